@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -49,7 +48,7 @@ func denyCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if prefix = strings.TrimPrefix(urls.Host(url), "www.") + urls.PathQuery(url); !o.undo && !o.purge {
+			if prefix = urls.DenyName(url); !o.undo && !o.purge {
 				purpose = toAdd
 			}
 		}

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"strings"
 	"testing"
+	"time"
 )
 
 func TestChanges(t *testing.T) {
@@ -121,6 +122,27 @@ func TestDeny(t *testing.T) {
 	p.weft(exitUsage, "deny b.localhost --undo")
 	p.weft(0, "crawl @a/ @b/ --delay 0")
 	p.wantAsked("@b/", "@b/p0")
+}
+
+func TestAFinalDotNamesTheSameHost(t *testing.T) {
+	p := newProject(t)
+	dotted := "http://a.localhost." + p.port
+	p.page("@a/", "The hub.", dotted+"/open", dotted+"/shut")
+	p.page(dotted+"/open", "The page that is open.")
+	p.weft(0, "deny @a/shut")
+	const delay = 150 * time.Millisecond
+	began := time.Now()
+	p.weft(0, "crawl @a/ --allow-private --delay "+delay.String())
+	p.wantAsked("@a/", dotted+"/open")
+	// Each of the two origins has a robots.txt.
+	if took := time.Since(began); took < 3*delay {
+		t.Errorf("four requests to one host took %s", took)
+	}
+	p.wantRows("", map[string]string{"@a/": "ok", dotted + "/open": "ok"})
+	p.weft(0, "deny "+dotted+"/open --purge")
+	list, _ := p.weft(0, "deny --list")
+	wantText(t, list, "a.localhost/open\t")
+	p.wantRows("", map[string]string{"@a/": "ok"})
 }
 
 func TestFallbackProxyAndNotify(t *testing.T) {

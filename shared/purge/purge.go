@@ -43,7 +43,7 @@ func Prefix(ctx context.Context, s *store.Store, prefix string) (Result, error) 
 		if last.Open() {
 			result.Open = append(result.Open, source.Name)
 		}
-		p := &purge{store: s, source: source.Name, last: last, host: strings.TrimPrefix(host, "www."), path: "/" + path, result: &result}
+		p := &purge{store: s, source: source.Name, last: last, prefix: strings.TrimPrefix(host, "www.") + "/" + path, result: &result}
 		if err := p.run(ctx); err != nil {
 			return result, fmt.Errorf("purging source %s: %w", source.Name, err)
 		}
@@ -53,17 +53,17 @@ func Prefix(ctx context.Context, s *store.Store, prefix string) (Result, error) 
 
 // purge works on one source.
 type purge struct {
-	store      *store.Store
-	source     string
-	last       *crawl.Run
-	host, path string
+	store  *store.Store
+	source string
+	last   *crawl.Run
+	prefix string
 	// lost holds the digests whose body or content goes with the denied rows.
 	lost   map[string]bool
 	result *Result
 }
 
 func (p *purge) denied(url string) bool {
-	return url != "" && strings.TrimPrefix(urls.Host(url), "www.") == p.host && strings.HasPrefix(urls.PathQuery(url), p.path)
+	return url != "" && strings.HasPrefix(urls.DenyName(url), p.prefix)
 }
 
 // run removes the denied rows last, since they are what tells a second try which digests are lost.

@@ -66,7 +66,7 @@ func newGate(p Page, client client, cache *cache) *gate {
 
 // denied reports whether the deny list covers a URL.
 func (g *gate) denied(url string) bool {
-	name := strings.TrimPrefix(urls.Host(url), "www.") + urls.PathQuery(url)
+	name := urls.DenyName(url)
 	return slices.ContainsFunc(g.page.Denied, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
 }
 

@@ -22,8 +22,9 @@ func hash(s string) string {
 
 func seenPart(source string, part int) string { return "url/" + source + "/" + strconv.Itoa(part) }
 
+// seenKey is part of the stored format, in which a host name keeps its final dot.
 func seenKey(source, url string) Key {
-	host := urls.Host(url)
+	host := urls.WrittenHost(url)
 	return Key{Seen, seenPart(source, spread(host, SeenParts)), host + "/" + hash(url)}
 }
 

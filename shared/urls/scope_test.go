@@ -11,6 +11,8 @@ func TestParts(t *testing.T) {
 		"http://a.example:8080/x:1?y=/": {"a.example", "http://a.example:8080", "/x:1?y=/"},
 		"https://[::1]/":                {"[::1]", "https://[::1]", "/"},
 		"https://[::1]:8/":              {"[::1]", "https://[::1]:8", "/"},
+		"http://a.example.:81/":         {"a.example", "http://a.example.:81", "/"},
+		"http://./":                     {".", "http://.", "/"},
 		"":                              {},
 	} {
 		if got := [3]string{Host(u), Origin(u), PathQuery(u)}; got != want {
