@@ -28,11 +28,9 @@ func (htmlParser) parse(in Input, opt Options) (*Document, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the page's own URL: %w", err)
 	}
-	parse := markup.Parse
-	if opt.Assets {
-		parse = markup.ParseWithStyles
-	}
-	root, err := parse(source)
+	arena := markup.NewArena()
+	defer arena.Free()
+	root, err := arena.Parse(source, opt.Assets)
 	if err != nil {
 		return nil, err
 	}

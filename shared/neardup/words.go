@@ -16,15 +16,13 @@ func (s *sketch) addText(text string) {
 			word = 0
 		}
 	}
-	add := func(r rune) { word = (word>>32 ^ word ^ uint64(r)) * golden }
-	for _, r := range text {
-		switch {
-		case 'a' <= r && r <= 'z', '0' <= r && r <= '9':
-			add(r)
-		case 'A' <= r && r <= 'Z':
-			add(r + 'a' - 'A')
-		case r < utf8.RuneSelf:
-			end()
+	add := func(r rune) { word = extend(word, r) }
+	for {
+		if text, word = s.addASCII(text, word); text == "" {
+			break
+		}
+		r, size := utf8.DecodeRuneInString(text)
+		switch text = text[size:]; {
 		case common(r):
 			add(r)
 		case ideograph(r):
@@ -44,6 +42,35 @@ func (s *sketch) addText(text string) {
 		}
 	}
 	end()
+}
+
+func extend(word uint64, r rune) uint64 { return (word>>32 ^ word ^ uint64(r)) * golden }
+
+// folded holds ASCII's letters in lower case and its digits, and 0 for the rest.
+var folded = func() (table [utf8.RuneSelf]byte) {
+	for c := range rune(utf8.RuneSelf) {
+		if unicode.IsLetter(c) || unicode.IsDigit(c) {
+			table[c] = byte(unicode.ToLower(c))
+		}
+	}
+	return table
+}()
+
+// addASCII is addText up to the first other character. It returns the rest, and the unfinished word.
+func (s *sketch) addASCII(text string, word uint64) (string, uint64) {
+	for i := range len(text) {
+		c := text[i]
+		if c >= utf8.RuneSelf {
+			return text[i:], word
+		}
+		if c = folded[c]; c != 0 {
+			word = extend(word, rune(c))
+		} else if word != 0 {
+			s.addWord(word)
+			word = 0
+		}
+	}
+	return "", word
 }
 
 // common reports whether r is one of the usual Cyrillic, Greek, Hebrew, Arabic, Devanagari or Hangul

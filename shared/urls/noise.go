@@ -76,10 +76,15 @@ func LinkFarm(page string, links []string, textLen int) Refusal {
 			continue
 		}
 		outward++
-		if !hosts[host] && spamWords.MatchString(host) {
+		hosts[host] = true
+	}
+	if len(hosts) < spamHosts {
+		return Refusal{}
+	}
+	for host := range hosts {
+		if spamWords.MatchString(host) {
 			spam++
 		}
-		hosts[host] = true
 	}
 	switch {
 	case spam >= spamHosts && spam*2 > len(hosts):

@@ -19,7 +19,7 @@ const (
 	version        = "WARC/1.1"
 	crlf           = "\r\n"
 	revisitProfile = "http://netpreserve.org/warc/1.1/revisits/identical-payload-digest"
-	level          = 2
+	level          = 1
 )
 
 // compressor is pooled because a gzip writer's tables cost more to allocate than a page does to compress.

@@ -5,6 +5,7 @@ package maintext
 
 import (
 	"strings"
+	"sync"
 
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
@@ -36,6 +37,11 @@ type finder struct {
 	noise   hint // the hints that leave a box out
 }
 
+// roomSize is more boxes than most pages have.
+const roomSize = 2048
+
+var rooms = sync.Pool{New: func() any { return new([roomSize]box) }}
+
 // Content is the main content of a page.
 type Content struct {
 	Root *html.Node
@@ -50,7 +56,12 @@ type Content struct {
 // Find returns the main content of the page at url. It removes what does not
 // belong from the tree. If the page has any text, so has the result.
 func Find(root *html.Node, url, title string, genre Genre) Content {
-	f := finder{boxes: measure(root, url)}
+	room := rooms.Get().(*[roomSize]box)
+	f := finder{boxes: measure(room[:], root, url)}
+	defer func() {
+		clear(room[:min(len(f.boxes), roomSize)])
+		rooms.Put(room)
+	}()
 	f.article = genre == Article || genre == Unknown && f.boxes[0].holds&byline != 0
 	f.acquitWrappers()
 	switch {

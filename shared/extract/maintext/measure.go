@@ -52,8 +52,9 @@ type measurer struct {
 	site    string
 }
 
-func measure(root *html.Node, url string) []box {
-	m := measurer{boxes: make([]box, 1, 256), classes: map[string]hint{}, site: siteOf(url)}
+// measure returns the boxes of a tree, in the memory of room if they fit.
+func measure(room []box, root *html.Node, url string) []box {
+	m := measurer{boxes: room[:1], classes: map[string]hint{}, site: siteOf(url)}
 	m.boxes[0] = box{node: root, parent: -1}
 	m.walk(root, 0, noLink, false)
 	m.boxes[0].end = int32(len(m.boxes))
@@ -98,9 +99,7 @@ func (m *measurer) walk(n *html.Node, in int32, link linkKind, inCode bool) {
 func (m *measurer) count(text string, in int32, link linkKind) {
 	var n int32
 	for i := range len(text) {
-		if text[i] > ' ' {
-			n++
-		}
+		n += (int32(text[i]) + 0xff - ' ') >> 8 // 1 above a space, with no branch to mispredict
 	}
 	own := &m.boxes[in].own
 	own.text += n

@@ -9,7 +9,7 @@ import (
 )
 
 // A builder makes the tree that html.Parse would, without its doctype, at less
-// cost: nodes come in batches, and their strings are parts of the page's.
+// cost: nodes come from an arena, and their strings are parts of the page's.
 // It knows the standard's rules for omitted and stray tags. At anything harder,
 // such as misnested formatting or text between a table's rows, it gives up.
 type builder struct {
@@ -25,8 +25,7 @@ type builder struct {
 	gaveUp  bool
 	copied  int // bytes copied to join texts
 
-	nodes []html.Node
-	attrs []html.Attribute
+	arena *Arena
 }
 
 // Past these, the builder's plain searches would cost more than the parser's.
@@ -36,12 +35,12 @@ const (
 )
 
 // build returns the tree of a tidied page, or nil if the page needs the full parser.
-func build(page []byte) *html.Node {
+func (a *Arena) build(page []byte) *html.Node {
 	if bytes.IndexByte(page, 0) >= 0 {
 		return nil
 	}
 	root := &html.Node{Type: html.DocumentNode}
-	b := builder{page: page, text: string(page), open: append(make([]*html.Node, 0, 32), root)}
+	b := builder{arena: a, page: page, text: string(page), open: append(make([]*html.Node, 0, 32), root)}
 	for at := 0; at < len(page) && !b.gaveUp; {
 		t, ok := NextTag(page, at)
 		if !ok {
@@ -71,17 +70,7 @@ func build(page []byte) *html.Node {
 
 func (b *builder) top() *html.Node { return b.open[len(b.open)-1] }
 
-// batch returns how many nodes or attributes to allocate at once.
-func (b *builder) batch() int { return min(16+len(b.page)/128, 256) }
-
-func (b *builder) node() *html.Node {
-	if len(b.nodes) == 0 {
-		b.nodes = make([]html.Node, b.batch())
-	}
-	n := &b.nodes[0]
-	b.nodes = b.nodes[1:]
-	return n
-}
+func (b *builder) node() *html.Node { return &b.arena.nodes.take(1)[0] }
 
 func (b *builder) implied(a atom.Atom) *html.Node {
 	n := b.node()
@@ -97,10 +86,7 @@ func (b *builder) element(t Tag) *html.Node {
 	if b.gaveUp = b.gaveUp || t.attrs > buildAttrs; t.attrs == 0 || b.gaveUp {
 		return n
 	}
-	if len(b.attrs) < t.attrs {
-		b.attrs = make([]html.Attribute, max(b.batch(), t.attrs))
-	}
-	n.Attr, b.attrs = b.attrs[:0:t.attrs], b.attrs[t.attrs:]
+	n.Attr = b.arena.attrs.take(t.attrs)[:0]
 	for key, value := range t.Attrs(b.page) {
 		name := b.name(key)
 		if !HasAttr(n, name) {
@@ -179,13 +165,21 @@ func unixLines(s string) string {
 	return strings.ReplaceAll(strings.ReplaceAll(s, "\r\n", "\n"), "\r", "\n")
 }
 
-func decodeText(s string) string { return html.UnescapeString(unixLines(s)) }
+func decodeText(s string) string {
+	// UnescapeString looks for an ampersand a byte at a time.
+	if s = unixLines(s); strings.IndexByte(s, '&') < 0 {
+		return s
+	}
+	return html.UnescapeString(s)
+}
 
 // decodeAttr leaves to the tokenizer the values in which an attribute's rules
 // differ from text's, such as "?a&copy=1".
 func decodeAttr(s string) string {
-	ampersands := strings.Count(s, "&")
-	if ampersands == 0 || ampersands == strings.Count(s, "&amp;")+strings.Count(s, "&quot;")+strings.Count(s, "&#") {
+	if strings.IndexByte(s, '&') < 0 {
+		return unixLines(s)
+	}
+	if strings.Count(s, "&") == strings.Count(s, "&amp;")+strings.Count(s, "&quot;")+strings.Count(s, "&#") {
 		return decodeText(s)
 	}
 	z := html.NewTokenizer(strings.NewReader(`<a b="` + strings.ReplaceAll(s, `"`, "&quot;") + `">`))

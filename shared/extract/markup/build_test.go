@@ -28,11 +28,11 @@ func dump(b *strings.Builder, n *html.Node) {
 // agrees fails the test if the builder's tree is not the parser's. It reports whether there was one.
 func agrees(t *testing.T, page []byte) bool {
 	t.Helper()
-	tidied, err := tidy(page, true, &copyEstimate{})
+	tidied, err := tidy(nil, page, true, &copyEstimate{})
 	if err != nil || !utf8.Valid(page) {
 		return false
 	}
-	built := build(tidied)
+	built := new(Arena).build(tidied)
 	if built == nil {
 		return false
 	}

@@ -37,18 +37,17 @@ func tooMany(rule string, limit int, what string) error {
 // share the memory of the whole page. A page that leaves
 // too many tags open for the standard algorithm is flattened, not refused.
 // Every error is a *LimitError.
-func Parse(page []byte) (*html.Node, error) { return parse(page, false) }
+func Parse(page []byte) (*html.Node, error) { return new(Arena).Parse(page, false) }
 
-// ParseWithStyles is Parse, but style elements keep their contents.
-func ParseWithStyles(page []byte) (*html.Node, error) { return parse(page, true) }
-
-func parse(page []byte, styles bool) (*html.Node, error) {
+// Parse is the package's Parse, in the arena's memory. With styles, style elements keep their contents.
+func (a *Arena) Parse(page []byte, styles bool) (*html.Node, error) {
 	if len(page) > maxSize {
 		return nil, tooMany("page_size", maxSize>>20, "MiB of HTML as UTF-8")
 	}
-	tidied, err := tidy(page, styles, &copyEstimate{})
+	tidied, err := tidy(a.page, page, styles, &copyEstimate{})
 	if err == nil {
-		if root := build(tidied); root != nil {
+		a.page = tidied
+		if root := a.build(tidied); root != nil {
 			return root, nil
 		}
 		// Reading from memory, the parser fails only on a tree over 512 deep.
@@ -58,7 +57,7 @@ func parse(page []byte, styles bool) (*html.Node, error) {
 	} else if !errors.Is(err, errTangled) {
 		return nil, err
 	}
-	if tidied, err = tidy(page, styles, &flattener{open: map[string]*openCount{}}); err != nil {
+	if tidied, err = tidy(a.page, page, styles, &flattener{open: map[string]*openCount{}}); err != nil {
 		return nil, err
 	}
 	root, err := html.Parse(bytes.NewReader(tidied))

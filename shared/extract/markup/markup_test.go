@@ -69,7 +69,7 @@ func TestUnclosedTagsDoNotMultiply(t *testing.T) {
 func FuzzTidy(f *testing.F) {
 	f.Add([]byte(`<!doctype html><a b="c>" d='e' f=g/ =h/i><!-- x --><script type=json><!--<script></script></script><title/><svg><![CDATA[<b>]]></p x=">">`))
 	f.Fuzz(func(t *testing.T, page []byte) {
-		tidied, err := tidy(page, true, &copyEstimate{})
+		tidied, err := tidy(nil, page, true, &copyEstimate{})
 		if err != nil {
 			return
 		}

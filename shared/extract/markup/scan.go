@@ -61,7 +61,7 @@ func NextTag(page []byte, from int) (Tag, bool) {
 
 func readTag(page []byte, start, name int) Tag {
 	i := name
-	for i < len(page) && !isSpace(page[i]) && page[i] != '/' && page[i] != '>' {
+	for i < len(page) && ends[page[i]] < endsName {
 		i++
 	}
 	t := Tag{Name: page[name:i], Start: start, Closing: name-start == 2}
@@ -96,7 +96,7 @@ func readAttr(page []byte, i int) (key, value []byte, next int) {
 		return nil, nil, i + 1
 	}
 	start := i
-	for i++; i < len(page) && !isSpace(page[i]) && page[i] != '=' && page[i] != '/' && page[i] != '>'; {
+	for i++; i < len(page) && ends[page[i]] == 0; {
 		i++
 	}
 	key = page[start:i]
@@ -172,8 +172,15 @@ func skipSpace(page []byte, i int) int {
 
 const space = " \t\n\f\r"
 
-func isSpace(c byte) bool {
-	return c <= ' ' && (c == ' ' || c == '\n' || c == '\t' || c == '\r' || c == '\f')
-}
+// What a byte ends within a tag. Each kind also ends what those before it do.
+const (
+	endsKey = 1 + iota
+	endsName
+	blank
+)
+
+var ends = [256]uint8{'=': endsKey, '/': endsName, '>': endsName, ' ': blank, '\t': blank, '\n': blank, '\f': blank, '\r': blank}
+
+func isSpace(c byte) bool { return ends[c] == blank }
 
 func isLetter(c byte) bool { return 'a' <= c|0x20 && c|0x20 <= 'z' }

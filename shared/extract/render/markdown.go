@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
@@ -14,10 +15,22 @@ import (
 // maxIndents is how deep lists and quotations nest. Deeper ones are written at that depth.
 const maxIndents = 12
 
+// buffers holds the text and Markdown buffers of writers that have finished, up to maxKept bytes each.
+var buffers = sync.Pool{New: func() any { return new([2][]byte) }}
+
+const maxKept = 1 << 20
+
 // TextAndMarkdown renders a tree as plain text and as GitHub-flavoured Markdown.
 // size is a guess at the length of the text.
 func TextAndMarkdown(root *html.Node, size int, resolve Resolver) (text, markdown string, err error) {
-	w := writer{resolve: resolve, text: make([]byte, 0, size+size/4), md: make([]byte, 0, min(2*size, maxOutput))}
+	kept := buffers.Get().(*[2][]byte)
+	w := writer{resolve: resolve, text: slices.Grow(kept[0], size+size/4), md: slices.Grow(kept[1], min(2*size, maxOutput))}
+	defer func() {
+		if cap(w.md) <= maxKept {
+			*kept = [2][]byte{w.text[:0], w.md[:0]}
+			buffers.Put(kept)
+		}
+	}()
 	w.node(root)
 	if w.closeSpans(0); w.full() {
 		return "", "", errTooLarge()

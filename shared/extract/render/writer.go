@@ -135,10 +135,7 @@ func (w *writer) closeSpans(keep int) {
 func (w *writer) words(s string) {
 	for i := 0; i < len(s) && !w.full(); {
 		start := i
-		for i < len(s) && (isPlain(s[i]) || s[i] == ' ' && i > start && i+1 < len(s) && isPlain(s[i+1])) {
-			i++
-		}
-		if i > start {
+		if i += plainRun(s[i:]); i > start {
 			w.begin()
 			w.plain(s[start:i])
 			continue
@@ -161,16 +158,26 @@ func (w *writer) words(s string) {
 	}
 }
 
-// isPlain reports whether a byte is ASCII that means nothing inside a line of Markdown.
-func isPlain(c byte) bool {
-	const (
-		low  = (1<<64 - 1<<33) &^ (1<<'#' | 1<<'&' | 1<<'*' | 1<<'<')
-		high = (1<<63 - 1) &^ (1<<('['-64) | 1<<('\\'-64) | 1<<(']'-64) | 1<<('_'-64) | 1<<('`'-64) | 1<<('|'-64) | 1<<('~'-64))
-	)
-	if c < 64 {
-		return uint64(low)>>c&1 == 1
+// weight is 0 for a plain byte, which is ASCII that means nothing inside a line of Markdown, 1 for a
+// space and 2 for the rest.
+var weight = func() (table [256]uint8) {
+	for c := range table {
+		if c < ' ' || c > '~' || strings.ContainsRune("#&*<[\\]_`|~", rune(c)) {
+			table[c] = 2
+		}
 	}
-	return uint64(high)>>(c-64)&1 == 1
+	table[' '] = 1
+	return table
+}()
+
+// plainRun returns the length of the plain words, with single spaces between them, that s begins with.
+// Adding weights spares a branch at each word's end, which no processor can predict.
+func plainRun(s string) int {
+	n, last := 0, uint8(1)
+	for ; n < len(s) && last+weight[s[n]] < 2; n++ {
+		last = weight[s[n]]
+	}
+	return max(n-int(last), 0)
 }
 
 // plain writes a run of plain bytes, and escapes what would start a block.
