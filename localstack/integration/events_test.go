@@ -68,8 +68,8 @@ func TestSampleEvents(t *testing.T) {
 		renameSegment(t, segmentOf(t, sent), sampleMessage(t, crawl.Parse).Segment)
 	}, func(t *testing.T) {
 		sent = awaitMessage(t, crawl.Dedup)
-		var pages []crawl.Page
-		must(t, stack.store.ReadStaged(t.Context(), segmentOf(t, sent), store.Parsed, &pages))
+		pages, err := stack.store.StagedPages(t.Context(), segmentOf(t, sent), store.Parsed)
+		must(t, err)
 		if len(pages) != 1 || !bytes.Contains(pages[0].Content, []byte(`"title":"Sample start"`)) {
 			t.Errorf("parse staged %+v", pages)
 		}

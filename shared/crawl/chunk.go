@@ -51,6 +51,8 @@ type Chunk struct {
 	// Order sorts a lane: by depth and then age for ready URLs, by due time for retries.
 	Order   string  `json:"-"`
 	Entries []Entry `json:"entries"`
+	// Unread is the JSON of the entries after those. A visit for one page need not decode a hundred.
+	Unread []byte `json:"-"`
 }
 
 // Chunks packs entries that are sorted by depth, or for retries by due time, into new chunks of the

@@ -18,8 +18,11 @@ type Pace struct {
 	Request time.Duration
 	// Lease is how long a visit holds its host. It outlasts the function.
 	Lease time.Duration
-	// Gather is how long an ended visit waits for others, to share one segment.
+	// Gather is how long an ended visit waits for others, to share one segment. It waits up
+	// to five times as long if its host has to wait anyway.
 	Gather time.Duration
+	// Handover is how many bytes of what a step has staged stay in memory, for a next step in the same process.
+	Handover int
 	// Hold is how long a host waits when its run has no pages to give. It is longer than RetryWait.
 	Hold time.Duration
 	// Resend is how long a message may take before the sweep first sends it again.
@@ -57,7 +60,7 @@ const ParseTimeout = 5 * time.Minute
 func LocalPace(source string) Pace {
 	return Pace{
 		Visit: 500 * time.Millisecond, VisitBytes: 2 << 20, Wait: 50 * time.Millisecond, RetryWait: 50 * time.Millisecond,
-		Lease: MaxQuiet, Gather: 20 * time.Millisecond,
+		Lease: MaxQuiet, Gather: 20 * time.Millisecond, Handover: 8 << 20,
 		Hold: 200 * time.Millisecond, Resend: time.Minute, Shards: 1, Only: source,
 	}
 }

@@ -65,7 +65,7 @@ func (h *holder) open(dir string, o Options) error {
 	if err != nil {
 		return err
 	}
-	h.undo, h.tables = append(h.undo, db.Close), &tables{db: db, durable: !o.Volatile}
+	h.undo, h.tables = append(h.undo, db.Close), &tables{db: db, durable: !o.Volatile, recent: recent{}}
 	if h.bucket, err = openBucket(db, dir, !o.Volatile); err != nil {
 		return err
 	}

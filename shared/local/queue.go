@@ -64,16 +64,22 @@ func (q *Queue) Send(_ context.Context, messages []crawl.Message) error {
 
 // Receive takes up to limit of a stage's messages that are due, oldest first.
 func (q *Queue) Receive(stage crawl.Stage, limit int) []crawl.Message {
+	if stage == crawl.Fetch {
+		return q.ticketsDue(time.Now(), limit)
+	}
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	if stage != crawl.Fetch {
-		n := min(limit, len(q.messages[stage]))
-		taken := q.messages[stage][:n:n]
-		q.messages[stage] = q.messages[stage][n:]
-		return taken
-	}
+	n := min(limit, len(q.messages[stage]))
+	taken := q.messages[stage][:n:n]
+	q.messages[stage] = q.messages[stage][n:]
+	return taken
+}
+
+func (q *Queue) ticketsDue(by time.Time, limit int) []crawl.Message {
+	q.mu.Lock()
+	defer q.mu.Unlock()
 	var taken []crawl.Message
-	for now := time.Now(); len(taken) < limit && len(q.tickets) > 0 && !q.tickets[0].At.After(now); {
+	for len(taken) < limit && len(q.tickets) > 0 && !q.tickets[0].At.After(by) {
 		m := q.tickets[0].Message
 		q.remove(q.tickets[0])
 		m.At, m.Routine = time.Time{}, false

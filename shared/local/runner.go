@@ -98,7 +98,7 @@ func (r *runner) loop(fetching, working context.Context) error {
 		alarm.Stop()
 		if r.startVisits(fetching) {
 			if at, _ := r.queue.nextTicket(); !at.IsZero() {
-				alarm.Reset(time.Until(at))
+				alarm.Reset(time.Until(at) - r.pace.Wait/2)
 			}
 		}
 		if r.jobs == 0 && r.idle != nil {
@@ -149,14 +149,16 @@ func (r *runner) startSegments(ctx context.Context) {
 }
 
 // startVisits begins visits for the tickets that are due, and reports whether it would have taken more.
+// A visit can wait in place, so it begins early: the lease then adds nothing to the host's delay, and
+// the hosts that fall due close together share a transaction.
 func (r *runner) startVisits(ctx context.Context) bool {
 	if r.busy[beginning] > 0 || r.queue.backlog() >= maxBacklog || r.stages.Visiting() >= maxVisits {
 		return false
 	}
-	tickets := r.queue.Receive(crawl.Fetch, ticketsPerBegin)
-	if len(tickets) == 0 {
+	if at, _ := r.queue.nextTicket(); at.IsZero() || time.Until(at) > r.pace.Wait/2 {
 		return true
 	}
+	tickets := r.queue.ticketsDue(time.Now().Add(r.pace.Wait), ticketsPerBegin)
 	r.count(beginning)
 	r.count(crawl.Fetch)
 	go func() {

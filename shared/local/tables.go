@@ -32,8 +32,9 @@ const (
 type tables struct {
 	db      *pebble.DB
 	durable bool
-	// mu makes checking conditions and applying writes one step.
-	mu sync.Mutex
+	// mu makes checking conditions and applying writes one step, and keeps recent true to Pebble.
+	mu     sync.Mutex
+	recent recent
 }
 
 func encodeKey(k store.Key) []byte {
@@ -61,10 +62,6 @@ func millis(t time.Time) uint64 {
 		return 0
 	}
 	return uint64(max(t.UnixMilli(), 1))
-}
-
-func decodeItem(key store.Key, value []byte) store.Item {
-	return store.Item{Key: key, Version: int64(binary.BigEndian.Uint64(value)), Data: bytes.Clone(value[headerSize:])}
 }
 
 // view calls read with a key's value, if it has one.
@@ -104,16 +101,32 @@ func walk(db *pebble.DB, prefix, after []byte, limit int, read func(key, value [
 func (t *tables) Get(_ context.Context, keys []store.Key) ([]store.Item, error) {
 	items := make([]store.Item, len(keys))
 	for i, key := range keys {
-		items[i].Key = key
-		err := view(t.db, encodeKey(key), func(value []byte) error {
-			items[i] = decodeItem(key, value)
-			return nil
-		})
+		t.mu.Lock()
+		e, err := t.entry(key.Table, encodeKey(key), true)
+		t.mu.Unlock()
 		if err != nil {
 			return nil, err
 		}
+		items[i] = store.Item{Key: key, Version: e.version, Data: e.data}
 	}
 	return items, nil
+}
+
+// entry reads a key, for a caller that holds the lock.
+func (t *tables) entry(table store.Table, key []byte, withData bool) (entry, error) {
+	if e, ok := t.recent.get(table, key); ok && (!withData || e.version == 0 || e.data != nil) {
+		e.data = bytes.Clone(e.data)
+		return e, nil
+	}
+	var e entry
+	err := view(t.db, key, func(value []byte) error {
+		e = decodeEntry(value)
+		return nil
+	})
+	if err == nil {
+		t.recent.add(table, key, e)
+	}
+	return e, err
 }
 
 func (t *tables) Scan(_ context.Context, r store.Range) (items []store.Item, err error) {
@@ -122,7 +135,8 @@ func (t *tables) Scan(_ context.Context, r store.Range) (items []store.Item, err
 		after = encodeKey(store.Key{Table: r.Table, Part: r.Part, Sort: r.After})
 	}
 	err = walk(t.db, encodeKey(store.Key{Table: r.Table, Part: r.Part, Sort: r.Prefix}), after, r.Limit, func(key, value []byte) error {
-		items = append(items, decodeItem(decodeKey(key), value))
+		e := decodeEntry(value)
+		items = append(items, store.Item{Key: decodeKey(key), Version: e.version, Data: e.data})
 		return nil
 	})
 	return items, err
@@ -152,13 +166,13 @@ func (t *tables) write(writes []store.Write, atomic bool) ([]bool, error) {
 	return applied, err
 }
 
-func (t *tables) apply(batch *pebble.Batch, writes []store.Write, atomic bool) ([]bool, error) {
+func (t *tables) apply(batch *pebble.Batch, writes []store.Write, atomic bool) (applied []bool, err error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	applied := make([]bool, len(writes))
+	applied, keys := make([]bool, len(writes)), make([][]byte, len(writes))
 	for i, w := range writes {
-		var err error
-		if applied[i], err = t.stage(batch, w); err != nil {
+		keys[i] = encodeKey(w.Key)
+		if applied[i], err = t.stage(batch, keys[i], w); err != nil {
 			return nil, err
 		} else if atomic && !applied[i] {
 			return nil, store.ErrConflict
@@ -166,39 +180,50 @@ func (t *tables) apply(batch *pebble.Batch, writes []store.Write, atomic bool) (
 	}
 	switch {
 	case batch.Empty():
-		return applied, nil
 	case atomic && t.durable:
-		return applied, t.db.ApplyNoSyncWait(batch, pebble.Sync)
+		err = t.db.ApplyNoSyncWait(batch, pebble.Sync)
+	default:
+		err = t.db.Apply(batch, pebble.NoSync)
 	}
-	return applied, t.db.Apply(batch, pebble.NoSync)
+	if err != nil {
+		clear(t.recent)
+		return nil, err
+	}
+	for i, w := range writes {
+		if applied[i] {
+			t.recent.add(w.Table, keys[i], entryOf(w))
+		}
+	}
+	return applied, nil
+}
+
+// entryOf returns what a write leaves.
+func entryOf(w store.Write) (e entry) {
+	if !w.Delete {
+		if e.version, e.data = w.Version, w.Data; w.Table == store.Frontier {
+			e.due = millis(w.Due)
+		}
+	}
+	return e
 }
 
 // stage adds a write to the batch if its condition holds.
-func (t *tables) stage(batch *pebble.Batch, w store.Write) (bool, error) {
-	key := encodeKey(w.Key)
-	var version int64
-	var wasDue, due uint64
-	err := view(t.db, key, func(value []byte) error {
-		version, wasDue = int64(binary.BigEndian.Uint64(value)), binary.BigEndian.Uint64(value[8:])
-		return nil
-	})
-	if err != nil || (w.If != store.Any && w.If != version) {
+func (t *tables) stage(batch *pebble.Batch, key []byte, w store.Write) (bool, error) {
+	was, err := t.entry(w.Table, key, false)
+	if err != nil || (w.If != store.Any && w.If != was.version) {
 		return false, err
 	}
+	now := entryOf(w)
 	if w.Delete {
 		err = batch.Delete(key, nil)
 	} else {
-		if w.Table == store.Frontier {
-			due = millis(w.Due)
-		}
-		value := binary.BigEndian.AppendUint64(make([]byte, 0, headerSize+len(w.Data)), uint64(w.Version))
-		err = batch.Set(key, append(binary.BigEndian.AppendUint64(value, due), w.Data...), nil)
+		err = batch.Set(key, now.encode(), nil)
 	}
-	if wasDue != due && wasDue != 0 {
-		err = errors.Join(err, batch.Delete(dueKey(wasDue, key), nil))
+	if was.due != now.due && was.due != 0 {
+		err = errors.Join(err, batch.Delete(dueKey(was.due, key), nil))
 	}
-	if wasDue != due && due != 0 {
-		err = errors.Join(err, batch.Set(dueKey(due, key), nil, nil))
+	if was.due != now.due && now.due != 0 {
+		err = errors.Join(err, batch.Set(dueKey(now.due, key), nil, nil))
 	}
 	return true, err
 }

@@ -3,6 +3,7 @@ package stage
 import (
 	"context"
 	"errors"
+	"maps"
 	"slices"
 
 	"weft/shared/bill"
@@ -46,9 +47,10 @@ func (s *Stages) commit(ctx context.Context, visits []*visit) error {
 // URLs, adds the retries, returns the unused pages and releases the hosts. Messages go last.
 func (s *Stages) commitGroup(ctx context.Context, visits []*visit, used bill.Usage) error {
 	var segment *crawl.Segment
+	var staged *parcel
 	return s.retry(ctx, func(int) (err error) {
 		if segment == nil {
-			if segment, err = s.stagePages(ctx, visits); err != nil {
+			if segment, staged, err = s.stagePages(ctx, visits); err != nil {
 				return err
 			}
 		}
@@ -100,6 +102,7 @@ func (s *Stages) commitGroup(ctx context.Context, visits []*visit, used bill.Usa
 		s.home.Counted(segment.Run, total)
 		messages := tickets(hosts...)
 		if segment.ID != "" {
+			s.handover.put(segment.Message(), staged)
 			messages = slices.Insert(messages, 0, segment.Message())
 		}
 		s.send(ctx, messages...)
@@ -108,17 +111,17 @@ func (s *Stages) commitGroup(ctx context.Context, visits []*visit, used bill.Usa
 }
 
 // stagePages returns the visits' segment, which has no ID if they have no pages.
-func (s *Stages) stagePages(ctx context.Context, visits []*visit) (*crawl.Segment, error) {
-	segment := &crawl.Segment{Run: visits[0].lease.Run, Kind: crawl.Pages}
-	var pages []crawl.Page
+func (s *Stages) stagePages(ctx context.Context, visits []*visit) (*crawl.Segment, *parcel, error) {
+	segment, staged := &crawl.Segment{Run: visits[0].lease.Run, Kind: crawl.Pages}, &parcel{bodies: map[string][]byte{}}
 	for _, v := range visits {
-		pages = append(pages, v.pages...)
+		staged.answers = append(staged.answers, v.pages...)
+		maps.Copy(staged.bodies, v.bodies)
 	}
-	if len(pages) == 0 {
-		return segment, nil
+	if len(staged.answers) == 0 {
+		return segment, nil, nil
 	}
 	segment.ID = s.newID()
-	return segment, s.store.Stage(ctx, segment, store.Answers, pages)
+	return segment, staged, s.store.StagePages(ctx, segment, store.Answers, staged.answers)
 }
 
 // release writes what the visit did into the host's record, which may have got new URLs meanwhile.

@@ -76,10 +76,16 @@ func (s *Stages) runVisits(requests, writes context.Context, visits []*visit) er
 	for i, v := range visits {
 		// Only its own goroutine holds a visit, so its pages are freed while slower ones go on.
 		visits[i] = nil
-		group.Go(func() { errs[i] = errors.Join(v.run(requests, writes), s.ending.join(v, s.pace.Gather, commit)) })
+		group.Go(func() { errs[i] = errors.Join(v.run(requests, writes), s.ending.join(v, v.leisure(), commit)) })
 	}
 	group.Wait()
 	return errors.Join(errs...)
+}
+
+// leisure is how long an ended visit can wait for others. Most of the host's pause is left for the
+// later stages, which may have to find its next URL.
+func (v *visit) leisure() time.Duration {
+	return min(max(v.spacing.NotBefore().Sub(v.now())/8, v.pace.Gather), 5*v.pace.Gather)
 }
 
 // Visiting is the number of visits that this process is running.
@@ -87,58 +93,4 @@ func (s *Stages) Visiting() int {
 	s.ending.mu.Lock()
 	defer s.ending.mu.Unlock()
 	return s.ending.running
-}
-
-// gatherer collects the visits that end at about the same time, so that they share a segment.
-type gatherer struct {
-	mu      sync.Mutex
-	running int
-	open    *gathering
-}
-
-type gathering struct {
-	visits []*visit
-	// whole is closed when no visit is left to wait for, and done when the commit is over.
-	whole, done chan struct{}
-}
-
-func (g *gatherer) expect(n int) {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	g.running += n
-}
-
-// join adds an ended visit and returns when it is committed. The first to join a gathering waits
-// for the others, commits them all, and alone returns the error.
-func (g *gatherer) join(v *visit, wait time.Duration, commit func([]*visit) error) error {
-	g.mu.Lock()
-	first := g.open == nil
-	if first {
-		g.open = &gathering{whole: make(chan struct{}), done: make(chan struct{})}
-	}
-	mine := g.open
-	mine.visits = append(mine.visits, v)
-	if g.running--; g.running == 0 {
-		close(mine.whole)
-		g.open = nil
-	}
-	g.mu.Unlock()
-	if !first {
-		<-mine.done
-		return nil
-	}
-
-	defer close(mine.done)
-	timer := time.NewTimer(wait)
-	defer timer.Stop()
-	select {
-	case <-mine.whole:
-	case <-timer.C:
-	}
-	g.mu.Lock()
-	if g.open == mine {
-		g.open = nil
-	}
-	g.mu.Unlock()
-	return commit(mine.visits)
 }

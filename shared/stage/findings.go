@@ -21,6 +21,16 @@ type findings struct {
 
 type finding struct{ at, times int }
 
+// newFindings has room for the links of the pages, or for many of them: most are repeats.
+func newFindings(pages []crawl.Page) findings {
+	n := 0
+	for i := range pages {
+		n += len(pages[i].Links)
+	}
+	n = min(n, 2048)
+	return findings{links: make([]crawl.Link, 0, n), index: make(map[string]finding, n)}
+}
+
 // linkKey tells an asset from a page at the same URL, since other rules judge it.
 func linkKey(link crawl.Link) string {
 	if link.Asset {

@@ -30,14 +30,14 @@ func (j *job) linkExtract(ctx context.Context) error {
 }
 
 func (j *job) takePages(ctx context.Context) error {
-	var pages []crawl.Page
-	if err := j.store.ReadStaged(ctx, j.segment, store.Parsed, &pages); err != nil {
+	pages, err := j.staged(ctx, store.Parsed)
+	if err != nil {
 		return err
 	}
 	if err := j.heedBlocks(ctx, pages); err != nil {
 		return err
 	}
-	var found findings
+	found := newFindings(pages)
 	var scope []string
 	for _, page := range pages {
 		from, a := page.Link, page.Answer
@@ -85,8 +85,8 @@ func answeredScope(seed string, a crawl.Answer) []string {
 
 func (j *job) takeSeeds(ctx context.Context) error {
 	part := j.segment.Cursor.Part
-	var list []string
-	if err := j.store.ReadStaged(ctx, j.segment, store.SeedsPart(part), &list); err != nil {
+	list, err := j.store.StagedSeeds(ctx, j.segment, part)
+	if err != nil {
 		return err
 	}
 	var found findings
@@ -158,7 +158,7 @@ func (j *job) takeIn(ctx context.Context, found *findings, scope []string, next 
 	if err := j.plan.rules.Extend(ctx, scope); err != nil {
 		return err
 	}
-	links := slices.DeleteFunc(slices.Clone(found.links), func(l crawl.Link) bool { return l.Plain() && j.plan.met.has(linkKey(l)) })
+	links := slices.DeleteFunc(found.links, func(l crawl.Link) bool { return l.Plain() && j.plan.met.has(linkKey(l)) })
 	refusals, err := j.plan.rules.Judge(ctx, links, j.now())
 	if err != nil {
 		return err

@@ -24,7 +24,7 @@ func (o *opening) stageSeeds(ctx context.Context) error {
 	}
 	var part []string
 	flush := func() error {
-		err := o.store.Stage(ctx, o.segment, store.SeedsPart(o.segment.Parts), part)
+		err := o.store.StageSeeds(ctx, o.segment, o.segment.Parts, part)
 		o.segment.Parts, part = o.segment.Parts+1, part[:0]
 		return errors.Join(err, ctx.Err())
 	}
@@ -57,7 +57,7 @@ func (o *opening) stageStored(ctx context.Context) error {
 	var part []crawl.Page
 	var size int64
 	flush := func() error {
-		err := o.store.Stage(ctx, store.StoredPart(o.segment, o.segment.Parts), store.Answers, part)
+		err := o.store.StagePages(ctx, store.StoredPart(o.segment, o.segment.Parts), store.Answers, part)
 		o.segment.Parts, part, size = o.segment.Parts+1, part[:0], 0
 		return errors.Join(err, ctx.Err())
 	}
@@ -76,12 +76,12 @@ func (o *opening) stageStored(ctx context.Context) error {
 // takeStored opens the next part of a reparse as a segment of its own.
 func (j *job) takeStored(ctx context.Context) error {
 	part := store.StoredPart(j.segment, j.segment.Cursor.Part)
-	var pages []crawl.Page
-	if err := j.store.ReadStaged(ctx, part, store.Answers, &pages); err != nil {
+	pages, err := j.store.StagedPages(ctx, part, store.Answers)
+	if err != nil {
 		return err
 	}
 	part.HandTo(crawl.Parse, j.now(), j.pace)
-	err := j.finishStep(ctx, crawl.Counts{Claimed: len(pages)}, j.nextPart(), func(tx *store.Tx, _ *crawl.Run) { tx.PutSegment(part) })
+	err = j.finishStep(ctx, crawl.Counts{Claimed: len(pages)}, j.nextPart(), func(tx *store.Tx, _ *crawl.Run) { tx.PutSegment(part) })
 	if err == nil {
 		j.send(ctx, part.Message())
 	}

@@ -18,6 +18,8 @@ type job struct {
 	*Stages
 	plan    *plan
 	segment *crawl.Segment
+	// parcel is nil unless this process has made the segment, and done each step on it once.
+	parcel *parcel
 }
 
 // Handle runs parse, dedup or linkextract on a message's segment. A message for a segment that has
@@ -26,6 +28,7 @@ func (s *Stages) Handle(ctx context.Context, m crawl.Message) error {
 	if err := s.checkFormat(ctx); err != nil {
 		return err
 	}
+	parcel := s.handover.take(m)
 	segment, err := s.store.Segment(ctx, m.Run, m.Segment)
 	if err != nil || !segment.Exists() || segment.Stage != m.Stage {
 		return err
@@ -34,7 +37,7 @@ func (s *Stages) Handle(ctx context.Context, m crawl.Message) error {
 	if err != nil {
 		return err
 	}
-	j := &job{Stages: s, segment: segment}
+	j := &job{Stages: s, segment: segment, parcel: parcel}
 	if j.plan, err = s.plan(run); err != nil {
 		return err
 	}
@@ -96,6 +99,7 @@ func (j *job) handTo(ctx context.Context, next crawl.Stage, counts crawl.Counts)
 		})
 	})
 	if err == nil {
+		j.handover.put(j.segment.Message(), j.parcel)
 		j.send(ctx, j.segment.Message())
 	}
 	return err

@@ -63,7 +63,10 @@ func (v *visit) settle(r reply) {
 			a.OptOuts = o.rules.OptOuts(e.URL)
 		}
 	}
-	v.bytes += r.size
+	// Many visits run at once, so each holds on to little. A rendered page's body is its DOM.
+	if v.bytes += r.size; v.bytes <= v.pace.Handover/64 && page.Answer.Digest != "" && page.Plain == nil {
+		v.bodies[page.Answer.Digest] = r.response.Body
+	}
 	v.record(e, page, r.listing)
 }
 

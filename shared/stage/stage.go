@@ -73,14 +73,15 @@ func (s *Stages) billing(share float64, book func(bill.Usage) error) error {
 // Stages runs the stages in one process. It is safe for concurrent use. What it holds between calls
 // is only a cache.
 type Stages struct {
-	home   Home
-	pace   crawl.Pace
-	now    crawl.Clock
-	log    *slog.Logger
-	store  *store.Store
-	plans  *lru.Cache[crawl.RunID, *plan]
-	ending gatherer
-	solo   *solo
+	home     Home
+	pace     crawl.Pace
+	now      crawl.Clock
+	log      *slog.Logger
+	store    *store.Store
+	plans    *lru.Cache[crawl.RunID, *plan]
+	ending   gatherer
+	solo     *solo
+	handover handover
 
 	formatChecked atomic.Bool
 
@@ -109,6 +110,7 @@ func New(home Home) *Stages {
 	return &Stages{
 		home: home, pace: home.Pace, now: home.Clock, log: home.Log,
 		store: store.New(home.Tables, home.Bucket), plans: plans, solo: newSolo(), dice: rand.New(home.Rand),
+		handover: handover{room: home.Pace.Handover, parcels: map[crawl.Message]*parcel{}},
 	}
 }
 

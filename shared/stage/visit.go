@@ -48,6 +48,8 @@ type visit struct {
 	asked, popped bool
 
 	pages []crawl.Page
+	// bodies is for the handover.
+	bodies map[string][]byte
 	// waiting finds the page of a URL that is not settled yet, which a later try replaces.
 	waiting map[string]int
 	bytes   int
@@ -64,7 +66,7 @@ func (s *Stages) newVisit(p *plan, h *crawl.Host, work *crawl.Work, now time.Tim
 		Stages: s, plan: p, host: h, inquest: h.Inquest, fallback: work.Fallback, blocks: work.Blocks,
 		lease: crawl.Lease{ID: s.newID(), Run: p.id}, leaseEnd: now.Add(s.pace.Lease), until: now.Add(s.pace.Visit),
 		spacing: h.Spacing, delay: h.SharedDelay(), closed: closed,
-		origins: map[string]*origin{}, waiting: map[string]int{}, replies: make(chan reply),
+		origins: map[string]*origin{}, waiting: map[string]int{}, bodies: map[string][]byte{}, replies: make(chan reply),
 	}
 }
 
@@ -127,6 +129,9 @@ func (v *visit) work(ctx, writes context.Context) error {
 func (v *visit) step(ctx, writes context.Context) (bool, error) {
 	if v.closed != "" || v.flying >= v.parallel() || v.bytes >= v.pace.VisitBytes || (v.lease.Suspect != "" && v.popped) {
 		return false, nil
+	}
+	if err := v.agenda.refill(); err != nil {
+		return false, err
 	}
 	e, lane, ok := v.agenda.peek(v.now(), v.counts.Pages+v.flying < v.lease.Reserved)
 	if !ok || (v.flying > 0 && e.Due.After(v.now())) || !v.sleepUntil(ctx, e.Due, v.pace.RetryWait) {

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"sync"
 
 	"github.com/klauspost/compress/zstd"
 
@@ -17,18 +18,36 @@ const (
 	listPage    = 1000
 )
 
-// The coders are safe for concurrent use, and fail only on bad options.
-func newEncoder() *zstd.Encoder {
-	e, _ := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithWindowSize(1<<20), zstd.WithEncoderConcurrency(2), zstd.WithLowerEncoderMem(true))
+// The coders fail only on bad options.
+var encoders = sync.Pool{New: func() any {
+	e, _ := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithWindowSize(1<<20), zstd.WithEncoderConcurrency(1), zstd.WithLowerEncoderMem(true))
 	return e
-}
+}}
 
 func newDecoder() *zstd.Decoder {
 	d, _ := zstd.NewReader(nil)
 	return d
 }
 
-func (s *Store) pack(data []byte) []byte            { return s.encoder().EncodeAll(data, nil) }
+// pack compresses the parts as one frame, without joining them first.
+func pack(parts ...[]byte) []byte {
+	size := 0
+	for _, part := range parts {
+		size += len(part)
+	}
+	out := bytes.NewBuffer(make([]byte, 0, size/4))
+	e := encoders.Get().(*zstd.Encoder)
+	// A bytes.Buffer takes every write, so nothing below can fail.
+	e.ResetContentSize(out, int64(size))
+	for _, part := range parts {
+		_, _ = e.Write(part)
+	}
+	_ = e.Close()
+	e.Reset(nil)
+	encoders.Put(e)
+	return out.Bytes()
+}
+
 func (s *Store) unpack(data []byte) ([]byte, error) { return s.decoder().DecodeAll(data, nil) }
 
 func lastingKey(prefix string, id crawl.RunID, name string) string {
@@ -69,11 +88,8 @@ const contentField = `,"content":`
 
 // PutRows stores a segment's rows.
 func (s *Store) PutRows(ctx context.Context, g *crawl.Segment, rows []crawl.Row) error {
-	size := 0
-	for _, row := range rows {
-		size += len(row.Content) + 1024
-	}
-	lines := make([]byte, 0, size)
+	var parts [][]byte
+	field, end := []byte(contentField), []byte("}\n")
 	for _, row := range rows {
 		// The content is JSON already, and the encoder would check all of it again.
 		content := row.Content
@@ -82,13 +98,12 @@ func (s *Store) PutRows(ctx context.Context, g *crawl.Segment, rows []crawl.Row)
 		if err != nil {
 			return err
 		}
-		lines = append(lines, line[:len(line)-1]...)
-		if content != nil {
-			lines = append(append(lines, contentField...), content...)
+		if parts = append(parts, line[:len(line)-1]); content != nil {
+			parts = append(parts, field, content)
 		}
-		lines = append(lines, "}\n"...)
+		parts = append(parts, end)
 	}
-	return s.putLines(ctx, lastingKey(RowsPrefix, g.Run, g.ID), lines)
+	return s.putLines(ctx, lastingKey(RowsPrefix, g.Run, g.ID), parts...)
 }
 
 // RowFiles lists a source's rows files, oldest run first.
@@ -168,11 +183,11 @@ func (s *Store) Uploads(ctx context.Context) ([]Object, error) {
 	return objects, err
 }
 
-func (s *Store) putLines(ctx context.Context, name string, lines []byte) error {
-	if len(lines) == 0 {
+func (s *Store) putLines(ctx context.Context, name string, parts ...[]byte) error {
+	if len(parts) == 0 || len(parts[0]) == 0 {
 		return nil
 	}
-	return s.bucket.Put(ctx, name+linesSuffix, s.pack(lines))
+	return s.bucket.Put(ctx, name+linesSuffix, pack(parts...))
 }
 
 func (s *Store) eachLine(ctx context.Context, key string, each func([]byte) error) error {

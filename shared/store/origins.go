@@ -38,7 +38,7 @@ func (s *Store) Robots(ctx context.Context, source, origin string) (*crawl.Robot
 func (s *Store) SaveRobots(ctx context.Context, source string, r crawl.Robots, text []byte) error {
 	r.Body, r.Object = nil, ""
 	if len(text) > 0 {
-		r.Body = s.pack(text)
+		r.Body = pack(text)
 	}
 	if len(r.Body) > maxInlineRobots {
 		r.Object = fmt.Sprintf("%s%s/robots/%s", StagedPrefix, source, hash(string(text)+r.At.Format(time.DateOnly)))

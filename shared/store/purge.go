@@ -65,5 +65,5 @@ func dropLines[T any](ctx context.Context, s *Store, key string, drop func(T) bo
 	} else if err != nil || dropped == 0 {
 		return 0, err
 	}
-	return dropped, s.bucket.Replace(ctx, key, s.pack(kept))
+	return dropped, s.bucket.Replace(ctx, key, pack(kept))
 }

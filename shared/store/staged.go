@@ -17,7 +17,7 @@ import (
 // Staged names an object that one stage leaves for the next.
 type Staged string
 
-// What a segment of pages stages, each a []crawl.Page.
+// What a segment of pages stages.
 const (
 	Answers Staged = "answers"
 	Parsed  Staged = "parsed"
@@ -28,64 +28,94 @@ func StoredPart(parent *crawl.Segment, n int) *crawl.Segment {
 	return &crawl.Segment{Run: parent.Run, ID: parent.ID + "-" + strconv.Itoa(n), Kind: crawl.Pages}
 }
 
-// SeedsPart names a part of a seeds file, a []string.
+// SeedsPart names a part of a seeds file.
 func SeedsPart(n int) Staged { return Staged("seeds-" + strconv.Itoa(n)) }
 
 func stagedKey(g *crawl.Segment, name Staged) string {
 	return StagedPrefix + g.Run.Source + "/" + g.ID + "." + string(name)
 }
 
-// bulk returns the large fields of a value that is staged. They follow its gob as they are, since
-// gob would copy them several times each way.
-func bulk(v any) (fields []*[]byte) {
-	pages, _ := v.([]crawl.Page)
+// bulk returns the large fields of pages. They follow the pages' gob as they are, since gob would
+// copy them several times each way.
+func bulk(pages []crawl.Page) (fields []*[]byte) {
 	for i := range pages {
 		fields = append(fields, &pages[i].Record, &pages[i].Plain, &pages[i].Content)
 	}
 	return fields
 }
 
-// Stage stores a []crawl.Page or a []string for a segment. The first write wins.
-func (s *Store) Stage(ctx context.Context, g *crawl.Segment, name Staged, v any) error {
-	if pages, ok := v.([]crawl.Page); ok {
-		v = slices.Clone(pages)
+// StagePages stores pages for a segment. The first write wins.
+func (s *Store) StagePages(ctx context.Context, g *crawl.Segment, name Staged, pages []crawl.Page) error {
+	pages = slices.Clone(pages)
+	var parts [][]byte
+	for _, field := range bulk(pages) {
+		parts, *field = append(parts, *field), nil
 	}
-	parts, sizes := [][]byte{nil}, []int{}
-	for _, field := range bulk(v) {
-		parts, sizes, *field = append(parts, *field), append(sizes, len(*field)), nil
+	return s.stage(ctx, stagedKey(g, name), pages, parts)
+}
+
+// StagedPages reads what StagePages stored, or returns ErrNotFound.
+func (s *Store) StagedPages(ctx context.Context, g *crawl.Segment, name Staged) (pages []crawl.Page, err error) {
+	parts, err := s.readStaged(ctx, stagedKey(g, name), &pages)
+	if err != nil {
+		return nil, err
+	}
+	fields := bulk(pages)
+	if len(parts) != len(fields) {
+		return nil, fmt.Errorf("read %s: %w", stagedKey(g, name), io.ErrUnexpectedEOF)
+	}
+	for i, field := range fields {
+		*field = parts[i]
+	}
+	return pages, nil
+}
+
+// StageSeeds stores a part of a seeds file. The first write wins.
+func (s *Store) StageSeeds(ctx context.Context, g *crawl.Segment, part int, list []string) error {
+	return s.stage(ctx, stagedKey(g, SeedsPart(part)), list, nil)
+}
+
+// StagedSeeds reads what StageSeeds stored, or returns ErrNotFound.
+func (s *Store) StagedSeeds(ctx context.Context, g *crawl.Segment, part int) (list []string, err error) {
+	_, err = s.readStaged(ctx, stagedKey(g, SeedsPart(part)), &list)
+	return list, err
+}
+
+// stage writes the gobs of a value and of the parts' sizes, and then the parts.
+func (s *Store) stage(ctx context.Context, key string, v any, parts [][]byte) error {
+	sizes := make([]int, len(parts))
+	for i, part := range parts {
+		sizes[i] = len(part)
 	}
 	var head bytes.Buffer
 	encoder := gob.NewEncoder(&head)
 	if err := errors.Join(encoder.Encode(v), encoder.Encode(sizes)); err != nil {
 		return err
 	}
-	parts[0] = head.Bytes()
-	return s.bucket.Put(ctx, stagedKey(g, name), bytes.Join(parts, nil))
+	return s.bucket.Put(ctx, key, bytes.Join(slices.Insert(parts, 0, head.Bytes()), nil))
 }
 
-// ReadStaged reads what Stage stored into a pointer to the same type, or returns ErrNotFound.
-func (s *Store) ReadStaged(ctx context.Context, g *crawl.Segment, name Staged, into any) error {
-	key := stagedKey(g, name)
+// readStaged undoes stage. An empty part is nil.
+func (s *Store) readStaged(ctx context.Context, key string, into any) ([][]byte, error) {
 	data, err := s.read(ctx, key)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	var sizes []int
 	rest := bytes.NewBuffer(data)
 	decoder := gob.NewDecoder(rest)
 	if err := errors.Join(decoder.Decode(into), decoder.Decode(&sizes)); err != nil {
-		return fmt.Errorf("read %s: %w", key, err)
+		return nil, fmt.Errorf("read %s: %w", key, err)
 	}
-	if pages, ok := into.(*[]crawl.Page); ok {
-		for i, field := range bulk(*pages) {
-			if i >= len(sizes) || sizes[i] > rest.Len() {
-				return fmt.Errorf("read %s: %w", key, io.ErrUnexpectedEOF)
-			} else if sizes[i] > 0 {
-				*field = slices.Clip(rest.Next(sizes[i]))
-			}
+	parts := make([][]byte, len(sizes))
+	for i, size := range sizes {
+		if size > rest.Len() {
+			return nil, fmt.Errorf("read %s: %w", key, io.ErrUnexpectedEOF)
+		} else if size > 0 {
+			parts[i] = slices.Clip(rest.Next(size))
 		}
 	}
-	return nil
+	return parts, nil
 }
 
 // Unstage deletes staged objects that their segment no longer needs.

@@ -18,13 +18,12 @@ import (
 type Store struct {
 	tables  Tables
 	bucket  Bucket
-	encoder func() *zstd.Encoder
 	decoder func() *zstd.Decoder
 }
 
 // New returns the store on the given ports.
 func New(tables Tables, bucket Bucket) *Store {
-	return &Store{tables: tables, bucket: bucket, encoder: sync.OnceValue(newEncoder), decoder: sync.OnceValue(newDecoder)}
+	return &Store{tables: tables, bucket: bucket, decoder: sync.OnceValue(newDecoder)}
 }
 
 type record interface{ Stamp() *int64 }

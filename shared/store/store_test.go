@@ -1,0 +1,103 @@
+package store_test
+
+import (
+	"bytes"
+	"fmt"
+	"math/rand/v2"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"weft/shared/crawl"
+	"weft/shared/local"
+	"weft/shared/store"
+)
+
+var run = crawl.RunID{Source: "a", Number: 1}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func open(t *testing.T) *store.Store {
+	folder, err := local.Open(t.TempDir(), local.Options{Create: true, Volatile: true})
+	must(t, err)
+	t.Cleanup(func() { must(t, folder.Close()) })
+	return store.New(folder.Tables, folder.Bucket)
+}
+
+func FuzzMarshalContent(f *testing.F) {
+	dice := rand.New(rand.NewPCG(1, 2))
+	pieces := []string{"plain words ", "<a&b>", `"`, `\`, "é", "漢", "\u2028", "\u2029", "\ufffd", "😀", "\xe2\x80"}
+	for c := range 256 {
+		var text strings.Builder
+		for range dice.IntN(12) {
+			text.WriteString(pieces[dice.IntN(len(pieces))])
+		}
+		f.Add(text.String()+string([]byte{byte(c)})+"and the rest", c%2 == 0)
+	}
+	f.Fuzz(func(t *testing.T, text string, more bool) {
+		c := crawl.Content{Title: text[:len(text)/3], Lang: "en", Text: text, Markdown: text[len(text)/2:]}
+		if more {
+			c.Canonical, c.Fields = text, map[string]any{"name": text}
+		}
+		want, err := store.Marshal(c)
+		must(t, err)
+		if got, err := store.MarshalContent(c); err != nil || !bytes.Equal(got, want) {
+			t.Errorf("got %s, %v\nwant %s", got, err, want)
+		}
+	})
+}
+
+func TestAChunkKeepsWhatIsNotRead(t *testing.T) {
+	s := open(t)
+	var want []crawl.Entry
+	for i := range 9 {
+		want = append(want, crawl.Entry{Link: crawl.Link{URL: fmt.Sprintf(`http://a.example/?%d=]},{"entries":[`, i), Depth: 1}, Tries: i})
+	}
+	chunk := (&crawl.Host{Name: "a.example"}).Chunks(run, 0, want)[0]
+	// Each round reads some entries, and uses all of them or fewer.
+	for _, round := range [][2]int{{2, 1}, {3, 3}, {1, 0}, {4, 4}, {5, 1}, {1, 0}} {
+		var tx store.Tx
+		tx.PutChunk(chunk)
+		must(t, s.Commit(t.Context(), &tx))
+		chunks, err := s.Chunks(t.Context(), run, "a.example", 0, 16, round[0])
+		must(t, err)
+		if len(chunks) != min(len(want), 1) {
+			t.Fatalf("%d entries are in %d chunks", len(want), len(chunks))
+		} else if len(want) == 0 {
+			break
+		}
+		chunk = chunks[0]
+		whole := chunk
+		must(t, store.ReadEntries(&whole, crawl.MaxChunkURLs))
+		if diff := cmp.Diff(want[:min(round[0], len(want))], chunk.Entries) + cmp.Diff(want, whole.Entries); diff != "" {
+			t.Fatalf("round %v: %s", round, diff)
+		}
+		chunk.Entries, want = chunk.Entries[round[1]:], want[round[1]:]
+	}
+}
+
+func TestRowsOfAnySizeReadBack(t *testing.T) {
+	s := open(t)
+	for i, size := range []int{0, 10, 1 << 20} {
+		content, err := store.MarshalContent(crawl.Content{Text: strings.Repeat("x\n", size)})
+		must(t, err)
+		want := []crawl.Row{
+			{Format: crawl.Format, RunID: run, Link: crawl.Link{URL: "http://a.example/"}, Content: content},
+			{Format: crawl.Format, RunID: run, Link: crawl.Link{URL: "http://a.example/none"}},
+		}
+		must(t, s.PutRows(t.Context(), &crawl.Segment{Run: run, ID: fmt.Sprint(i)}, want))
+		files, err := s.RowFiles(t.Context(), run.Source)
+		must(t, err)
+		got, err := s.Rows(t.Context(), files[i])
+		must(t, err)
+		if !cmp.Equal(want, got, cmp.Comparer(func(a, b crawl.Row) bool { return a.Link == b.Link && bytes.Equal(a.Content, b.Content) })) {
+			t.Errorf("rows with %d lines of text differ", size)
+		}
+	}
+}
