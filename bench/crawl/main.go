@@ -11,6 +11,7 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
+	"time"
 )
 
 // bench is one run of the benchmarks.
@@ -18,6 +19,7 @@ type bench struct {
 	weft, referee, python string
 	rounds, hosts         int
 	small, waiting        int
+	limit                 time.Duration
 	// dir is scratch space.
 	dir string
 }
@@ -28,7 +30,8 @@ func main() {
 	flag.StringVar(&b.referee, "referee", "../shared/referee", "the `folder` with realsites, testweb and the peers, which site, hosts and growth need")
 	flag.StringVar(&b.python, "python", "", "a Python `binary` that has Scrapy; without one, Scrapy is left out")
 	flag.IntVar(&b.rounds, "rounds", 3, "how often site runs weft and plain Colly, in turn; the medians count")
-	flag.IntVar(&b.hosts, "hosts", 1000, "the `number` of hosts for hosts")
+	flag.IntVar(&b.hosts, "hosts", 1000, "the largest `number` of hosts for hosts, which weft works up to")
+	flag.DurationVar(&b.limit, "limit", 3*time.Minute, "the `time` after which hosts stops a crawler, and counts what it has fetched")
 	flag.IntVar(&b.small, "pages", 100_000, "the smaller `number` of pages for growth; the larger is ten times that")
 	flag.IntVar(&b.waiting, "waiting", 10_000_000, "the `number` of waiting URLs for resume")
 	flag.Parse()

@@ -17,6 +17,7 @@ import (
 
 // verdict is what realsites and testweb print.
 type verdict struct {
+	// Exit is -1 if the crawler was killed, as it is at the time limit.
 	Exit         int     `json:"exit"`
 	HTMLPages    int     `json:"html_pages"`
 	Fetched      int     `json:"fetched"`
@@ -56,7 +57,7 @@ func judge(ctx context.Context, command ...string) (v verdict, err error) {
 	if err == nil {
 		err = json.Unmarshal(out, &v)
 	}
-	if err != nil || v.Exit != 0 {
+	if err != nil || v.Exit > 0 {
 		return v, fmt.Errorf("%v: exit %d, %w: %s", command, v.Exit, cmp.Or(err, os.ErrInvalid), complaints.Bytes()[max(0, complaints.Len()-500):])
 	}
 	return v, nil
@@ -99,6 +100,9 @@ func compare(ctx context.Context, by []string, crawlers []crawler) error {
 		if weft = cmp.Or(weft, v.Rate); v.Share > 0 {
 			share = fmt.Sprintf("%.2f", v.Share)
 		}
+		if v.Exit < 0 {
+			c.name += " (stopped)"
+		}
 		fmt.Fprintf(table, "%s\t%d\t%d\t%d\t%.0f\t%s\t%.2f\t%.0f\t%.2f\n", c.name, v.HTMLPages+v.Fetched, v.Repeats,
 			v.TooSoon+v.Overlaps+v.Forbidden+v.BeforeRobots, v.Rate, share, v.CPU, v.Memory, weft/v.Rate)
 	}
@@ -124,9 +128,18 @@ func (b *bench) manyHosts(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	// Main text at this rate is more than two cores can give go-trafilatura.
-	crawlers = slices.Delete(crawlers, 2, 3)
-	return compare(ctx, []string{testweb, "-hosts", strconv.Itoa(b.hosts), "-pages", "30", "--"}, crawlers)
+	for _, hosts := range []int{b.hosts / 10, b.hosts / 4, b.hosts / 2, b.hosts} {
+		// The peers take minutes, so they run at the full size only.
+		some := crawlers[:1]
+		if hosts == b.hosts {
+			some = crawlers
+		}
+		fmt.Println(hosts, "hosts")
+		if err := compare(ctx, []string{testweb, "-hosts", strconv.Itoa(hosts), "-pages", "30", "-limit", b.limit.String(), "--"}, some); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // growth crawls a hundred hosts of small pages with no delay, and then ten times as many, which it also exports.
@@ -144,6 +157,8 @@ func (b *bench) growth(ctx context.Context) error {
 			"-latency", "0", "-delay", "0", "-limit", "1h", "--", b.weft, "crawl", "--seeds", "{seeds}", "--data", "{dir}", "--delay", "0")
 		if err != nil {
 			return err
+		} else if v.Fetched != pages/hosts*hosts {
+			return fmt.Errorf("only %d of %d pages were fetched", v.Fetched, pages)
 		}
 		fmt.Printf("%d pages, %d repeats: %.2f CPU ms/page, %.0f MiB\n", v.Fetched, v.Repeats, v.CPU, v.Memory)
 		runs = append(runs, v)

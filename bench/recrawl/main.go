@@ -1,4 +1,4 @@
-// Recrawl replays a trace of real changes through weft's recrawl policy and
+// Command recrawl replays a trace of real changes through weft's recrawl policy and
 // through a fixed interval, on one budget of fetches. docs/freshness.md explains
 // the measures. Of weft it may import fresh and config.
 //

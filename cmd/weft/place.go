@@ -45,8 +45,9 @@ func addWhere(c *cobra.Command) *where {
 type place struct {
 	home  stage.Home
 	store *store.Store
-	// deadLetters is nil on a laptop.
+	// A laptop has neither of these.
 	deadLetters store.DeadLetters
+	region      string
 	close       func() error
 }
 
@@ -84,7 +85,7 @@ func (w *where) open(ctx context.Context, why purpose) (*place, error) {
 		if err != nil {
 			return nil, err
 		}
-		p.home, p.deadLetters = stack.Home(), stack.DeadLetters
+		p.home, p.deadLetters, p.region = stack.Home(), stack.DeadLetters, stack.AWS.Region
 	} else {
 		folder, err := local.Open(w.data, local.Options{Create: why.create, Crawls: why.crawls})
 		if errors.Is(err, local.ErrNoData) {

@@ -87,7 +87,7 @@ func (p *progress) show(now time.Time, c crawl.Counts) {
 	if seconds := now.Sub(first.at).Seconds(); seconds > 0 {
 		rate = float64(c.Pages-first.pages) / seconds
 	}
-	line := fmt.Sprintf("%s, %.1f/s, %s waiting, %s", count(c.Pages, "page"), rate, comma(c.Waiting()), count(c.Errors(), "error"))
+	line := fmt.Sprintf("%s, %.1f/s, %s waiting, %s", crawl.Count(c.Pages, "page"), rate, comma(c.Waiting()), crawl.Count(c.Errors(), "error"))
 	if c.Retrying > 0 {
 		line += ", " + comma(c.Retrying) + " to retry"
 	}
@@ -99,10 +99,3 @@ func (p *progress) show(now time.Time, c crawl.Counts) {
 }
 
 func comma(n int) string { return humanize.Comma(int64(n)) }
-
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return comma(n) + " " + noun
-}

@@ -21,7 +21,7 @@ func functions() template.FuncMap {
 	return template.FuncMap{
 		"ago":      status.Ago,
 		"comma":    comma,
-		"count":    count,
+		"count":    crawl.Count,
 		"number":   number,
 		"sign":     sign,
 		"join":     strings.Join,
@@ -33,13 +33,6 @@ func functions() template.FuncMap {
 }
 
 func comma(n int) string { return humanize.Comma(int64(n)) }
-
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return comma(n) + " " + noun
-}
 
 // number keeps two digits of a small number, so that a rare error does not show as none.
 func number(v float64) string {

@@ -32,6 +32,8 @@ type Reader struct {
 	// DeadLetters is nil on a laptop, and Settings if there is no settings file.
 	DeadLetters store.DeadLetters
 	Settings    *config.File
+	// Region is a stack's. All leaves out the sources that have never run there and are set to another.
+	Region string
 	// Unfit holds, by source, why this process cannot run it.
 	Unfit map[string]error
 	Now   time.Time
@@ -56,11 +58,16 @@ func (r Reader) All(ctx context.Context) (*Report, error) {
 		return nil, err
 	}
 	for _, name := range r.Settings.Names() {
-		if at, found := slices.BinarySearchFunc(sources, name, func(s *crawl.Source, name string) int { return cmp.Compare(s.Name, name) }); !found {
+		if at, found := slices.BinarySearchFunc(sources, name, func(s *crawl.Source, name string) int { return cmp.Compare(s.Name, name) }); !found && !r.elsewhere(name) {
 			sources = slices.Insert(sources, at, &crawl.Source{Name: name})
 		}
 	}
 	return r.read(ctx, sources, recentRuns, "")
+}
+
+func (r Reader) elsewhere(name string) bool {
+	settings, err := r.Settings.Settings(name, config.Default(), nil)
+	return err == nil && r.Region != "" && settings.Region != "" && settings.Region != r.Region
 }
 
 // One reads a source with at most so many of its last runs, and only the faults that are its own.

@@ -281,3 +281,21 @@ func TestFaultsHaveCauses(t *testing.T) {
 		t.Errorf("an unknown source: %v", err)
 	}
 }
+
+func TestAStackLeavesOutOtherRegionsSources(t *testing.T) {
+	h := newHome(t)
+	h.configure("sources: {anywhere: {}, here: {region: eu-west-1}, moved: {region: us-east-1}, there: {region: us-east-1}}")
+	h.run("moved", 3, 0)
+	for region, want := range map[string][]string{"eu-west-1": {"anywhere", "here", "moved"}, "": {"anywhere", "here", "moved", "there"}} {
+		h.Region = region
+		report, err := h.All(t.Context())
+		must(t, err)
+		var got []string
+		for _, s := range report.Sources {
+			got = append(got, s.Name)
+		}
+		if slices.Sort(got); !slices.Equal(got, want) {
+			t.Errorf("in %q, got %v, want %v", region, got, want)
+		}
+	}
+}
