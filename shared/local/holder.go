@@ -44,8 +44,12 @@ func (h *holder) open(dir string, o Options) error {
 		// Two or three memtables are paid for out of the cache, which must still hold the filters and indexes.
 		CacheSize:    28 << 20,
 		MemTableSize: 4 << 20,
-		MaxOpenFiles: 500,
-		Logger:       halter{pebble.DefaultLogger, dir},
+		// Keys are hashes, so each compaction rewrites the whole next level. These make them fewer and smaller.
+		L0CompactionThreshold: 16,
+		L0StopWritesThreshold: 64,
+		LBaseMaxBytes:         32 << 20,
+		MaxOpenFiles:          500,
+		Logger:                halter{pebble.DefaultLogger, dir},
 	}
 	options.Levels[0].FilterPolicy = bloom.FilterPolicy(10)
 	var s *socket

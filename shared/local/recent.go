@@ -3,10 +3,11 @@ package local
 import (
 	"bytes"
 	"encoding/binary"
+	"errors"
+	"slices"
 
+	"github.com/cockroachdb/pebble/v2"
 	"github.com/hashicorp/golang-lru/v2/simplelru"
-
-	"weft/shared/store"
 )
 
 const (
@@ -35,22 +36,53 @@ func (e entry) encode() []byte {
 // recent remembers the entries that were last read or written, since a write follows its read and
 // each visit reads its host again. Of the seen table and of large items it leaves out the data.
 // Each table has its own room, so that many URLs push out no host.
-type recent map[store.Table]*simplelru.LRU[string, entry]
+type recent map[byte]*simplelru.LRU[string, entry]
 
-func (r recent) get(table store.Table, key []byte) (entry, bool) {
-	if r[table] == nil {
-		return entry{}, false
+func (r recent) of(key []byte) *simplelru.LRU[string, entry] {
+	space := key[0]
+	if r[space] == nil {
+		r[space], _ = simplelru.NewLRU[string, entry](recentItems, nil) // only a size below 1 fails
 	}
-	return r[table].Get(string(key))
+	return r[space]
 }
 
-func (r recent) add(table store.Table, key []byte, e entry) {
-	if r[table] == nil {
-		r[table], _ = simplelru.NewLRU[string, entry](recentItems, nil) // only a size below 1 fails
-	}
-	if table == store.Seen || len(e.data) > recentData {
+func (r recent) add(key []byte, e entry) {
+	if key[0] == seenSpace || len(e.data) > recentData {
 		e.data = nil
 	}
 	e.data = bytes.Clone(e.data)
-	r[table].Add(string(key), e)
+	r.of(key).Add(string(key), e)
+}
+
+// read returns the keys' entries. Those that it does not remember it seeks in order, with one
+// iterator, which opens each of Pebble's files once and not for every key.
+func (r recent) read(db *pebble.DB, keys [][]byte, withData bool) ([]entry, error) {
+	entries := make([]entry, len(keys))
+	var unknown []int
+	for i, key := range keys {
+		if e, ok := r.of(key).Get(string(key)); ok && (!withData || e.version == 0 || e.data != nil) {
+			entries[i] = entry{e.version, e.due, bytes.Clone(e.data)}
+		} else {
+			unknown = append(unknown, i)
+		}
+	}
+	if len(unknown) == 0 {
+		return entries, nil
+	}
+	slices.SortFunc(unknown, func(a, b int) int { return bytes.Compare(keys[a], keys[b]) })
+	it, err := db.NewIter(&pebble.IterOptions{UseL6Filters: true})
+	if err != nil {
+		return nil, err
+	}
+	for _, i := range unknown {
+		// A key is its own prefix, so this finds no other.
+		if it.SeekPrefixGE(keys[i]) {
+			entries[i] = decodeEntry(it.Value())
+		}
+		if it.Error() != nil {
+			break
+		}
+		r.add(keys[i], entries[i])
+	}
+	return entries, errors.Join(it.Error(), it.Close())
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/binary"
 	"errors"
+	"slices"
 	"sync"
 	"time"
 
@@ -24,8 +25,9 @@ const (
 )
 
 const (
-	headerSize = 16
-	dueBatch   = 500
+	headerSize   = 16
+	dueBatch     = 500
+	readsPerLock = 256
 )
 
 // tables keeps both tables in Pebble. Nothing expires: such items are few, and overwritten in place.
@@ -99,34 +101,23 @@ func walk(db *pebble.DB, prefix, after []byte, limit int, read func(key, value [
 }
 
 func (t *tables) Get(_ context.Context, keys []store.Key) ([]store.Item, error) {
-	items := make([]store.Item, len(keys))
-	for i, key := range keys {
+	items := make([]store.Item, 0, len(keys))
+	for some := range slices.Chunk(keys, readsPerLock) {
+		encoded := make([][]byte, len(some))
+		for i, key := range some {
+			encoded[i] = encodeKey(key)
+		}
 		t.mu.Lock()
-		e, err := t.entry(key.Table, encodeKey(key), true)
+		entries, err := t.recent.read(t.db, encoded, true)
 		t.mu.Unlock()
 		if err != nil {
 			return nil, err
 		}
-		items[i] = store.Item{Key: key, Version: e.version, Data: e.data}
+		for i, e := range entries {
+			items = append(items, store.Item{Key: some[i], Version: e.version, Data: e.data})
+		}
 	}
 	return items, nil
-}
-
-// entry reads a key, for a caller that holds the lock.
-func (t *tables) entry(table store.Table, key []byte, withData bool) (entry, error) {
-	if e, ok := t.recent.get(table, key); ok && (!withData || e.version == 0 || e.data != nil) {
-		e.data = bytes.Clone(e.data)
-		return e, nil
-	}
-	var e entry
-	err := view(t.db, key, func(value []byte) error {
-		e = decodeEntry(value)
-		return nil
-	})
-	if err == nil {
-		t.recent.add(table, key, e)
-	}
-	return e, err
 }
 
 func (t *tables) Scan(_ context.Context, r store.Range) (items []store.Item, err error) {
@@ -166,16 +157,25 @@ func (t *tables) write(writes []store.Write, atomic bool) ([]bool, error) {
 	return applied, err
 }
 
-func (t *tables) apply(batch *pebble.Batch, writes []store.Write, atomic bool) (applied []bool, err error) {
+func (t *tables) apply(batch *pebble.Batch, writes []store.Write, atomic bool) ([]bool, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	applied, keys := make([]bool, len(writes)), make([][]byte, len(writes))
 	for i, w := range writes {
 		keys[i] = encodeKey(w.Key)
-		if applied[i], err = t.stage(batch, keys[i], w); err != nil {
+	}
+	before, err := t.recent.read(t.db, keys, false)
+	if err != nil {
+		return nil, err
+	}
+	for i, w := range writes {
+		if applied[i] = w.If == store.Any || w.If == before[i].version; applied[i] {
+			err = stageWrite(batch, keys[i], before[i], w)
+		} else if atomic {
+			err = store.ErrConflict
+		}
+		if err != nil {
 			return nil, err
-		} else if atomic && !applied[i] {
-			return nil, store.ErrConflict
 		}
 	}
 	switch {
@@ -191,7 +191,7 @@ func (t *tables) apply(batch *pebble.Batch, writes []store.Write, atomic bool) (
 	}
 	for i, w := range writes {
 		if applied[i] {
-			t.recent.add(w.Table, keys[i], entryOf(w))
+			t.recent.add(keys[i], entryOf(w))
 		}
 	}
 	return applied, nil
@@ -207,12 +207,8 @@ func entryOf(w store.Write) (e entry) {
 	return e
 }
 
-// stage adds a write to the batch if its condition holds.
-func (t *tables) stage(batch *pebble.Batch, key []byte, w store.Write) (bool, error) {
-	was, err := t.entry(w.Table, key, false)
-	if err != nil || (w.If != store.Any && w.If != was.version) {
-		return false, err
-	}
+// stageWrite adds a write to the batch, and moves its item in the due index.
+func stageWrite(batch *pebble.Batch, key []byte, was entry, w store.Write) (err error) {
 	now := entryOf(w)
 	if w.Delete {
 		err = batch.Delete(key, nil)
@@ -225,7 +221,7 @@ func (t *tables) stage(batch *pebble.Batch, key []byte, w store.Write) (bool, er
 	if was.due != now.due && now.due != 0 {
 		err = errors.Join(err, batch.Set(dueKey(now.due, key), nil, nil))
 	}
-	return true, err
+	return err
 }
 
 // Due reads from one snapshot, so an item that the caller makes due again is not listed again.

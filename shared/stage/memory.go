@@ -2,35 +2,42 @@ package stage
 
 import (
 	"encoding/binary"
+	"slices"
 	"sync"
 
 	"github.com/bits-and-blooms/bloom/v3"
 )
 
 const (
-	memoryFirst         = 50_000
-	memoryMost          = 1_600_000
+	memoryFirst   = 50_000
+	memoryMost    = 800_000
+	memoryFilters = 4
+	// memoryFalsePositive is the rate of all the filters together.
 	memoryFalsePositive = 1e-9
 )
 
-// memory is a Bloom filter of the links that this process has dealt with in a run. It saves the
+// memory holds Bloom filters of the links that this process has dealt with in a run. It saves the
 // reads for menus and footers. A link goes in only after its write has succeeded, so a retry never
-// skips one. A full filter is replaced by a larger one, which keeps the false-positive rate, and
-// each has its own salt, so no URL is unlucky twice.
+// skips one. A full filter is joined by a larger one, and at last the oldest makes way. Each memory
+// has its own salt, so no URL is unlucky twice.
 type memory struct {
-	salt func() uint64
-
-	mu         sync.Mutex
-	filter     *bloom.BloomFilter
+	mu sync.Mutex
+	// filters holds the newest last, which has room for so many more links out of size.
+	filters    []*bloom.BloomFilter
 	size, room uint
 	// key begins with the salt.
 	key []byte
 }
 
+func newMemory(salt uint64) *memory {
+	return &memory{key: binary.LittleEndian.AppendUint64(nil, salt)}
+}
+
 func (m *memory) has(s string) bool {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	return m.filter != nil && m.filter.Test(m.salted(s))
+	key := m.salted(s)
+	return slices.ContainsFunc(m.filters, func(f *bloom.BloomFilter) bool { return f.Test(key) })
 }
 
 func (m *memory) add(list []string) {
@@ -38,11 +45,13 @@ func (m *memory) add(list []string) {
 	defer m.mu.Unlock()
 	for _, s := range list {
 		if m.room == 0 {
-			m.size = min(max(2*m.size, memoryFirst), memoryMost)
-			m.filter, m.room = bloom.NewWithEstimates(m.size, memoryFalsePositive), m.size
-			m.key = binary.LittleEndian.AppendUint64(nil, m.salt())
+			if len(m.filters) == memoryFilters {
+				m.filters = slices.Delete(m.filters, 0, 1)
+			}
+			m.size = min(max(4*m.size, memoryFirst), memoryMost)
+			m.filters, m.room = append(m.filters, bloom.NewWithEstimates(m.size, memoryFalsePositive/memoryFilters)), m.size
 		}
-		m.filter.Add(m.salted(s))
+		m.filters[len(m.filters)-1].Add(m.salted(s))
 		m.room--
 	}
 }

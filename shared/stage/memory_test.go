@@ -1,13 +1,12 @@
 package stage
 
 import (
-	"math/rand/v2"
 	"strconv"
 	"testing"
 )
 
-func TestFullMemoryIsReplaced(t *testing.T) {
-	m, links := &memory{salt: rand.NewPCG(1, 2).Uint64}, make([]string, memoryFirst)
+func TestMemoryGrowsAndThenForgetsTheOldest(t *testing.T) {
+	m, links := newMemory(1), make([]string, memoryFirst)
 	for i := range links {
 		links[i] = strconv.Itoa(i)
 	}
@@ -20,13 +19,11 @@ func TestFullMemoryIsReplaced(t *testing.T) {
 			t.Fatalf("a full memory is wrong about %s", link)
 		}
 	}
-	salt := string(m.key[:8])
-	m.add([]string{"one more"})
-	if !m.has("one more") || m.has("0") || m.size != 2*memoryFirst || string(m.key[:8]) == salt {
-		t.Errorf("the filter was not replaced by a larger one with a new salt; its size is %d", m.size)
-	}
-	m.size, m.room = memoryMost, 0
-	if m.add(links[:1]); m.size != memoryMost {
-		t.Errorf("the filter grew to %d", m.size)
+	for n := 2; n <= memoryFilters+1; n++ {
+		m.room = 0
+		m.add([]string{"one more"})
+		if !m.has("one more") || m.has("0") != (n <= memoryFilters) || len(m.filters) > memoryFilters || m.size > memoryMost {
+			t.Errorf("after filter %d there are %d, the last for %d links, and the first link is known: %v", n, len(m.filters), m.size, m.has("0"))
+		}
 	}
 }
