@@ -41,8 +41,8 @@ func TestScale(t *testing.T) {
 	cases := []loadCase{{"two functions", deployment{1, 2, 10, newTableWrites}, 60, time.Minute, 14}}
 	if *full {
 		cases = []loadCase{
-			{"new tables", deployment{4, 112, 10, newTableWrites}, 1500, 250 * time.Second, 800},
-			{"warm tables", deployment{4, 112, 10, tableQuota}, 1500, 100 * time.Second, 800},
+			{"new tables", deployment{4, 128, 10, newTableWrites}, 1500, 250 * time.Second, 800},
+			{"warm tables", deployment{4, 128, 10, tableQuota}, 1500, 100 * time.Second, 800},
 		}
 	}
 	for _, c := range cases {
