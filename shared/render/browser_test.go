@@ -16,23 +16,28 @@ import (
 	"github.com/chromedp/chromedp"
 )
 
+// This has a browser to itself, which the pages of TestBounds would keep too busy to pass on its answers.
+func TestRequestsAreBounded(t *testing.T) {
+	b := newBrowser(t)
+	var open, tooMany atomic.Int64
+	s := newSite(t, routes{"/data": func(http.ResponseWriter, *http.Request) {
+		if open.Add(1) > maxPerHost {
+			tooMany.Add(1)
+		}
+		time.Sleep(10 * time.Millisecond)
+		open.Add(-1)
+	}})
+	// On a busy machine so many requests can take more than quietTime to reach us, so the page keeps changing.
+	wantDOM(t, b, s.page(`<script>const spinner = setInterval(say, 50, "");
+				Promise.all(Array.from({length: 320}, (_, i) => ask("data", "/data?" + i))).then(() => clearInterval(spinner))</script>`), "[data failed]")
+	s.wantHits(t, hits{"/data": maxRequests})
+	if tooMany.Load() > 0 {
+		t.Errorf("%d requests found %d others under way", tooMany.Load(), maxPerHost)
+	}
+}
+
 func TestBounds(t *testing.T) {
 	cases{
-		"requests": func(t *testing.T, b *Browser) {
-			var open, tooMany atomic.Int64
-			s := newSite(t, routes{"/data": func(http.ResponseWriter, *http.Request) {
-				if open.Add(1) > maxPerHost {
-					tooMany.Add(1)
-				}
-				time.Sleep(10 * time.Millisecond)
-				open.Add(-1)
-			}})
-			wantDOM(t, b, s.page(`<script>for (let i = 0; i < 320; i++) ask("data", "/data?" + i)</script>`), "[data failed]")
-			s.wantHits(t, hits{"/data": maxRequests})
-			if tooMany.Load() > 0 {
-				t.Errorf("%d requests found %d others under way", tooMany.Load(), maxPerHost)
-			}
-		},
 		"the DOM's bytes": func(t *testing.T, b *Browser) {
 			p := newSite(t, nil).page(`<script>say("я".repeat(6000))</script>`)
 			p.Settings.MaxSize = 10_000
@@ -46,7 +51,7 @@ func TestBounds(t *testing.T) {
 			wantDOM(t, b, s.page(`<script>say(1 + 1)</script>`), "[2]")
 		},
 		"a flood of requests": func(t *testing.T, b *Browser) {
-			p := newSite(t, routes{"/poll": hang}).page(`<script>fetch("/poll"); for (let i = 0; i < 2100; i++) fetch("/", {method: "PUT"}).catch(() => {})</script>`)
+			p := newSite(t, routes{"/poll": hang}).page(`<script>setInterval(say, 50); fetch("/poll"); for (let i = 0; i < 2100; i++) fetch("/", {method: "PUT"}).catch(() => {})</script>`)
 			wantFailure(t, b, p, "more than 2000 requests")
 		},
 		"leaving without a request": func(t *testing.T, b *Browser) {
@@ -65,6 +70,20 @@ func TestBounds(t *testing.T) {
 			}
 		},
 	}.run(t)
+}
+
+func TestEveryWordForAReplacedDocumentIsKnown(t *testing.T) {
+	for words, want := range map[string]bool{
+		"Cannot find context with specified id (-32000)": true,
+		"Inspected target navigated or closed (-32000)":  true,
+		"Execution context was destroyed. (-32000)":      true,
+		"Not attached to an active page (-32000)":        true,
+		"Target crashed (-32000)":                        false,
+	} {
+		if documentGone(errors.New(words)) != want {
+			t.Errorf("%q: want %t", words, want)
+		}
+	}
 }
 
 func TestChromiumStartsAgainAndEnds(t *testing.T) {

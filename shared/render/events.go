@@ -31,10 +31,11 @@ type events struct {
 
 	answering sync.WaitGroup
 
-	mu                sync.Mutex
-	served, committed bool
-	stopped           bool
-	asked, waiting    int
+	mu              sync.Mutex
+	served, stopped bool
+	asked, waiting  int
+	// documents counts those that the top frame has had since the page was served.
+	documents int
 	// answered is when the gate last answered.
 	answered time.Time
 	// left is where the top frame first asked to go.
@@ -55,13 +56,17 @@ func (e *events) handle(ctx context.Context, event any) {
 		e.answering.Go(func() {
 			_, _ = cdp.Call(ctx, e.tab, page.HandleJavaScriptDialog, page.HandleJavaScriptDialogParams{}) // it may be gone
 		})
-	case *page.EventFrameNavigated:
-		// Going back in history needs no request, and cannot be cancelled.
-		if event.Frame.ID == e.tab.frame() && e.served {
-			if e.committed {
+	case *page.EventDocumentOpened:
+		// document.open keeps the document, though an "init" follows.
+		if event.Frame.ID == e.tab.frame() {
+			e.documents--
+		}
+	case *page.EventLifecycleEvent:
+		// Going back in history or to a javascript: URL needs no request, and cannot be cancelled.
+		if event.Name == "init" && event.FrameID == e.tab.frame() && e.served {
+			if e.documents++; e.documents > 1 {
 				e.fail(errReplaced)
 			}
-			e.committed = true
 		}
 	case *inspector.EventTargetCrashed:
 		e.fail(errors.New("the page crashed its tab"))

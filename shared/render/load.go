@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -54,6 +55,8 @@ func (t *tab) render(ctx context.Context, p Page, g *gate) (*Result, error) {
 		err = context.Cause(ctx)
 	case errors.Is(err, context.Canceled): // chromedp's word for a lost connection
 		err = errDied
+	case documentGone(err):
+		err = errReplaced
 	}
 	fail(nil)
 	left := events.stop()
@@ -67,6 +70,15 @@ func (t *tab) render(ctx context.Context, p Page, g *gate) (*Result, error) {
 	}
 	result.Requests = int(g.made.Load())
 	return result, nil
+}
+
+// documentGone reports whether Chromium refused a call because its document was replaced. The words
+// depend on whether that came before the call, during it, or between two processes, and they can
+// arrive ahead of the event that tells of it.
+func documentGone(err error) bool {
+	return slices.ContainsFunc([]string{
+		"Cannot find context", "Execution context was destroyed", "Inspected target navigated or closed", "Not attached to an active page",
+	}, func(words string) bool { return strings.Contains(err.Error(), words) })
 }
 
 func (t *tab) load(ctx context.Context, p Page, events *events) (*Result, error) {
@@ -103,8 +115,8 @@ func (t *tab) load(ctx context.Context, p Page, events *events) (*Result, error)
 // settle waits until the page is done.
 func (t *tab) settle(ctx context.Context, world runtime.ExecutionContextID, events *events, lastLook time.Time) error {
 	var (
-		shape, before string
-		changed       time.Time
+		shape, before   string
+		parsed, changed time.Time
 	)
 	for {
 		// The page may be busy for long before it answers, which is no sign of quiet.
@@ -115,7 +127,11 @@ func (t *tab) settle(ctx context.Context, world runtime.ExecutionContextID, even
 		if shape != before {
 			before, changed = shape, time.Now()
 		}
-		idle, still := events.idle(asked), asked.Sub(changed)
+		if parsed.IsZero() && shape != "" {
+			parsed = changed
+		}
+		// Nor is the time that its first scripts ran, whose requests may still be on their way to us.
+		idle, still := min(events.idle(asked), asked.Sub(parsed)), asked.Sub(changed)
 		if shape != "" && (min(idle, still) >= quietTime || idle >= restlessTime || asked.After(lastLook)) {
 			return nil
 		}
@@ -130,8 +146,6 @@ func (t *tab) settle(ctx context.Context, world runtime.ExecutionContextID, even
 func (t *tab) evaluate(ctx context.Context, world runtime.ExecutionContextID, expression string, into any) error {
 	out, err := cdp.Call(ctx, t, runtime.Evaluate, runtime.EvaluateParams{Expression: expression, ContextID: world, ReturnByValue: new(true)})
 	switch {
-	case err != nil && strings.Contains(err.Error(), "Cannot find context"): // the world goes with its document
-		return errReplaced
 	case err != nil:
 		return err
 	case out.ExceptionDetails != nil:

@@ -70,6 +70,10 @@ func TestDOM(t *testing.T) {
 			}
 			s.wantHits(t, hits{})
 		},
+		"a slow first script leaves its page the usual time": func(t *testing.T, b *Browser) {
+			wantDOM(t, b, newSite(t, nil).page(`<script>for (const end = Date.now() + 3200; Date.now() < end; );
+				setTimeout(say, 200, 6 * 7)</script>`), "[42]")
+		},
 		"a page that never rests": func(t *testing.T, b *Browser) {
 			wantDOM(t, b, newSite(t, nil).page(`<script>onload = () => setInterval(() => document.write("<p>" + 2), 100)</script>`), "<p>2</p><p>2")
 		},
