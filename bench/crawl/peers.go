@@ -26,6 +26,7 @@ type verdict struct {
 	Overlaps     int     `json:"overlaps"`
 	Forbidden    int     `json:"forbidden"`
 	BeforeRobots int     `json:"before_robots"`
+	Seconds      float64 `json:"seconds"`
 	Rate         float64 `json:"pages_per_s"`
 	Share        float64 `json:"share_of_polite_limit"`
 	CPU          float64 `json:"cpu_ms_per_page"`
@@ -49,7 +50,8 @@ func (b *bench) tool(ctx context.Context, folder string) (string, error) {
 	return path, nil
 }
 
-func judge(ctx context.Context, command ...string) (v verdict, err error) {
+// judge runs a crawler under realsites or testweb. It may end by a signal only if it has reached stopAt, a time limit.
+func judge(ctx context.Context, stopAt time.Duration, command ...string) (v verdict, err error) {
 	var complaints bytes.Buffer
 	cmd := exec.CommandContext(ctx, command[0], command[1:]...)
 	cmd.Stderr = &complaints
@@ -57,7 +59,7 @@ func judge(ctx context.Context, command ...string) (v verdict, err error) {
 	if err == nil {
 		err = json.Unmarshal(out, &v)
 	}
-	if err != nil || v.Exit > 0 {
+	if stopped := v.Exit < 0 && stopAt > 0 && v.Seconds >= stopAt.Seconds(); err != nil || (v.Exit != 0 && !stopped) {
 		return v, fmt.Errorf("%v: exit %d, %w: %s", command, v.Exit, cmp.Or(err, os.ErrInvalid), complaints.Bytes()[max(0, complaints.Len()-500):])
 	}
 	return v, nil
@@ -78,12 +80,12 @@ func (b *bench) crawlers(ctx context.Context, delaySeconds, perHost string, roun
 }
 
 // compare runs the crawlers in turn under a judge, and prints the median run of each.
-func compare(ctx context.Context, by []string, crawlers []crawler) error {
+func compare(ctx context.Context, stopAt time.Duration, by []string, crawlers []crawler) error {
 	runs := make([][]verdict, len(crawlers))
 	for round := range crawlers[0].rounds {
 		for i, c := range crawlers {
 			if round < c.rounds {
-				v, err := judge(ctx, slices.Concat(by, c.args)...)
+				v, err := judge(ctx, stopAt, slices.Concat(by, c.args)...)
 				if err != nil {
 					return err
 				}
@@ -115,7 +117,7 @@ func (b *bench) site(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return compare(ctx, []string{filepath.Join(b.referee, "realsites")}, crawlers)
+	return compare(ctx, 0, []string{filepath.Join(b.referee, "realsites")}, crawlers)
 }
 
 // manyHosts crawls many small hosts politely.
@@ -135,7 +137,7 @@ func (b *bench) manyHosts(ctx context.Context) error {
 			some = crawlers
 		}
 		fmt.Println(hosts, "hosts")
-		if err := compare(ctx, []string{testweb, "-hosts", strconv.Itoa(hosts), "-pages", "30", "-limit", b.limit.String(), "--"}, some); err != nil {
+		if err := compare(ctx, b.limit, []string{testweb, "-hosts", strconv.Itoa(hosts), "-pages", "30", "-limit", b.limit.String(), "--"}, some); err != nil {
 			return err
 		}
 	}
@@ -153,7 +155,7 @@ func (b *bench) growth(ctx context.Context) error {
 	var dir string
 	for _, pages := range []int{b.small, 10 * b.small} {
 		dir = filepath.Join(b.dir, strconv.Itoa(pages))
-		v, err := judge(ctx, testweb, "-dir", dir, "-hosts", strconv.Itoa(hosts), "-pages", strconv.Itoa(pages/hosts), "-paragraphs", "2",
+		v, err := judge(ctx, 0, testweb, "-dir", dir, "-hosts", strconv.Itoa(hosts), "-pages", strconv.Itoa(pages/hosts), "-paragraphs", "2",
 			"-latency", "0", "-delay", "0", "-limit", "1h", "--", b.weft, "crawl", "--seeds", "{seeds}", "--data", "{dir}", "--delay", "0")
 		if err != nil {
 			return err

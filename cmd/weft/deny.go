@@ -63,6 +63,12 @@ func denyCommand() *cobra.Command {
 }
 
 func (o *denyOptions) deny(ctx context.Context, p *place, prefix string) error {
+	stages := stage.New(p.home)
+	if !o.list {
+		if err := stages.FoldDenials(ctx); err != nil {
+			return err
+		}
+	}
 	denials, err := p.store.Denials(ctx)
 	switch {
 	case err != nil:
@@ -72,7 +78,7 @@ func (o *denyOptions) deny(ctx context.Context, p *place, prefix string) error {
 	case o.undo && !slices.ContainsFunc(denials, func(d *store.Denial) bool { return d.Prefix == prefix }):
 		return usagef("%s is not on the deny list; --list shows it", prefix)
 	}
-	if err := stage.New(p.home).Deny(ctx, prefix, o.undo); err != nil {
+	if err := stages.Deny(ctx, prefix, o.undo); err != nil {
 		return err
 	}
 	if o.undo {

@@ -54,7 +54,7 @@ func resumeCommand() *cobra.Command {
 				if err != nil {
 					return err
 				}
-				fmt.Fprintf(out, "Redrove %s.\n", crawl.Count(n, "dead letter"))
+				fmt.Fprintf(out, "Redrove %s.\n", count(n, "dead letter"))
 			}
 			if cut == nil || r.stack == "" {
 				return nil

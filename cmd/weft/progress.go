@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
 	"golang.org/x/term"
 
 	"weft/shared/crawl"
@@ -87,7 +88,7 @@ func (p *progress) show(now time.Time, c crawl.Counts) {
 	if seconds := now.Sub(first.at).Seconds(); seconds > 0 {
 		rate = float64(c.Pages-first.pages) / seconds
 	}
-	line := fmt.Sprintf("%s, %.1f/s, %s waiting, %s", crawl.Count(c.Pages, "page"), rate, comma(c.Waiting()), crawl.Count(c.Errors(), "error"))
+	line := fmt.Sprintf("%s, %.1f/s, %s waiting, %s", count(c.Pages, "page"), rate, comma(c.Waiting()), count(c.Errors(), "error"))
 	if c.Retrying > 0 {
 		line += ", " + comma(c.Retrying) + " to retry"
 	}
@@ -99,3 +100,6 @@ func (p *progress) show(now time.Time, c crawl.Counts) {
 }
 
 func comma(n int) string { return humanize.Comma(int64(n)) }
+
+// count returns a number with its noun, as in "1 page" and "1,200 pages".
+func count(n int, noun string) string { return english.Plural(n, noun, "") }

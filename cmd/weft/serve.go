@@ -14,7 +14,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"weft/shared/config"
-	"weft/shared/crawl"
 	"weft/shared/dashboard"
 	"weft/shared/local"
 )
@@ -174,7 +173,7 @@ func (s *server) prepare(ctx context.Context, file *config.File) (map[string]con
 	if scheduled == 0 {
 		fmt.Fprintf(out, "Warning: there is no schedule to run. Give a source one in %s, such as schedule: rate(1 day).\n", defaultConfig)
 	} else {
-		fmt.Fprintf(out, "Running %s.\n", crawl.Count(scheduled, "schedule"))
+		fmt.Fprintf(out, "Running %s.\n", count(scheduled, "schedule"))
 	}
 	return sources, unfit
 }

@@ -11,7 +11,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"weft/shared/config"
-	"weft/shared/crawl"
 	"weft/shared/status"
 )
 
@@ -115,7 +114,7 @@ func printStatus(out io.Writer, r *status.Report, w *where, one bool) error {
 	}
 	listUnder(s, "Faults", r.Faults, func(f status.Fault) { s.row(f.Kind, f.What+": "+f.Cause) })
 	if r.DeadLetters > 0 {
-		s.heading("The stack has about %s. To redrive them: %s", crawl.Count(r.DeadLetters, "dead letter"), w.next("resume"))
+		s.heading("The stack has about %s. To redrive them: %s", count(r.DeadLetters, "dead letter"), w.next("resume"))
 	}
 	if one {
 		for _, run := range r.Sources[0].Runs {
@@ -169,14 +168,14 @@ func (s sheet) run(run status.Run) {
 	}
 	line(!run.Open(), "rows", "%s (%+d)", comma(run.Audit.Rows), run.Audit.Change)
 	line(len(c.Outcomes) > 0, "got", "%s", tallies(c.Outcomes))
-	line(c.Claimed > c.Settled(), "pending", "%s", crawl.Count(c.Claimed-c.Settled(), "URL"))
+	line(c.Claimed > c.Settled(), "pending", "%s", count(c.Claimed-c.Settled(), "URL"))
 	line(c.New+c.Changed+c.Died > 0, "changes", "%s new, %s changed, %s gone", comma(c.New), comma(c.Changed), comma(c.Died))
 	line(len(c.Skipped) > 0, "skipped", "%s", tallies(c.Skipped))
 	line(len(c.Refused) > 0, "links refused", "%s", tallies(c.Refused))
 	line(len(c.Warnings) > 0, "warnings", "%s", tallies(c.Warnings))
 	line(c.Requests > 0, "requests", "%s, answered in %s on average", comma(c.Requests), run.Latency().Round(100*time.Microsecond))
-	line(c.Limited > 0, "rate-limited", "%s", crawl.Count(c.Limited, "request"))
-	line(c.Fallback > 0, "fallback_proxy", "%s", crawl.Count(c.Fallback, "request"))
+	line(c.Limited > 0, "rate-limited", "%s", count(c.Limited, "request"))
+	line(c.Fallback > 0, "fallback_proxy", "%s", count(c.Fallback, "request"))
 	line(c.Usage.Dollars() > 0, "cost on AWS", "$%.4f", c.Usage.Dollars())
 	for _, note := range run.Notes {
 		s.row("seeds", note)

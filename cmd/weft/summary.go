@@ -71,11 +71,11 @@ func (s summary) print(out io.Writer, w *where) {
 	case s.Ending == "":
 		fmt.Fprintf(out, "Interrupted %s. So far:\n", id)
 	case s.Kind == crawl.Reparse:
-		fmt.Fprintf(out, "Finished %s: parsed %s again.\n", id, crawl.Count(s.counts.Settled(), "stored page"))
+		fmt.Fprintf(out, "Finished %s: parsed %s again.\n", id, count(s.counts.Settled(), "stored page"))
 	case s.idle():
 		fmt.Fprintf(out, "Nothing to do: source %s has no URL left to fetch.\n", s.Source)
 	default:
-		fmt.Fprintf(out, "Finished %s: %s in %s.\n", id, crawl.Count(s.Pages, "page"), s.Ended.Sub(s.Started).Round(100*time.Millisecond))
+		fmt.Fprintf(out, "Finished %s: %s in %s.\n", id, count(s.Pages, "page"), s.Ended.Sub(s.Started).Round(100*time.Millisecond))
 	}
 	line := func(label, text string) {
 		if text != "" {
@@ -101,7 +101,7 @@ func (s summary) print(out io.Writer, w *where) {
 	line("skipped", tallies(skipped))
 	line("links refused", tallies(s.Refused))
 	if s.Pending > 0 {
-		line("pending", crawl.Count(s.Pending, "URL"))
+		line("pending", count(s.Pending, "URL"))
 	}
 	for _, flag := range s.Audit.Flags {
 		if !s.idle() {
@@ -145,14 +145,14 @@ func (s summary) hints() []string {
 	left := s.counts.Left
 	add(s.Ending == crawl.Full, "The run reached max_pages (%s). Run it again for as many more, or raise --max-pages.", comma(s.settings.MaxPages))
 	add(left[crawl.HostFull] > 0, "max_pages_per_host (%s) left %s pending. Run it again for more, or raise --max-pages-per-host.",
-		comma(s.settings.MaxPagesPerHost), crawl.Count(left[crawl.HostFull], "URL"))
+		comma(s.settings.MaxPagesPerHost), count(left[crawl.HostFull], "URL"))
 	add(s.Refused[admit.MaxDepth] > 0, "Links beyond max_depth (%d) were not followed. Raise --max-depth to take them in.", s.settings.MaxDepth)
 	add(s.Ending == crawl.OutOfTime, "A retry or a Crawl-delay is further off than patience (%s). Run it again later, or raise --patience.", s.settings.Patience)
 	add(s.Ending == crawl.Paused, "The source was paused. weft resume lets it go on.")
 	add(s.Ending == crawl.TooCostly, "The run reached max_cost ($%.2f). Run it again for as much more, or raise --max-cost.", s.settings.MaxCost)
 	add(s.Ending == crawl.OutOfQuota, "The source has used its max_requests_per_day (%s). Run it again after midnight, UTC.", comma(s.settings.MaxRequestsPerDay))
 	add(s.Ending == crawl.NewSettings, "The run gave way to one with other settings.")
-	add(left[crawl.HostDown] > 0, "Hosts that kept failing left %s pending. Run it again when they are back.", crawl.Count(left[crawl.HostDown], "URL"))
+	add(left[crawl.HostDown] > 0, "Hosts that kept failing left %s pending. Run it again when they are back.", count(left[crawl.HostDown], "URL"))
 	add(s.Skipped[crawl.RulePrivate] > 0, "Hosts with private addresses were not asked. If they are yours, add --allow-private.")
 	add(s.Pages <= 2 && s.Refused[admit.Scope] > 0 && s.settings.Scope == config.ScopePrefix && s.Ending == crawl.Complete,
 		"The crawl keeps to the seed's folder. --scope host takes in the whole site.")

@@ -3,8 +3,6 @@ package crawl
 import (
 	"fmt"
 	"slices"
-
-	"github.com/dustin/go-humanize/english"
 )
 
 // Result is the verdict on a run.
@@ -87,12 +85,12 @@ func (r *Run) Judge(before Audit) Audit {
 		return ""
 	}
 	limited := c.Limited > 0 && failed+waiting > 0
-	flag(blocked > 0, grave, FlagBlocked, "%s blocked%s", Count(blocked, "URL"), cause(Blocked))
-	flag(limited, grave, FlagLimited, "rate-limited %s, with %s lacking%s", Count(c.Limited, "time"), Count(failed+c.Claimed-c.Settled(), "URL"), cause(Failed, Pending))
+	flag(blocked > 0, grave, FlagBlocked, "%s blocked%s", some(blocked, "URL"), cause(Blocked))
+	flag(limited, grave, FlagLimited, "rate-limited %s, with %s lacking%s", some(c.Limited, "time"), some(failed+c.Claimed-c.Settled(), "URL"), cause(Failed, Pending))
 	down := !limited && good == 0 && failed+waiting > 0
 	flag(down, grave, FlagDown, "no page could be fetched%s", cause(Failed, Pending))
-	flag(!limited && !down && failed > 0, Partial, FlagErrors, "%s failed%s", Count(failed, "URL"), cause(Failed))
-	flag(!limited && !down && (waiting > 0 || r.Ending == OutOfTime), Partial, FlagWaiting, "%s left waiting%s", Count(c.Claimed-c.Settled(), "URL"), cause(Pending))
+	flag(!limited && !down && failed > 0, Partial, FlagErrors, "%s failed%s", some(failed, "URL"), cause(Failed))
+	flag(!limited && !down && (waiting > 0 || r.Ending == OutOfTime), Partial, FlagWaiting, "%s left waiting%s", some(c.Claimed-c.Settled(), "URL"), cause(Pending))
 	explained := len(a.Flags) > 0
 
 	for _, rule := range []string{"select", "each"} {
@@ -100,24 +98,28 @@ func (r *Run) Judge(before Audit) Audit {
 		warning := rule + "_matched_nothing"
 		n := census.Unmatched[warning]
 		stopped := c.Unmatched > 0 && c.Warnings[warning] >= c.Parsed
-		flag(n > 0 && (n >= census.Ruled || stopped), Partial, FlagSettings, "content.%s matched nothing in %s", rule, Count(n, "page"))
+		flag(n > 0 && (n >= census.Ruled || stopped), Partial, FlagSettings, "content.%s matched nothing in %s", rule, some(n, "page"))
 	}
 	whole := r.Ending == Complete
 	empty := (census.Rows == 0 && whole && !explained) || (c.Yield.Rows == 0 && c.Was.Rows > 0)
-	flag(empty, Failure, FlagEmpty, "the run yielded no rows, from %s", Count(c.Pages, "page"))
+	flag(empty, Failure, FlagEmpty, "the run yielded no rows, from %s", some(c.Pages, "page"))
 	bare := !empty && c.Yield.Links == 0 && c.Was.Links > 0
 	flag(bare, Partial, FlagEmpty, "the seeds have no links, and had %d", c.Was.Links)
 	// Half is far less, unless the numbers are so small that one or two make it so.
 	const notable = 4
 	fewer := !empty && c.Was.Rows >= notable && 2*c.Yield.Rows < c.Was.Rows
-	flag(!empty && !fewer && before.Rows >= notable && 2*census.Rows < before.Rows, Partial, FlagDrop, "%s, down from %d", Count(census.Rows, "row"), before.Rows)
-	flag(fewer, Partial, FlagDrop, "pages that gave %s now give %d", Count(c.Was.Rows, "row"), c.Yield.Rows)
-	flag(!empty && !bare && c.Was.Links >= 2*notable && 4*c.Yield.Links < c.Was.Links, Partial, FlagDrop, "the seeds have %s, and had %d", Count(c.Yield.Links, "link"), c.Was.Links)
+	flag(!empty && !fewer && before.Rows >= notable && 2*census.Rows < before.Rows, Partial, FlagDrop, "%s, down from %d", some(census.Rows, "row"), before.Rows)
+	flag(fewer, Partial, FlagDrop, "pages that gave %s now give %d", some(c.Was.Rows, "row"), c.Yield.Rows)
+	flag(!empty && !bare && c.Was.Links >= 2*notable && 4*c.Yield.Links < c.Was.Links, Partial, FlagDrop, "the seeds have %s, and had %d", some(c.Yield.Links, "link"), c.Was.Links)
 	want := r.Settings.Expect.MinRows
-	flag(census.Rows < want && (whole || r.Ending == Full), Partial, FlagExpect, "%s, and expect.min_rows is %d", Count(census.Rows, "row"), want)
+	flag(census.Rows < want && (whole || r.Ending == Full), Partial, FlagExpect, "%s, and expect.min_rows is %d", some(census.Rows, "row"), want)
 	flag(r.Ending == TooCostly, Partial, FlagCost, "stopped at max_cost, $%.2f", r.Settings.MaxCost)
 	return a
 }
 
-// Count returns a number with its noun, as in "1 page" and "1,200 pages".
-func Count(n int, noun string) string { return english.Plural(n, noun, noun+"s") }
+func some(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
 
 	"weft/shared/crawl"
 	"weft/shared/status"
@@ -21,7 +22,7 @@ func functions() template.FuncMap {
 	return template.FuncMap{
 		"ago":      status.Ago,
 		"comma":    comma,
-		"count":    crawl.Count,
+		"count":    func(n int, noun string) string { return english.Plural(n, noun, "") },
 		"number":   number,
 		"sign":     sign,
 		"join":     strings.Join,

@@ -61,7 +61,9 @@ func (r recent) read(db *pebble.DB, keys [][]byte, withData bool) ([]entry, erro
 	var unknown []int
 	for i, key := range keys {
 		if e, ok := r.of(key).Get(string(key)); ok && (!withData || e.version == 0 || e.data != nil) {
-			entries[i] = entry{e.version, e.due, bytes.Clone(e.data)}
+			if entries[i] = (entry{version: e.version, due: e.due}); withData {
+				entries[i].data = bytes.Clone(e.data)
+			}
 		} else {
 			unknown = append(unknown, i)
 		}

@@ -98,7 +98,7 @@ func (r *runner) loop(fetching, working context.Context) error {
 		alarm.Stop()
 		if r.startVisits(fetching) {
 			if at, _ := r.queue.nextTicket(); !at.IsZero() {
-				alarm.Reset(time.Until(at) - r.pace.Wait/2)
+				alarm.Reset(r.untilBegin(at))
 			}
 		}
 		if r.jobs == 0 && r.idle != nil {
@@ -149,13 +149,11 @@ func (r *runner) startSegments(ctx context.Context) {
 }
 
 // startVisits begins visits for the tickets that are due, and reports whether it would have taken more.
-// A visit can wait in place, so it begins early: the lease then adds nothing to the host's delay, and
-// the hosts that fall due close together share a transaction.
 func (r *runner) startVisits(ctx context.Context) bool {
 	if r.busy[beginning] > 0 || r.queue.backlog() >= maxBacklog || r.stages.Visiting() >= maxVisits {
 		return false
 	}
-	if at, _ := r.queue.nextTicket(); at.IsZero() || time.Until(at) > r.pace.Wait/2 {
+	if at, _ := r.queue.nextTicket(); at.IsZero() || r.untilBegin(at) > 0 {
 		return true
 	}
 	tickets := r.queue.ticketsDue(time.Now().Add(r.pace.Wait), ticketsPerBegin)
@@ -168,6 +166,10 @@ func (r *runner) startVisits(ctx context.Context) bool {
 	}()
 	return false
 }
+
+// untilBegin returns how long a ticket has left to wait. A visit can wait in place, so it begins early: the
+// lease then adds nothing to the host's delay, and the hosts that fall due close together share a transaction.
+func (r *runner) untilBegin(due time.Time) time.Duration { return time.Until(due) - r.pace.Wait/2 }
 
 // endIfIdle ends the run if it is finished, or if all that is left would take more than its patience to wait for.
 func (c *Crawler) endIfIdle(ctx context.Context, id crawl.RunID) (ended bool, err error) {

@@ -34,7 +34,6 @@ func Prefix(ctx context.Context, s *store.Store, prefix string) (Result, error) 
 	if err != nil {
 		return result, err
 	}
-	host, path, _ := strings.Cut(prefix, "/")
 	for _, source := range sources {
 		last, err := s.Run(ctx, source.LastRun())
 		if err != nil {
@@ -43,7 +42,7 @@ func Prefix(ctx context.Context, s *store.Store, prefix string) (Result, error) 
 		if last.Open() {
 			result.Open = append(result.Open, source.Name)
 		}
-		p := &purge{store: s, source: source.Name, last: last, prefix: strings.TrimPrefix(host, "www.") + "/" + path, result: &result}
+		p := &purge{store: s, source: source.Name, last: last, prefix: prefix, result: &result}
 		if err := p.run(ctx); err != nil {
 			return result, fmt.Errorf("purging source %s: %w", source.Name, err)
 		}

@@ -83,7 +83,7 @@ type Stages struct {
 	solo     *solo
 	handover handover
 
-	formatChecked atomic.Bool
+	formatChecked, denialsFolded atomic.Bool
 
 	diceMu sync.Mutex
 	dice   *rand.Rand

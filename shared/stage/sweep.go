@@ -16,13 +16,16 @@ func (s *Stages) Sweep(ctx context.Context) error {
 	if err := s.checkFormat(ctx); err != nil {
 		return err
 	}
-	return errors.Join(s.sweepUploads(ctx), s.sweep(ctx, false))
+	return errors.Join(s.FoldDenials(ctx), s.sweepUploads(ctx), s.sweep(ctx, false))
 }
 
 // Resume is the sweep of a process that has just started, and knows that no other is running: every
 // lease is over and every message lost.
 func (s *Stages) Resume(ctx context.Context) error {
 	if err := s.checkFormat(ctx); err != nil {
+		return err
+	}
+	if err := s.FoldDenials(ctx); err != nil {
 		return err
 	}
 	sources, err := s.store.Sources(ctx)

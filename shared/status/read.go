@@ -66,8 +66,11 @@ func (r Reader) All(ctx context.Context) (*Report, error) {
 }
 
 func (r Reader) elsewhere(name string) bool {
+	if r.Region == "" {
+		return false
+	}
 	settings, err := r.Settings.Settings(name, config.Default(), nil)
-	return err == nil && r.Region != "" && settings.Region != "" && settings.Region != r.Region
+	return err == nil && settings.Region != "" && settings.Region != r.Region
 }
 
 // One reads a source with at most so many of its last runs, and only the faults that are its own.

@@ -137,15 +137,15 @@ func (s *Store) Rows(ctx context.Context, key string) ([]crawl.Row, error) {
 
 // PutRefused stores the links that one step of a segment refused.
 func (s *Store) PutRefused(ctx context.Context, g *crawl.Segment, links []crawl.RefusedLink) error {
-	var lines []byte
+	var lines [][]byte
 	for _, link := range links {
 		line, err := Marshal(link)
 		if err != nil {
 			return err
 		}
-		lines = append(append(lines, line...), '\n')
+		lines = append(lines, append(line, '\n'))
 	}
-	return s.putLines(ctx, lastingKey(LinksPrefix, g.Run, fmt.Sprintf("%s-%d", g.ID, g.Cursor.Part)), lines)
+	return s.putLines(ctx, lastingKey(LinksPrefix, g.Run, fmt.Sprintf("%s-%d", g.ID, g.Cursor.Part)), lines...)
 }
 
 // Refused reads some of a source's refused links, oldest run first, from the files that follow
@@ -184,7 +184,7 @@ func (s *Store) Uploads(ctx context.Context) ([]Object, error) {
 }
 
 func (s *Store) putLines(ctx context.Context, name string, parts ...[]byte) error {
-	if len(parts) == 0 || len(parts[0]) == 0 {
+	if len(parts) == 0 {
 		return nil
 	}
 	return s.bucket.Put(ctx, name+linesSuffix, pack(parts...))

@@ -32,14 +32,10 @@ func tooMany(rule string, limit int, what string) error {
 	return &LimitError{rule, fmt.Sprintf("more than %d %s", limit, what)}
 }
 
-// Parse builds the tree of a UTF-8 page as a browser does. Comments, styles,
-// noscript and scripts other than JSON lose their contents. The tree's strings may
-// share the memory of the whole page. A page that leaves
-// too many tags open for the standard algorithm is flattened, not refused.
+// Parse builds the tree of a UTF-8 page as a browser does, in the arena's memory. Comments, noscript,
+// scripts other than JSON and, unless styles is set, style elements lose their contents. A page that
+// leaves too many tags open for the standard algorithm is flattened, not refused.
 // Every error is a *LimitError.
-func Parse(page []byte) (*html.Node, error) { return new(Arena).Parse(page, false) }
-
-// Parse is the package's Parse, in the arena's memory. With styles, style elements keep their contents.
 func (a *Arena) Parse(page []byte, styles bool) (*html.Node, error) {
 	if len(page) > maxSize {
 		return nil, tooMany("page_size", maxSize>>20, "MiB of HTML as UTF-8")
