@@ -29,7 +29,7 @@ func main() {
 	flag.StringVar(&b.weft, "weft", "bin/weft", "the `binary` to measure")
 	flag.StringVar(&b.referee, "referee", "../shared/referee", "the `folder` with realsites, testweb and the peers, which site, hosts and growth need")
 	flag.StringVar(&b.python, "python", "", "a Python `binary` that has Scrapy; without one, Scrapy is left out")
-	flag.IntVar(&b.rounds, "rounds", 3, "how often site runs weft and plain Colly, in turn; the medians count")
+	flag.IntVar(&b.rounds, "rounds", 3, "how often site runs weft and plain Colly, and hosts runs weft at full size; the medians count")
 	flag.IntVar(&b.hosts, "hosts", 1000, "the largest `number` of hosts for hosts, which weft works up to")
 	flag.DurationVar(&b.limit, "limit", 3*time.Minute, "the `time` after which hosts stops a crawler, and counts what it has fetched")
 	flag.IntVar(&b.small, "pages", 100_000, "the smaller `number` of pages for growth; the larger is ten times that")

@@ -79,7 +79,7 @@ func (b *bench) crawlers(ctx context.Context, delaySeconds, perHost string, roun
 	return all, err
 }
 
-// compare runs the crawlers in turn under a judge, and prints the median run of each.
+// compare runs the crawlers in turn under a judge, and prints the median run of each, with the slowest and the fastest.
 func compare(ctx context.Context, stopAt time.Duration, by []string, crawlers []crawler) error {
 	runs := make([][]verdict, len(crawlers))
 	for round := range crawlers[0].rounds {
@@ -94,7 +94,7 @@ func compare(ctx context.Context, stopAt time.Duration, by []string, crawlers []
 		}
 	}
 	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "crawler\tpages\trepeats\tviolations\tpages/s\tof polite limit\tCPU ms/page\tMiB\tweft's speed to it")
+	fmt.Fprintln(table, "crawler\tpages\trepeats\tviolations\tpages/s\trange\tof polite limit\tCPU ms/page\tMiB\tweft's speed to it")
 	var weft float64
 	for i, c := range crawlers {
 		slices.SortFunc(runs[i], func(a, b verdict) int { return cmp.Compare(a.Rate, b.Rate) })
@@ -105,8 +105,13 @@ func compare(ctx context.Context, stopAt time.Duration, by []string, crawlers []
 		if v.Exit < 0 {
 			c.name += " (stopped)"
 		}
-		fmt.Fprintf(table, "%s\t%d\t%d\t%d\t%.0f\t%s\t%.2f\t%.0f\t%.2f\n", c.name, v.HTMLPages+v.Fetched, v.Repeats,
-			v.TooSoon+v.Overlaps+v.Forbidden+v.BeforeRobots, v.Rate, share, v.CPU, v.Memory, weft/v.Rate)
+		// A fault in any run counts, not only in the median one.
+		var repeats, violations int
+		for _, r := range runs[i] {
+			repeats, violations = max(repeats, r.Repeats), max(violations, r.TooSoon+r.Overlaps+r.Forbidden+r.BeforeRobots)
+		}
+		fmt.Fprintf(table, "%s\t%d\t%d\t%d\t%.0f\t%.0f-%.0f\t%s\t%.2f\t%.0f\t%.2f\n", c.name, v.HTMLPages+v.Fetched, repeats, violations,
+			v.Rate, runs[i][0].Rate, runs[i][len(runs[i])-1].Rate, share, v.CPU, v.Memory, weft/v.Rate)
 	}
 	return table.Flush()
 }
@@ -131,10 +136,12 @@ func (b *bench) manyHosts(ctx context.Context) error {
 		return err
 	}
 	for _, hosts := range []int{b.hosts / 10, b.hosts / 4, b.hosts / 2, b.hosts} {
-		// The peers take minutes, so they run at the full size only.
+		// The peers take minutes, so they run once, and at the full size only. There weft needs most of
+		// two cores, so its runs differ with the machine's other load.
 		some := crawlers[:1]
 		if hosts == b.hosts {
 			some = crawlers
+			some[0].rounds = b.rounds
 		}
 		fmt.Println(hosts, "hosts")
 		if err := compare(ctx, b.limit, []string{testweb, "-hosts", strconv.Itoa(hosts), "-pages", "30", "-limit", b.limit.String(), "--"}, some); err != nil {
