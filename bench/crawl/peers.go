@@ -152,6 +152,7 @@ func (b *bench) manyHosts(ctx context.Context) error {
 }
 
 // growth crawls a hundred hosts of small pages with no delay, and then ten times as many, which it also exports.
+// A shared machine's speed drifts within minutes, so the small crawl runs before and after, and its mean counts.
 func (b *bench) growth(ctx context.Context) error {
 	const hosts = 100
 	testweb, err := b.tool(ctx, "testweb")
@@ -159,10 +160,9 @@ func (b *bench) growth(ctx context.Context) error {
 		return err
 	}
 	var runs []verdict
-	var dir string
-	for _, pages := range []int{b.small, 10 * b.small} {
-		dir = filepath.Join(b.dir, strconv.Itoa(pages))
-		v, err := judge(ctx, 0, testweb, "-dir", dir, "-hosts", strconv.Itoa(hosts), "-pages", strconv.Itoa(pages/hosts), "-paragraphs", "2",
+	dir := func(run int) string { return filepath.Join(b.dir, "growth-"+strconv.Itoa(run)) }
+	for i, pages := range []int{b.small, 10 * b.small, b.small} {
+		v, err := judge(ctx, 0, testweb, "-dir", dir(i), "-hosts", strconv.Itoa(hosts), "-pages", strconv.Itoa(pages/hosts), "-paragraphs", "2",
 			"-latency", "0", "-delay", "0", "-limit", "1h", "--", b.weft, "crawl", "--seeds", "{seeds}", "--data", "{dir}", "--delay", "0")
 		if err != nil {
 			return err
@@ -172,9 +172,10 @@ func (b *bench) growth(ctx context.Context) error {
 		fmt.Printf("%d pages, %d repeats: %.2f CPU ms/page, %.0f MiB\n", v.Fetched, v.Repeats, v.CPU, v.Memory)
 		runs = append(runs, v)
 	}
-	fmt.Printf("ten times the pages: %.2f times the CPU per page, %.2f times the memory\n", runs[1].CPU/runs[0].CPU, runs[1].Memory/runs[0].Memory)
+	fmt.Printf("ten times the pages: %.2f times the CPU per page, %.2f times the memory\n",
+		2*runs[1].CPU/(runs[0].CPU+runs[2].CPU), 2*runs[1].Memory/(runs[0].Memory+runs[2].Memory))
 	began := time.Now()
-	if err := exec.CommandContext(ctx, b.weft, "export", "--unique", "--data", filepath.Join(dir, "data")).Run(); err != nil {
+	if err := exec.CommandContext(ctx, b.weft, "export", "--unique", "--data", filepath.Join(dir(1), "data")).Run(); err != nil {
 		return fmt.Errorf("export: %w", err)
 	}
 	fmt.Println("export --unique of the larger:", time.Since(began).Round(time.Second))
