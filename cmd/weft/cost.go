@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/dustin/go-humanize"
-	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
 
 	"weft/shared/bill"
@@ -148,10 +147,10 @@ func (c costs) print(out io.Writer) error {
 	} else if c.Run > 0 {
 		fmt.Fprintf(&b, "Run %d of source %s: ", c.Run, c.Source)
 	}
-	if b.WriteString(english.Plural(c.Pages, "page", "")); c.Metered {
+	if b.WriteString(count(c.Pages, "page")); c.Metered {
 		b.WriteString(", metered.\n")
 	} else {
-		fmt.Fprintf(&b, " on %s with a delay of %s.\nThis is an estimate, not metered: a first crawl of 40 KB pages on a default stack.\n", english.Plural(c.Hosts, "host", ""), c.Delay)
+		fmt.Fprintf(&b, " on %s with a delay of %s.\nThis is an estimate, not metered: a first crawl of 40 KB pages on a default stack.\n", count(c.Hosts, "host"), c.Delay)
 	}
 	table := func(title string, s section) {
 		fmt.Fprintf(&b, "\n%-46s %14s\n", title, dollars(s.Dollars))
