@@ -101,7 +101,7 @@ func (b *bucket) List(ctx context.Context, prefix, after string, limit int) ([]s
 func (b *bucket) Delete(ctx context.Context, keys []string) error {
 	objects := make([]types.ObjectIdentifier, len(keys))
 	for i, key := range keys {
-		if !strings.HasPrefix(key, store.StagedPrefix) {
+		if !strings.HasPrefix(key, store.StagedPrefix) && !strings.HasPrefix(key, store.IndexPrefix) {
 			return b.failed("deleting", key, fmt.Errorf("only objects under %s may be deleted", store.StagedPrefix))
 		}
 		objects[i].Key = &key

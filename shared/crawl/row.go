@@ -14,6 +14,10 @@ type Row struct {
 	WARC   Extent `json:"warc,omitzero"`
 	Stored bool   `json:"stored,omitzero"`
 	Plain  Extent `json:"plain,omitzero"`
+	// Request is the record of the request, if one was kept.
+	Request Extent `json:"request,omitzero"`
+	// Pruned is set on a row whose Content has been pruned. It keeps its Gist.
+	Pruned bool `json:"pruned,omitzero"`
 	// Gist and Print stand beside Content: the hash of what counts as a change, and the fingerprint
 	// for near-duplicates.
 	Gist  string `json:"gist,omitzero"`
@@ -22,6 +26,9 @@ type Row struct {
 	// line, so that a reader of answers alone can stop before it.
 	Content json.RawMessage `json:"content,omitzero"`
 }
+
+// Extents returns the places of all the row's WARC records. One that it does not have is zero.
+func (r *Row) Extents() []*Extent { return []*Extent{&r.Request, &r.Plain, &r.WARC} }
 
 // Extent is the place of a record in an object of the bucket.
 type Extent struct {

@@ -95,26 +95,3 @@ func (s *Segment) HandTo(stage Stage, now time.Time, p Pace) {
 
 // Message returns the message that tells the segment's stage about it.
 func (s *Segment) Message() Message { return Message{Stage: s.Stage, Run: s.Run, Segment: s.ID} }
-
-// Page is one try at a URL, as a segment stages it in the bucket.
-type Page struct {
-	Link       Link
-	Answer     Answer
-	Validators Validators
-	// Record is the WARC record of the answer or, if it was rendered, of its DOM; Plain is then the
-	// answer's. Only fetch stages them. A page that is parsed again has Stored instead.
-	Record, Plain []byte
-	Stored        Extent
-	// Sitemaps are those that the origin's robots.txt names. One page of each visit carries them.
-	Sitemaps []string
-	// MayFallBack is set if a block is worth another try through fallback_proxy.
-	MayFallBack bool
-
-	// The rest comes from parse. Content is a Content as JSON, and Print its fingerprint.
-	Content, Print []byte
-	Yield          Yield
-	Links          []Link
-	Refused        []RefusedLink
-	// Challenged is set if the page turned out to be a block, and Again if it is to be tried once more.
-	Challenged, Again bool
-}

@@ -65,25 +65,39 @@ func spaced(space byte, key string) []byte { return append([]byte{space}, key...
 
 func openBucket(db *pebble.DB, dir string, durable bool) (*bucket, error) {
 	b := &bucket{db: db, dir: dir, durable: durable, packs: map[string]*pack{}}
-	if err := os.MkdirAll(b.path(store.StagedPrefix), 0o777); err != nil {
-		return nil, err
+	return b, errors.Join(b.removeStrays(store.StagedPrefix), b.removeStrays(store.IndexPrefix), b.coverOld())
+}
+
+// looseFolder returns the folder in which an object has a file of its own, or "" if it goes into a pack.
+func looseFolder(key string) string {
+	for _, folder := range []string{store.StagedPrefix, store.IndexPrefix} {
+		if strings.HasPrefix(key, folder) {
+			return folder
+		}
 	}
-	// A crash can leave a staged file that the index never got.
+	return ""
+}
+
+// removeStrays removes the files that a crash has kept out of the index.
+func (b *bucket) removeStrays(folder string) error {
+	if err := os.MkdirAll(b.path(folder), 0o777); err != nil {
+		return err
+	}
 	indexed := map[string]bool{}
-	err := walk(db, spaced(objectSpace, store.StagedPrefix), nil, -1, func(_, value []byte) error {
+	err := walk(b.db, spaced(objectSpace, folder), nil, -1, func(_, value []byte) error {
 		indexed[decodePlace(value).file] = true
 		return nil
 	})
 	if err != nil {
-		return nil, err
+		return err
 	}
-	files, err := os.ReadDir(b.path(store.StagedPrefix))
+	files, err := os.ReadDir(b.path(folder))
 	for _, file := range files {
-		if name := store.StagedPrefix + file.Name(); !indexed[name] {
+		if name := folder + file.Name(); !indexed[name] {
 			err = errors.Join(err, os.RemoveAll(b.path(name)))
 		}
 	}
-	return b, errors.Join(err, b.coverOld())
+	return err
 }
 
 func (b *bucket) path(name string) string { return filepath.Join(b.dir, filepath.FromSlash(name)) }
@@ -100,16 +114,17 @@ func (b *bucket) Put(_ context.Context, key string, data []byte) error {
 	if !filepath.IsLocal(key) {
 		return fmt.Errorf("%q cannot name an object", key)
 	}
-	if !strings.HasPrefix(key, store.StagedPrefix) {
+	folder := looseFolder(key)
+	if folder == "" {
 		return b.append(key, data)
 	}
 	p := place{size: int64(len(data)), inline: data}
 	if len(data) > maxInline {
-		file, err := os.CreateTemp(b.path(store.StagedPrefix), "")
+		file, err := os.CreateTemp(b.path(folder), "")
 		if err != nil {
 			return err
 		}
-		p.file, p.inline = store.StagedPrefix+filepath.Base(file.Name()), nil
+		p.file, p.inline = folder+filepath.Base(file.Name()), nil
 		_, err = file.Write(data)
 		if err := errors.Join(err, b.sync(file), file.Close(), b.syncDir(path.Dir(p.file))); err != nil {
 			return errors.Join(err, b.remove(p))
@@ -195,7 +210,7 @@ func (b *bucket) List(_ context.Context, prefix, after string, limit int) (objec
 
 func (b *bucket) Delete(_ context.Context, keys []string) error {
 	for _, key := range keys {
-		if !strings.HasPrefix(key, store.StagedPrefix) {
+		if looseFolder(key) == "" {
 			return fmt.Errorf("%s is not staged, so it cannot be deleted", key)
 		}
 		p, found, err := b.lookup(objectSpace, key)

@@ -3,12 +3,10 @@ package stage
 import (
 	"context"
 	"slices"
-	"time"
 
 	"weft/shared/admit"
 	"weft/shared/crawl"
 	"weft/shared/store"
-	"weft/shared/urls"
 )
 
 // linkExtract takes in the segment's next links, and closes it after the last.
@@ -27,108 +25,6 @@ func (j *job) linkExtract(ctx context.Context) error {
 	default:
 		return j.takePages(ctx)
 	}
-}
-
-func (j *job) takePages(ctx context.Context) error {
-	pages, err := j.staged(ctx, store.Parsed)
-	if err != nil {
-		return err
-	}
-	if err := j.heedBlocks(ctx, pages); err != nil {
-		return err
-	}
-	found := newFindings(pages)
-	var scope []string
-	for _, page := range pages {
-		from, a := page.Link, page.Answer
-		if j.plan.run.Kind == crawl.Reparse {
-			// The page's own links were dealt with when it was fetched. New rules can only add sequels.
-			page.Links, page.Refused = slices.DeleteFunc(page.Links, func(l crawl.Link) bool { return l.Part == 0 && l.After == "" }), nil
-		}
-		if from.Seed && a.Definite() && !a.Unasked {
-			scope = append(scope, answeredScope(from.URL, a)...)
-		}
-		if a.Outcome == crawl.Redirect {
-			to := from
-			to.URL, to.Via, to.Hops, to.Aside, to.Modified = a.RedirectTo, from.URL, from.Hops+1, false, time.Time{}
-			found.add(to)
-		}
-		robotsURL := crawl.RobotsURL(urls.Origin(from.URL))
-		for _, raw := range page.Sitemaps {
-			if url, err := urls.Location(robotsURL, raw); err == nil {
-				found.add(crawl.Link{URL: urls.Without(url, j.plan.params), Via: robotsURL, Depth: from.Depth + 1, Listing: true})
-			}
-		}
-		for _, link := range page.Links {
-			link.Via = from.URL
-			found.add(link)
-		}
-		for _, link := range page.Refused {
-			link.Via = from.URL
-			found.refuse(link, 1)
-		}
-	}
-	return j.takeIn(ctx, &found, scope, nil, store.Answers, store.Parsed)
-}
-
-// answeredScope returns the scope keys that a seed's answer adds: where it redirects, and the folder
-// that it is in, unless it has turned out to be a folder itself.
-func answeredScope(seed string, a crawl.Answer) []string {
-	var keys []string
-	if a.Outcome == crawl.Redirect {
-		if keys = urls.SeedKeys(a.RedirectTo); urls.SamePlace(seed, a.RedirectTo) {
-			return keys
-		}
-	}
-	return append(keys, urls.FolderKey(seed))
-}
-
-func (j *job) takeSeeds(ctx context.Context) error {
-	part := j.segment.Cursor.Part
-	list, err := j.store.StagedSeeds(ctx, j.segment, part)
-	if err != nil {
-		return err
-	}
-	var found findings
-	var scope []string
-	for _, url := range list {
-		url = urls.Without(url, j.plan.params)
-		found.add(crawl.Link{URL: url, Seed: true})
-		scope = append(append(scope, urls.SeedKeys(url)...), urls.OriginKey(url))
-	}
-	return j.takeIn(ctx, &found, scope, j.nextPart(), store.SeedsPart(part))
-}
-
-func (j *job) takeLeftovers(ctx context.Context) error {
-	run := j.segment.Run
-	ledger, err := j.store.Ledger(ctx, run)
-	if err != nil {
-		return err
-	}
-	// If the run will fetch no more, what it does not claim stays due all the same. But only a chunk
-	// that is left shows that it was cut short.
-	if (ledger.Run.Ending != "" || (ledger.Full() && ledger.Counts().Assets == 0)) && ledger.Visits() == 0 {
-		if left, err := j.store.HasChunks(ctx, run); err != nil {
-			return err
-		} else if left {
-			return j.finishStep(ctx, crawl.Counts{}, nil, nil)
-		}
-	}
-	records, cursor, err := j.store.ScanSeen(ctx, run.Source, j.segment.Cursor, urlsPerStep)
-	if err != nil {
-		return err
-	}
-	var found findings
-	for _, seen := range records {
-		if seen.Known(j.plan.run.Started) && seen.Claimable(j.plan.run, crawl.Link{}) {
-			found.add(seen.Link)
-		}
-	}
-	next := &cursor
-	if cursor.Part == store.SeenParts {
-		next = nil
-	}
-	return j.takeIn(ctx, &found, nil, next)
 }
 
 func (j *job) takeRefusals(ctx context.Context) error {

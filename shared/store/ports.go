@@ -15,6 +15,8 @@ var (
 	ErrConflict = errors.New("another write came first")
 	// ErrNotFound means that the bucket has no such object.
 	ErrNotFound = errors.New("no such object")
+	// ErrDamaged means that stored bytes are not those that were written.
+	ErrDamaged = errors.New("the stored data is damaged")
 )
 
 // Table names one of the two tables.
@@ -111,7 +113,7 @@ type Bucket interface {
 	// List returns the objects whose keys have the prefix and follow after, in byte order.
 	// Fewer than limit means that there are no more.
 	List(ctx context.Context, prefix, after string, limit int) ([]Object, error)
-	// Delete removes objects under StagedPrefix. A missing one is no error.
+	// Delete removes objects under StagedPrefix or IndexPrefix. A missing one is no error.
 	Delete(ctx context.Context, keys []string) error
 }
 
@@ -119,6 +121,7 @@ type Bucket interface {
 const (
 	SeedsPrefix  = "seeds/"  // uploaded by users
 	StagedPrefix = "staged/" // on its way between stages
+	IndexPrefix  = "index/"  // the catalog's files, which are derived from the rows
 	WARCPrefix   = "warc/"
 	RowsPrefix   = "rows/"
 	LinksPrefix  = "links/" // refused links
