@@ -16,6 +16,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"weft/shared/config"
+	"weft/shared/store"
 )
 
 // Exit statuses.
@@ -90,7 +91,21 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	if e.cause != nil {
 		fmt.Fprintln(stderr, "weft:", printable(e.cause.Error()))
 	}
+	if errors.Is(err, store.ErrDamaged) {
+		fmt.Fprintf(stderr, "To drop what is damaged and have it fetched again, run:\n  %s\n", repairLine(command))
+	}
 	return e.status
+}
+
+// repairLine returns the command line that repairs what a failed command worked on.
+func repairLine(c *cobra.Command) string {
+	line := "weft repair"
+	for _, name := range []string{"data", "stack", "source"} {
+		if flag := c.Flags().Lookup(name); flag != nil && flag.Changed {
+			line += " --" + name + " " + shellWord(flag.Value.String())
+		}
+	}
+	return line
 }
 
 // printable keeps text from a site or a file from steering the terminal.

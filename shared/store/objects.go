@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"sync"
@@ -16,6 +17,7 @@ import (
 const (
 	linesSuffix = ".jsonl.zst"
 	listPage    = 1000
+	maxUnpacked = 4 << 30
 )
 
 // The coders fail only on bad options.
@@ -25,7 +27,8 @@ var encoders = sync.Pool{New: func() any {
 }}
 
 func newDecoder() *zstd.Decoder {
-	d, _ := zstd.NewReader(nil)
+	// A damaged header can claim any size, which the decoder would allocate.
+	d, _ := zstd.NewReader(nil, zstd.WithDecoderMaxMemory(maxUnpacked))
 	return d
 }
 
@@ -48,7 +51,14 @@ func pack(parts ...[]byte) []byte {
 	return out.Bytes()
 }
 
-func (s *Store) unpack(data []byte) ([]byte, error) { return s.decoder().DecodeAll(data, nil) }
+// unpack undoes pack. Any failure is ErrDamaged.
+func (s *Store) unpack(data []byte) ([]byte, error) {
+	text, err := s.decoder().DecodeAll(data, nil)
+	if err != nil {
+		return nil, fmt.Errorf("%w: %w", ErrDamaged, err)
+	}
+	return text, nil
+}
 
 func lastingKey(prefix string, id crawl.RunID, name string) string {
 	return prefix + runPath(id) + "/" + name
@@ -137,23 +147,35 @@ func (s *Store) putLines(ctx context.Context, name string, parts ...[]byte) erro
 	return s.bucket.Put(ctx, name+linesSuffix, pack(parts...))
 }
 
+// eachLine passes on the lines of a file. One that does not decompress, or whose line each finds not to be
+// its JSON, is ErrDamaged.
 func (s *Store) eachLine(ctx context.Context, key string, each func([]byte) error) error {
 	data, err := s.read(ctx, key)
-	if err == nil {
-		data, err = s.unpack(data)
-	}
-	for line := range bytes.Lines(data) {
-		if err != nil {
-			break
-		}
-		err = each(bytes.TrimSuffix(line, []byte("\n")))
-	}
 	if err != nil {
 		return fmt.Errorf("read %s: %w", key, err)
+	}
+	if data, err = s.unpack(data); err != nil {
+		return fmt.Errorf("read %s: %w", key, err)
+	}
+	for line := range bytes.Lines(data) {
+		err := each(bytes.TrimSuffix(line, []byte("\n")))
+		_, malformed := errors.AsType[*json.SyntaxError](err)
+		_, mistyped := errors.AsType[*json.UnmarshalTypeError](err)
+		if malformed || mistyped {
+			return damaged(key, err)
+		} else if err != nil {
+			return fmt.Errorf("read %s: %w", key, err)
+		}
 	}
 	return nil
 }
 
+// damaged returns the error for an object whose bytes do not decode.
+func damaged(key string, cause error) error {
+	return fmt.Errorf("read %s: %w: %w", key, ErrDamaged, cause)
+}
+
+// read returns an object. With ErrDamaged it returns the beginning that is left of it.
 func (s *Store) read(ctx context.Context, key string) ([]byte, error) {
 	body, object, err := s.bucket.Open(ctx, key)
 	if err != nil {
@@ -161,8 +183,8 @@ func (s *Store) read(ctx context.Context, key string) ([]byte, error) {
 	}
 	defer body.Close()
 	data := make([]byte, object.Size)
-	_, err = io.ReadFull(body, data)
-	return data, err
+	n, err := io.ReadFull(body, data)
+	return data[:n], err
 }
 
 func (s *Store) eachObject(ctx context.Context, prefix string, each func(Object) error) error {
