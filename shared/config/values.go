@@ -106,6 +106,9 @@ func size(text string) (int64, error) {
 	return int64(n), nil
 }
 
+// ParseDuration reads a length of time as the settings write it, such as 90m or 30d.
+func ParseDuration(text string) (time.Duration, error) { return duration(0, century)(text) }
+
 func duration(least, most time.Duration) func(string) (time.Duration, error) {
 	return func(text string) (time.Duration, error) {
 		nanos, err := nanoseconds(text)

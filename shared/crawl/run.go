@@ -39,6 +39,7 @@ const (
 	OutOfTime   Ending = "patience"
 	NewSettings Ending = "new_settings"
 	Paused      Ending = "paused"
+	Repaired    Ending = "repair" // a repair or a purge has dropped work of the run
 	TooCostly   Ending = "max_cost"
 	OutOfQuota  Ending = "max_requests_per_day"
 )

@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/gob"
 	"errors"
-	"fmt"
 	"io"
 	"slices"
 	"strconv"
@@ -62,7 +61,7 @@ func (s *Store) StagedPages(ctx context.Context, g *crawl.Segment, name Staged) 
 	}
 	fields := bulk(pages)
 	if len(parts) != len(fields) {
-		return nil, fmt.Errorf("read %s: %w", stagedKey(g, name), io.ErrUnexpectedEOF)
+		return nil, damaged(stagedKey(g, name), io.ErrUnexpectedEOF)
 	}
 	for i, field := range fields {
 		*field = parts[i]
@@ -105,12 +104,12 @@ func (s *Store) readStaged(ctx context.Context, key string, into any) ([][]byte,
 	rest := bytes.NewBuffer(data)
 	decoder := gob.NewDecoder(rest)
 	if err := errors.Join(decoder.Decode(into), decoder.Decode(&sizes)); err != nil {
-		return nil, fmt.Errorf("read %s: %w", key, err)
+		return nil, damaged(key, err)
 	}
 	parts := make([][]byte, len(sizes))
 	for i, size := range sizes {
-		if size > rest.Len() {
-			return nil, fmt.Errorf("read %s: %w", key, io.ErrUnexpectedEOF)
+		if size < 0 || size > rest.Len() {
+			return nil, damaged(key, io.ErrUnexpectedEOF)
 		} else if size > 0 {
 			parts[i] = slices.Clip(rest.Next(size))
 		}
