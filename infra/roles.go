@@ -43,7 +43,7 @@ func accessOf(stage crawl.Stage) access {
 			sends: []crawl.Stage{crawl.LinkExtract},
 		},
 		crawl.Fetch: {
-			frontier: all, seen: []string{get},
+			frontier: all, seen: []string{get, scan},
 			opens: staged, puts: staged,
 			sends: []crawl.Stage{crawl.Fetch, crawl.Parse}, secrets: true,
 		},

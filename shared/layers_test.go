@@ -17,7 +17,7 @@ import (
 // layers lists the packages of shared. Each may import only from the lines above its own, and its own sub-packages.
 var layers = [][]string{
 	// rules: pure, with no network and no storage
-	{"bill", "config", "fresh", "neardup", "urls", "warc"},
+	{"bill", "budget", "config", "fresh", "neardup", "urls", "warc"},
 	{"robots", "seeds", "sitemap"},
 	// vocabulary, whose records embed the rules' types
 	{"crawl", "extract"},

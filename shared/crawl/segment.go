@@ -68,6 +68,8 @@ type Segment struct {
 	Resends int       `json:"resends,omitzero"`
 	// Then lists the kinds that the segment goes on as, once it has no more links of its own.
 	Then []SegmentKind `json:"then,omitzero"`
+	// Memory is an estimate of the most bytes that a step on the segment holds, or 0 if there is none.
+	Memory int `json:"memory,omitzero"`
 	// Parts is the number of staged parts of seeds or stored pages.
 	Parts int `json:"parts,omitzero"`
 	// Cursor is how far linkextract has come in a segment that takes it several steps.
