@@ -70,6 +70,8 @@ var keys = []key{
 		set: into(func(s *Settings) *time.Duration { return &s.Delay }, duration(0, day))},
 	{name: "per_host", help: "`number` of requests at a time to a host; above 1 only with --delay 0, for sites that you own",
 		set: into(func(s *Settings) *int { return &s.PerHost }, count(1, 256))},
+	{name: "per_domain", help: "`number` of hosts of one registrable domain that may be asked within one delay",
+		set: into(func(s *Settings) *int { return &s.PerDomain }, count(1, 1000))},
 	{name: "timeout", help: "`time` for a whole request, body included",
 		set: into(func(s *Settings) *time.Duration { return &s.Timeout }, duration(time.Millisecond, time.Hour))},
 	{name: "patience", help: "the longest `time` that a local crawl waits for a retry or a Crawl-delay",

@@ -58,6 +58,7 @@ type Settings struct {
 	Timeout         time.Duration `json:"timeout"`
 	Patience        time.Duration `json:"patience"`
 	PerHost         int           `json:"per_host"`
+	PerDomain       int           `json:"per_domain"`
 	MaxPages        int           `json:"max_pages"`
 	MaxPagesPerHost int           `json:"max_pages_per_host"`
 	MaxDepth        int           `json:"max_depth"`
@@ -103,6 +104,7 @@ func Default() Settings {
 		Timeout:         30 * time.Second,
 		Patience:        2 * time.Minute,
 		PerHost:         1,
+		PerDomain:       8,
 		MaxPages:        1_000_000,
 		MaxPagesPerHost: 100_000,
 		MaxDepth:        50,

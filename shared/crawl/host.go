@@ -29,6 +29,8 @@ type Host struct {
 	Resends int     `json:"resends,omitzero"`
 	Lease   Lease   `json:"lease,omitzero"`
 	Spacing Spacing `json:"spacing,omitzero"`
+	// InLineUntil is set while the host waits for a turn in its domain.
+	InLineUntil time.Time `json:"in_line_until,omitzero"`
 	// Work has an entry for each source's latest run here.
 	Work []*Work `json:"work,omitzero"`
 	// Denied holds the beginnings of the paths that no source may fetch.
@@ -103,7 +105,7 @@ func (h *Host) SharedDelay() time.Duration {
 func (h *Host) Next(now time.Time, p Pace) (*Work, time.Time) {
 	var wake time.Time
 	for _, w := range h.byPass() {
-		due, notBefore := now, h.Spacing.NotBefore()
+		due, notBefore := now, latest(h.Spacing.NotBefore(), h.InLineUntil)
 		switch {
 		case w.empty():
 			continue
@@ -162,6 +164,7 @@ func (h *Host) Ticket() (Message, bool) {
 		s := h.Spacing
 		m.At = h.WakeAt
 		m.Routine = !s.Imposed && !m.At.After(s.Last.Add(s.Delay)) && s.Delay <= max(h.SharedDelay(), maxSlowdown)
+		m.Routine = m.Routine || m.At.Equal(h.InLineUntil)
 	}
 	return m, h.State == Queued || h.State == Parked
 }

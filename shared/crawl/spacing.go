@@ -36,6 +36,8 @@ type Spacing struct {
 	// Failures and Blocks count those in a row.
 	Failures int `json:"failures,omitzero"`
 	Blocks   int `json:"blocks,omitzero"`
+	// MissedTurns rises when a visit's turn in the domain is over before its first request, and falls when it is not.
+	MissedTurns int `json:"missed_turns,omitzero"`
 	// Trouble is the last failure, until the host answers again.
 	Trouble string `json:"trouble,omitzero"`
 }

@@ -11,6 +11,9 @@ const (
 	HostDown = "host_down"
 )
 
+// TooManyListings is the cause for which sitemaps and feeds are left pending once a run has read its share of them.
+const TooManyListings = "sitemaps"
+
 // Work is what one run has to do at a host.
 type Work struct {
 	Run RunID `json:"run"`
@@ -24,6 +27,8 @@ type Work struct {
 	// Pages counts against max_pages_per_host, and Draws is how many URLs the bands have given.
 	Pages int `json:"pages,omitzero"`
 	Draws int `json:"draws,omitzero"`
+	// Listings counts the sitemaps and feeds that were not counted as pages.
+	Listings int `json:"listings,omitzero"`
 	// Pass orders the sources that share the host: the lowest is visited next.
 	Pass float64 `json:"pass,omitzero"`
 	// Blocks counts the blocked pages that parse has found since the last visit.

@@ -8,16 +8,15 @@ import (
 	"weft/shared/crawl"
 )
 
-// minFreeListings is how many sitemaps and feeds even a small run reads without counting them as pages.
-const minFreeListings = 1000
+// A run reads as many sitemaps and feeds as it may take pages, and at least minFreeListings. They do not count as pages.
+const minFreeListings = 10
 
 // allowance is what a run's brakes and budgets leave for one more visit.
 type allowance struct {
-	shard           *crawl.Shard
-	pages, requests int
+	shard                     *crawl.Shard
+	pages, listings, requests int
 	// quota is nil without max_requests_per_day.
-	quota        *crawl.Quota
-	freeListings bool
+	quota *crawl.Quota
 	// short is set if more URLs wait than the run has pages left for.
 	short bool
 }
@@ -26,7 +25,10 @@ type allowance struct {
 func (b *books) allowance(ctx context.Context, l crawl.Ledger, now time.Time) (a allowance, err error) {
 	run, counts := l.Run, l.Counts()
 	s := run.Settings
-	a = allowance{requests: math.MaxInt, freeListings: counts.Listings < max(s.MaxPages, minFreeListings), short: counts.Pages+counts.Waiting() > s.MaxPages}
+	a = allowance{
+		requests: math.MaxInt, listings: max(s.MaxPages, minFreeListings) - counts.Listings,
+		short: counts.Pages+counts.Waiting() > s.MaxPages,
+	}
 	a.shard, a.pages = l.Room(b.from)
 	if dollars := counts.Usage.Dollars(); dollars > 0 && dollars >= s.MaxCost {
 		b.stop(run, crawl.TooCostly)

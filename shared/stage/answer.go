@@ -32,7 +32,7 @@ const (
 func (v *visit) fetchPage(ctx context.Context, e crawl.Entry, request call) reply {
 	var kind string
 	request.Limit = func(status int, header http.Header, head []byte) (int64, bool) {
-		if !succeeded(status) {
+		if !succeeded(status) || status == http.StatusPartialContent {
 			return errorBodySize, true
 		}
 		kind = extract.TypeOf(header.Get("Content-Type"), head)

@@ -16,6 +16,9 @@ const (
 	maxRetryChunks = 4
 )
 
+// errCrowded means that a batch of hosts must begin one by one.
+var errCrowded = errors.New("crowded")
+
 // begun is the visits that a batch of tickets has led to, and the hosts that must be visited alone.
 type begun struct {
 	visits   []*visit
@@ -25,7 +28,6 @@ type begun struct {
 // begin leases the hosts that have work due, with pages reserved for each, and reschedules the
 // others. A ticket for a host that is idle or being visited is dropped.
 func (s *Stages) begin(ctx context.Context, names []string, alone bool, into *begun) error {
-	errCrowded := errors.New("crowded")
 	err := s.retry(ctx, func(n int) error {
 		if n == 3 && len(names) > 1 {
 			return errCrowded
@@ -70,6 +72,9 @@ func (s *Stages) tryBegin(ctx context.Context, names []string, alone bool, into 
 		tx.PutHost(h)
 		written = append(written, h)
 	}
+	if len(written)+books.items() > store.MaxTransactItems {
+		return errCrowded
+	}
 	books.write(&tx)
 	if err := s.store.Commit(ctx, &tx); err != nil {
 		return err
@@ -109,6 +114,13 @@ func (s *Stages) beginAt(ctx context.Context, h *crawl.Host, books *books) (*vis
 		}
 		work.Delay, work.HoldUntil = p.Delay, time.Time{}
 		v := s.newVisit(p, h, work, now)
+		booked, err := v.bookTurn(ctx, books, work, now)
+		if err != nil {
+			return nil, err
+		}
+		if !booked {
+			continue
+		}
 		if err := v.prepare(ctx, work, allowed); err != nil {
 			return nil, err
 		}
@@ -125,7 +137,8 @@ func (v *visit) prepare(ctx context.Context, work *crawl.Work, allowed allowance
 	if gap := max(v.delay, v.spacing.Delay) + v.spacing.Latency/2; gap > 0 && v.closed == "" {
 		want = min(want, int(v.pace.Visit/gap)+2)
 	}
-	v.freeListings, v.agenda.draws = allowed.freeListings, work.Draws
+	v.freeListings = min(allowed.listings, max(v.plan.MaxPagesPerHost, minFreeListings)-work.Listings)
+	v.agenda.draws = work.Draws
 	v.agenda.strict = allowed.short || work.Pages+work.ReadyURLs() > v.plan.MaxPagesPerHost
 	if err := v.takeReady(ctx, work, want); err != nil {
 		return err

@@ -16,6 +16,7 @@ type books struct {
 	ledgers map[crawl.RunID]crawl.Ledger
 	changed []changedShard
 	quotas  map[string]*crawl.Quota
+	domains []*crawl.Domain
 	stopped []*crawl.Run
 	// from is where to start looking for a shard. It is random, to keep transactions apart.
 	from int
@@ -78,6 +79,18 @@ func (b *books) quota(ctx context.Context, source string) (q *crawl.Quota, err e
 	return q, err
 }
 
+// domain returns the turns of a domain, for changing.
+func (b *books) domain(ctx context.Context, name string) (*crawl.Domain, error) {
+	if i := slices.IndexFunc(b.domains, func(d *crawl.Domain) bool { return d.Name == name }); i >= 0 {
+		return b.domains[i], nil
+	}
+	d, err := b.store.Domain(ctx, name)
+	if err == nil {
+		b.domains = append(b.domains, d)
+	}
+	return d, err
+}
+
 // stop tells a run to end, unless something has already.
 func (b *books) stop(run *crawl.Run, why crawl.Ending) {
 	if run.Ending == "" {
@@ -91,7 +104,13 @@ func (b *books) touch(id crawl.RunID, shard *crawl.Shard) {
 	}
 }
 
+// items is the number of writes that write adds.
+func (b *books) items() int { return len(b.changed) + len(b.quotas) + len(b.domains) + len(b.stopped) }
+
 func (b *books) write(tx *store.Tx) {
+	for _, d := range b.domains {
+		tx.PutDomain(d)
+	}
 	for _, c := range b.changed {
 		tx.PutShard(c.run, c.shard)
 	}

@@ -132,6 +132,7 @@ func (v *visit) release(tx *store.Tx, h *crawl.Host) {
 		work.Closed = v.closed
 	}
 	work.Pages += v.counts.Pages
+	work.Listings += v.counts.Listings
 	h.Spacing = v.spacing
 	h.Inquest.Survived()
 	work.Blocks -= v.blocks

@@ -101,6 +101,9 @@ func faultOf(response *web.Response, err error, now time.Time) *crawl.Fault {
 		f.Kind = crawl.Overload
 	case status == http.StatusBadGateway, status == http.StatusGatewayTimeout, status >= 520 && status <= 530:
 		f.Kind = crawl.Outage
+	case status == http.StatusPartialContent:
+		// No request has a Range header, so this is a broken cache, and its body is not the page.
+		f.Kind, f.Reason = crawl.ServerError, f.Reason+" that was not asked for"
 	case status >= 500, status == http.StatusRequestTimeout, status == http.StatusTooEarly:
 		f.Kind = crawl.ServerError
 	default:

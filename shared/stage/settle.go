@@ -74,7 +74,7 @@ func (v *visit) settle(r reply) {
 func (v *visit) record(e crawl.Entry, page crawl.Page, listing bool) {
 	switch a := page.Answer; {
 	case a.Outcome == crawl.Pending || a.Unasked || e.Asset || e.Again:
-	case listing && v.freeListings:
+	case listing && v.counts.Listings < v.freeListings:
 		v.counts.Listings++
 	default:
 		v.counts.Pages++

@@ -22,8 +22,11 @@ type visit struct {
 	lease    crawl.Lease
 	leaseEnd time.Time
 	// until is when the visit stops starting requests, once it has made one.
-	until        time.Time
-	freeListings bool
+	until time.Time
+	// turnFrom and turnUntil bound the starts of its requests, if it has booked a turn in its domain.
+	turnFrom, turnUntil time.Time
+	// freeListings is how many more sitemaps and feeds the run may read here.
+	freeListings int
 	// requests is how many it may make. day is set if they are reserved from that day's quota.
 	requests int
 	day      time.Time
@@ -137,6 +140,15 @@ func (v *visit) step(ctx, writes context.Context) (bool, error) {
 	if !ok || (v.flying > 0 && e.Due.After(v.now())) || !v.sleepUntil(ctx, e.Due, v.pace.RetryWait) {
 		return false, nil
 	}
+	switch listing := e.Listing && !e.Seed; {
+	case listing && v.freeListings <= 0:
+		v.agenda.pop(lane)
+		crawl.Tally(&v.counts.Left, crawl.TooManyListings, 1)
+		return true, nil
+	case listing && v.counts.Listings+v.flying >= min(v.freeListings, max(v.lease.Reserved, 1)):
+		// Visits reserve no listings. With this limit, those that run at once overrun the bound by max_pages at most.
+		return false, nil
+	}
 	answer, refused := v.forbidden(e)
 	var o *origin
 	if !refused {
@@ -205,7 +217,11 @@ func (v *visit) awaitTurn(ctx context.Context) bool {
 	} else if v.now().After(v.until) {
 		return false
 	}
-	if v.spent() || !v.sleepUntil(ctx, v.spacing.NotBefore(), patience) || v.spent() {
+	at := v.spacing.NotBefore()
+	if v.turnFrom.After(at) {
+		at = v.turnFrom
+	}
+	if v.spent() || (v.asked && !v.inTurn(at)) || !v.sleepUntil(ctx, at, patience) || v.spent() || !v.inTurn(v.now()) {
 		return false
 	}
 	v.asked = true

@@ -67,7 +67,7 @@ func LinkFarm(page string, links []string, textLen int) Refusal {
 	if len(links) < spamHosts {
 		return Refusal{}
 	}
-	home := domain(Host(page))
+	home := Domain(Host(page))
 	subdomain := "." + home
 	hosts, outward, spam := map[string]bool{}, 0, 0
 	for _, link := range links {

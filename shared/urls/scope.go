@@ -46,7 +46,7 @@ func HostKey(u string) string {
 
 // DomainKey returns the key of u's registrable domain. An IP address is its own domain.
 func DomainKey(u string) string {
-	return "d:" + domain(Host(u))
+	return "d:" + Domain(Host(u))
 }
 
 // OriginKey returns the key of exactly u's scheme, host and port.
@@ -89,7 +89,11 @@ func foldTwin(host string) string {
 	return strings.TrimPrefix(strings.TrimSuffix(host, "."), "www.")
 }
 
-func domain(host string) string {
+// IsSubdomain reports whether a host name is neither a registrable domain nor the www twin of one.
+func IsSubdomain(host string) bool { return Domain(host) != foldTwin(host) }
+
+// Domain returns the registrable domain of a host name. An IP address is its own domain.
+func Domain(host string) string {
 	host = foldTwin(host)
 	if strings.HasPrefix(host, "[") || isNumber(host[strings.LastIndexByte(host, '.')+1:]) {
 		return host
