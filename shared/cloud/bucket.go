@@ -3,6 +3,7 @@ package cloud
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"net/url"
@@ -101,18 +102,21 @@ func (b *bucket) List(ctx context.Context, prefix, after string, limit int) ([]s
 func (b *bucket) Delete(ctx context.Context, keys []string) error {
 	objects := make([]types.ObjectIdentifier, len(keys))
 	for i, key := range keys {
-		if !strings.HasPrefix(key, store.StagedPrefix) && !strings.HasPrefix(key, store.IndexPrefix) {
-			return b.failed("deleting", key, fmt.Errorf("only objects under %s may be deleted", store.StagedPrefix))
+		if strings.HasPrefix(key, store.SeedsPrefix) {
+			return b.failed("deleting", key, errors.New("uploads are the user's to delete"))
 		}
 		objects[i].Key = &key
 	}
 	for batch := range slices.Chunk(objects, maxObjectKeys) {
 		if err := persist(ctx, func() error { return b.deleteBatch(ctx, batch) }); err != nil {
-			return b.failed("deleting under", store.StagedPrefix, err)
+			return b.failed("deleting", aws.ToString(batch[0].Key), err)
 		}
 	}
 	return nil
 }
+
+// Compact has nothing to do, since the bucket keeps no versions.
+func (b *bucket) Compact(context.Context) error { return nil }
 
 // deleteBatch looks into the answer, which is 200 even if no key was deleted.
 func (b *bucket) deleteBatch(ctx context.Context, objects []types.ObjectIdentifier) error {

@@ -70,7 +70,7 @@ func TestDeleteReadsTheErrorsInItsAnswer(t *testing.T) {
 		keys[i] = fmt.Sprint("staged/", i)
 	}
 	wantError(t, s.Bucket.Delete(t.Context(), keys), "AccessDenied")
-	wantError(t, s.Bucket.Delete(t.Context(), []string{"staged/1", "warc/1"}), "only objects under staged/")
+	wantError(t, s.Bucket.Delete(t.Context(), []string{"staged/1", "seeds/1"}), "uploads are the user's")
 	var sizes []int
 	for _, r := range requests() {
 		sizes = append(sizes, strings.Count(r.body, "<Key>"))

@@ -31,9 +31,10 @@ const maxInline = 64 << 10
 // A slow crawl makes a segment of every page, so lasting objects are appended to pack files.
 // Compressed WARC and JSONL files stay valid when they are joined, so other tools can read the packs.
 type bucket struct {
-	db      *pebble.DB
-	dir     string
-	durable bool
+	db         *pebble.DB
+	dir        string
+	durable    bool
+	generation generation
 	// moves grows before the old place of a replaced object is covered.
 	moves atomic.Int64
 
@@ -63,9 +64,12 @@ func decodePlace(value []byte) place {
 
 func spaced(space byte, key string) []byte { return append([]byte{space}, key...) }
 
-func openBucket(db *pebble.DB, dir string, durable bool) (*bucket, error) {
-	b := &bucket{db: db, dir: dir, durable: durable, packs: map[string]*pack{}}
-	return b, errors.Join(b.removeStrays(store.StagedPrefix), b.removeStrays(store.IndexPrefix), b.coverOld())
+func newBucket(db *pebble.DB, dir string, durable bool) *bucket {
+	b := &bucket{db: db, dir: dir, durable: durable, generation: generation{db: db}, packs: map[string]*pack{}}
+	if durable {
+		b.generation.path = b.path(generationFile)
+	}
+	return b
 }
 
 // looseFolder returns the folder in which an object has a file of its own, or "" if it goes into a pack.
@@ -76,28 +80,6 @@ func looseFolder(key string) string {
 		}
 	}
 	return ""
-}
-
-// removeStrays removes the files that a crash has kept out of the index.
-func (b *bucket) removeStrays(folder string) error {
-	if err := os.MkdirAll(b.path(folder), 0o777); err != nil {
-		return err
-	}
-	indexed := map[string]bool{}
-	err := walk(b.db, spaced(objectSpace, folder), nil, -1, func(_, value []byte) error {
-		indexed[decodePlace(value).file] = true
-		return nil
-	})
-	if err != nil {
-		return err
-	}
-	files, err := os.ReadDir(b.path(folder))
-	for _, file := range files {
-		if name := folder + file.Name(); !indexed[name] {
-			err = errors.Join(err, os.RemoveAll(b.path(name)))
-		}
-	}
-	return err
 }
 
 func (b *bucket) path(name string) string { return filepath.Join(b.dir, filepath.FromSlash(name)) }
@@ -120,6 +102,9 @@ func (b *bucket) Put(_ context.Context, key string, data []byte) error {
 	}
 	p := place{size: int64(len(data)), inline: data}
 	if len(data) > maxInline {
+		if err := os.MkdirAll(b.path(folder), folderMode); err != nil {
+			return err
+		}
 		file, err := os.CreateTemp(b.path(folder), "")
 		if err != nil {
 			return err
@@ -161,13 +146,14 @@ type section struct {
 	io.Closer
 }
 
+// read returns, with an error, the bytes that came before it.
 func (s section) read(key string, offset, length int64) ([]byte, error) {
 	if offset < 0 || length < 0 || length > s.Size()-offset {
 		return nil, fmt.Errorf("%d bytes at %d are not within %s", length, offset, key)
 	}
 	data := make([]byte, length)
-	if _, err := io.ReadFull(io.NewSectionReader(s, offset, length), data); err != nil {
-		return nil, fmt.Errorf("read %d bytes at %d of %s: %w", length, offset, key, err)
+	if n, err := io.ReadFull(io.NewSectionReader(s, offset, length), data); err != nil {
+		return data[:n], fmt.Errorf("read %d bytes at %d of %s: %w", length, offset, key, err)
 	}
 	return data, nil
 }
@@ -185,10 +171,20 @@ func (b *bucket) section(key string) (section, store.Object, error) {
 		return section{io.NewSectionReader(bytes.NewReader(p.inline), 0, p.size), io.NopCloser(nil)}, object, nil
 	}
 	file, err := os.Open(b.path(p.file))
-	if errors.Is(err, fs.ErrNotExist) {
-		err = fmt.Errorf("%s is missing: %w", b.path(p.file), store.ErrNotFound)
+	if err == nil {
+		return section{io.NewSectionReader(watchedPack{file, b, object, moves}, p.offset, p.size), file}, object, nil
+	} else if !errors.Is(err, fs.ErrNotExist) {
+		return section{}, object, err
 	}
-	return section{io.NewSectionReader(watchedPack{file, b, object, moves}, p.offset, p.size), file}, object, err
+	// The object may have been deleted since the lookup, or moved by Compact.
+	if now, _, err := b.lookup(objectSpace, key); err == nil && now.file != p.file {
+		return b.section(key)
+	}
+	cause := store.ErrDamaged
+	if looseFolder(key) != "" {
+		cause = store.ErrNotFound // such an object can be made again
+	}
+	return section{}, object, fmt.Errorf("%w: %s is missing", cause, b.path(p.file))
 }
 
 // describe takes an object's place for its edition.
@@ -210,18 +206,36 @@ func (b *bucket) List(_ context.Context, prefix, after string, limit int) (objec
 
 func (b *bucket) Delete(_ context.Context, keys []string) error {
 	for _, key := range keys {
+		remove := b.deleteLoose
 		if looseFolder(key) == "" {
-			return fmt.Errorf("%s is not staged, so it cannot be deleted", key)
+			remove = b.deletePacked
 		}
-		p, found, err := b.lookup(objectSpace, key)
-		if found {
-			err = errors.Join(b.db.Delete(spaced(objectSpace, key), pebble.NoSync), b.remove(p))
-		}
-		if err != nil {
+		if err := remove(key); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func (b *bucket) deleteLoose(key string) error {
+	p, found, err := b.lookup(objectSpace, key)
+	if !found {
+		return err
+	}
+	return errors.Join(b.db.Delete(spaced(objectSpace, key), pebble.NoSync), b.remove(p))
+}
+
+// deletePacked leaves the object's bytes for Compact.
+func (b *bucket) deletePacked(key string) error {
+	folder := path.Dir(key)
+	defer b.lockPack(folder).mu.Unlock()
+	if _, found, err := b.lookup(objectSpace, key); !found {
+		return err
+	}
+	if err := b.db.Set(spaced(garbageSpace, folder), nil, pebble.NoSync); err != nil {
+		return err
+	}
+	return b.db.Delete(spaced(objectSpace, key), pebble.NoSync)
 }
 
 func (b *bucket) remove(p place) error {

@@ -29,6 +29,8 @@ const (
 	callReadAt   method = "read at"
 	callList     method = "list"
 	callDelete   method = "delete"
+	callCompact  method = "compact"
+	callKeys     method = "keys"
 )
 
 // A request is a call of a port. None depends on an earlier one, so any holder can answer the next.
@@ -55,27 +57,34 @@ type reply = struct {
 	Failure *failure
 }
 
-// failure is an error that is still ErrConflict or ErrNotFound after crossing the socket.
+// failure is an error that is still ErrConflict, ErrNotFound or ErrDamaged after crossing the socket.
 type failure struct {
-	Text               string
-	Conflict, NotFound bool
+	Text                        string
+	Conflict, NotFound, Damaged bool
 }
 
 func (f *failure) Error() string { return f.Text }
 
 func (f *failure) Is(target error) bool {
-	return (f.Conflict && target == store.ErrConflict) || (f.NotFound && target == store.ErrNotFound)
+	return (f.Conflict && target == store.ErrConflict) || (f.NotFound && target == store.ErrNotFound) ||
+		(f.Damaged && target == store.ErrDamaged)
 }
 
 // Answer is the method that net/rpc calls.
 func (h *holder) Answer(q request, r *reply) error {
 	if err := h.answer(context.Background(), q, r); err != nil {
-		r.Failure = &failure{err.Error(), errors.Is(err, store.ErrConflict), errors.Is(err, store.ErrNotFound)}
+		r.Failure = &failure{
+			Text: err.Error(), Conflict: errors.Is(err, store.ErrConflict),
+			NotFound: errors.Is(err, store.ErrNotFound), Damaged: errors.Is(err, store.ErrDamaged),
+		}
 	}
 	return nil
 }
 
 func (h *holder) answer(ctx context.Context, q request, r *reply) (err error) {
+	if h.readOnly && q.Method.writes() {
+		return fmt.Errorf("data folder %s: %w", h.bucket.dir, ErrReadOnly)
+	}
 	switch q.Method {
 	case callGet:
 		r.Items, err = h.tables.Get(ctx, q.Keys)
@@ -102,6 +111,10 @@ func (h *holder) answer(ctx context.Context, q request, r *reply) (err error) {
 		r.Objects, err = h.bucket.List(ctx, q.Name, q.After, q.Limit)
 	case callDelete:
 		err = h.bucket.Delete(ctx, q.Names)
+	case callCompact:
+		err = h.bucket.Compact(ctx)
+	case callKeys:
+		r.Keys, err = h.tables.Keys(ctx, q.Name, q.Keys[0], q.Limit)
 	default:
 		err = fmt.Errorf("the weft that holds the data folder is too old to know the call %q", q.Method)
 	}
@@ -117,5 +130,8 @@ func (h *holder) piece(q request, r *reply) error {
 	offset := min(q.Offset, object.Size)
 	r.Objects = []store.Object{object}
 	r.Data, err = body.read(q.Name, offset, min(pieceSize, object.Size-offset))
+	if len(r.Data) > 0 && errors.Is(err, store.ErrDamaged) {
+		return nil // the next piece meets the damage
+	}
 	return err
 }

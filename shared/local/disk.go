@@ -3,6 +3,7 @@ package local
 import (
 	"context"
 	"fmt"
+	"io"
 	"os"
 
 	"github.com/cockroachdb/pebble/v2"
@@ -63,6 +64,25 @@ func (h halter) Fatalf(format string, args ...any) {
 	os.Exit(1)
 }
 
+// events leaves damage to be reported by the read that meets it. If a compaction meets it, the process
+// ends, since Pebble would try that again for ever.
+func (h halter) events() *pebble.EventListener {
+	return &pebble.EventListener{
+		DataCorruption: func(pebble.DataCorruptionInfo) {},
+		BackgroundError: func(err error) {
+			if !pebble.IsCorruptionError(err) {
+				h.Errorf("background error: %s", err)
+			}
+		},
+		CompactionEnd: func(info pebble.CompactionInfo) {
+			if pebble.IsCorruptionError(info.Err) {
+				fmt.Fprintf(os.Stderr, "weft: data folder %s: %v\n", h.dir, damagedTables(info.Err))
+				os.Exit(1)
+			}
+		},
+	}
+}
+
 func (h halter) check(err error) error {
 	if err != nil {
 		h.Fatalf("%v", err)
@@ -70,7 +90,7 @@ func (h halter) check(err error) error {
 	return nil
 }
 
-// haltingFS keeps failed writes from Pebble.
+// haltingFS keeps failed writes from Pebble, and makes its files private.
 type haltingFS struct {
 	vfs.FS
 	halter
@@ -78,12 +98,15 @@ type haltingFS struct {
 
 func (h haltingFS) Create(name string, category vfs.DiskWriteCategory) (vfs.File, error) {
 	file, err := h.FS.Create(name, category)
+	restrict(name)
 	return haltingFile{file, h.halter}, h.check(err)
 }
 
-func (h haltingFS) ReuseForWrite(oldName, name string, category vfs.DiskWriteCategory) (vfs.File, error) {
-	file, err := h.FS.ReuseForWrite(oldName, name, category)
-	return haltingFile{file, h.halter}, h.check(err)
+func (h haltingFS) MkdirAll(dir string, _ os.FileMode) error { return h.FS.MkdirAll(dir, folderMode) }
+
+func (h haltingFS) Lock(name string) (io.Closer, error) {
+	defer restrict(name)
+	return h.FS.Lock(name)
 }
 
 type haltingFile struct {

@@ -23,14 +23,17 @@ var (
 	ErrNoData   = errors.New("no crawl is stored there")
 	ErrInUse    = errors.New("another weft process is using it")
 	ErrDiskFull = errors.New("the disk is full")
+	ErrReadOnly = errors.New("it is read-only, or belongs to another user")
+	ErrTables   = errors.New("its tables cannot be used")
 )
 
 const (
-	formatFile = "FORMAT"
-	lockFile   = "LOCK"
-	holderFile = "HOLDER"
-	socketDir  = "socket"
-	tablesDir  = "tables"
+	formatFile     = "FORMAT"
+	generationFile = "GENERATION"
+	lockFile       = "LOCK"
+	holderFile     = "HOLDER"
+	socketDir      = "socket"
+	tablesDir      = "tables"
 
 	// patience is how long a process waits for a holder that it can neither use nor replace.
 	patience  = 5 * time.Second
@@ -55,7 +58,8 @@ type Folder struct {
 	closer io.Closer
 }
 
-// Open opens a data folder. Without Options.Crawls it works whoever holds the folder, now or later.
+// Open opens a data folder. Without Options.Crawls it works whoever holds the folder, now or later,
+// and a folder that the process may not write is opened read-only: each write returns ErrReadOnly.
 func Open(dir string, o Options) (*Folder, error) {
 	f, err := open(dir, o)
 	if err != nil {
@@ -117,21 +121,48 @@ func checkFormat(dir string, create bool) error {
 	case !create:
 		return fmt.Errorf("%w; run weft crawl first, or name the folder with --data", ErrNoData)
 	}
-	// weft deletes stray files under staged/, so it must not adopt one that is the user's.
-	for _, name := range []string{tablesDir, store.StagedPrefix} {
+	// weft deletes stray files under staged/ and index/, so it must not adopt one that is the user's.
+	for _, name := range []string{tablesDir, store.StagedPrefix, store.IndexPrefix} {
 		if _, err := os.Stat(filepath.Join(dir, name)); err == nil {
 			return fmt.Errorf("it holds %s, but no %s file, so it is not weft's; name another with --data", name, formatFile)
 		}
 	}
-	if err := os.MkdirAll(dir, 0o777); err != nil {
+	if err := os.MkdirAll(dir, folderMode); err != nil {
 		return err
 	}
-	file, err := os.Create(path)
+	return writeFormat(dir)
+}
+
+// raiseFormat keeps an older weft out of a folder that this one may write to.
+func raiseFormat(dir string) error {
+	text, err := os.ReadFile(filepath.Join(dir, formatFile))
+	if err != nil || string(text) == fmt.Sprintln(crawl.Format) {
+		return err
+	}
+	// A newer weft may have held the folder since it was first checked.
+	if err := checkFormat(dir, false); err != nil {
+		return err
+	}
+	return writeFormat(dir)
+}
+
+// writeFormat writes in place, so that a crash leaves one version or the other.
+func writeFormat(dir string) error {
+	file, err := os.OpenFile(filepath.Join(dir, formatFile), os.O_WRONLY|os.O_CREATE, fileMode)
 	if err != nil {
 		return err
 	}
-	_, err = fmt.Fprintln(file, crawl.Format)
+	n, err := fmt.Fprintln(file, crawl.Format)
+	if err == nil {
+		err = file.Truncate(int64(n))
+	}
 	return errors.Join(err, file.Sync(), file.Close())
+}
+
+// Crawling reports whether a process may be running the stages on the folder: this one, or its holder.
+func (f *Folder) Crawling() bool {
+	l, looks := f.closer.(*looker)
+	return !looks || l.crawling()
 }
 
 // Close releases the folder. Processes that work through this one go on by themselves.

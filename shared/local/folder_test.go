@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -82,24 +83,6 @@ func TestFormatIsChecked(t *testing.T) {
 	}
 }
 
-func TestCrashLeavesNoStrayBytes(t *testing.T) {
-	dir := t.TempDir()
-	f := opened(t, dir, toCrawl)
-	must(t, f.Bucket.Put(t.Context(), "warc/s/000001/a.warc.gz", []byte("first")))
-	must(t, f.Close())
-	pack, stray := filepath.Join(dir, "warc/s/000001/00001.warc.gz"), filepath.Join(dir, "staged/123")
-	must(t, os.WriteFile(pack, []byte("first, and half of an object that was never indexed"), 0o666))
-	must(t, os.WriteFile(stray, nil, 0o666))
-
-	must(t, opened(t, dir, toCrawl).Bucket.Put(t.Context(), "warc/s/000001/b.warc.gz", []byte(" second")))
-	if got := string(contents(t, pack)); got != "first second" {
-		t.Errorf("the pack holds %q", got)
-	}
-	if _, err := os.Stat(stray); err == nil {
-		t.Error("the stray staged file is still there")
-	}
-}
-
 const rowsA, rowsB, rowsPack = "rows/s/000001/a.jsonl.zst", "rows/s/000001/b.jsonl.zst", "rows/s/000001/00001.jsonl.zst"
 
 func frame(text string) []byte { return zstd.EncodeTo(nil, []byte(text)) }
@@ -136,7 +119,7 @@ func TestOpenFinishesAReplace(t *testing.T) {
 	b := f.closer.(*holder).bucket
 	old, _, err := b.lookup(objectSpace, rowsA)
 	batch := b.db.NewBatch()
-	must(t, errors.Join(err, b.extend(b.lockPack(rowsA), rowsA, frame("a\n"), batch), batch.Set(coverKey(old), nil, nil), batch.Commit(nil), f.Close()))
+	must(t, errors.Join(err, b.extend(b.lockPack(path.Dir(rowsA)), rowsA, frame("a\n"), batch), batch.Set(coverKey(old), nil, nil), batch.Commit(nil), f.Close()))
 
 	opened(t, dir, Options{})
 	expectPack(t, dir, "a\n")

@@ -4,10 +4,13 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
+
+	"weft/shared/crawl"
 
 	"github.com/cockroachdb/pebble/v2"
 	"github.com/cockroachdb/pebble/v2/bloom"
@@ -18,26 +21,41 @@ import (
 type holder struct {
 	tables *tables
 	bucket *bucket
+	// readOnly is set if the process may not write the folder. Any number of those hold it at once.
+	readOnly bool
 	// undo is called in reverse.
 	undo []func() error
 }
 
 // hold takes the folder, or returns ErrInUse.
 func hold(dir string, o Options) (*holder, error) {
-	lock, err := vfs.Default.Lock(filepath.Join(dir, lockFile))
-	if _, unopened := errors.AsType[*fs.PathError](err); unopened {
-		return nil, err
-	} else if err != nil {
-		return nil, ErrInUse
+	h, lock := &holder{readOnly: !writable(dir)}, lockAlone
+	if h.readOnly && o.Crawls {
+		return nil, ErrReadOnly
+	} else if h.readOnly {
+		lock = lockShared
 	}
-	h := &holder{undo: []func() error{lock.Close}}
+	held, err := lock(filepath.Join(dir, lockFile))
+	if err != nil {
+		return nil, err
+	}
+	h.undo = []func() error{held.Close}
 	if err := h.open(dir, o); err != nil {
 		return nil, errors.Join(err, h.Close())
 	}
 	return h, nil
 }
 
-func (h *holder) open(dir string, o Options) error {
+func lockAlone(path string) (io.Closer, error) {
+	lock, err := vfs.Default.Lock(path)
+	if _, unopened := errors.AsType[*fs.PathError](err); err != nil && !unopened {
+		return nil, ErrInUse
+	}
+	return lock, err
+}
+
+func pebbleOptions(dir string) *pebble.Options {
+	halt := halter{pebble.DefaultLogger, dir}
 	options := &pebble.Options{
 		// The newest format of the Pebble release that first wrote Format 1. Raising it is a migration.
 		FormatMajorVersion: pebble.FormatValueSeparation,
@@ -49,35 +67,61 @@ func (h *holder) open(dir string, o Options) error {
 		L0StopWritesThreshold: 64,
 		LBaseMaxBytes:         32 << 20,
 		MaxOpenFiles:          500,
-		Logger:                halter{pebble.DefaultLogger, dir},
+		Logger:                halt,
+		FS:                    haltingFS{vfs.Default, halt},
+		Cleaner:               eraser{},
+		EventListener:         halt.events(),
 	}
 	options.Levels[0].FilterPolicy = bloom.FilterPolicy(10)
+	return options
+}
+
+func (h *holder) open(dir string, o Options) error {
+	options := pebbleOptions(dir)
 	var s *socket
-	if o.Volatile {
+	switch {
+	case o.Volatile:
 		options.FS, options.DisableWAL = vfs.NewMem(), true
-	} else {
-		options.FS = haltingFS{vfs.Default, halter{dir: dir}}
+	case h.readOnly:
+		options.FS, options.ReadOnly = unlockedFS{vfs.Default}, true
+	default:
 		// The socket comes first, so that others wait in its backlog however long Pebble takes to open.
 		s = h.announce(dir, o)
 	}
-	if o.Crawls && !o.Volatile {
-		if err := checkRoom(dir, roomToStart); err != nil {
-			return err
-		}
+	if err := checkFolder(dir, o); err != nil {
+		return err
 	}
 	db, err := pebble.Open(filepath.Join(dir, tablesDir), options)
 	if err != nil {
+		return unopenedTables(err)
+	}
+	h.tables, h.bucket = &tables{db: db, durable: !o.Volatile, recent: recent{}}, newBucket(db, dir, !o.Volatile)
+	h.undo = append(h.undo, db.Close, h.bucket.Close)
+	if o.Volatile {
+		return nil
+	}
+	if err := h.bucket.recover(h.tables, h.readOnly); err != nil || h.readOnly {
 		return err
 	}
-	h.undo, h.tables = append(h.undo, db.Close), &tables{db: db, durable: !o.Volatile, recent: recent{}}
-	if h.bucket, err = openBucket(db, dir, !o.Volatile); err != nil {
+	if err := raiseFormat(dir); err != nil {
 		return err
 	}
-	h.undo = append(h.undo, h.bucket.Close)
+	makePrivate(dir)
 	if s != nil {
 		h.undo = append(h.undo, s.serve(h))
 	}
 	return nil
+}
+
+// checkFolder refuses a folder in which Pebble must not be opened.
+func checkFolder(dir string, o Options) error {
+	if o.Volatile {
+		return nil
+	}
+	if err := checkTablesExist(dir); err != nil || !o.Crawls {
+		return err
+	}
+	return checkRoom(dir, roomToStart)
 }
 
 // announce opens the socket and writes the note. The holder's own work needs neither, so it goes
@@ -87,7 +131,7 @@ func (h *holder) announce(dir string, o Options) *socket {
 	_ = os.Remove(path)
 	removeStaleSocket(stale.socketPath(dir))
 
-	n := note{Process: os.Getpid(), Command: "weft", Crawls: o.Crawls}
+	n := note{Process: os.Getpid(), Command: "weft", Crawls: o.Crawls, Format: crawl.Format}
 	// Later arguments can hold secrets.
 	if len(os.Args) > 1 && !slices.ContainsFunc([]rune(os.Args[1]), func(r rune) bool { return r < 'a' || r > 'z' }) {
 		n.Command += " " + os.Args[1]
@@ -97,7 +141,7 @@ func (h *holder) announce(dir string, o Options) *socket {
 		n.Socket = s.name
 	}
 	text, _ := json.Marshal(n)
-	_ = os.WriteFile(path, text, 0o666)
+	_ = os.WriteFile(path, text, fileMode)
 	h.undo = append(h.undo, func() error {
 		if _ = os.Remove(path); s != nil {
 			s.close()
@@ -122,6 +166,7 @@ type note struct {
 	Process int    `json:"process"`
 	Command string `json:"command"`
 	Crawls  bool   `json:"crawls"`
+	Format  int    `json:"format"`
 	// Socket is an absolute path, or one within the folder.
 	Socket string `json:"socket"`
 }

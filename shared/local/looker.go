@@ -111,6 +111,14 @@ func (l *looker) ask(ctx context.Context, q request) (r reply, asked answerer, e
 	return r, l.holder, err
 }
 
+// crawling reports whether the holder is a process that runs the stages.
+func (l *looker) crawling() bool {
+	l.mu.RLock()
+	defer l.mu.RUnlock()
+	c, other := l.holder.(client)
+	return other && c.of.Crawls
+}
+
 // Close implements io.Closer.
 func (l *looker) Close() error {
 	l.mu.Lock()
@@ -129,13 +137,21 @@ type client struct {
 }
 
 func (c client) answer(ctx context.Context, q request, r *reply) error {
+	if q.Method == callPut && c.of.Format < crawl.Format {
+		return fmt.Errorf("an older weft holds the data folder%s; wait until it ends", c.of.describe())
+	}
+	// Compacting takes as long as the data is large.
+	var timeout <-chan time.Time
+	if q.Method != callCompact {
+		timeout = time.After(callTimeout)
+	}
 	// Sending can block as well as waiting, and the reply may come after the caller has left.
 	late, done := new(reply), make(chan error, 1)
 	go func() { done <- c.Call(service+".Answer", q, late) }()
 	select {
 	case <-ctx.Done():
 		return ctx.Err()
-	case <-time.After(callTimeout):
+	case <-timeout:
 		return fmt.Errorf("the process that holds the data folder%s does not answer; is it suspended?", c.of.describe())
 	case err := <-done:
 		if errors.Is(err, rpc.ErrShutdown) {

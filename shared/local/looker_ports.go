@@ -64,6 +64,17 @@ func (l *looker) Delete(ctx context.Context, keys []string) error {
 	return err
 }
 
+func (l *looker) Compact(ctx context.Context) error {
+	_, err := l.call(ctx, request{Method: callCompact})
+	return err
+}
+
+// Keys implements store.KeyLister.
+func (l *looker) Keys(ctx context.Context, prefix string, after store.Key, limit int) ([]store.Key, error) {
+	r, err := l.call(ctx, request{Method: callKeys, Name: prefix, Keys: []store.Key{after}, Limit: limit})
+	return r.Keys, err
+}
+
 func (l *looker) Open(ctx context.Context, key string) (io.ReadCloser, store.Object, error) {
 	piece := func(offset int64) (reply, error) {
 		return l.call(ctx, request{Method: callPiece, Name: key, Offset: offset})

@@ -23,9 +23,8 @@ type pack struct {
 	end place
 }
 
-// lockPack returns the pack of a key's folder, locked.
-func (b *bucket) lockPack(key string) *pack {
-	folder := path.Dir(key)
+// lockPack returns the pack of a folder, locked.
+func (b *bucket) lockPack(folder string) *pack {
 	b.mu.Lock()
 	p := b.packs[folder]
 	if p == nil {
@@ -38,7 +37,7 @@ func (b *bucket) lockPack(key string) *pack {
 }
 
 func (b *bucket) append(key string, data []byte) error {
-	p := b.lockPack(key)
+	p := b.lockPack(path.Dir(key))
 	defer p.mu.Unlock()
 	if _, found, err := b.lookup(objectSpace, key); found || err != nil {
 		return err
@@ -54,9 +53,12 @@ func (b *bucket) append(key string, data []byte) error {
 // extend writes an object at the end of a locked pack, and its index entries to the batch.
 func (b *bucket) extend(p *pack, key string, data []byte, batch *pebble.Batch) error {
 	if p.file == nil || p.end.size >= maxPackSize {
-		if err := b.openPack(p, key); err != nil {
+		if err := b.openPack(p, key, false); err != nil {
 			return err
 		}
+	}
+	if err := b.generation.advance(generationEvery); err != nil {
+		return err
 	}
 	_, err := p.file.WriteAt(data, p.end.size)
 	if err = errors.Join(err, b.sync(p.file)); err != nil {
@@ -64,13 +66,16 @@ func (b *bucket) extend(p *pack, key string, data []byte, batch *pebble.Batch) e
 	}
 	object := place{file: p.end.file, offset: p.end.size, size: int64(len(data))}
 	p.end.size += object.size
-	return errors.Join(batch.Set(spaced(objectSpace, key), object.encode(), nil), batch.Set(spaced(packSpace, path.Dir(key)), p.end.encode(), nil))
+	return errors.Join(
+		batch.Set(spaced(objectSpace, key), object.encode(), nil),
+		batch.Set(spaced(packSpace, path.Dir(key)), p.end.encode(), nil),
+	)
 }
 
-// openPack opens the last pack of the key's folder, or the next if that is full. It cuts off what a
-// crash has left beyond the indexed length; the stage that wrote those bytes writes them again.
-func (b *bucket) openPack(p *pack, key string) error {
-	if err := p.close(); err != nil {
+// openPack opens the last pack of the key's folder, or the next if that is asked for or the last is full,
+// cut or missing. The tables durably note the pack as open first, which lets recover cut a crash's tail.
+func (b *bucket) openPack(p *pack, key string, next bool) error {
+	if err := b.closePack(p); err != nil {
 		return err
 	}
 	folder := path.Dir(key)
@@ -78,18 +83,27 @@ func (b *bucket) openPack(p *pack, key string) error {
 	if err != nil {
 		return err
 	}
-	if info, err := os.Stat(b.path(end.file)); !found || end.size >= maxPackSize || err != nil || info.Size() < end.size {
+	last := b.fileSize(end.file)
+	if found && last > end.size {
+		return unknownPacks(end.file)
+	}
+	if next || !found || end.size >= maxPackSize || last < end.size {
 		_, extension, _ := strings.Cut(path.Base(key), ".")
 		end = place{file: fmt.Sprintf("%s/%05d.%s", folder, end.offset+1, extension), offset: end.offset + 1}
 	}
-	if err := os.MkdirAll(b.path(folder), 0o777); err != nil {
+	if b.fileSize(end.file) > end.size {
+		return unknownPacks(end.file)
+	}
+	if err := b.db.Set(spaced(openSpace, end.file), nil, pebble.NoSync); err != nil {
 		return err
 	}
-	file, err := os.OpenFile(b.path(end.file), os.O_WRONLY|os.O_CREATE, 0o666)
+	if err := errors.Join(b.generation.advance(0), os.MkdirAll(b.path(folder), folderMode)); err != nil {
+		return err
+	}
+	file, err := os.OpenFile(b.path(end.file), os.O_WRONLY|os.O_CREATE, fileMode)
 	if err != nil {
 		return err
 	}
-	err = file.Truncate(end.size)
 	for dir := folder; dir != "."; dir = path.Dir(dir) {
 		err = errors.Join(err, b.syncDir(dir))
 	}
@@ -100,21 +114,41 @@ func (b *bucket) openPack(p *pack, key string) error {
 	return nil
 }
 
-func (p *pack) close() error {
+// fileSize returns -1 for a file that is not there.
+func (b *bucket) fileSize(name string) int64 {
+	info, err := os.Stat(b.path(name))
+	if err != nil {
+		return -1
+	}
+	return info.Size()
+}
+
+// closePack cuts off what a failed write has left, and notes that the pack can no longer have a tail.
+func (b *bucket) closePack(p *pack) error {
 	file := p.file
-	if p.file = nil; file == nil {
+	if file == nil {
 		return nil
 	}
-	return file.Close()
+	p.file = nil
+	err := file.Close()
+	if b.fileSize(p.end.file) > p.end.size {
+		err = errors.Join(err, b.cut(p.end.file, p.end.size))
+	}
+	if err != nil {
+		return err
+	}
+	return b.db.Delete(spaced(openSpace, p.end.file), pebble.NoSync)
 }
 
 // Close closes the packs.
-func (b *bucket) Close() error {
-	var errs []error
+func (b *bucket) Close() (err error) {
 	for _, p := range b.packs {
-		errs = append(errs, p.close())
+		err = errors.Join(err, b.closePack(p))
 	}
-	return errors.Join(errs...)
+	if len(b.packs) > 0 {
+		err = errors.Join(err, b.generation.advance(0))
+	}
+	return err
 }
 
 func (b *bucket) sync(file *os.File) error {

@@ -3,7 +3,6 @@ package local
 import (
 	"bytes"
 	"encoding/binary"
-	"errors"
 	"slices"
 
 	"github.com/cockroachdb/pebble/v2"
@@ -86,5 +85,5 @@ func (r recent) read(db *pebble.DB, keys [][]byte, withData bool) ([]entry, erro
 		}
 		r.add(keys[i], entries[i])
 	}
-	return entries, errors.Join(it.Error(), it.Close())
+	return entries, explain(it.Close())
 }

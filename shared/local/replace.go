@@ -6,8 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
+	"path"
 	"strings"
 
 	"github.com/cockroachdb/pebble/v2"
@@ -24,25 +24,30 @@ const (
 // Replace leaves none of the old bytes in the pack. A zstd object moves to the pack's end even if
 // its size is the same, since a crash half-way through writing over it would lose all of its lines.
 func (b *bucket) Replace(_ context.Context, key string, data []byte) error {
-	p := b.lockPack(key)
+	p := b.lockPack(path.Dir(key))
 	defer p.mu.Unlock()
 	old, found, err := b.lookup(objectSpace, key)
 	switch {
 	case err != nil:
 		return err
-	case !found || strings.HasPrefix(key, store.StagedPrefix):
+	case !found || looseFolder(key) != "":
 		return fmt.Errorf("%s is no lasting object: %w", key, store.ErrNotFound)
 	case strings.HasSuffix(key, ".zst"):
 		// One batch moves the object and notes the old place, which the next Open covers after a crash.
 		batch := b.db.NewBatch()
 		defer batch.Close()
-		if err := errors.Join(b.extend(p, key, data, batch), p.close(), batch.Set(coverKey(old), nil, nil)); err != nil {
+		err := errors.Join(
+			b.extend(p, key, data, batch),
+			batch.Set(coverKey(old), nil, nil),
+			batch.Set(spaced(garbageSpace, path.Dir(key)), nil, nil),
+		)
+		if err != nil {
 			return err
 		}
 		if err := batch.Commit(&pebble.WriteOptions{Sync: b.durable}); err != nil {
 			return err
 		}
-		return b.coverOld()
+		return errors.Join(b.closePack(p), b.coverOld())
 	case old.size != int64(len(data)):
 		return fmt.Errorf("%s has %d bytes, and cannot be replaced with %d", key, old.size, len(data))
 	}
@@ -62,7 +67,8 @@ func (b *bucket) coverOld() error {
 			binary.LittleEndian.PutUint32(frame, skippableMagic)
 			binary.LittleEndian.PutUint32(frame[4:], uint32(old.size-skippableHeader))
 		}
-		if err := b.overwrite(old, frame); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		// Of a pack that is cut or missing, Compact removes what is left.
+		if err := b.overwrite(old, frame); err != nil && !errors.Is(err, store.ErrDamaged) {
 			return err
 		}
 		return b.db.Delete(key, pebble.NoSync)
@@ -70,6 +76,9 @@ func (b *bucket) coverOld() error {
 }
 
 func (b *bucket) overwrite(p place, data []byte) error {
+	if b.fileSize(p.file) < p.offset+p.size {
+		return cutError(b.path(p.file))
+	}
 	file, err := os.OpenFile(b.path(p.file), os.O_WRONLY, 0)
 	if err != nil {
 		return err
@@ -79,15 +88,19 @@ func (b *bucket) overwrite(p place, data []byte) error {
 }
 
 // watchedPack fails a read of an object that has moved, whose old place would pass for an empty file.
+// It is read only within the object, so the end of the file is damage.
 type watchedPack struct {
-	io.ReaderAt
+	file   *os.File
 	bucket *bucket
 	object store.Object
 	moves  int64
 }
 
 func (w watchedPack) ReadAt(data []byte, offset int64) (int, error) {
-	n, err := w.ReaderAt.ReadAt(data, offset)
+	n, err := w.file.ReadAt(data, offset)
+	if errors.Is(err, io.EOF) {
+		err = cutError(w.file.Name())
+	}
 	if w.bucket.moves.Load() == w.moves {
 		return n, err
 	}
@@ -98,5 +111,5 @@ func (w watchedPack) ReadAt(data []byte, offset int64) (int, error) {
 }
 
 func replacedError(key string) error {
-	return fmt.Errorf("%s was purged while it was read; try again", key)
+	return fmt.Errorf("%s was rewritten while it was read; try again", key)
 }

@@ -16,12 +16,15 @@ import (
 
 // The first byte of a Pebble key says what it is.
 const (
-	frontierSpace = 'f' // part, NUL, sort → version, due time, data
-	seenSpace     = 's' // likewise
-	dueSpace      = 'd' // due time, item's key → nothing
-	objectSpace   = 'o' // object's key → where its bytes are
-	packSpace     = 'p' // folder → its last pack file and that file's length
-	coverSpace    = 'c' // NUL, a place whose bytes are yet to be covered → nothing
+	frontierSpace   = 'f' // part, NUL, sort → version, due time, data
+	seenSpace       = 's' // likewise
+	dueSpace        = 'd' // due time, item's key → nothing
+	objectSpace     = 'o' // object's key → where its bytes are
+	packSpace       = 'p' // folder → its last pack file and that file's length
+	coverSpace      = 'c' // NUL, a place whose bytes are yet to be covered → nothing
+	openSpace       = 'w' // a pack that is open for writing → nothing
+	garbageSpace    = 'x' // a folder whose packs hold dead bytes → nothing
+	generationSpace = 'g' // nothing → the generation
 )
 
 const (
@@ -72,7 +75,7 @@ func view(db *pebble.DB, key []byte, read func(value []byte) error) error {
 	if errors.Is(err, pebble.ErrNotFound) {
 		return nil
 	} else if err != nil {
-		return err
+		return explain(err)
 	}
 	return errors.Join(read(value), closer.Close())
 }
@@ -97,7 +100,7 @@ func walk(db *pebble.DB, prefix, after []byte, limit int, read func(key, value [
 			break
 		}
 	}
-	return errors.Join(err, it.Close())
+	return errors.Join(err, explain(it.Close()))
 }
 
 func (t *tables) Get(_ context.Context, keys []store.Key) ([]store.Item, error) {
@@ -131,6 +134,16 @@ func (t *tables) Scan(_ context.Context, r store.Range) (items []store.Item, err
 		return nil
 	})
 	return items, err
+}
+
+// Keys implements store.KeyLister.
+func (t *tables) Keys(_ context.Context, prefix string, after store.Key, limit int) (keys []store.Key, err error) {
+	start := encodeKey(store.Key{Table: after.Table, Part: prefix})
+	err = walk(t.db, start[:len(start)-1], encodeKey(after), limit, func(key, _ []byte) error {
+		keys = append(keys, decodeKey(key))
+		return nil
+	})
+	return keys, err
 }
 
 func (t *tables) Transact(_ context.Context, writes []store.Write) error {
@@ -237,5 +250,5 @@ func (t *tables) Due(_ context.Context, by time.Time, batch func([]store.Key) er
 		}
 		err = batch(keys)
 	}
-	return errors.Join(err, it.Close())
+	return errors.Join(err, explain(it.Close()))
 }

@@ -11,7 +11,7 @@ import (
 
 const listPage = 1000
 
-// bucket leaves Delete alone, which is free.
+// bucket leaves Delete and Compact alone, which are free.
 type bucket struct {
 	store.Bucket
 	meter *Meter

@@ -88,6 +88,8 @@ func (b *memoryBucket) Delete(_ context.Context, keys []string) error {
 	return nil
 }
 
+func (b *memoryBucket) Compact(context.Context) error { return nil }
+
 // The simulations mean something only if their store behaves as both homes' do.
 func TestMemoryStoreKeepsTheContract(t *testing.T) {
 	t.Run("tables", func(t *testing.T) { storetest.Tables(t, newMemoryTables()) })

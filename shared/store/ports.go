@@ -90,6 +90,14 @@ type Tables interface {
 	Due(ctx context.Context, by time.Time, batch func([]Key) error) error
 }
 
+// KeyLister is implemented by tables that can list across partitions at little cost, which DynamoDB cannot.
+// It finds the items that no other record names any more, because damage has destroyed that record.
+type KeyLister interface {
+	// Keys returns, in order, the keys of after's table that follow it and whose Part has the prefix.
+	// Fewer than limit means that there are no more.
+	Keys(ctx context.Context, prefix string, after Key, limit int) ([]Key, error)
+}
+
 // Object describes an object in the bucket.
 type Object struct {
 	Key  string
@@ -106,15 +114,19 @@ type Bucket interface {
 	// or LinksPrefix, and keeps none of the old. A WARC object must keep its size, and after an error
 	// each of its bytes is the old or the new one. Any other object is then wholly one or the other.
 	Replace(ctx context.Context, key string, data []byte) error
-	// Open streams an object, or returns ErrNotFound.
+	// Open streams an object, or returns ErrNotFound. If the adapter knows that bytes of it are lost, it
+	// gives those before them, and then ErrDamaged.
 	Open(ctx context.Context, key string) (io.ReadCloser, Object, error)
-	// ReadAt returns length bytes, at least 1, from within an object, or ErrNotFound.
+	// ReadAt returns length bytes, at least 1, from within an object, or ErrNotFound or ErrDamaged.
 	ReadAt(ctx context.Context, key string, offset, length int64) ([]byte, error)
 	// List returns the objects whose keys have the prefix and follow after, in byte order.
 	// Fewer than limit means that there are no more.
 	List(ctx context.Context, prefix, after string, limit int) ([]Object, error)
-	// Delete removes objects under StagedPrefix or IndexPrefix. A missing one is no error.
+	// Delete removes objects, but none under SeedsPrefix. A missing one is no error.
 	Delete(ctx context.Context, keys []string) error
+	// Compact returns once the bytes of deleted and replaced objects are gone, and their space is free. Where
+	// the tables share the bucket's disk, that goes for their deleted and overwritten items too.
+	Compact(ctx context.Context) error
 }
 
 // The top-level folders of the bucket.

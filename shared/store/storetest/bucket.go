@@ -27,6 +27,7 @@ func Bucket(t *testing.T, bucket store.Bucket) {
 		{"List and Delete take over 100 keys", manyObjects},
 		{"Delete removes only what it is given", deleteObjects},
 		{"Replace changes only what it is given", replaceObjects},
+		{"lasting objects can be deleted, and Compact keeps the others", compactObjects},
 	} {
 		t.Run(c.name, func(t *testing.T) { c.check(folder{t, bucket, unique()}) })
 	}
@@ -227,4 +228,22 @@ func replaceObjects(f folder) {
 		f.expect(key, []byte(key))
 	}
 	f.expectList(store.RowsPrefix+f.source+"/", "", 10, rows("a"), rows("b"), rows("c"))
+}
+
+func compactObjects(f folder) {
+	f.putAll(f.warc("a"), f.warc("b"), f.warc("c"))
+	must(f.T, f.bucket.Delete(f.Context(), []string{f.warc("b"), f.warc("none")}))
+	must(f.T, f.bucket.Compact(f.Context()))
+	f.putAll(f.warc("d"))
+	left := []string{f.warc("a"), f.warc("c"), f.warc("d")}
+	f.expectList(store.WARCPrefix+f.source+"/", "", 10, left...)
+	for _, key := range left {
+		f.expect(key, []byte(key))
+	}
+
+	must(f.T, f.bucket.Delete(f.Context(), left))
+	must(f.T, f.bucket.Compact(f.Context()))
+	f.expectList(store.WARCPrefix+f.source+"/", "", 10)
+	must(f.T, f.bucket.Put(f.Context(), f.warc("a"), []byte("again")))
+	f.expect(f.warc("a"), []byte("again"))
 }
