@@ -48,7 +48,7 @@ func accessOf(stage crawl.Stage) access {
 			sends: []crawl.Stage{crawl.Fetch, crawl.Parse}, secrets: true,
 		},
 		crawl.Parse: {
-			frontier: all,
+			frontier: all, seen: []string{get},
 			opens:    []string{store.StagedPrefix, store.WARCPrefix}, puts: staged,
 			sends: []crawl.Stage{crawl.Dedup},
 		},
@@ -58,8 +58,8 @@ func accessOf(stage crawl.Stage) access {
 			sends: []crawl.Stage{crawl.LinkExtract},
 		},
 		crawl.LinkExtract: {
-			frontier: all, seen: []string{get, scan, put},
-			opens: []string{store.StagedPrefix, store.LinksPrefix}, puts: []string{store.LinksPrefix}, deletes: staged, lists: []string{store.LinksPrefix},
+			frontier: all, seen: all,
+			opens: []string{store.StagedPrefix, store.LinksPrefix}, puts: []string{store.StagedPrefix, store.LinksPrefix}, deletes: staged, lists: []string{store.LinksPrefix},
 			sends: []crawl.Stage{crawl.Fetch, crawl.Parse, crawl.LinkExtract},
 		},
 		// Chromium runs strangers' scripts there, without its sandbox.

@@ -18,12 +18,14 @@ func recrawlCommand() *cobra.Command {
 	}
 	r := newRunner(c)
 	all := c.Flags().Bool("all", false, "fetch every known URL, gone and unlinked ones too")
+	accept := c.Flags().Bool("accept-losses", false, "take this run's answers as the truth, although they look like an outage")
 	c.RunE = func(c *cobra.Command, _ []string) error {
 		kind := crawl.Recrawl
 		if *all {
 			kind = crawl.RecrawlAll
 		}
 		return r.again(c.Context(), kind, func(_ *place, _ *crawl.Run, in *stage.Seeds) error {
+			in.AcceptLosses = *accept
 			input, err := openSeeds(in.Settings.Seeds, nil)
 			if err != nil || input.empty() {
 				return err

@@ -53,9 +53,14 @@ func newSummary(l crawl.Ledger) summary {
 	return s
 }
 
-// holes reports whether any URL failed, was blocked or still waits for a retry.
+// holes reports whether any URL failed, was blocked, is held back or still waits for a retry.
 func (s summary) holes() bool {
-	return s.counts.Errors() > 0 || s.counts.Retrying > 0 || s.counts.Left[crawl.HostDown] > 0 || s.Ending == crawl.OutOfTime
+	return s.counts.Errors() > 0 || s.Outcomes[crawl.Held] > 0 || s.outage() || s.counts.Retrying > 0 || s.counts.Left[crawl.HostDown] > 0 || s.Ending == crawl.OutOfTime
+}
+
+// outage reports whether a recrawl has ended with pages on hold.
+func (s summary) outage() bool {
+	return s.Audit.Has(crawl.FlagOutage) && (s.Kind == crawl.Recrawl || s.Kind == crawl.RecrawlAll)
 }
 
 // idle reports whether the run found nothing to fetch.
@@ -143,6 +148,9 @@ func (s summary) hints() []string {
 		}
 	}
 	left := s.counts.Left
+	add(s.outage(), "This looks like an outage, so nothing was removed, and every recrawl asks for those pages again. "+
+		"If they really are gone, recrawl with --accept-losses, or wait three days.")
+	add(s.Audit.Usual > 0 && !s.outage(), "The source stays in trouble until its rows return. If the loss is right, recrawl with --accept-losses.")
 	add(s.Ending == crawl.Full, "The run reached max_pages (%s). Run it again for as many more, or raise --max-pages.", comma(s.settings.MaxPages))
 	add(left[crawl.HostFull] > 0, "max_pages_per_host (%s) left %s pending. Run it again for more, or raise --max-pages-per-host.",
 		comma(s.settings.MaxPagesPerHost), count(left[crawl.HostFull], "URL"))

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"weft/shared/crawl"
@@ -18,6 +19,14 @@ type watcher struct {
 }
 
 func (w *watcher) Start(ctx context.Context, in stage.Seeds) (crawl.RunID, error) {
+	// Starting a run raises the format, which the stack's older functions would then refuse.
+	format, err := w.store.Format(ctx)
+	if err != nil {
+		return crawl.RunID{}, err
+	}
+	if format != 0 && format < crawl.Format {
+		return crawl.RunID{}, errors.New("the stack runs an older weft; run cdk deploy from this release, and try again a minute later")
+	}
 	return w.stages.Start(ctx, in, w.Follow)
 }
 

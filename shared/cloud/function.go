@@ -145,7 +145,7 @@ func (f *Function) Schedule(ctx context.Context, event ScheduleEvent) error {
 	ctx, cancel := beforeTimeout(ctx)
 	defer cancel()
 	if !event.Review {
-		return f.idle.Sweep(ctx)
+		return errors.Join(f.idle.Upgrade(ctx), f.idle.Sweep(ctx))
 	}
 	sources, err := f.sources()
 	if err != nil {

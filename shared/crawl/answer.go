@@ -1,6 +1,9 @@
 package crawl
 
-import "time"
+import (
+	"net/http"
+	"time"
+)
 
 // Outcome is what became of a URL.
 type Outcome string
@@ -17,6 +20,8 @@ const (
 	Skipped    Outcome = "skipped"
 	Failed     Outcome = "failed"
 	Pending    Outcome = "pending"
+	// Held stands only in a run's counts, for the answers with RuleHeld.
+	Held Outcome = "held"
 )
 
 // Dead reports whether the site says that there is no such page.
@@ -30,6 +35,17 @@ const (
 	RuleTypes   = "types"
 	RuleListing = "sitemap"
 	RuleAsset   = "asset"
+	// RuleExclude and RuleInclude withdraw a page that was taken in under other settings.
+	RuleExclude = "exclude"
+	RuleInclude = "include"
+	// RuleRemoved marks a tombstone: a row which says that a purge or a repair has removed the URL's earlier rows.
+	RuleRemoved = "removed"
+)
+
+// Rules behind answers that leave a good page's content in place.
+const (
+	RuleHeld   = "held"    // failed, as part of an outage
+	RuleSignIn = "sign_in" // blocked
 )
 
 // Answer is the result of one try at a URL.
@@ -64,12 +80,24 @@ func (a Answer) Definite() bool {
 	return true
 }
 
+// ContentStatus is the status of the answer that gave the content. Format 1 stored the 304 that confirmed it.
+func (a Answer) ContentStatus() int {
+	if a.Outcome == OK && a.Status == http.StatusNotModified {
+		return http.StatusOK
+	}
+	return a.Status
+}
+
+// Withdrawn reports whether the answer stands for a URL that the user's patterns now refuse.
+func (a Answer) Withdrawn() bool { return a.Rule == RuleExclude || a.Rule == RuleInclude }
+
 // Yield sums up what a page gave, to be compared with what it gives next time.
 type Yield struct {
 	// Type is the page's content type, as package extract names it.
 	Type string `json:"type,omitzero"`
-	// Gist is a hash of the main content and the fields. A page has changed when this has.
-	Gist string `json:"gist,omitzero"`
+	// Gist and Whole come from Content.Hashes. Only a row keeps Whole.
+	Gist  string `json:"gist,omitzero"`
+	Whole string `json:"-"`
 	// Rows is the number of its records or, without content.each, 1 if it has any content.
 	Rows  int `json:"rows,omitzero"`
 	Links int `json:"links,omitzero"`

@@ -1,6 +1,7 @@
 package crawl
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 )
@@ -17,6 +18,7 @@ const (
 
 // Names of flags.
 const (
+	FlagOutage   = "outage"   // pages are on hold
 	FlagDown     = "down"     // no page could be had
 	FlagBlocked  = "blocked"  // a site refuses the crawler
 	FlagErrors   = "errors"   // some URLs failed
@@ -43,6 +45,8 @@ type Audit struct {
 	// Rows is the number of the source's current pages, or records, and Change the difference from the run before.
 	Rows   int `json:"rows"`
 	Change int `json:"change"`
+	// Usual is the number of rows that the source had before it lost most of them, while that lasts.
+	Usual int `json:"usual,omitzero"`
 }
 
 // Has reports whether one of the named flags is raised.
@@ -56,22 +60,70 @@ func (r *Run) Inherits() bool {
 	return r.ID.Number > 1 && (r.Kind == Recheck || (r.Counts.Claimed == 0 && r.Kind != Reparse))
 }
 
-// Judge returns the verdict on a run that has its counts and its census. before is the last run's verdict.
-func (r *Run) Judge(before Audit) Audit {
-	c, census := r.Counts, r.Census
-	a := Audit{Result: Success, Rows: census.Rows, Change: census.Rows - before.Rows}
-	if r.Inherits() {
-		a.Result, a.Flags = before.Result, before.Flags
-		return a
-	}
-	flag := func(when bool, result Result, name, format string, args ...any) {
-		if when {
-			a.Flags = append(a.Flags, Flag{name, fmt.Sprintf(format, args...)})
-			if a.Result != Failure {
-				a.Result = result
-			}
+// notable is the fewest rows of which half is far less. Below it, one or two make it so.
+const notable = 4
+
+// flag raises a flag if when is set, and makes the result at least as grave as the given one.
+func (a *Audit) flag(when bool, result Result, name, format string, args ...any) {
+	if when {
+		a.Flags = append(a.Flags, Flag{name, fmt.Sprintf(format, args...)})
+		if a.Result != Failure {
+			a.Result = result
 		}
 	}
+}
+
+// Judge returns the verdict on a run that has its counts and its census. before is the last run's verdict.
+func (r *Run) Judge(before Audit) Audit {
+	a := Audit{Result: Success, Rows: r.Census.Rows, Change: r.Census.Rows - before.Rows}
+	if usual := max(before.Rows, before.Usual) - r.Counts.Withdrawn; !r.AcceptLosses && usual >= notable && 2*a.Rows < usual {
+		a.Usual = usual
+	}
+	if r.Inherits() {
+		a.inherit(before)
+	} else {
+		r.judgeWork(&a)
+	}
+	a.flagStanding(r.Census.Totals)
+	return a
+}
+
+// Recount gives an ended run the totals that a purge or a repair has left. Those rows went on
+// purpose, so they are no drop. The next run counts all URLs.
+func (r *Run) Recount(totals Totals) {
+	before := r.Audit
+	r.Census = cmp.Or(r.Census, &Census{})
+	r.Census.Totals, r.Census.Fresh, r.Census.Listed = totals, nil, false
+	r.Audit = Audit{Result: Success, Rows: totals.Rows, Change: before.Change + totals.Rows - before.Rows}
+	if usual := before.Usual + totals.Rows - before.Rows; usual >= notable && 2*totals.Rows < usual {
+		r.Audit.Usual = usual
+	}
+	r.Audit.inherit(before)
+	r.Audit.flagStanding(totals)
+}
+
+// inherit takes on the flags of another verdict, but for those that flagStanding has raised.
+func (a *Audit) inherit(from Audit) {
+	for _, f := range from.Flags {
+		standing := f.Name == FlagOutage || (f.Name == FlagDrop && from.Usual > 0)
+		a.flag(!standing, from.Result, f.Name, "%s", f.Detail)
+	}
+}
+
+// flagStanding raises the flags that last from run to run, until the pages are back or their loss is accepted.
+func (a *Audit) flagStanding(t Totals) {
+	a.flag(a.Usual > 0 && !a.Has(FlagDrop, FlagEmpty), Partial, FlagDrop, "%s, down from %d", some(a.Rows, "row"), a.Usual)
+	if t.Held > 0 {
+		rest := a.Flags
+		a.Flags = nil
+		a.flag(true, Partial, FlagOutage, "%s; the stored content of %s stays current", t.Outage, some(t.Held, "page"))
+		a.Flags = append(a.Flags, rest...)
+	}
+}
+
+// judgeWork raises the flags that are about what the run itself fetched.
+func (r *Run) judgeWork(a *Audit) {
+	c, census, flag := r.Counts, r.Census, a.flag
 	good := c.Outcomes[OK] + c.Outcomes[Duplicate]
 	failed, blocked, waiting := c.Outcomes[Failed], c.Outcomes[Blocked], c.Retrying+c.Left[HostDown]
 	grave := Partial
@@ -105,16 +157,12 @@ func (r *Run) Judge(before Audit) Audit {
 	flag(empty, Failure, FlagEmpty, "the run yielded no rows, from %s", some(c.Pages, "page"))
 	bare := !empty && c.Yield.Links == 0 && c.Was.Links > 0
 	flag(bare, Partial, FlagEmpty, "the seeds have no links, and had %d", c.Was.Links)
-	// Half is far less, unless the numbers are so small that one or two make it so.
-	const notable = 4
-	fewer := !empty && c.Was.Rows >= notable && 2*c.Yield.Rows < c.Was.Rows
-	flag(!empty && !fewer && before.Rows >= notable && 2*census.Rows < before.Rows, Partial, FlagDrop, "%s, down from %d", some(census.Rows, "row"), before.Rows)
+	fewer := !empty && !r.AcceptLosses && c.Was.Rows >= notable && 2*c.Yield.Rows < c.Was.Rows
 	flag(fewer, Partial, FlagDrop, "pages that gave %s now give %d", some(c.Was.Rows, "row"), c.Yield.Rows)
 	flag(!empty && !bare && c.Was.Links >= 2*notable && 4*c.Yield.Links < c.Was.Links, Partial, FlagDrop, "the seeds have %s, and had %d", some(c.Yield.Links, "link"), c.Was.Links)
 	want := r.Settings.Expect.MinRows
 	flag(census.Rows < want && (whole || r.Ending == Full), Partial, FlagExpect, "%s, and expect.min_rows is %d", some(census.Rows, "row"), want)
 	flag(r.Ending == TooCostly, Partial, FlagCost, "stopped at max_cost, $%.2f", r.Settings.MaxCost)
-	return a
 }
 
 func some(n int, noun string) string {

@@ -2,7 +2,6 @@ package crawl
 
 import (
 	"cmp"
-	"math"
 	"slices"
 	"time"
 
@@ -19,17 +18,13 @@ const (
 type Census struct {
 	// Of is the run's progress when the count began. If that has moved since, it is taken again.
 	Of int `json:"of"`
-	// Pages is the number of URLs that have content, and Rows the sum of their yields.
-	Pages   int `json:"pages,omitzero"`
-	Rows    int `json:"rows,omitzero"`
-	Pending int `json:"pending,omitzero"`
-	// Ruled is the number of pages that content rules apply to, and Unmatched counts their Yield.Unmatched.
-	Ruled     int            `json:"ruled,omitzero"`
-	Unmatched map[string]int `json:"unmatched,omitzero"`
-	// Fresh counts the pages by when they turn stale, on a scale that widens with the distance from
-	// the run's start. Stalest is the first of those times.
-	Fresh   map[int]int `json:"fresh,omitzero"`
-	Stalest time.Time   `json:"stalest,omitzero"`
+	Totals
+	// Incremental is set if it read only the URLs that its run claimed. Listed is set if the due lists
+	// agree with it, so that the next run can be incremental.
+	Incremental bool `json:"incremental,omitzero"`
+	Listed      bool `json:"listed,omitzero"`
+	// Fresh is format 1's StaleAt, in steps from the run's start.
+	Fresh map[int]int `json:"fresh,omitzero"`
 	// RecheckAt is when a run must look at the temporary 410s again.
 	RecheckAt time.Time `json:"recheck_at,omitzero"`
 
@@ -71,28 +66,12 @@ func NewProblem(url string, a Answer) Problem {
 
 // Count adds a URL. A host's URLs must come one after another.
 func (c *Census) Count(s *Seen, run *Run) {
-	if !s.Known(run.Started) {
-		return
+	if c.Incremental {
+		c.add(s.Counted, -1)
 	}
-	if s.Waiting {
-		c.Pending++
-	}
-	if s.Last.Outcome == OK {
-		c.Pages, c.Rows, c.Stalest = c.Pages+1, c.Rows+s.Kept.Rows, earliest(c.Stalest, s.FreshUntil)
-		Tally(&c.Fresh, freshStep(s.FreshUntil.Sub(run.Started)), 1)
-		if s.Kept.Ruled() {
-			c.Ruled++
-		}
-		if s.Kept.Unmatched != "" {
-			Tally(&c.Unmatched, s.Kept.Unmatched, 1)
-		}
-	}
-	// One that this run should have looked at, and could not, must not start the same run again.
-	if s.History.Recheck() && !s.Waiting && (s.FreshUntil.After(run.AsOf) || run.Kind == Crawl || run.Kind == Reparse) {
-		// A run reads all of the source's URLs, so each 410 waits a third longer, for others to share it.
-		c.RecheckAt = earliest(c.RecheckAt, s.FreshUntil.Add(s.FreshUntil.Sub(s.Last.FetchedAt)/3))
-	}
-	if s.Run != run.ID.Number {
+	c.Add(s)
+	c.PlanRecheck(s, run)
+	if s.Run != run.ID.Number || s.Last.Withdrawn() {
 		return
 	}
 	if host := urls.Host(s.URL); host != c.Host.Host {
@@ -122,6 +101,15 @@ func (c *Census) Count(s *Seen, run *Run) {
 	}
 }
 
+// PlanRecheck brings the next recheck forward to a URL's time, if its 410 may be temporary.
+func (c *Census) PlanRecheck(s *Seen, run *Run) {
+	// One that this run should have looked at, and could not, must not start the same run again.
+	if s.History.Recheck() && !s.Waiting && (s.FreshUntil.After(run.AsOf) || run.Kind == Crawl || run.Kind == Reparse) {
+		// Each 410 waits a third longer, for others to share its run.
+		c.RecheckAt = earliest(c.RecheckAt, s.FreshUntil.Add(s.FreshUntil.Sub(s.Last.FetchedAt)/3))
+	}
+}
+
 // EndHost ranks the host that was being counted.
 func (c *Census) EndHost() {
 	rank := func(list []HostCount, by func(HostCount) int) []HostCount {
@@ -134,25 +122,6 @@ func (c *Census) EndHost() {
 	c.Busiest = rank(c.Busiest, func(h HostCount) int { return h.Answered })
 	c.Troubled = rank(c.Troubled, HostCount.Troubles)
 	c.Host = HostCount{}
-}
-
-// freshStep is exact to a minute near the start, and to a fifth of the distance far from it.
-func freshStep(d time.Duration) int { return int(math.Ceil(4 * math.Log2(1+max(d, 0).Minutes()))) }
-
-// Staleness returns the share of the source's pages that are past their fresh_until at the given
-// time, and by how long the stalest is. It is as of the run's census.
-func (r *Run) Staleness(now time.Time) (share float64, oldest time.Duration) {
-	c := r.Census
-	if c == nil || c.Pages == 0 || !c.Stalest.Before(now) {
-		return 0, 0
-	}
-	stale, step := 0, freshStep(now.Sub(r.Started))
-	for at, n := range c.Fresh {
-		if at <= step {
-			stale += n
-		}
-	}
-	return float64(stale) / float64(c.Pages), now.Sub(c.Stalest)
 }
 
 func earliest(a, b time.Time) time.Time {

@@ -47,6 +47,10 @@ type Counts struct {
 	New     int `json:"new,omitzero"`
 	Changed int `json:"changed,omitzero"`
 	Died    int `json:"died,omitzero"`
+	// Aside counts the answers that were set aside as losses, whatever became of them. Withdrawn is
+	// the number of rows that include and exclude have taken out.
+	Aside     int `json:"aside,omitzero"`
+	Withdrawn int `json:"withdrawn,omitzero"`
 	// Yield is what the URLs with a definite answer gave, and Was what the same URLs gave before.
 	Yield Harvest `json:"yield,omitzero"`
 	Was   Harvest `json:"was,omitzero"`
@@ -82,6 +86,8 @@ func (c *Counts) Add(other Counts) {
 	c.New += other.New
 	c.Changed += other.Changed
 	c.Died += other.Died
+	c.Aside += other.Aside
+	c.Withdrawn += other.Withdrawn
 	c.Yield = Harvest{c.Yield.Rows + other.Yield.Rows, c.Yield.Links + other.Yield.Links}
 	c.Was = Harvest{c.Was.Rows + other.Was.Rows, c.Was.Links + other.Was.Links}
 	c.Note(other.Problems...)

@@ -6,7 +6,7 @@
 package crawl
 
 // Format is the version of everything that weft stores. A newer one is refused.
-const Format = 1
+const Format = 2
 
 // Versioned is embedded in every table record. A write succeeds only if the stored record still
 // has the version that was read; 0 stands for a record that does not exist yet.

@@ -1,6 +1,12 @@
 package crawl
 
-import "encoding/json"
+import (
+	"cmp"
+	"encoding/json"
+	"time"
+
+	"weft/shared/fresh"
+)
 
 // Row is a line of a rows file: one final answer. Rows are never changed; what is current is
 // derived on reading.
@@ -18,9 +24,10 @@ type Row struct {
 	Request Extent `json:"request,omitzero"`
 	// Pruned is set on a row whose Content has been pruned. It keeps its Gist.
 	Pruned bool `json:"pruned,omitzero"`
-	// Gist and Print stand beside Content: the hash of what counts as a change, and the fingerprint
-	// for near-duplicates.
+	// Gist and Whole are the hashes of Content, and Print its fingerprint for near-duplicates. Format 1
+	// has no Whole, and a Gist of the text alone.
 	Gist  string `json:"gist,omitzero"`
+	Whole string `json:"whole,omitzero"`
 	Print []byte `json:"print,omitempty"`
 	// Content is a Content, on the first row with its digest, and again when the rules change. It comes last in the
 	// line, so that a reader of answers alone can stop before it.
@@ -48,6 +55,24 @@ type Content struct {
 	Published string         `json:"published,omitzero"`
 	Modified  string         `json:"modified,omitzero"`
 	Records   []Record       `json:"records,omitempty"`
+}
+
+// Hashes returns two hashes for fresh.SameHash. The gist covers what counts as an edit: the title,
+// the main content with its links and pictures, and the fields, or of a page with records only those
+// and its fields. The other covers the whole content.
+func (c Content) Hashes(fetched time.Time) (gist, whole string) {
+	h := fresh.NewHasher(fetched)
+	if len(c.Records)+len(c.Fields) > 0 {
+		data, _ := json.Marshal([]any{c.Records, c.Fields}) // they come from parsed JSON and text
+		h.Add(string(data))
+	}
+	if len(c.Records) > 0 {
+		gist = h.Sum()
+	}
+	h.Add(c.Title, c.Text, c.Markdown)
+	gist = cmp.Or(gist, h.Sum())
+	h.Add(c.Lang, c.Canonical, c.Published, c.Modified)
+	return gist, h.Sum()
 }
 
 // Record is one of the items that content.each found.

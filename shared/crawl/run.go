@@ -16,6 +16,8 @@ type Source struct {
 	Paused bool `json:"paused,omitzero"`
 	// Overdue is the last run after which the source was reported overdue.
 	Overdue int `json:"overdue,omitzero"`
+	// Damage is what a reader has found wrong with the stored data, until a repair.
+	Damage string `json:"damage,omitzero"`
 }
 
 // LastRun names the source's newest run.
@@ -28,6 +30,9 @@ type RunID struct {
 }
 
 func (id RunID) String() string { return fmt.Sprintf("run %d of source %s", id.Number, id.Source) }
+
+// Before names the source's previous run.
+func (id RunID) Before() RunID { return RunID{Source: id.Source, Number: id.Number - 1} }
 
 // Ending says why a run ended.
 type Ending string
@@ -69,6 +74,14 @@ type Run struct {
 	Typed *config.Settings `json:"typed,omitzero"`
 	// Reach is set on a reparse, to the settings under which the source's links were last judged.
 	Reach *config.Settings `json:"reach,omitzero"`
+	// Incremental is set if the run finds its URLs in the due lists, and logs those that it claims.
+	// Otherwise it reads all of the source's URLs, at its start and at its end.
+	Incremental bool `json:"incremental,omitzero"`
+	// AcceptLosses takes the run's answers for the truth, also if they look like an outage.
+	AcceptLosses bool `json:"accept_losses,omitzero"`
+	// Round counts the times that answers which were set aside got their verdicts, and Judged those answers.
+	Round  int `json:"round,omitzero"`
+	Judged int `json:"judged,omitzero"`
 	// Revision rises when the kind or the settings of the open run change.
 	Revision int       `json:"revision,omitzero"`
 	Shards   int       `json:"shards"`

@@ -25,6 +25,9 @@ type Seen struct {
 	Kept    Kept   `json:"kept,omitzero"`
 	// Was is the page's yield before this run, so that a repeated step counts as the first did.
 	Was Yield `json:"was,omitzero"`
+	// Counted is its share of the source's totals before this run, if that is an incremental one.
+	Counted Share `json:"counted,omitzero"`
+	Hold    Hold  `json:"hold,omitzero"`
 
 	History    fresh.History `json:"history,omitzero"`
 	FreshUntil time.Time     `json:"fresh_until,omitzero"`
@@ -36,6 +39,7 @@ type Seen struct {
 type Kept struct {
 	Yield
 	Validators
+	Text TextSummary `json:"text,omitzero"`
 	// Stored is when the body was stored, and Rules the hash of the rules that parsed it.
 	Stored time.Time `json:"stored,omitzero"`
 	Rules  string    `json:"rules,omitzero"`
@@ -54,6 +58,17 @@ func (s *Seen) Latest() Answer {
 	return s.Last
 }
 
+// Held reports whether the page is on hold: an outage has taken it, and its stored content stays current.
+func (s *Seen) Held() bool { return !s.Hold.Since.IsZero() }
+
+// unanswered reports whether the URL lacks an answer from its site, so that any crawl judges it again.
+func (s *Seen) unanswered() bool { return s.Waiting || s.Latest().Unasked || s.Last.Withdrawn() }
+
+// everyRecrawl reports whether the URL is on hold, or is one where new URLs show up.
+func (s *Seen) everyRecrawl() bool {
+	return s.Seed || s.Held() || (!s.History.Dead() && (s.Listing || s.After != ""))
+}
+
 // Claimable reports whether a run may take the URL in, having met it by the given link. The answer
 // depends on no clock, so it stays the same throughout the run.
 func (s *Seen) Claimable(run *Run, link Link) bool {
@@ -66,15 +81,15 @@ func (s *Seen) Claimable(run *Run, link Link) bool {
 		return false
 	case run.Kind == Recheck:
 		return s.History.Recheck() && stale
-	case s.Waiting || latest.Unasked:
+	case s.unanswered():
 		return true
 	case run.Kind == Crawl || latest.FetchedAt.After(run.AsOf):
 		return false
 	case run.Kind == RecrawlAll || stale || s.modified(link):
 		return true
 	}
-	// These are where new URLs show up, and the rest of an article that has just been fetched.
-	return s.Seed || link.Seed || (!s.History.Dead() && (s.Listing || s.After != "" || link.Part > 0))
+	// A part is the rest of an article that has just been fetched.
+	return s.everyRecrawl() || link.Seed || (!s.History.Dead() && link.Part > 0)
 }
 
 // modified reports whether a sitemap or a feed says that the page has changed. A date that was seen
@@ -90,6 +105,10 @@ func (s *Seen) modified(link Link) bool {
 func (s *Seen) Claim(link Link, run *Run) {
 	if !s.Known(run.Started) {
 		*s = Seen{Versioned: s.Versioned, Link: link}
+	}
+	s.Counted = Share{}
+	if run.Incremental {
+		s.Counted = s.share()
 	}
 	s.Seed = s.Seed || link.Seed
 	if link.After != "" {
@@ -114,10 +133,11 @@ func (s *Seen) Importance(sourcePriority int, now time.Time) float64 {
 }
 
 // Entry returns the claimed URL as it waits in a chunk. The request is conditional only if the
-// stored copy will do: parsed under the run's rules, and not about to expire.
+// stored copy will do: parsed under the run's rules, and not about to expire. A page on hold
+// must show itself, since the date of a maintenance page could bring a 304 too.
 func (s *Seen) Entry(run *Run, rules string) Entry {
 	e := Entry{Link: s.Link, Dead: s.History.Dead(), Again: s.Again}
-	if s.Kept.Rules == rules && run.RenewAt(s.Kept.Stored).After(run.AsOf) && s.After == "" {
+	if s.Kept.Rules == rules && run.RenewAt(s.Kept.Stored).After(run.AsOf) && s.After == "" && !s.Held() {
 		e.Validators = s.Kept.Validators
 	}
 	return e
@@ -139,8 +159,8 @@ func (s *Seen) Settle(a Answer, kept Kept) fresh.Result {
 		return fresh.Failed
 	}
 	was, first := s.Last, s.Last.Outcome == ""
-	changed := was.Outcome != a.Outcome || was.RedirectTo != a.RedirectTo || (s.Kept.Gist != kept.Gist && s.Kept.Rules == kept.Rules)
-	s.Last, s.Setback, s.Kept = a, Answer{}, kept
+	changed := was.Outcome != a.Outcome || was.RedirectTo != a.RedirectTo || (!fresh.SameHash(s.Kept.Gist, kept.Gist) && s.Kept.Rules == kept.Rules)
+	s.Last, s.Setback, s.Kept, s.Hold = a, Answer{}, kept, Hold{}
 	switch {
 	case a.Outcome == Missing:
 		return fresh.Missing

@@ -48,12 +48,16 @@ type SegmentKind string
 
 // The kinds of segment. Only pages pass through parse and dedup.
 const (
-	Pages     SegmentKind = "pages"     // the answers of visits, or stored ones to parse again
-	Seeds     SegmentKind = "seeds"     // a seeds file, staged in parts
-	Leftovers SegmentKind = "leftovers" // the known URLs that the run's kind asks for
-	Refusals  SegmentKind = "refusals"  // links that earlier runs refused, under other settings
-	Stored    SegmentKind = "stored"    // stored pages, staged in parts that each become a segment
-	Counting  SegmentKind = "census"    // no links: the run's last step
+	Pages       SegmentKind = "pages"       // the answers of visits, or stored ones to parse again
+	Seeds       SegmentKind = "seeds"       // a seeds file, staged in parts
+	Leftovers   SegmentKind = "leftovers"   // the known URLs that the run's kind asks for
+	Refusals    SegmentKind = "refusals"    // links that earlier runs refused, under other settings
+	Stored      SegmentKind = "stored"      // stored pages, staged in parts that each become a segment
+	Due         SegmentKind = "due"         // the same as Leftovers, from the due lists
+	Withdrawals SegmentKind = "withdrawals" // the known URLs that include or exclude refuses
+	Losses      SegmentKind = "losses"      // the answers that were set aside, which get their hosts' verdicts
+	Counting    SegmentKind = "census"      // no links: the run's last step
+	Closing     SegmentKind = "closing"     // the end of the census
 )
 
 // Segment is a batch of work on its way through the stages. Its record exists while it is open.
@@ -77,11 +81,21 @@ type Segment struct {
 	// Counts is what the segment has yet to add to its run.
 	Counts Counts  `json:"counts,omitzero"`
 	Census *Census `json:"census,omitzero"`
+	// Lists names the due lists that the segment reads, and Aside is its place among the losses.
+	Lists []DueList `json:"lists,omitempty"`
+	Aside Aside     `json:"aside,omitzero"`
 	// Suspect is the page, counted from 1, that parse began at SuspectAt and has not finished, and
 	// Kills how often that has happened to each. They are kept once a segment has been resent twice.
 	Suspect   int         `json:"suspect,omitzero"`
 	SuspectAt time.Time   `json:"suspect_at,omitzero"`
 	Kills     map[int]int `json:"kills,omitzero"`
+}
+
+// Aside names, by their segments, the pages of one round that are to get their verdict next, and those that just have.
+type Aside struct {
+	Round  int      `json:"round,omitzero"`
+	Chosen []string `json:"chosen,omitempty"`
+	Sent   []string `json:"sent,omitempty"`
 }
 
 // Cursor is a place in a long list: a numbered part, and the last key read within it.

@@ -93,6 +93,8 @@ type Document struct {
 	OptOuts []string
 	// Challenge names the kind of bot challenge or denial page that this is, or is "" for content.
 	Challenge string
+	// SignIn is set on a page that is a sign-in form.
+	SignIn bool
 }
 
 // LimitError reports a page past one of the limits. Rule names the limit, and
@@ -102,6 +104,9 @@ type LimitError struct {
 }
 
 func (e *LimitError) Error() string { return e.Rule + ": " + e.Detail }
+
+// RuleParseTime is the one limit that can be the machine's fault, and not the page's.
+const RuleParseTime = "parse_time"
 
 // ErrUnknownType reports a body that no content type claims.
 var ErrUnknownType = errors.New("no parser for this content type")
@@ -160,12 +165,16 @@ func guarded(p parser, in Input, opt Options, timeout time.Duration) (*Document,
 		doc, err := p.parse(in, opt)
 		done <- result{doc, err}
 	}()
-	timer := time.NewTimer(timeout)
-	defer timer.Stop()
-	select {
-	case r := <-done:
-		return r.doc, r.err
-	case <-timer.C:
-		return nil, &LimitError{"parse_time", fmt.Sprintf("not parsed after %s", timeout)}
+	// The time is counted in ticks, so a process that was suspended loses only one of them.
+	const ticks = 20
+	ticker := time.NewTicker(timeout / ticks)
+	defer ticker.Stop()
+	for range ticks {
+		select {
+		case r := <-done:
+			return r.doc, r.err
+		case <-ticker.C:
+		}
 	}
+	return nil, &LimitError{RuleParseTime, fmt.Sprintf("not parsed after %s", timeout)}
 }

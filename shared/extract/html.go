@@ -45,6 +45,7 @@ func (htmlParser) parse(in Input, opt Options) (*Document, error) {
 	}
 	genre := p.genre(doc)
 	doc.Challenge = challenge.InPage(source, root, genre != maintext.Unknown)
+	doc.SignIn = challenge.AsksToSignIn(root)
 
 	// From here on the tree is cut.
 	var content maintext.Content

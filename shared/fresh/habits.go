@@ -15,6 +15,8 @@ type Habits struct {
 	// Found counts first answers, and DiedYoung the 410s within 48 hours of one.
 	Found     float64 `json:"found,omitzero"`
 	DiedYoung float64 `json:"young,omitzero"`
+	// MissedYoung counts the pages that turned to 404 as soon, less those that came back from a 404.
+	MissedYoung float64 `json:"missed,omitzero"`
 	// Returned counts the 410s that ended, and Lasted those that outlived a day.
 	Returned float64 `json:"returned,omitzero"`
 	Lasted   float64 `json:"lasted,omitzero"`
@@ -43,6 +45,7 @@ func (h *Habits) Add(delta Habits) {
 	h.Days += kept * older.Days
 	h.Found += kept * older.Found
 	h.DiedYoung += kept * older.DiedYoung
+	h.MissedYoung += kept * older.MissedYoung
 	h.Returned += kept * older.Returned
 	h.Lasted += kept * older.Lasted
 }
@@ -60,4 +63,11 @@ func (h Habits) staysDead() bool {
 
 func (h Habits) diesYoung() bool {
 	return h.DiedYoung > h.Found/2
+}
+
+// UsuallyDieYoung reports whether most of the host's pages die young, if so many more have just done
+// so. Those alone prove nothing, since an outage can follow the first crawl.
+func (h Habits) UsuallyDieYoung(more int) bool {
+	died := h.DiedYoung + max(h.MissedYoung, 0)
+	return died > h.Found/4 && died+float64(more) > h.Found/2
 }

@@ -1,5 +1,7 @@
 package fresh
 
+import "time"
+
 // Result is what one fetch said about a page.
 type Result int
 
@@ -43,6 +45,9 @@ func (h History) Recheck() bool { return h.Probe != noProbe }
 
 // Dead reports whether the last definite answer was a 404 or a 410.
 func (h History) Dead() bool { return h.lastWas(Missing) || h.lastWas(Gone) }
+
+// Young reports whether the page had its first answer within 48 hours before the given time.
+func (h History) Young(at time.Time) bool { return days(at.Unix()-h.First) <= youngDays }
 
 // Rate estimates the page's changes a day. It is 0 until one is seen.
 func (h History) Rate() float64 {

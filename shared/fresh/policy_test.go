@@ -90,7 +90,7 @@ func TestStoredForm(t *testing.T) {
 	for want, value := range map[string]any{
 		`{}`: History{},
 		`{"a":"scg","f":1,"l":2,"c":[3,2,1],"d":2,"p":2,"x":1}`:                     History{"scg", 1, 2, [3]float32{3, 2, 1}, 2, fullProbe, 1},
-		`{"at":1,"changes":2,"days":3,"found":4,"young":5,"returned":6,"lasted":7}`: Habits{1, 2, 3, 4, 5, 6, 7},
+		`{"at":1,"changes":2,"days":3,"found":4,"young":5,"missed":8,"returned":6,"lasted":7}`: Habits{1, 2, 3, 4, 5, 8, 6, 7},
 	} {
 		if got, err := json.Marshal(value); string(got) != want {
 			t.Errorf("got %s (%v), want %s", got, err, want)

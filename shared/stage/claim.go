@@ -118,6 +118,8 @@ func (j *job) fit(claims []*crawl.Seen, oneHost bool) int {
 	for i, c := range claims {
 		newHost := i == 0 || urls.Host(c.URL) != urls.Host(claims[i-1].URL)
 		switch {
+		case newHost && j.plan.run.Incremental:
+			items += 4
 		case newHost:
 			items += 3
 		case j.compareChunks(c, claims[i-1]) != 0:
@@ -149,6 +151,13 @@ func (j *job) addClaims(ctx context.Context, tx *store.Tx, claims []*crawl.Seen)
 		return nil, err
 	}
 	for _, h := range hosts {
+		if j.plan.run.Incremental {
+			list := make([]string, len(byHost[h.Name]))
+			for i, seen := range byHost[h.Name] {
+				list[i] = seen.URL
+			}
+			tx.LogClaims(j.plan.id, h, list)
+		}
 		woken = append(woken, j.enqueue(tx, h, byHost[h.Name])...)
 	}
 	j.segment.Counts.Claimed += len(claims)

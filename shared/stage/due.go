@@ -2,39 +2,135 @@ package stage
 
 import (
 	"context"
+	"slices"
+	"time"
 
 	"weft/shared/crawl"
 	"weft/shared/store"
 )
 
+// dueBatchesPerStep makes a step about as large as urlsPerStep does.
+const dueBatchesPerStep = 20
+
+// takeLeftovers looks through the source's next URLs for those that the run asks for.
 func (j *job) takeLeftovers(ctx context.Context) error {
-	run := j.segment.Run
-	ledger, err := j.store.Ledger(ctx, run)
-	if err != nil {
+	if over, err := j.endIfCutShort(ctx); over || err != nil {
 		return err
 	}
-	// If the run will fetch no more, what it does not claim stays due all the same. But only a chunk
-	// that is left shows that it was cut short.
-	if (ledger.Run.Ending != "" || (ledger.Full() && ledger.Counts().Assets == 0)) && ledger.Visits() == 0 {
-		if left, err := j.store.HasChunks(ctx, run); err != nil {
-			return err
-		} else if left {
-			return j.finishStep(ctx, crawl.Counts{}, nil, nil)
-		}
-	}
-	records, cursor, err := j.store.ScanSeen(ctx, run.Source, j.segment.Cursor, urlsPerStep)
+	records, next, err := j.nextURLs(ctx)
 	if err != nil {
 		return err
 	}
 	var found findings
 	for _, seen := range records {
-		if seen.Known(j.plan.run.Started) && seen.Claimable(j.plan.run, crawl.Link{}) {
+		if j.wants(seen) {
 			found.add(seen.Link)
 		}
 	}
-	next := &cursor
-	if cursor.Part == store.SeenParts {
-		next = nil
-	}
 	return j.takeIn(ctx, &found, nil, next)
 }
+
+// nextURLs reads a step's worth of all the source's URLs. The cursor is nil after the last.
+func (j *job) nextURLs(ctx context.Context) ([]*crawl.Seen, *crawl.Cursor, error) {
+	records, cursor, err := j.store.ScanSeen(ctx, j.plan.id.Source, j.segment.Cursor, urlsPerStep)
+	if cursor.Part == store.SeenParts {
+		return records, nil, err
+	}
+	return records, &cursor, err
+}
+
+func (j *job) wants(seen *crawl.Seen) bool {
+	return seen.Known(j.plan.run.Started) && seen.Claimable(j.plan.run, crawl.Link{})
+}
+
+// endIfCutShort ends the search if the run will fetch no more. What it does not claim stays due all
+// the same. But only a chunk that is left shows that it was cut short, so there must be one.
+func (j *job) endIfCutShort(ctx context.Context) (bool, error) {
+	ledger, err := j.store.Ledger(ctx, j.plan.id)
+	if err != nil {
+		return false, err
+	}
+	stopped := ledger.Run.Ending != "" || (ledger.Full() && ledger.Counts().Assets == 0)
+	if !stopped || ledger.Visits() > 0 {
+		return false, nil
+	}
+	if left, err := j.store.HasChunks(ctx, j.plan.id); !left || err != nil {
+		return false, err
+	}
+	return true, j.finishStep(ctx, crawl.Counts{}, nil, nil)
+}
+
+// takeDue is takeLeftovers for an incremental run, which reads only the front of the due lists. An
+// entry leaves its list once its URL is claimed, and the run's census enters the URL again.
+func (j *job) takeDue(ctx context.Context) error {
+	if over, err := j.endIfCutShort(ctx); over || err != nil {
+		return err
+	}
+	batches, next, err := j.nextDue(ctx, j.segment.Lists, func(b store.DueBatch) bool { return b.URLs[0].DueBy(j.plan.run.AsOf) })
+	if err != nil {
+		return err
+	}
+	var found findings
+	var tx store.Tx
+	for _, b := range batches {
+		kept, err := j.sortOutDue(ctx, b, &found)
+		if err != nil {
+			return err
+		}
+		tx.KeepDue(b, kept, j.dueExpiry())
+	}
+	if err := j.admit(ctx, &found); err != nil {
+		return err
+	}
+	return j.finishStep(ctx, crawl.Counts{}, next, func(step *store.Tx, _ *crawl.Run) { step.Join(&tx) })
+}
+
+// nextDue reads a step's worth of batches from the lists, each up to the first that is not wanted.
+// The cursor is nil after the last.
+func (j *job) nextDue(ctx context.Context, lists []crawl.DueList, wanted func(store.DueBatch) bool) ([]store.DueBatch, *crawl.Cursor, error) {
+	var all []store.DueBatch
+	for at := j.segment.Cursor; at.Part < len(lists); at = (crawl.Cursor{Part: at.Part + 1}) {
+		batches, err := j.store.DueBatches(ctx, j.plan.id.Source, lists[at.Part], at.After, dueBatchesPerStep-len(all))
+		if err != nil {
+			return nil, nil, err
+		}
+		if end := slices.IndexFunc(batches, func(b store.DueBatch) bool { return !wanted(b) }); end >= 0 {
+			batches = batches[:end]
+		}
+		all = append(all, batches...)
+		if len(all) == dueBatchesPerStep {
+			return all, &crawl.Cursor{Part: at.Part, After: all[len(all)-1].Place()}, nil
+		}
+	}
+	return all, nil, nil
+}
+
+// sortOutDue adds a batch's URLs that the run wants to found, and returns the entries that still hold.
+func (j *job) sortOutDue(ctx context.Context, b store.DueBatch, found *findings) (kept []crawl.DueURL, err error) {
+	due := b.URLs
+	if later := slices.IndexFunc(due, func(d crawl.DueURL) bool { return !d.DueBy(j.plan.run.AsOf) }); later >= 0 {
+		due = due[:later]
+	}
+	records, err := j.dueRecords(ctx, due)
+	for i, seen := range records {
+		entry, listed := seen.Due(b.List)
+		switch {
+		case j.wants(seen):
+			found.add(seen.Link)
+		case seen.Exists() && listed && entry == due[i] && seen.Run < j.plan.id.Number:
+			kept = append(kept, entry)
+		}
+	}
+	return append(kept, b.URLs[len(due):]...), err
+}
+
+func (j *job) dueRecords(ctx context.Context, due []crawl.DueURL) ([]*crawl.Seen, error) {
+	list := make([]string, len(due))
+	for i, d := range due {
+		list[i] = d.URL
+	}
+	return j.store.Seen(ctx, j.plan.id.Source, list...)
+}
+
+// dueExpiry is when the records of the URLs that are listed now have all expired.
+func (j *job) dueExpiry() time.Time { return j.now().Add(j.plan.Retention) }

@@ -20,8 +20,16 @@ func (j *job) linkExtract(ctx context.Context) error {
 		return j.takeRefusals(ctx)
 	case crawl.Stored:
 		return j.takeStored(ctx)
+	case crawl.Due:
+		return j.takeDue(ctx)
+	case crawl.Withdrawals:
+		return j.withdrawRefused(ctx)
+	case crawl.Losses:
+		return j.judgeLosses(ctx)
 	case crawl.Counting:
 		return j.takeCensus(ctx)
+	case crawl.Closing:
+		return j.closeCensus(ctx)
 	default:
 		return j.takePages(ctx)
 	}
@@ -54,6 +62,31 @@ func (j *job) takeIn(ctx context.Context, found *findings, scope []string, next 
 	if err := j.plan.rules.Extend(ctx, scope); err != nil {
 		return err
 	}
+	if err := j.admit(ctx, found); err != nil {
+		return err
+	}
+
+	kind := j.segment.Kind
+	if kind == crawl.Pages || kind == crawl.Seeds {
+		if err := j.storeRefused(ctx, found.refused); err != nil {
+			return err
+		}
+	} else {
+		found.counts = crawl.Counts{} // the run that first met these links counted them
+	}
+	if err := j.finishStep(ctx, found.counts, next, nil); err != nil {
+		return err
+	}
+	if len(staged) > 0 {
+		if err := j.store.Unstage(ctx, j.segment, staged...); err != nil {
+			j.log.Warn("staged objects were not deleted", "segment", j.segment.ID, "error", err)
+		}
+	}
+	return nil
+}
+
+// admit judges the links that were found, claims those that pass, and adds the others to the refused ones.
+func (j *job) admit(ctx context.Context, found *findings) error {
 	links := slices.DeleteFunc(found.links, func(l crawl.Link) bool { return l.Plain() && j.plan.met.has(linkKey(l)) })
 	refusals, err := j.plan.rules.Judge(ctx, links, j.now())
 	if err != nil {
@@ -78,25 +111,26 @@ func (j *job) takeIn(ctx context.Context, found *findings, scope []string, next 
 	if err := j.refuseUnseen(ctx, found, tooDeep); err != nil {
 		return err
 	}
-	if err := j.claim(ctx, admitted); err != nil {
-		return err
-	}
+	return j.claim(ctx, admitted)
+}
 
-	kind := j.segment.Kind
-	if kind == crawl.Pages || kind == crawl.Seeds {
-		if err := j.storeRefused(ctx, found.refused); err != nil {
+// sendPages finishes a step, and opens a segment for its pages if it has any. update may change the step's own segment.
+func (j *job) sendPages(ctx context.Context, pages []crawl.Page, counts crawl.Counts, next *crawl.Cursor, update func()) error {
+	part := &crawl.Segment{Run: j.plan.id, ID: j.segment.ID + "-" + digest(j.segment.Kind, j.segment.Cursor), Kind: crawl.Pages}
+	if len(pages) > 0 {
+		if err := j.store.StagePages(ctx, part, store.Answers, pages); err != nil {
 			return err
 		}
-	} else {
-		found.counts = crawl.Counts{} // the run that first met these links counted them
 	}
-	if err := j.finishStep(ctx, found.counts, next, nil); err != nil {
-		return err
-	}
-	if len(staged) > 0 {
-		if err := j.store.Unstage(ctx, j.segment, staged...); err != nil {
-			j.log.Warn("staged objects were not deleted", "segment", j.segment.ID, "error", err)
+	part.HandTo(crawl.Parse, j.now(), j.pace)
+	err := j.finishStep(ctx, counts, next, func(tx *store.Tx, _ *crawl.Run) {
+		update()
+		if len(pages) > 0 {
+			tx.PutSegment(part)
 		}
+	})
+	if err == nil && len(pages) > 0 {
+		j.send(ctx, part.Message())
 	}
-	return nil
+	return err
 }

@@ -50,7 +50,7 @@ type Health struct {
 	// Stale is the share of its pages that are past their fresh_until, and Oldest by how long the stalest is.
 	Stale  float64
 	Oldest time.Duration
-	// Silent is set if it is overdue, or its last run failed or yielded nothing.
+	// Silent is set if it is overdue, in an outage or short of most of its rows, or its last run failed or yielded nothing.
 	Silent bool
 }
 
@@ -63,7 +63,7 @@ func (s *Stages) Review(ctx context.Context, settings func(source string) (confi
 	sources = slices.DeleteFunc(sources, func(source *crawl.Source) bool { return source.Paused || source.Runs == 0 })
 	var ids []crawl.RunID
 	for _, source := range sources {
-		ids = append(ids, source.LastRun(), crawl.RunID{Source: source.Name, Number: source.Runs - 1})
+		ids = append(ids, source.LastRun(), source.LastRun().Before())
 	}
 	runs, err := s.store.Runs(ctx, ids...)
 	if err != nil {
@@ -78,7 +78,7 @@ func (s *Stages) Review(ctx context.Context, settings func(source string) (confi
 		}
 		current, err := settings(source.Name)
 		overdue := err == nil && last.Overdue(current.Schedule, s.now())
-		h := Health{Source: source.Name, Silent: overdue || ended.Audit.Result == crawl.Failure || ended.Audit.Has(crawl.FlagEmpty)}
+		h := Health{Source: source.Name, Silent: overdue || ended.Audit.Result == crawl.Failure || ended.Audit.Has(crawl.FlagEmpty, crawl.FlagOutage) || ended.Audit.Usual > 0}
 		h.Stale, h.Oldest = ended.Staleness(s.now())
 		if all = append(all, h); overdue {
 			errs = append(errs, s.reportOverdue(ctx, source, last, current))
@@ -102,3 +102,6 @@ func (s *Stages) reportOverdue(ctx context.Context, source *crawl.Source, last *
 	tx.PutSource(source)
 	return ignoreConflict(s.store.Commit(ctx, &tx))
 }
+
+// Upgrade marks the stored data with this weft's format, which tells a command that the stack's functions can read it.
+func (s *Stages) Upgrade(ctx context.Context) error { return s.store.MarkFormat(ctx) }

@@ -57,6 +57,9 @@ func (e *evidence) judge(now time.Time) (Health, string) {
 	if e.unfit != nil {
 		f.add(Failing, "its settings cannot be used: %v", e.unfit)
 	}
+	if e.source.Damage != "" {
+		f.add(Degraded, "%s; run weft repair", e.source.Damage)
+	}
 	if len(e.runs) == 0 {
 		f.add(New, "it has never run")
 	} else if last := e.runs[0]; last.Overdue(e.schedule, now) {

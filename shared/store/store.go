@@ -2,6 +2,7 @@ package store
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -141,6 +142,11 @@ func (t *Tx) add(w Write, v any, stamp *int64) *Write {
 	return &t.writes[len(t.writes)-1]
 }
 
+// Join adds the writes of another transaction.
+func (t *Tx) Join(other *Tx) {
+	t.writes, t.stamps, t.err = append(t.writes, other.writes...), append(t.stamps, other.stamps...), cmp.Or(t.err, other.err)
+}
+
 // Commit applies all of the writes or, with ErrConflict, none. The records then have their new versions.
 func (s *Store) Commit(ctx context.Context, t *Tx) error {
 	if t.err != nil || len(t.writes) == 0 {
@@ -181,11 +187,8 @@ func formatKey(*format) Key { return Key{Frontier, "format", "-"} }
 
 // CheckFormat refuses data that a newer weft has stored.
 func (s *Store) CheckFormat(ctx context.Context) error {
-	f, err := loadOne(ctx, s, &format{}, formatKey)
-	if err != nil {
-		return err
-	}
-	return CheckFormat(f.Format)
+	version, err := s.Format(ctx)
+	return cmp.Or(err, CheckFormat(version))
 }
 
 // CheckFormat refuses a format version that is newer than this weft's.
@@ -196,16 +199,20 @@ func CheckFormat(version int) error {
 	return nil
 }
 
-// MarkFormat records the format version in tables that have none yet.
+// Format returns the version of the tables, or 0 if nothing has marked them yet.
+func (s *Store) Format(ctx context.Context) (int, error) {
+	f, err := loadOne(ctx, s, &format{}, formatKey)
+	return f.Format, err
+}
+
+// MarkFormat raises the tables' version to this weft's, so that an older one refuses them.
 func (s *Store) MarkFormat(ctx context.Context) error {
-	f, err := loadOne(ctx, s, &format{Format: crawl.Format}, formatKey)
-	if err != nil {
-		return err
-	}
-	if f.Exists() {
-		return CheckFormat(f.Format)
+	f, err := loadOne(ctx, s, &format{}, formatKey)
+	if err != nil || f.Format >= crawl.Format {
+		return cmp.Or(err, CheckFormat(f.Format))
 	}
 	var t Tx
+	f.Format = crawl.Format
 	t.put(formatKey(f), f, time.Time{})
 	_, err = s.CommitEach(ctx, &t)
 	return err

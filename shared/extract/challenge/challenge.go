@@ -92,8 +92,8 @@ func (l *look) isWall() bool {
 
 // isWallTitle compares whole parts of a title, since an article's may quote one.
 func isWallTitle(title string) bool {
-	for part := range strings.SplitSeq(strings.NewReplacer(" - ", "|", " – ", "|", " — ", "|").Replace(title), "|") {
-		switch strings.Trim(part, " .…!?") {
+	for _, part := range titleParts(title) {
+		switch part {
 		case "just a moment", "one moment, please", "one more step", "attention required", "checking your browser", "client challenge",
 			"are you a robot", "are you human", "are you a human", "robot or human", "robot check", "bot check", "bot detected",
 			"bot verification", "human verification", "verification required", "security check", "security checkpoint",
@@ -106,6 +106,16 @@ func isWallTitle(title string) bool {
 		}
 	}
 	return false
+}
+
+var titleSeparators = strings.NewReplacer(" - ", "|", " – ", "|", " — ", "|", " · ", "|", " ‹ ", "|")
+
+func titleParts(title string) []string {
+	parts := strings.Split(titleSeparators.Replace(title), "|")
+	for i, part := range parts {
+		parts[i] = strings.Trim(part, " .…!?")
+	}
+	return parts
 }
 
 // hasWallWords looks for what only a wall says to its reader.

@@ -25,6 +25,7 @@ type look struct {
 	links                 int
 	widget                bool // it shows a CAPTCHA
 	form                  bool // it asks for something else, as a contact form or a login does
+	password              bool // that is a password
 	prose                 bool // it has the markup of an article or a manual
 }
 
@@ -104,6 +105,8 @@ func lookAt(root *html.Node) *look {
 func (l *look) control(n *html.Node) {
 	switch strings.ToLower(markup.Attr(n, "type")) {
 	case "hidden", "submit", "button", "image", "checkbox", "search":
+	case "password":
+		l.form, l.password = true, true
 	default:
 		if namesCaptcha(n, "name") || namesCaptcha(n, "id") {
 			l.widget = true

@@ -1,0 +1,60 @@
+package fresh
+
+import (
+	"encoding/base64"
+	"strings"
+	"time"
+
+	"github.com/zeebo/xxh3"
+)
+
+// Hasher hashes what a page says, without its noise: ages such as "5 minutes ago", and times near
+// that of the fetch. Its sums are stored, so they must never change.
+//
+// A time that stays the same can be near one fetch and far from the next. So a page that has such
+// times gets two sums, one without them and one with, and SameHash accepts either.
+type Hasher struct {
+	fetched        time.Time
+	masked, strict *xxh3.Hasher
+}
+
+// NewHasher returns a hasher for a page that was fetched at the given time.
+func NewHasher(fetched time.Time) *Hasher {
+	return &Hasher{fetched: fetched, masked: xxh3.New(), strict: xxh3.New()}
+}
+
+// Add takes in the page's next texts.
+func (h *Hasher) Add(texts ...string) {
+	for _, text := range texts {
+		for line := range strings.Lines(text) {
+			line = withoutAges(line)
+			_, _ = h.strict.WriteString(line)
+			_, _ = h.masked.WriteString(withoutClocks(line, h.fetched))
+		}
+		_, _ = h.strict.WriteString("\x00")
+		_, _ = h.masked.WriteString("\x00")
+	}
+}
+
+// Sum returns the hash of the texts so far.
+func (h *Hasher) Sum() string {
+	masked := base64.RawURLEncoding.EncodeToString(h.masked.Sum(nil))
+	if strict := base64.RawURLEncoding.EncodeToString(h.strict.Sum(nil)); strict != masked {
+		return masked + "." + strict
+	}
+	return masked
+}
+
+// SameHash reports whether two sums are of texts that differ only in their noise.
+func SameHash(a, b string) bool {
+	split := func(sum string) (masked, strict string) {
+		masked, strict, both := strings.Cut(sum, ".")
+		if !both {
+			strict = masked
+		}
+		return masked, strict
+	}
+	maskedA, strictA := split(a)
+	maskedB, strictB := split(b)
+	return maskedA == maskedB || strictA == strictB
+}

@@ -1,0 +1,76 @@
+package store
+
+import (
+	"context"
+	"fmt"
+
+	"weft/shared/crawl"
+)
+
+// claims is an item of an incremental run's log of the URLs that it has taken in.
+type claims struct {
+	crawl.Versioned
+	URLs []string `json:"urls"`
+}
+
+func claimsPart(id crawl.RunID) string { return "claims/" + runPath(id) }
+
+// LogClaims notes that a run takes in some of a host's URLs. The transaction must also write the
+// host, whose version makes the item's name unique.
+func (t *Tx) LogClaims(id crawl.RunID, h *crawl.Host, list []string) {
+	t.overwrite(Key{Frontier, claimsPart(id), fmt.Sprintf("%s/%010d", h.Name, h.Version)}, claims{URLs: list})
+}
+
+// Claimed reads the records of about limit of the logged URLs that follow after, host by host. It
+// returns where to go on from, or "" when all are read.
+func (s *Store) Claimed(ctx context.Context, id crawl.RunID, after string, limit int) ([]*crawl.Seen, string, error) {
+	r := Range{Table: Frontier, Part: claimsPart(id), After: after, Limit: 100}
+	var list []string
+	for more := true; more && len(list) < limit; {
+		items, err := s.tables.Scan(ctx, r)
+		if err != nil {
+			return nil, "", err
+		}
+		for _, item := range items {
+			var c claims
+			if err := decode(item, &c); err != nil {
+				return nil, "", err
+			}
+			list, r.After = append(list, c.URLs...), item.Sort
+		}
+		more = len(items) == r.Limit
+		if !more {
+			r.After = ""
+		}
+	}
+	records, err := s.Seen(ctx, id.Source, list...)
+	return records, r.After, err
+}
+
+// DeleteRunLogs deletes the claims and the loss reports of a run that has ended.
+func (s *Store) DeleteRunLogs(ctx context.Context, id crawl.RunID) error {
+	if err := s.deletePart(ctx, Frontier, claimsPart(id)); err != nil {
+		return err
+	}
+	return s.deletePart(ctx, Frontier, lossesPart(id))
+}
+
+// deletePart deletes all items of a partition.
+func (s *Store) deletePart(ctx context.Context, table Table, part string) error {
+	// Items count towards a transaction's size even when it deletes them.
+	r := Range{Table: table, Part: part, Limit: maxTransactBytes / (2 * crawl.MaxChunkBytes)}
+	for {
+		items, err := s.tables.Scan(ctx, r)
+		if err != nil {
+			return err
+		}
+		var t Tx
+		for _, item := range items {
+			t.delete(item.Key, Any)
+			r.After = item.Sort
+		}
+		if err := s.Commit(ctx, &t); err != nil || len(items) < r.Limit {
+			return err
+		}
+	}
+}

@@ -1,0 +1,99 @@
+package store
+
+import (
+	"context"
+	"fmt"
+	"path"
+	"strings"
+	"time"
+
+	"weft/shared/crawl"
+)
+
+func lossesPart(id crawl.RunID) string { return "losses/" + runPath(id) }
+
+// PutLossReport writes a segment's report on a host. The first write wins.
+func (t *Tx) PutLossReport(g *crawl.Segment, host string, r *crawl.LossReport) {
+	t.put(Key{Frontier, lossesPart(g.Run), host + "/report/" + g.ID}, r, time.Time{})
+}
+
+// LossReport adds up a run's reports on a host.
+func (s *Store) LossReport(ctx context.Context, id crawl.RunID, host string) (sum crawl.LossReport, err error) {
+	r := Range{Table: Frontier, Part: lossesPart(id), Prefix: host + "/report/", Limit: 1000}
+	for {
+		items, err := s.tables.Scan(ctx, r)
+		if err != nil {
+			return sum, err
+		}
+		for _, item := range items {
+			var report crawl.LossReport
+			if err := decode(item, &report); err != nil {
+				return sum, err
+			}
+			sum.Looked += report.Looked
+			sum.Returned += report.Returned
+			sum.Losses = append(sum.Losses, report.Losses...)
+			r.After = item.Sort
+		}
+		if len(items) < r.Limit {
+			return sum, nil
+		}
+	}
+}
+
+func verdictKey(g *crawl.Segment, host string) Key {
+	return Key{Frontier, lossesPart(g.Run), host + "/verdict/" + g.ID}
+}
+
+// Verdict reads the verdict that a segment of losses has reached on a host.
+func (s *Store) Verdict(ctx context.Context, g *crawl.Segment, host string) (*crawl.Verdict, error) {
+	return loadOne(ctx, s, &crawl.Verdict{}, func(*crawl.Verdict) Key { return verdictKey(g, host) })
+}
+
+// PutVerdict writes it.
+func (t *Tx) PutVerdict(g *crawl.Segment, host string, v *crawl.Verdict) {
+	t.overwrite(verdictKey(g, host), v)
+}
+
+// Pages that are set aside outlive their segment, so they are staged beside their source's folder,
+// where DeleteStrays does not look. No source's name has a plus.
+const asideSuffix = "+aside"
+
+// asideSegment stands for the segment with the given ID in the keys of its pages that are set aside.
+func asideSegment(id crawl.RunID, round int, segment string) *crawl.Segment {
+	folder := fmt.Sprintf("%s%s/%06d/%06d", id.Source, asideSuffix, id.Number, round)
+	return &crawl.Segment{Run: crawl.RunID{Source: folder}, ID: segment}
+}
+
+// SetAside stages some of a segment's answers until the given round of the run's verdicts.
+func (s *Store) SetAside(ctx context.Context, g *crawl.Segment, round int, pages []crawl.Page) error {
+	return s.StagePages(ctx, asideSegment(g.Run, round, g.ID), Answers, pages)
+}
+
+// AsideSegments returns the IDs of the first segments after the given one that have set pages aside
+// for a round: at most limit, and no more than it takes to have so many bytes.
+func (s *Store) AsideSegments(ctx context.Context, id crawl.RunID, round int, after string, limit int, size int64) (ids []string, err error) {
+	key := stagedKey(asideSegment(id, round, after), Answers)
+	objects, err := s.bucket.List(ctx, path.Dir(key)+"/", key, limit)
+	for _, o := range objects {
+		if size -= o.Size; size < 0 && len(ids) > 0 {
+			break
+		}
+		ids = append(ids, strings.TrimSuffix(path.Base(o.Key), "."+string(Answers)))
+	}
+	return ids, err
+}
+
+// Aside reads what SetAside stored, or returns ErrNotFound.
+func (s *Store) Aside(ctx context.Context, id crawl.RunID, round int, segment string) ([]crawl.Page, error) {
+	return s.StagedPages(ctx, asideSegment(id, round, segment), Answers)
+}
+
+// DeleteAside deletes it, for each of the segments.
+func (s *Store) DeleteAside(ctx context.Context, id crawl.RunID, round int, segments []string) error {
+	keys := make([]string, len(segments))
+	for i, segment := range segments {
+		keys[i] = stagedKey(asideSegment(id, round, segment), Answers)
+	}
+	return s.bucket.Delete(ctx, keys)
+}

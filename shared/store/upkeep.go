@@ -1,0 +1,101 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"weft/shared/crawl"
+)
+
+// upkeepTries bounds the tries of a write that races with a running crawl.
+const upkeepTries = 20
+
+// update builds and commits a transaction until no other write comes between the two.
+func (s *Store) update(ctx context.Context, build func(*Tx) error) (err error) {
+	for range upkeepTries {
+		var t Tx
+		if err = build(&t); err == nil {
+			err = s.Commit(ctx, &t)
+		}
+		if !errors.Is(err, ErrConflict) {
+			break
+		}
+	}
+	return err
+}
+
+// Recount counts a source's totals again, after its URLs' records were changed outside a run. The
+// open run, or else the next, then looks through all of them.
+func (s *Store) Recount(ctx context.Context, name string) error {
+	totals := crawl.Totals{At: time.Now()}
+	for at := (crawl.Cursor{}); at.Part < SeenParts; {
+		records, next, err := s.ScanSeen(ctx, name, at, 5000)
+		if err != nil {
+			return err
+		}
+		for _, seen := range records {
+			if seen.Known(totals.At) {
+				totals.Add(seen)
+			}
+		}
+		at = next
+	}
+	return s.update(ctx, func(t *Tx) error {
+		source, err := s.Source(ctx, name)
+		if err != nil {
+			return err
+		}
+		run, err := s.Run(ctx, source.LastRun())
+		if err == nil && run.Open() {
+			run.Incremental, run.Census = false, nil
+			t.PutRun(run)
+			run, err = s.Run(ctx, run.ID.Before())
+		}
+		if err == nil && run.Exists() {
+			run.Recount(totals)
+			t.PutRun(run)
+		}
+		return err
+	})
+}
+
+// NoteDamage records that a reader has met damage in a source's data, for status to show.
+func (s *Store) NoteDamage(ctx context.Context, name, cause string) error {
+	return s.update(ctx, func(t *Tx) error {
+		source, err := s.Source(ctx, name)
+		if err == nil && source.Exists() && source.Damage != cause {
+			source.Damage = cause
+			t.PutSource(source)
+		}
+		return err
+	})
+}
+
+// ClearDamage removes that note.
+func (s *Store) ClearDamage(ctx context.Context, name string) error {
+	return s.NoteDamage(ctx, name, "")
+}
+
+// DeleteIndexes deletes all that is derived from a source's URLs and rows, or kept only while one of its runs is open.
+func (s *Store) DeleteIndexes(ctx context.Context, source string, runs int) error {
+	for number := max(runs-1, 1); number <= runs; number++ {
+		if err := s.DeleteRunLogs(ctx, crawl.RunID{Source: source, Number: number}); err != nil {
+			return err
+		}
+	}
+	for _, list := range crawl.Recrawl.DueLists() {
+		if err := s.deletePart(ctx, Seen, duePart(source, list)); err != nil {
+			return err
+		}
+	}
+	if err := s.deletePart(ctx, Frontier, catalogKey(source).Part); err != nil {
+		return err
+	}
+	for _, prefix := range []string{catalogFolder(source), StagedPrefix + source + asideSuffix + "/"} {
+		if err := s.eachObject(ctx, prefix, func(o Object) error { return s.bucket.Delete(ctx, []string{o.Key}) }); err != nil {
+			return err
+		}
+	}
+	return nil
+}
