@@ -24,6 +24,7 @@ var layers = [][]string{
 	// ports
 	{"store", "web"},
 	{"admit", "meter", "render"},
+	{"catalog"},
 	// work
 	{"stage", "report", "status", "purge"},
 	{"export", "dashboard"},
@@ -39,7 +40,7 @@ var only = map[string][]string{
 	"github.com/aws/aws-cdk-go":     {"infra"},
 	"github.com/aws/aws-sdk-go-v2":  {"shared/cloud", "localstack"},
 	"github.com/aws/aws-lambda-go":  {"shared/cloud", "functions", "localstack"},
-	"github.com/cockroachdb/pebble": {"shared/local"},
+	"github.com/cockroachdb/pebble": {"shared/local", "shared/catalog/lsm"},
 	"github.com/chromedp":           {"shared/render"},
 }
 

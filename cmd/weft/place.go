@@ -132,7 +132,7 @@ func (w *where) with(ctx context.Context, why purpose, body func(*place, *crawl.
 }
 
 func (p *place) reader(last *crawl.Run) report.Reader {
-	return report.Reader{Store: p.store, Run: last, Now: time.Now(), Forgets: p.home.Pace.Forgets}
+	return report.Reader{Store: p.store, Run: last, Now: time.Now(), Forgets: p.home.Pace.Forgets, Log: p.home.Log}
 }
 
 func (p *place) lastRun(ctx context.Context, name string) (*crawl.Run, error) {

@@ -112,6 +112,10 @@ func (r *runner) follow(ctx context.Context, p *place, in stage.Seeds) error {
 	if readErr != nil {
 		return readErr
 	}
+	if err == nil && r.stack == "" {
+		// The rows are at hand now, and the next question should cost only what has changed by then.
+		err = p.reader(ledger.Run).Update(ctx)
+	}
 	s := newSummary(ledger)
 	s.print(r.command.ErrOrStderr(), r.where)
 	if r.json {

@@ -1,8 +1,10 @@
 package crawl
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
+	"fmt"
 	"time"
 
 	"weft/shared/fresh"
@@ -36,6 +38,16 @@ type Row struct {
 
 // Extents returns the places of all the row's WARC records. One that it does not have is zero.
 func (r *Row) Extents() []*Extent { return []*Extent{&r.Request, &r.Plain, &r.WARC} }
+
+// DecodeContent returns the row's Content, with its numbers as they were written.
+func (r *Row) DecodeContent() (content *Content, err error) {
+	decoder := json.NewDecoder(bytes.NewReader(r.Content))
+	decoder.UseNumber()
+	if err := decoder.Decode(&content); err != nil {
+		return nil, fmt.Errorf("read the content of %s: %w", r.URL, err)
+	}
+	return content, nil
+}
 
 // Extent is the place of a record in an object of the bucket.
 type Extent struct {

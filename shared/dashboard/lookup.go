@@ -71,7 +71,7 @@ func (l *lookup) find(ctx context.Context, h Home, source *crawl.Source, url str
 		return err
 	}
 	reader := report.Reader{Store: h.Store, Run: run, Now: h.Now, Forgets: h.Forgets}
-	// Only a URL with a body is worth a reading of the rows.
+	// Only a URL with a body has a page.
 	if l.Story, err = reader.Why(ctx, url); err != nil || l.Story.Digest == "" {
 		return err
 	}

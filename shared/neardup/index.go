@@ -12,9 +12,9 @@ const (
 	// Two prints are compared only if they are equal in one whole band of eight slots.
 	bandSize = 4
 	bands    = printSize / bandSize
-	// crowd is the most originals that are listed under one value of a band. A value that more of
+	// Crowd is the most originals that are listed under one value of a band. A value that more of
 	// them have comes from a template, and a copy is found by its other bands.
-	crowd = 8
+	Crowd = 8
 	// block is the number of originals that are allocated together, so that growing copies none.
 	block = 1024
 )
@@ -58,6 +58,24 @@ func (x *Index) Add(p Print) (original int, found bool) {
 	}
 	x.keep(p, page)
 	return 0, false
+}
+
+// AddOriginal takes the next page's print, which is known to be no copy.
+func (x *Index) AddOriginal(p Print) {
+	if x.pages++; len(p) == printSize {
+		x.keep(p, x.pages-1)
+	}
+}
+
+// Bands yields 40 bits for each of the print's bands. Two prints are compared if they have one of these in common.
+func (p Print) Bands() iter.Seq[uint64] {
+	return func(yield func(uint64) bool) {
+		for band := range len(p) / bandSize {
+			if !yield(uint64(band)<<32 | uint64(binary.LittleEndian.Uint32(p[band*bandSize:]))) {
+				return
+			}
+		}
+	}
 }
 
 func (x *Index) nearest(p *[printSize]byte) *original {
@@ -107,7 +125,7 @@ func (x *Index) list(band, position int) {
 	for cell := range x.probe(band, p) {
 		if *cell == 0 {
 			*cell = uint32(bandHash(band, p)>>32)&^x.mask | uint32(position+1)
-		} else if others++; others == crowd {
+		} else if others++; others == Crowd {
 			return
 		}
 	}

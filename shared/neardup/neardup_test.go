@@ -160,7 +160,7 @@ func TestASharedTemplateHidesNoCopyAndBoundsTheWork(t *testing.T) {
 			t.Fatalf("the copy of page %d gives %d, %v", page, of, found)
 		}
 		for band := range bands {
-			if cells := slices.Collect(x.probe(band, (*[printSize]byte)(p))); len(cells) > crowd+1 {
+			if cells := slices.Collect(x.probe(band, (*[printSize]byte)(p))); len(cells) > Crowd+1 {
 				t.Fatalf("band %d of page %d leads to %d comparisons", band, page, len(cells)-1)
 			}
 		}

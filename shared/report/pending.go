@@ -5,24 +5,25 @@ import (
 	"fmt"
 	"time"
 
+	"weft/shared/catalog"
 	"weft/shared/crawl"
 	"weft/shared/store"
 	"weft/shared/urls"
 )
 
 // exportPending passes on the URLs that have no row to show yet.
-func (c *current) exportPending(ctx context.Context, source string, now time.Time, emit func(Row) error) error {
-	reasons := newPendingReasons(c.store, source)
+func (g *reading) exportPending(ctx context.Context, now time.Time, emit func(Row) error) error {
+	reasons := newPendingReasons(g.store, g.source)
 	for at := (crawl.Cursor{}); at.Part < store.SeenParts; {
-		records, next, err := c.store.ScanSeen(ctx, source, at, 5000)
+		records, next, err := g.store.ScanSeen(ctx, g.source, at, 5000)
 		if err != nil {
 			return err
 		}
 		for _, seen := range records {
-			if l := c.urls[seen.URL]; !seen.Known(now) || (l != nil && (l.body == nil || l.body.stored || l.body.ok != l)) {
+			if !seen.Known(now) || hasRow(g.Entry(seen.URL)) {
 				continue
 			}
-			row := Row{URL: seen.URL, Source: source, Run: seen.Run, Depth: seen.Depth, Via: seen.Via, Outcome: crawl.Pending}
+			row := Row{URL: seen.URL, Source: g.source, Run: seen.Run, Depth: seen.Depth, Via: seen.Via, Outcome: crawl.Pending}
 			if row.Reason, err = reasons.of(ctx, seen); err != nil {
 				return err
 			}
@@ -33,6 +34,14 @@ func (c *current) exportPending(ctx context.Context, source string, now time.Tim
 		at = next
 	}
 	return nil
+}
+
+// hasRow reports whether a URL has an answer, and its content if the answer needs one.
+func hasRow(e catalog.Entry) bool {
+	if e.Answer.Outcome == crawl.OK {
+		return len(e.Page.Parts) > 0 || e.Page.Original != ""
+	}
+	return e.Answer.Outcome != "" && !e.Answer.Removed()
 }
 
 // pendingReasons explains why URLs wait. It remembers the last host, since a host's URLs come together.

@@ -1,13 +1,11 @@
-// Package report reads what a crawl has stored: the current rows for export, and the story of one
-// URL. It changes nothing. It may import the vocabulary, the rules, store and admit.
 package report
 
 import (
-	"bytes"
-	"encoding/json"
-	"fmt"
+	"cmp"
+	"context"
 	"time"
 
+	"weft/shared/catalog"
 	"weft/shared/crawl"
 )
 
@@ -48,23 +46,36 @@ type Record struct {
 	Fields    map[string]any `json:"fields"`
 }
 
-func newRow(r crawl.Row) Row {
+func newRow(source, url string, a catalog.Answer) Row {
 	row := Row{
-		URL: r.URL, Source: r.Source, Run: r.Number, Depth: r.Depth, Via: r.Via,
-		Outcome: r.Outcome, Reason: r.Reason, Status: r.Status, ContentType: r.ContentType,
-		Digest: r.Digest, RedirectTo: r.RedirectTo, OptOuts: r.OptOuts,
+		URL: url, Source: source, Run: a.Run, Depth: a.Depth, Via: a.Via,
+		Outcome: a.Outcome, Reason: a.Reason, Status: a.ContentStatus(), ContentType: a.ContentType,
+		Digest: a.Digest, RedirectTo: a.RedirectTo, OptOuts: a.OptOuts,
 	}
-	if !r.Unasked {
-		row.FetchedAt = r.FetchedAt.UTC().Truncate(time.Millisecond)
+	if !a.Unasked {
+		row.FetchedAt = exportedTime(a.FetchedAt)
 	}
 	return row
 }
 
-func decodeContent(r crawl.Row) (content *crawl.Content, err error) {
-	decoder := json.NewDecoder(bytes.NewReader(r.Content))
-	decoder.UseNumber()
-	if err := decoder.Decode(&content); err != nil {
-		return nil, fmt.Errorf("read the content of %s: %w", r.URL, err)
+func exportedTime(t time.Time) time.Time { return t.UTC().Truncate(time.Millisecond) }
+
+// plainRow returns the row of a URL that is not exported with content.
+func (g *reading) plainRow(e catalog.Entry) Row {
+	row := newRow(g.source, e.URL, e.Answer)
+	switch p := e.Page; {
+	case p.Original != "":
+		row.Outcome, row.DuplicateOf, row.Reason = crawl.Duplicate, p.Original, "the same bytes as "+p.Original
+	case p.Head != "":
+		row.Outcome, row.Reason = crawl.Skipped, "next_page: joined into the row of "+p.Head
 	}
-	return content, nil
+	return row
+}
+
+// contentRow returns the row of a URL with its whole article. Its Content is nil if that cannot be had.
+func (g *reading) contentRow(ctx context.Context, e catalog.Entry) (row Row, err error) {
+	row, p := newRow(g.source, e.URL, e.Answer), e.Page
+	row.Run, row.NearDuplicateOf, row.Partial, row.OptOuts = cmp.Or(p.Changed.Run, row.Run), p.Like, p.Partial, p.OptOuts
+	row.Content, err = g.content(ctx, p.Refs()...)
+	return row, err
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"weft/shared/admit"
+	"weft/shared/catalog"
 	"weft/shared/crawl"
 	"weft/shared/robots"
 	"weft/shared/store"
@@ -46,7 +47,7 @@ func (r Reader) Why(ctx context.Context, url string) (*Story, error) {
 	if answer.Outcome == "" {
 		answer = seen.Setback
 	}
-	story := &Story{Row: newRow(crawl.Row{RunID: crawl.RunID{Source: source, Number: seen.Run}, Link: seen.Link, Answer: answer}), Rule: answer.Rule, FreshUntil: seen.FreshUntil}
+	story := &Story{Row: newRow(source, url, catalog.Answer{Answer: answer, Run: seen.Run, Depth: seen.Depth, Via: seen.Via}), Rule: answer.Rule, FreshUntil: seen.FreshUntil}
 	if a := seen.Setback; a.Outcome != "" && seen.Last.Outcome != "" {
 		story.Setback = fmt.Sprintf("%s at %s: %s", a.Outcome, a.FetchedAt.UTC().Format(time.RFC3339), a.Reason)
 	}
@@ -117,21 +118,19 @@ func (st *Story) judge(ctx context.Context, s *store.Store, run *crawl.Run, link
 }
 
 // findOriginal marks a duplicate, or a later page of an article, as export would. Only a page that
-// can be either costs a reading of the rows.
+// can be either needs the catalog.
 func (r Reader) findOriginal(ctx context.Context, st *Story) error {
 	originals, err := r.Store.Originals(ctx, st.Source, st.Digest)
 	if err != nil || (!originals[0].Shared && r.Run.Settings.Content.NextPage == "") {
 		return err
 	}
-	c, err := r.current(ctx)
-	if err != nil {
-		return err
-	}
-	if l := c.urls[st.URL]; l != nil && l.body != nil && !l.exported() {
-		row := plainRow(l, crawl.Row{Answer: crawl.Answer{Outcome: crawl.OK}})
-		st.Outcome, st.Reason, st.DuplicateOf = row.Outcome, row.Reason, row.DuplicateOf
-	}
-	return nil
+	return r.read(ctx, catalog.ToRead, func(g *reading) error {
+		if e := g.Entry(st.URL); e.Page.Original != "" || e.Page.Head != "" {
+			row := g.plainRow(e)
+			st.Outcome, st.Reason, st.DuplicateOf = row.Outcome, row.Reason, row.DuplicateOf
+		}
+		return nil
+	})
 }
 
 // findRefused returns the first stored link to the URL, or nil.

@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"path"
+	"slices"
 	"time"
 
 	"weft/shared/crawl"
@@ -13,16 +14,42 @@ import (
 type CatalogRecord struct {
 	crawl.Versioned
 	Source string `json:"-"`
-	// Files is by the names that the database gives them.
-	Files map[string]CatalogFile `json:"files"`
-	// Retired holds the objects that the catalog no longer needs, and since when. A reader that began earlier may.
+	// Files holds the files of each of the catalog's maps, the newest first.
+	Files map[string][]CatalogFile `json:"files"`
+	// Retired holds the files that the catalog no longer needs, and since when. A reader that began earlier may.
 	Retired map[string]time.Time `json:"retired,omitempty"`
 }
 
-// CatalogFile is a file of a catalog.
+// CatalogFile is a file of a catalog. Its objects have its name and a suffix.
 type CatalogFile struct {
-	Object string `json:"o"`
-	Size   int64  `json:"n"`
+	Name string `json:"name"`
+	Size int64  `json:"size"`
+}
+
+// Replace gives the catalog other files, and retires those that it no longer needs.
+func (c *CatalogRecord) Replace(files map[string][]CatalogFile, now time.Time) {
+	old := c.Files
+	if c.Files = files; c.Retired == nil {
+		c.Retired = map[string]time.Time{}
+	}
+	for _, list := range old {
+		for _, file := range list {
+			if !c.Keeps(file.Name) {
+				c.Retired[file.Name] = now
+			}
+		}
+	}
+}
+
+// Keeps reports whether a file is in use or retired.
+func (c *CatalogRecord) Keeps(name string) bool {
+	for _, list := range c.Files {
+		if slices.ContainsFunc(list, func(f CatalogFile) bool { return f.Name == name }) {
+			return true
+		}
+	}
+	_, retired := c.Retired[name]
+	return retired
 }
 
 func catalogKey(source string) Key       { return Key{Frontier, "catalog/" + source, "-"} }

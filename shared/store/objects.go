@@ -154,6 +154,10 @@ func (s *Store) eachLine(ctx context.Context, key string, each func([]byte) erro
 	if err != nil {
 		return fmt.Errorf("read %s: %w", key, err)
 	}
+	return s.eachLineOf(key, data, each)
+}
+
+func (s *Store) eachLineOf(key string, data []byte, each func([]byte) error) (err error) {
 	if data, err = s.unpack(data); err != nil {
 		return fmt.Errorf("read %s: %w", key, err)
 	}

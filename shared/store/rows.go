@@ -9,6 +9,8 @@ import (
 	"path"
 	"slices"
 	"strconv"
+	"strings"
+	"sync"
 	"time"
 
 	"weft/shared/crawl"
@@ -97,10 +99,65 @@ func (s *Store) EachRowFile(ctx context.Context, since crawl.RunID, each func(fi
 	}
 }
 
+// HoldsRemovals reports whether a rows file holds tombstones.
+func HoldsRemovals(key string) bool { return strings.HasPrefix(path.Base(key), removalsName) }
+
 // Rows reads a rows file. Each row's Content shares its memory with the whole file.
 func (s *Store) Rows(ctx context.Context, key string) ([]crawl.Row, error) {
+	data, err := s.read(ctx, key)
+	return s.decodeRows(key, data, err)
+}
+
+// filesAhead is how many rows files are fetched before they are needed, which hides the time that the bucket takes.
+const filesAhead = 8
+
+// EachRows passes on what Rows would return for each of the files, in order. It decompresses only
+// one file ahead, since a small file can hold large pages.
+func (s *Store) EachRows(ctx context.Context, keys []string, each func(key string, rows []crawl.Row, err error) error) error {
+	var readers sync.WaitGroup
+	defer readers.Wait()
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	type file struct {
+		decode chan struct{}
+		done   chan error
+		rows   []crawl.Row
+	}
+	var ahead []*file
+	for i, key := range keys {
+		for _, key := range keys[i+len(ahead) : min(i+filesAhead, len(keys))] {
+			f := &file{decode: make(chan struct{}, 2), done: make(chan error, 1)}
+			ahead = append(ahead, f)
+			readers.Go(func() {
+				data, err := s.read(ctx, key)
+				select {
+				case <-f.decode:
+					f.rows, err = s.decodeRows(key, data, err)
+					f.done <- err
+				case <-ctx.Done():
+					f.done <- ctx.Err()
+				}
+			})
+		}
+		for _, f := range ahead[:min(2, len(ahead))] {
+			f.decode <- struct{}{}
+		}
+		err := <-ahead[0].done
+		if err := each(key, ahead[0].rows, err); err != nil {
+			return err
+		}
+		ahead = slices.Delete(ahead, 0, 1)
+	}
+	return nil
+}
+
+// decodeRows takes what read has returned.
+func (s *Store) decodeRows(key string, data []byte, err error) ([]crawl.Row, error) {
+	if err != nil {
+		return nil, fmt.Errorf("read %s: %w", key, err)
+	}
 	var rows []crawl.Row
-	err := s.eachLine(ctx, key, func(line []byte) error {
+	err = s.eachLineOf(key, data, func(line []byte) error {
 		var row crawl.Row
 		if i := bytes.Index(line, []byte(contentField)); i >= 0 {
 			row.Content = line[i+len(contentField) : len(line)-1]

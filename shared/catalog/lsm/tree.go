@@ -1,0 +1,160 @@
+package lsm
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/binary"
+	"iter"
+	"slices"
+	"unsafe"
+
+	"github.com/cockroachdb/pebble/v2"
+	"github.com/cockroachdb/pebble/v2/sstable"
+)
+
+const (
+	// bufferSize is how many bytes of writes a map holds before they become a table.
+	bufferSize = 8 << 20
+	// maxTables is how many tables may pile up before some are merged.
+	maxTables = 24
+	// growth is how many times larger a table must be than all newer ones together, to be left out of their merge.
+	growth = 4
+)
+
+// tree is the bytes of a map: a stack of tables, in which a newer one hides the keys of the older.
+// An empty value marks a deleted key.
+type tree struct {
+	db   *DB
+	name string
+	// Reads see tables. Flush adds spilled and the buffer to them. Both lists have the newest first.
+	tables, spilled []*table
+	buffer          []byte
+	entries         []entry
+	// idle holds iterators over tables, each still at the block that it read last.
+	idle []*pebble.Iterator
+}
+
+// entry is a write in the buffer. head is the first bytes of its key, which settle most comparisons.
+type entry struct {
+	head            uint64
+	key, value, end uint32
+}
+
+func (t *tree) write(key string, value []byte) {
+	var head [8]byte
+	copy(head[:], key)
+	at := len(t.buffer)
+	t.buffer = append(append(t.buffer, key...), value...)
+	t.entries = append(t.entries, entry{binary.BigEndian.Uint64(head[:]), uint32(at), uint32(at + len(key)), uint32(len(t.buffer))})
+	if len(t.buffer)+len(t.entries)*int(unsafe.Sizeof(entry{})) >= bufferSize {
+		t.spill()
+	}
+}
+
+func (t *tree) spill() {
+	key := func(e entry) []byte { return t.buffer[e.key:e.value] }
+	slices.SortFunc(t.entries, func(a, b entry) int {
+		if a.head != b.head {
+			return cmp.Compare(a.head, b.head)
+		}
+		return cmp.Or(bytes.Compare(key(a), key(b)), cmp.Compare(a.key, b.key))
+	})
+	t.spilled = slices.Insert(t.spilled, 0, t.db.newTable(func(yield func(key, value []byte) bool) {
+		for i, e := range t.entries {
+			overwritten := i+1 < len(t.entries) && bytes.Equal(key(e), key(t.entries[i+1]))
+			if !overwritten && !yield(key(e), t.buffer[e.value:e.end]) {
+				return
+			}
+		}
+	}))
+	t.buffer, t.entries = t.buffer[:0], t.entries[:0]
+	if len(t.spilled) > maxTables {
+		t.spilled = t.db.merge(t.spilled, false)
+	}
+}
+
+func (t *tree) flush() {
+	if len(t.entries) > 0 {
+		t.spill()
+	}
+	if len(t.spilled) == 0 {
+		return
+	}
+	t.closeIterators()
+	t.tables, t.spilled, t.buffer, t.entries = append(t.spilled, t.tables...), nil, nil, nil
+	if len(t.tables) > maxTables {
+		t.compact()
+	}
+}
+
+func (t *tree) compact() {
+	t.closeIterators()
+	t.tables = t.db.merge(t.tables, true)
+}
+
+// from yields the entries from a key on, with the deleted ones. Their bytes last until the next is yielded.
+func (t *tree) from(key string) iter.Seq2[[]byte, []byte] {
+	return func(yield func(key, value []byte) bool) {
+		if len(t.tables) == 0 || t.db.err != nil {
+			return
+		}
+		var it *pebble.Iterator
+		if last := len(t.idle) - 1; last >= 0 {
+			it, t.idle = t.idle[last], t.idle[:last]
+		} else if it = t.db.iterate(t.tables); it == nil {
+			return
+		}
+		for ok := it.SeekGE([]byte(key)); ok && t.db.err == nil && yield(it.Key(), it.Value()); {
+			ok = it.Next()
+		}
+		t.db.fail(unreadable(it.Error()))
+		t.idle = append(t.idle, it)
+	}
+}
+
+func (t *tree) closeIterators() {
+	for _, it := range t.idle {
+		_ = it.Close() // its error has been noted
+	}
+	t.idle = nil
+}
+
+func (t *tree) close() {
+	t.closeIterators()
+	for _, table := range append(t.tables, t.spilled...) {
+		table.close()
+	}
+}
+
+// iterate returns an iterator over tables, or nil after an error.
+func (db *DB) iterate(tables []*table) *pebble.Iterator {
+	files := make([][]sstable.ReadableFile, len(tables))
+	for i, table := range tables {
+		files[i] = []sstable.ReadableFile{table}
+	}
+	it, err := pebble.NewExternalIter(pebbleOptions, nil, files)
+	db.fail(unreadable(err))
+	return it
+}
+
+// merge makes one table of the newest, so that those which remain grow geometrically. If no table
+// lies below the given ones, a merge of them all needs no marks for deleted keys.
+func (db *DB) merge(tables []*table, bottom bool) []*table {
+	n, size := 0, int64(0)
+	for ; n < len(tables) && (n == 0 || tables[n].Size <= max(growth*size, chunkSize)); n++ {
+		size += tables[n].Size
+	}
+	if n < 2 {
+		return tables
+	}
+	newest := tree{db: db, tables: tables[:n:n]}
+	defer newest.close()
+	merged := db.newTable(func(yield func(key, value []byte) bool) {
+		for key, value := range newest.from("") {
+			if (len(value) > 0 || !bottom || n < len(tables)) && !yield(key, value) {
+				return
+			}
+		}
+	})
+	return append([]*table{merged}, tables[n:]...)
+}
