@@ -145,13 +145,20 @@ func writeSeeds(path, port string, n int) error {
 
 var highWater = regexp.MustCompile(`VmHWM:\s*(\d+) kB`)
 
-// peakMemory asks Linux about a running process.
 func peakMemory(cmd *exec.Cmd) string {
+	if mib := peakMiB(cmd); mib > 0 {
+		return fmt.Sprintf("%d MiB", mib)
+	}
+	return "unknown memory"
+}
+
+// peakMiB asks Linux about a running process. Elsewhere it returns 0.
+func peakMiB(cmd *exec.Cmd) int {
 	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", cmd.Process.Pid)) // elsewhere there is no such file
 	m := highWater.FindSubmatch(status)
 	if m == nil {
-		return "unknown memory"
+		return 0
 	}
 	kib, _ := strconv.Atoi(string(m[1])) // it is digits
-	return fmt.Sprintf("%d MiB", kib>>10)
+	return kib >> 10
 }

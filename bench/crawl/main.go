@@ -1,7 +1,7 @@
 // Command crawl measures a weft binary from outside, beside other crawlers where there are any, and
 // prints ratios within the one run. All its traffic stays on loopback.
 //
-//	go run ./bench/crawl [flags] [start|site|hosts|growth|resume]...
+//	go run ./bench/crawl [flags] [start|site|hosts|growth|resume|large]...
 package main
 
 import (
@@ -19,6 +19,7 @@ type bench struct {
 	weft, referee, python string
 	rounds, hosts         int
 	small, waiting        int
+	largeHosts            int
 	limit                 time.Duration
 	// dir is scratch space.
 	dir string
@@ -34,6 +35,7 @@ func main() {
 	flag.DurationVar(&b.limit, "limit", 3*time.Minute, "the `time` after which hosts stops a crawler, and counts what it has fetched")
 	flag.IntVar(&b.small, "pages", 100_000, "the smaller `number` of pages for growth; the larger is ten times that")
 	flag.IntVar(&b.waiting, "waiting", 10_000_000, "the `number` of waiting URLs for resume")
+	flag.IntVar(&b.largeHosts, "large", 200, "the `number` of hosts for large")
 	flag.Parse()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	err := b.run(ctx, flag.Args())
@@ -44,7 +46,7 @@ func main() {
 }
 
 func (b *bench) run(ctx context.Context, names []string) (err error) {
-	all := map[string]func(context.Context) error{"start": b.start, "site": b.site, "hosts": b.manyHosts, "growth": b.growth, "resume": b.resume}
+	all := map[string]func(context.Context) error{"start": b.start, "site": b.site, "hosts": b.manyHosts, "growth": b.growth, "resume": b.resume, "large": b.large}
 	if len(names) == 0 {
 		names = []string{"start", "site", "hosts"}
 	}

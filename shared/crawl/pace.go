@@ -3,14 +3,21 @@ package crawl
 import (
 	"context"
 	"time"
+
+	"weft/shared/budget"
 )
 
 // Pace holds the times and sizes in which the two homes differ. The rules that use them do not.
 type Pace struct {
 	// Visit is how long a visit goes on starting requests.
 	Visit time.Duration
-	// VisitBytes is the size of bodies at which it ends sooner, which bounds the memory of the later stages.
+	// VisitBytes is the size of bodies at which it ends sooner.
 	VisitBytes int
+	// SegmentBytes is the size of bodies up to which visits share a segment, and of content and links at
+	// which parse leaves a segment's other pages for a new one.
+	SegmentBytes int
+	// Memory is the budget of bytes that a process's visits and steps share.
+	Memory int
 	// Wait is the longest that a visit waits in place for a host's spacing, and RetryWait for a
 	// retry. A longer wait parks the host.
 	Wait, RetryWait time.Duration
@@ -45,7 +52,7 @@ func CloudPace() Pace {
 		Visit: time.Minute, VisitBytes: 8 << 20, Wait: 20 * time.Second, RetryWait: 3 * time.Second,
 		Request: 2 * time.Minute, Lease: FetchTimeout + 10*time.Second, Gather: FetchTimeout,
 		Hold: 10 * time.Second, Resend: time.Minute, Skew: 2 * time.Second, Shards: 16,
-		Parse: ParseTimeout, Forgets: true,
+		Parse: ParseTimeout, Forgets: true, SegmentBytes: 64 << 20, Memory: budget.Default,
 	}
 }
 
@@ -62,6 +69,7 @@ func LocalPace(source string) Pace {
 		Visit: 500 * time.Millisecond, VisitBytes: 2 << 20, Wait: 50 * time.Millisecond, RetryWait: 50 * time.Millisecond,
 		Lease: MaxQuiet, Gather: 20 * time.Millisecond, Handover: 8 << 20,
 		Hold: 200 * time.Millisecond, Resend: time.Minute, Shards: 1, Only: source,
+		SegmentBytes: 16 << 20, Memory: budget.Default,
 	}
 }
 

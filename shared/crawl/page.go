@@ -21,6 +21,8 @@ type Page struct {
 	Refused        []RefusedLink
 	// Challenged is set if the page turned out to be a block, and Again if it is to be tried once more.
 	Challenged, Again bool
+	// More is set on the last page that parse has taken of a segment, if others follow it.
+	More bool
 	// Outage is what dedup needs to tell an edit from a site's bad day.
 	Outage OutageSigns
 }

@@ -150,7 +150,7 @@ func (r *runner) startSegments(ctx context.Context) {
 
 // startVisits begins visits for the tickets that are due, and reports whether it would have taken more.
 func (r *runner) startVisits(ctx context.Context) bool {
-	if r.busy[beginning] > 0 || r.queue.backlog() >= maxBacklog || r.stages.Visiting() >= maxVisits {
+	if r.busy[beginning] > 0 || r.queue.backlog() >= maxBacklog || r.stages.Visiting() >= maxVisits || r.stages.ShortOfMemory() {
 		return false
 	}
 	if at, _ := r.queue.nextTicket(); at.IsZero() || r.untilBegin(at) > 0 {

@@ -74,7 +74,11 @@ func (v *visit) fetchPage(ctx context.Context, e crawl.Entry, request call) repl
 		v.render(ctx, &r, request, plain)
 	} else {
 		r.page.Record = warc.Encode(plain)
+		if a.Digest != "" && r.size <= v.keptBodies() {
+			r.body = response.Body
+		}
 	}
+	response.Body = nil
 	return r
 }
 

@@ -11,11 +11,8 @@ import (
 	"weft/shared/store"
 )
 
-// What one segment holds at most.
-const (
-	maxSegmentBytes = 64 << 20
-	maxChunksBytes  = 3 << 20
-)
+// maxChunksBytes is what the chunks of one transaction hold at most.
+const maxChunksBytes = 3 << 20
 
 // commit makes ended visits final, in one transaction for as many of a run's visits as fit.
 func (s *Stages) commit(ctx context.Context, visits []*visit) error {
@@ -30,7 +27,7 @@ func (s *Stages) commit(ctx context.Context, visits []*visit) error {
 				n++
 			}
 			if len(group) > 0 && (v.lease.Run != group[0].lease.Run ||
-				items+n > store.MaxTransactItems || bodies+v.bytes > maxSegmentBytes || chunks+size > maxChunksBytes) {
+				items+n > store.MaxTransactItems || bodies+v.bytes > s.pace.SegmentBytes || chunks+size > maxChunksBytes) {
 				rest = append(rest, v)
 				continue
 			}
@@ -121,7 +118,11 @@ func (s *Stages) stagePages(ctx context.Context, visits []*visit) (*crawl.Segmen
 		return segment, nil, nil
 	}
 	segment.ID = s.newID()
-	return segment, staged, s.store.StagePages(ctx, segment, store.Answers, staged.answers)
+	// Staging copies the records, and must not wait: the visits' own memory is free only after it.
+	copied := s.budget.Claim()
+	defer copied.Release()
+	copied.Force(footprints(staged.answers))
+	return segment, staged, s.stageAnswers(ctx, segment, staged.answers)
 }
 
 // release writes what the visit did into the host's record, which may have got new URLs meanwhile.

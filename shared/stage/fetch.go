@@ -76,7 +76,12 @@ func (s *Stages) runVisits(requests, writes context.Context, visits []*visit) er
 	for i, v := range visits {
 		// Only its own goroutine holds a visit, so its pages are freed while slower ones go on.
 		visits[i] = nil
-		group.Go(func() { errs[i] = errors.Join(v.run(requests, writes), s.ending.join(v, v.leisure(), commit)) })
+		group.Go(func() {
+			errs[i] = errors.Join(v.run(requests, writes), s.ending.join(v, v.leisure(), commit))
+			for _, claim := range v.claims {
+				claim.Release()
+			}
+		})
 	}
 	group.Wait()
 	return errors.Join(errs...)
@@ -85,8 +90,14 @@ func (s *Stages) runVisits(requests, writes context.Context, visits []*visit) er
 // leisure is how long an ended visit can wait for others. Most of the host's pause is left for the
 // later stages, which may have to find its next URL.
 func (v *visit) leisure() time.Duration {
+	if v.bytes > 0 && v.budget.Tight() {
+		return 0
+	}
 	return min(max(v.spacing.NotBefore().Sub(v.now())/8, v.pace.Gather), 5*v.pace.Gather)
 }
+
+// ShortOfMemory reports whether new visits should wait until some of this process's work is done.
+func (s *Stages) ShortOfMemory() bool { return s.budget.Tight() }
 
 // Visiting is the number of visits that this process is running.
 func (s *Stages) Visiting() int {

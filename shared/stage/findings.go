@@ -17,6 +17,8 @@ type findings struct {
 
 	refused []crawl.RefusedLink
 	counts  crawl.Counts
+	// unparsed is the answers that go on as a segment of their own.
+	unparsed []crawl.Page
 }
 
 type finding struct{ at, times int }

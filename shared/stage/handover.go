@@ -17,19 +17,10 @@ type parcel struct {
 	size   int
 }
 
-// linkSize is about the memory of a link with its URL.
-const linkSize = 200
-
 func (p *parcel) measure() {
-	p.size = 0
+	p.size = footprints(p.answers) + footprints(p.parsed)
 	for _, body := range p.bodies {
 		p.size += cap(body)
-	}
-	for _, pages := range [][]crawl.Page{p.answers, p.parsed} {
-		for i := range pages {
-			page := &pages[i]
-			p.size += len(page.Record) + len(page.Plain) + cap(page.Content) + (4+len(page.Links)+len(page.Refused))*linkSize
-		}
 	}
 }
 

@@ -19,6 +19,9 @@ func (j *job) takePages(ctx context.Context) error {
 		return err
 	}
 	found := newFindings(pages)
+	if found.unparsed, err = j.unparsed(ctx, pages); err != nil {
+		return err
+	}
 	var scope []string
 	for _, page := range pages {
 		from, a := page.Link, page.Answer

@@ -3,6 +3,7 @@ package stage
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"weft/shared/admit"
 	"weft/shared/crawl"
@@ -74,7 +75,7 @@ func (j *job) takeIn(ctx context.Context, found *findings, scope []string, next 
 	} else {
 		found.counts = crawl.Counts{} // the run that first met these links counted them
 	}
-	if err := j.finishStep(ctx, found.counts, next, nil); err != nil {
+	if err := j.sendPages(ctx, found.unparsed, found.counts, next, func() {}); err != nil {
 		return err
 	}
 	if len(staged) > 0 {
@@ -116,9 +117,10 @@ func (j *job) admit(ctx context.Context, found *findings) error {
 
 // sendPages finishes a step, and opens a segment for its pages if it has any. update may change the step's own segment.
 func (j *job) sendPages(ctx context.Context, pages []crawl.Page, counts crawl.Counts, next *crawl.Cursor, update func()) error {
-	part := &crawl.Segment{Run: j.plan.id, ID: j.segment.ID + "-" + digest(j.segment.Kind, j.segment.Cursor), Kind: crawl.Pages}
+	root, _, _ := strings.Cut(j.segment.ID, "-")
+	part := &crawl.Segment{Run: j.plan.id, ID: root + "-" + digest(j.segment.ID, j.segment.Kind, j.segment.Cursor), Kind: crawl.Pages}
 	if len(pages) > 0 {
-		if err := j.store.StagePages(ctx, part, store.Answers, pages); err != nil {
+		if err := j.stageAnswers(ctx, part, pages); err != nil {
 			return err
 		}
 	}

@@ -80,6 +80,7 @@ func (j *job) takeStored(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	part.Memory = j.parseMemory(pages)
 	part.HandTo(crawl.Parse, j.now(), j.pace)
 	err = j.finishStep(ctx, crawl.Counts{Claimed: len(pages)}, j.nextPart(), func(tx *store.Tx, _ *crawl.Run) { tx.PutSegment(part) })
 	if err == nil {

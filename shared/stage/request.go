@@ -9,9 +9,13 @@ import (
 	"strings"
 	"time"
 
+	"weft/shared/budget"
 	"weft/shared/crawl"
 	"weft/shared/web"
 )
+
+// serverPatience is a wait for memory after which a server may have given up on its answer.
+const serverPatience = 5 * time.Second
 
 // reply is what one request came to.
 type reply struct {
@@ -35,6 +39,8 @@ type reply struct {
 	alive bool
 	// size is that of the bodies, and extra the number of a browser's requests.
 	size, extra int
+	// body is kept for the handover, if it is small.
+	body []byte
 }
 
 // call is a request with the gap to wait if a kept connection turns out dead after it went out.
@@ -43,19 +49,28 @@ type call struct {
 	gap time.Duration
 	// robots is the text of the origin's robots.txt, if a browser may need it.
 	robots []byte
+	// memory grows with the answer. The caller of ask cuts it down to what it keeps.
+	memory *budget.Claim
 }
 
 // call prepares a request on the visit's own goroutine, so that ask reads nothing that changes.
 func (v *visit) call(url string, o *origin) call {
-	return call{web.Request{URL: url, Secrets: o.seeded, Private: o.seeded && v.home.TrustSeeds, Jar: v.jar}, v.spacing.Delay, o.text}
+	memory := v.budget.Claim()
+	v.claims = append(v.claims, memory)
+	return call{web.Request{URL: url, Secrets: o.seeded, Private: o.seeded && v.home.TrustSeeds, Jar: v.jar}, v.spacing.Delay, o.text, memory}
 }
 
 // ask makes one request.
 func (v *visit) ask(ctx context.Context, request call) reply {
 	var r reply
+	var waited time.Duration
 	began, limit := v.now(), request.Limit
+	request.Room = func(size, most int) error {
+		defer func(from time.Time) { waited += v.now().Sub(from) }(v.now())
+		return request.memory.Grow(ctx, size, most)
+	}
 	request.Limit = func(status int, header http.Header, head []byte) (int64, bool) {
-		r.latency = v.now().Sub(began)
+		r.latency = v.now().Sub(began) - waited
 		return limit(status, header, head)
 	}
 	request.Pause = func() {
@@ -69,7 +84,7 @@ func (v *visit) ask(ctx context.Context, request call) reply {
 		r.response, r.err = client.Get(ctx, request.Request)
 	}
 	r.end = v.now()
-	if r.cancelled = r.err != nil && ctx.Err() != nil; !r.cancelled {
+	if r.cancelled = r.err != nil && (ctx.Err() != nil || (waited > serverPatience && r.response == nil)); !r.cancelled {
 		r.fault = faultOf(r.response, r.err, r.end)
 	}
 	return r

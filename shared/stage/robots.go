@@ -38,7 +38,7 @@ func (v *visit) origin(ctx context.Context, name string) (*origin, error) {
 		return o, nil
 	}
 	var o origin
-	if cached, ok := v.plan.origins.Get(name); ok && cached.Current(v.plan.id.Number, v.fallback, v.now()) {
+	if cached, ok := v.plan.origins.get(name); ok && cached.Current(v.plan.id.Number, v.fallback, v.now()) {
 		o = *cached
 	} else {
 		record, text, err := v.store.Robots(ctx, v.plan.id.Source, name)
@@ -65,7 +65,7 @@ func (p *plan) learn(o *origin, text []byte) {
 		if p.Render != config.RenderNever {
 			o.text = text
 		}
-		p.origins.Add(o.Origin, &origin{Robots: o.Robots, rules: o.rules, text: o.text})
+		p.origins.add(&origin{Robots: o.Robots, rules: o.rules, text: o.text}, len(text))
 	}
 }
 
@@ -103,7 +103,7 @@ func (v *visit) askRobots(ctx, writes context.Context, o *origin) (moved bool, e
 	if !v.awaitTurn(ctx) {
 		return false, nil
 	}
-	r := v.ask(ctx, v.robotsCall(target, at))
+	r := v.fetchRobots(ctx, v.robotsCall(target, at))
 	if v.ended(r); r.cancelled {
 		return false, nil
 	}
@@ -147,6 +147,12 @@ func (v *visit) robotsCall(url string, at *origin) call {
 	// One byte more shows the parser that the last line may be cut.
 	request.Limit = func(int, http.Header, []byte) (int64, bool) { return robots.MaxSize + 1, true }
 	return request
+}
+
+// fetchRobots asks for a robots.txt, which its caller is done with before the visit waits again.
+func (v *visit) fetchRobots(ctx context.Context, request call) reply {
+	defer request.memory.Release()
+	return v.ask(ctx, request)
 }
 
 // followRobots applies RFC 9309 to a reply, and returns the rules' text if that is what it held.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"weft/shared/bill"
+	"weft/shared/budget"
 	"weft/shared/crawl"
 	"weft/shared/store"
 )
@@ -20,6 +21,9 @@ type job struct {
 	segment *crawl.Segment
 	// parcel is nil unless this process has made the segment, and done each step on it once.
 	parcel *parcel
+	memory *budget.Claim
+	// input and output are the footprints of the answers that parse has read, and of the pages that it has made.
+	input, output int
 }
 
 // Handle runs parse, dedup or linkextract on a message's segment. A message for a segment that has
@@ -37,8 +41,16 @@ func (s *Stages) Handle(ctx context.Context, m crawl.Message) error {
 	if err != nil {
 		return err
 	}
-	j := &job{Stages: s, segment: segment, parcel: parcel}
+	j := &job{Stages: s, segment: segment, parcel: parcel, memory: s.budget.Claim()}
+	defer j.memory.Release()
 	if j.plan, err = s.plan(run); err != nil {
+		return err
+	}
+	if m.Stage == crawl.Parse {
+		// A death is held against whatever the process was doing, so a suspect has it to itself.
+		defer s.solo.enter(segment.Resends >= suspectResends)()
+	}
+	if err := j.memory.Take(ctx, segment.Memory, 0); err != nil {
 		return err
 	}
 	switch m.Stage {
@@ -87,11 +99,12 @@ func (j *job) write(ctx context.Context, build func(tx *store.Tx, attempt int) e
 	})
 }
 
-// handTo passes the segment on to the next stage.
-func (j *job) handTo(ctx context.Context, next crawl.Stage, counts crawl.Counts) error {
+// handTo passes the segment on to the next stage, whose step will hold so many bytes.
+func (j *job) handTo(ctx context.Context, next crawl.Stage, memory int, counts crawl.Counts) error {
 	err := j.billing(1, func(used bill.Usage) error {
 		counts.Usage = used
 		return j.write(ctx, func(tx *store.Tx, _ int) error {
+			j.segment.Memory = memory
 			j.segment.Counts.Add(counts)
 			j.segment.HandTo(next, j.now(), j.pace)
 			tx.PutSegment(j.segment)

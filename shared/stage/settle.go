@@ -63,12 +63,14 @@ func (v *visit) settle(r reply) {
 			a.OptOuts = o.rules.OptOuts(e.URL)
 		}
 	}
-	// Many visits run at once, so each holds on to little. A rendered page's body is its DOM.
-	if v.bytes += r.size; v.bytes <= v.pace.Handover/64 && page.Answer.Digest != "" && page.Plain == nil {
-		v.bodies[page.Answer.Digest] = r.response.Body
+	if v.bytes += r.size; r.body != nil && v.bytes <= v.keptBodies() {
+		v.bodies[page.Answer.Digest] = r.body
 	}
 	v.record(e, page, r.listing)
 }
+
+// keptBodies is how many bytes of bodies a visit keeps for the handover. Many visits run at once, so it is few.
+func (v *visit) keptBodies() int { return v.pace.Handover / 64 }
 
 // record adds a page to the visit's segment, in place of an earlier try at the same URL.
 func (v *visit) record(e crawl.Entry, page crawl.Page, listing bool) {

@@ -17,6 +17,7 @@ import (
 	lru "github.com/hashicorp/golang-lru/v2"
 
 	"weft/shared/bill"
+	"weft/shared/budget"
 	"weft/shared/config"
 	"weft/shared/crawl"
 	"weft/shared/extract"
@@ -82,6 +83,7 @@ type Stages struct {
 	ending   gatherer
 	solo     *solo
 	handover handover
+	budget   *budget.Budget
 
 	formatChecked, denialsFolded atomic.Bool
 
@@ -110,6 +112,7 @@ func New(home Home) *Stages {
 	return &Stages{
 		home: home, pace: home.Pace, now: home.Clock, log: home.Log,
 		store: store.New(home.Tables, home.Bucket), plans: plans, solo: newSolo(), dice: rand.New(home.Rand),
+		budget:   budget.New(home.Pace.Memory),
 		handover: handover{room: home.Pace.Handover, parcels: map[crawl.Message]*parcel{}},
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"time"
 
+	"weft/shared/budget"
 	"weft/shared/config"
 	"weft/shared/crawl"
 	"weft/shared/urls"
@@ -57,6 +58,8 @@ type visit struct {
 	waiting map[string]int
 	bytes   int
 	counts  crawl.Counts
+	// claims holds the memory of each request's answer until the commit.
+	claims []*budget.Claim
 }
 
 func (s *Stages) newVisit(p *plan, h *crawl.Host, work *crawl.Work, now time.Time) *visit {
@@ -130,7 +133,7 @@ func (v *visit) work(ctx, writes context.Context) error {
 
 // step deals with the next URL, or with the robots.txt that it waits for. It reports false if it cannot now.
 func (v *visit) step(ctx, writes context.Context) (bool, error) {
-	if v.closed != "" || v.flying >= v.parallel() || v.bytes >= v.pace.VisitBytes || (v.lease.Suspect != "" && v.popped) {
+	if v.closed != "" || v.flying >= v.parallel() || v.full() || (v.lease.Suspect != "" && v.popped) {
 		return false, nil
 	}
 	if err := v.agenda.refill(); err != nil {
@@ -177,9 +180,16 @@ func (v *visit) step(ctx, writes context.Context) (bool, error) {
 	}
 	v.flying++
 	request := v.call(e.URL, o)
-	go func() { v.replies <- v.fetchPage(ctx, e, request) }()
+	go func() {
+		r := v.fetchPage(ctx, e, request)
+		request.memory.Keep(footprint(&r.page) + cap(r.body))
+		v.replies <- r
+	}()
 	return true, nil
 }
+
+// full reports whether the visit should commit what it holds before it asks for more.
+func (v *visit) full() bool { return v.bytes >= v.pace.VisitBytes || (v.bytes > 0 && v.budget.Tight()) }
 
 // forbidden returns the answer for a URL that is on the deny list, or that kills its visits.
 func (v *visit) forbidden(e crawl.Entry) (crawl.Answer, bool) {

@@ -3,6 +3,7 @@ package warc
 import (
 	"bufio"
 	"bytes"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
@@ -35,6 +36,14 @@ func Decode(record []byte) (Response, error) { return decode(record, true) }
 
 // DecodeHead is Decode without inflating the body, and so without the checksum. Body is nil.
 func DecodeHead(record []byte) (Response, error) { return decode(record, false) }
+
+// Size returns what a record inflates to, as its gzip trailer says, or 0 for no record.
+func Size(record []byte) int {
+	if len(record) < gzipTrailer {
+		return 0
+	}
+	return int(binary.LittleEndian.Uint32(record[len(record)-4:]))
+}
 
 func decode(record []byte, withBody bool) (Response, error) {
 	d := decompressors.Get().(*decompressor)

@@ -20,6 +20,8 @@ const (
 	crlf           = "\r\n"
 	revisitProfile = "http://netpreserve.org/warc/1.1/revisits/identical-payload-digest"
 	level          = 1
+	// keptBuffer is the largest buffer that a pooled compressor holds on to.
+	keptBuffer = 1 << 20
 )
 
 // compressor is pooled because a gzip writer's tables cost more to allocate than a page does to compress.
@@ -119,5 +121,9 @@ func pack(head, httpHead, body []byte) []byte {
 	_, _ = c.zip.Write(body)
 	_, _ = c.zip.Write([]byte(crlf + crlf))
 	_ = c.zip.Close()
-	return bytes.Clone(c.out.Bytes())
+	record := bytes.Clone(c.out.Bytes())
+	if c.out.Cap() > keptBuffer {
+		c.out = bytes.Buffer{}
+	}
+	return record
 }

@@ -5,7 +5,6 @@ import (
 	"io"
 	"math"
 	"net/http"
-	"slices"
 
 	"github.com/dustin/go-humanize"
 )
@@ -16,17 +15,18 @@ const (
 	headCeiling = 4 << 20
 	// firstBuffer is the most that is allocated on the word of Content-Length.
 	firstBuffer = 1 << 20
+	smallBuffer = 32 << 10
 )
 
 var errCeiling = because(ErrTooLarge, "body too large before decoding")
 
 // read fills in the body of response from the wire, where length bytes were promised, or -1.
 // With ErrTooLarge, and no other error, it sets Unread.
-func (d *decoders) read(response *Response, wire io.Reader, length int64, limit func(head []byte) (int64, bool)) error {
-	body := d.open(wire, response.Header.Values("Content-Encoding"))
+func (d *decoders) read(response *Response, wire io.Reader, length int64, room *room, limit func(head []byte) (int64, bool)) error {
+	body := d.open(wire, response.Header.Values("Content-Encoding"), room)
 	defer body.close()
 
-	data, err := readUpTo(make([]byte, 0, headSize), body, headSize)
+	data, err := readUpTo(make([]byte, 0, headSize), body, headSize, room)
 	// A redirect or an error says what it has to in its head, so an unwanted body may be broken.
 	if err != nil && !errors.Is(err, ErrTooLarge) && response.Status < http.StatusMultipleChoices {
 		return err
@@ -41,15 +41,18 @@ func (d *decoders) read(response *Response, wire io.Reader, length int64, limit 
 
 	if err == nil && len(data) == headSize {
 		expected := length
-		if body.encoded {
+		if room.body = size + 1; body.encoded {
 			expected = max(4*min(length, firstBuffer), 16<<10)
+		} else if length >= headSize {
+			room.body = min(length, size) + 1
 		}
 		if !truncate && (length > body.ceiling || length > size && !body.encoded) {
 			response.Unread = true
 			return tooLarge(size)
 		}
-		data = slices.Grow(data, int(max(min(expected, size, firstBuffer)+1-headSize, 0)))
-		data, err = readUpTo(data, body, size+1)
+		if data, err = grow(data, max(min(expected, size, firstBuffer)+1, headSize), room); err == nil {
+			data, err = readUpTo(data, body, size+1, room)
+		}
 	}
 	over := int64(len(data)) > size
 	switch {
@@ -65,15 +68,29 @@ func (d *decoders) read(response *Response, wire io.Reader, length int64, limit 
 	return nil
 }
 
+// grow moves data to a buffer of the given size, once there is room for it.
+func grow(data []byte, size int64, room *room) ([]byte, error) {
+	if err := room.forBuffer(size); err != nil || size == int64(cap(data)) {
+		return data, err
+	}
+	return append(make([]byte, 0, size), data...), nil
+}
+
 func tooLarge(size int64) error {
 	return because(ErrTooLarge, "body too large (over "+humanize.Bytes(uint64(size))+")")
 }
 
 // readUpTo appends to data until the end or until it has most bytes. It never allocates room for more.
-func readUpTo(data []byte, r io.Reader, most int64) ([]byte, error) {
+func readUpTo(data []byte, r io.Reader, most int64, room *room) (_ []byte, err error) {
 	for int64(len(data)) < most {
 		if len(data) == cap(data) {
-			data = append(make([]byte, 0, min(max(2*int64(len(data)), 32<<10), most)), data...)
+			size := min(max(2*int64(len(data)), smallBuffer), most)
+			if room.body > int64(len(data)) {
+				size = min(size, room.body)
+			}
+			if data, err = grow(data, size, room); err != nil {
+				return data, err
+			}
 		}
 		n, err := r.Read(data[len(data):min(int64(cap(data)), most)])
 		data = data[:len(data)+n]

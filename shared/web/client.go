@@ -52,6 +52,9 @@ type Request struct {
 	// Pause is called before the request is sent again because a kept connection closed without
 	// answering it, so that the caller can wait out the delay. The timeout starts anew after it. It may be nil.
 	Pause func()
+	// Room is called before the answer takes more memory: size bytes in all, on its way to about most.
+	// It may wait, while the timeout stands still, and fails only if the request's context ends. It may be nil.
+	Room func(size, most int) error
 }
 
 // Response is an answer, with the Door's secrets blanked out.
@@ -90,14 +93,20 @@ func (c *Client) Get(ctx context.Context, r Request) (*Response, error) {
 	}
 	timed, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	deadline := time.AfterFunc(c.settings.Timeout, func() { cancel(ErrTimeout) })
-	defer deadline.Stop()
+	deadline := startStopwatch(c.settings.Timeout, func() { cancel(ErrTimeout) })
+	defer deadline.stop()
 	if r.Pause != nil {
 		timed = beforeResend(timed, func() {
-			deadline.Stop()
+			deadline.stop()
 			r.Pause()
-			deadline.Reset(c.settings.Timeout)
+			deadline.resume(c.settings.Timeout)
 		})
+	}
+	if wait := r.Room; wait != nil {
+		r.Room = func(size, most int) error {
+			defer deadline.resume(deadline.stop())
+			return wait(size, most)
+		}
 	}
 
 	response, err := c.exchange(timed, r, func() { cancel(nil) })
@@ -160,7 +169,7 @@ func (c *Client) exchange(ctx context.Context, r Request, hangUp func()) (*Respo
 		}
 		return r.Limit(response.Status, response.Header, secrets.blankCopy(head))
 	}
-	if err := c.decoders.read(response, answer.Body, answer.ContentLength, limit); err != nil {
+	if err := c.decoders.read(response, answer.Body, answer.ContentLength, &room{ask: r.Room, body: c.settings.MaxSize}, limit); err != nil {
 		if response.Unread {
 			return response, err
 		}

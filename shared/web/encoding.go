@@ -34,6 +34,7 @@ type decoders struct {
 // decoded is a body with its Content-Encoding undone. Its errors are failures.
 type decoded struct {
 	pool    *decoders
+	room    *room
 	wire    *meter
 	out     io.Reader
 	err     error // sticky
@@ -45,8 +46,8 @@ type decoded struct {
 
 // open reads the first bytes, because servers often claim an encoding that they did not apply.
 // Like browsers, it ignores names that are no encoding, such as none or utf-8.
-func (d *decoders) open(wire io.Reader, header []string) *decoded {
-	b := &decoded{pool: d, ceiling: headCeiling}
+func (d *decoders) open(wire io.Reader, header []string, room *room) *decoded {
+	b := &decoded{pool: d, room: room, ceiling: headCeiling}
 	b.wire = &meter{from: wire, ceiling: &b.ceiling}
 	b.out = b.wire
 	names := strings.FieldsFunc(strings.ToLower(strings.Join(header, ",")), func(c rune) bool { return strings.ContainsRune(",; \t\"", c) })
@@ -87,6 +88,9 @@ func (b *decoded) undo(name string) error {
 		b.out = in
 		return nil
 	case name == "zstd" && isZstd(start):
+		if err := b.room.forWindow(zstdWindow(start)); err != nil {
+			return err
+		}
 		frames, err := zstd.NewReader(in, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxZstdWindow))
 		if err != nil {
 			return err
@@ -101,6 +105,9 @@ func (b *decoded) undo(name string) error {
 	case name == "deflate":
 		b.out = flate.NewReader(in)
 	case name == "br":
+		if err := b.room.forWindow(brotliWindow(start)); err != nil {
+			return err
+		}
 		b.out = brotli.NewReader(in)
 	case name == "compress":
 		return because(ErrEncoding, "the encoding compress is not supported")

@@ -71,7 +71,7 @@ func newNetwork(s config.Settings) (*network, error) {
 			MaxResponseHeaderBytes: maxHeaderSize,
 			WriteBufferSize:        1 << 10,
 			// Without pings, a dead HTTP/2 connection would take every retry too.
-			HTTP2: &http.HTTP2Config{SendPingTimeout: headerTimeout, PingTimeout: connectTimeout},
+			HTTP2: &http.HTTP2Config{SendPingTimeout: headerTimeout, PingTimeout: connectTimeout, MaxReceiveBufferPerStream: streamBuffer},
 		}
 	}
 	n.guarded, n.private, n.proxied = n.direct(pool(), false), n.direct(pool(), true), n.throughProxy(pool())
