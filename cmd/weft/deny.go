@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"slices"
 	"time"
 
@@ -18,6 +19,7 @@ import (
 
 type denyOptions struct {
 	*where
+	consent                 *consent
 	list, undo, purge, json bool
 }
 
@@ -26,11 +28,13 @@ func denyCommand() *cobra.Command {
 		Use:   "deny HOST_OR_PREFIX",
 		Short: "Never fetch a host or a prefix again, in any source",
 		Long: "Stop every source from fetching a host, or the URLs that begin with a prefix, from the next visit on.\n" +
-			"An entry covers the www twin, and every scheme and port.",
+			"An entry covers the www twin, and every scheme and port.\n" +
+			"--purge removes what is stored for one site if you give a scheme or a port, and otherwise for every port.",
 		Example: "  weft deny example.org\n  weft deny https://example.org/members/ --purge\n  weft deny --list",
 		Args:    cobra.MaximumNArgs(1),
 	}
-	o := &denyOptions{where: addWhere(c)}
+	o := &denyOptions{where: addWhere(c), consent: addConsent(c)}
+	o.consent.implied = true
 	c.Flags().BoolVar(&o.list, "list", false, "print the deny list")
 	c.Flags().BoolVar(&o.undo, "undo", false, "take the entry off the list")
 	c.Flags().BoolVar(&o.purge, "purge", false, "also remove what is stored for these URLs, which cannot be undone")
@@ -42,13 +46,16 @@ func denyCommand() *cobra.Command {
 		if o.purge && (o.list || o.undo) {
 			return usagef("--purge cannot go with --list or --undo")
 		}
-		purpose, prefix := toLook, ""
+		if !o.purge && o.consent.dryRun {
+			return usagef("--dry-run goes with --purge")
+		}
+		purpose, prefix, target := toLook, "", purge.Target{}
 		if !o.list {
 			url, err := typedURL(args[0])
 			if err != nil {
 				return err
 			}
-			if prefix = urls.DenyName(url); !o.undo && !o.purge {
+			if prefix, target = urls.DenyName(url), purgeTarget(args[0], url); !o.undo && !o.purge {
 				purpose = toAdd
 			}
 		}
@@ -57,9 +64,23 @@ func denyCommand() *cobra.Command {
 			return err
 		}
 		defer func() { err = errors.Join(err, p.close()) }()
+		if o.purge {
+			return o.denyAndPurge(c.Context(), p, prefix, target)
+		}
 		return o.deny(c.Context(), p, prefix)
 	}
 	return c
+}
+
+func (o *denyOptions) denyAndPurge(ctx context.Context, p *place, prefix string, target purge.Target) error {
+	agreed, err := o.consent.obtain(func(out io.Writer) (bool, error) { return previewPurge(ctx, out, p, target) })
+	if err != nil || !agreed {
+		return err
+	}
+	if err := o.deny(ctx, p, prefix); err != nil {
+		return err
+	}
+	return runPurge(ctx, o.command.ErrOrStderr(), p, target)
 }
 
 func (o *denyOptions) deny(ctx context.Context, p *place, prefix string) error {
@@ -86,25 +107,6 @@ func (o *denyOptions) deny(ctx context.Context, p *place, prefix string) error {
 		return nil
 	}
 	fmt.Fprintf(o.command.ErrOrStderr(), "%s is denied in every source.\n", prefix)
-	if !o.purge {
-		return nil
-	}
-	return o.purgePrefix(ctx, p, prefix)
-}
-
-func (o *denyOptions) purgePrefix(ctx context.Context, p *place, prefix string) error {
-	r, err := purge.Prefix(ctx, p.store, prefix)
-	if err != nil {
-		return fmt.Errorf("%w\nThe purge is not finished: run the same command again", err)
-	}
-	out := o.command.ErrOrStderr()
-	fmt.Fprintf(out, "Purged: URLs %d, rows with their WARC records %d, refused links %d.\n", r.URLs, r.Rows, r.Links)
-	if r.Waiting > 0 {
-		fmt.Fprintf(out, "Other URLs that shared a purged copy, and that the next crawl fetches again: %d.\n", r.Waiting)
-	}
-	if len(r.Open) > 0 {
-		fmt.Fprintf(out, "A run is open in %s. Answers that are still on their way need another purge after it ends.\n", shortList(r.Open))
-	}
 	return nil
 }
 

@@ -100,20 +100,9 @@ func (b *bucket) Put(_ context.Context, key string, data []byte) error {
 	if folder == "" {
 		return b.append(key, data)
 	}
-	p := place{size: int64(len(data)), inline: data}
-	if len(data) > maxInline {
-		if err := os.MkdirAll(b.path(folder), folderMode); err != nil {
-			return err
-		}
-		file, err := os.CreateTemp(b.path(folder), "")
-		if err != nil {
-			return err
-		}
-		p.file, p.inline = folder+filepath.Base(file.Name()), nil
-		_, err = file.Write(data)
-		if err := errors.Join(err, b.sync(file), file.Close(), b.syncDir(path.Dir(p.file))); err != nil {
-			return errors.Join(err, b.remove(p))
-		}
+	p, err := b.writeLoose(folder, data)
+	if err != nil {
+		return err
 	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
@@ -121,6 +110,26 @@ func (b *bucket) Put(_ context.Context, key string, data []byte) error {
 		return errors.Join(err, b.remove(p))
 	}
 	return b.db.Set(spaced(objectSpace, key), p.encode(), pebble.NoSync)
+}
+
+// writeLoose gives a large object a file in the folder, and returns the place to index.
+func (b *bucket) writeLoose(folder string, data []byte) (place, error) {
+	if len(data) <= maxInline {
+		return place{size: int64(len(data)), inline: data}, nil
+	}
+	if err := os.MkdirAll(b.path(folder), folderMode); err != nil {
+		return place{}, err
+	}
+	file, err := os.CreateTemp(b.path(folder), "")
+	if err != nil {
+		return place{}, err
+	}
+	p := place{file: folder + filepath.Base(file.Name()), size: int64(len(data))}
+	_, err = file.Write(data)
+	if err := errors.Join(err, b.sync(file), file.Close(), b.syncDir(path.Dir(p.file))); err != nil {
+		return place{}, errors.Join(err, b.remove(p))
+	}
+	return p, nil
 }
 
 func (b *bucket) Open(_ context.Context, key string) (io.ReadCloser, store.Object, error) {

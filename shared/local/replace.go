@@ -1,6 +1,7 @@
 package local
 
 import (
+	"cmp"
 	"context"
 	"encoding/binary"
 	"errors"
@@ -24,14 +25,17 @@ const (
 // Replace leaves none of the old bytes in the pack. A zstd object moves to the pack's end even if
 // its size is the same, since a crash half-way through writing over it would lose all of its lines.
 func (b *bucket) Replace(_ context.Context, key string, data []byte) error {
+	if folder := looseFolder(key); folder != "" {
+		return b.replaceLoose(folder, key, data)
+	}
 	p := b.lockPack(path.Dir(key))
 	defer p.mu.Unlock()
 	old, found, err := b.lookup(objectSpace, key)
 	switch {
 	case err != nil:
 		return err
-	case !found || looseFolder(key) != "":
-		return fmt.Errorf("%s is no lasting object: %w", key, store.ErrNotFound)
+	case !found:
+		return fmt.Errorf("%s: %w", key, store.ErrNotFound)
 	case strings.HasSuffix(key, ".zst"):
 		// One batch moves the object and notes the old place, which the next Open covers after a crash.
 		batch := b.db.NewBatch()
@@ -52,6 +56,23 @@ func (b *bucket) Replace(_ context.Context, key string, data []byte) error {
 		return fmt.Errorf("%s has %d bytes, and cannot be replaced with %d", key, old.size, len(data))
 	}
 	return b.overwrite(old, data)
+}
+
+func (b *bucket) replaceLoose(folder, key string, data []byte) error {
+	p, err := b.writeLoose(folder, data)
+	if err != nil {
+		return err
+	}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	old, found, err := b.lookup(objectSpace, key)
+	if !found {
+		return errors.Join(cmp.Or(err, fmt.Errorf("%s: %w", key, store.ErrNotFound)), b.remove(p))
+	}
+	if err := b.db.Set(spaced(objectSpace, key), p.encode(), &pebble.WriteOptions{Sync: b.durable}); err != nil {
+		return err
+	}
+	return b.remove(old)
 }
 
 // coverKey has a NUL before the place, which may begin with the byte at which walk stops.

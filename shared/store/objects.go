@@ -80,18 +80,6 @@ func (s *Store) Record(ctx context.Context, at crawl.Extent) ([]byte, error) {
 	return s.bucket.ReadAt(ctx, at.Object, at.Offset, at.Length)
 }
 
-// EachWARC streams a source's WARC objects, oldest run first.
-func (s *Store) EachWARC(ctx context.Context, source string, each func(io.Reader) error) error {
-	return s.eachObject(ctx, WARCPrefix+source+"/", func(o Object) error {
-		body, _, err := s.bucket.Open(ctx, o.Key)
-		if err != nil {
-			return err
-		}
-		defer body.Close()
-		return each(body)
-	})
-}
-
 // PutRefused stores the links that one step of a segment refused.
 func (s *Store) PutRefused(ctx context.Context, g *crawl.Segment, links []crawl.RefusedLink) error {
 	var lines [][]byte

@@ -110,8 +110,8 @@ type Object struct {
 type Bucket interface {
 	// Put stores an object durably, unless the key exists: the first write wins, and a later one is no error.
 	Put(ctx context.Context, key string, data []byte) error
-	// Replace durably puts other bytes in the place of an object that exists under WARCPrefix, RowsPrefix
-	// or LinksPrefix, and keeps none of the old. A WARC object must keep its size, and after an error
+	// Replace durably puts other bytes in the place of an object that exists under WARCPrefix, RowsPrefix,
+	// LinksPrefix or StagedPrefix, and keeps none of the old. A WARC object must keep its size, and after an error
 	// each of its bytes is the old or the new one. Any other object is then wholly one or the other.
 	Replace(ctx context.Context, key string, data []byte) error
 	// Open streams an object, or returns ErrNotFound. If the adapter knows that bytes of it are lost, it

@@ -223,7 +223,11 @@ func replaceObjects(f folder) {
 	for _, size := range []int{len(rows("a")), 5000, 20, 0} {
 		replace(rows("a"), noise(size))
 	}
-	f.putAll(rows("c"))
+	staged := store.StagedPrefix + f.source + "/a.answers"
+	f.putAll(rows("c"), staged)
+	for _, size := range []int{100 << 10, 90 << 10, 20} {
+		replace(staged, noise(size))
+	}
 	for _, key := range []string{f.warc("b"), rows("b"), rows("c")} {
 		f.expect(key, []byte(key))
 	}

@@ -77,25 +77,32 @@ func newWorld(t *testing.T) *world {
 	return w
 }
 
-func (w *world) seeds(source string, kind crawl.Kind) stage.Seeds {
+func (w *world) seeds(source string, kind crawl.Kind, more ...string) stage.Seeds {
 	in := stage.Seeds{Source: source, Kind: kind, Settings: config.Default()}
 	in.Settings.Delay, in.Settings.Sitemaps = 0, false
-	in.Read = func(yield func(string) error, _ func(seeds.Problem)) error { return yield(w.site + "/") }
+	in.Read = func(yield func(string) error, _ func(seeds.Problem)) (err error) {
+		for _, path := range append([]string{"/"}, more...) {
+			err = errors.Join(err, yield(w.site+path))
+		}
+		return err
+	}
 	return in
 }
 
-func (w *world) crawl(source string, kind crawl.Kind) {
+func (w *world) crawl(source string, kind crawl.Kind, more ...string) {
 	c, err := local.NewCrawler(w.Context(), w.home, source, nil)
 	must(w.T, err)
 	defer c.Close()
-	id, err := c.Start(w.Context(), w.seeds(source, kind))
+	id, err := c.Start(w.Context(), w.seeds(source, kind, more...))
 	must(w.T, err)
 	must(w.T, c.Follow(w.Context(), id))
 }
 
+func (w *world) target() purge.Target { return purge.Target{URL: w.site + "/members/"} }
+
 func (w *world) purge() purge.Result {
 	must(w.T, stage.New(w.home).Deny(w.Context(), prefix, false))
-	result, err := purge.Prefix(w.Context(), w.store, prefix)
+	result, err := purge.Prefix(w.Context(), w.store, w.target(), false)
 	must(w.T, err)
 	return result
 }
@@ -111,6 +118,9 @@ func (w *world) files(folder string) string {
 		if strings.HasSuffix(name, ".zst") {
 			data, err = zstd.DecodeTo(nil, data)
 		} else {
+			if len(data) == 0 {
+				continue
+			}
 			var zip io.Reader
 			zip, err = gzip.NewReader(bytes.NewReader(data))
 			must(w.T, err)
@@ -125,7 +135,7 @@ func (w *world) files(folder string) string {
 func (w *world) expectGone(gone bool) {
 	w.Helper()
 	for folder, texts := range map[string][]string{
-		"warc": {"Secret", "Twice", w.site + "/members/"}, "rows": {"Secret", "Twice", `"url":"` + w.site + "/members/"}, "links": {"secret"},
+		"warc": {"Secret", "Twice", w.site + "/members/"}, "rows": {"Secret", "Twice", `"url":"` + w.site + "/members/none"}, "links": {"secret"},
 	} {
 		for _, text := range texts {
 			if strings.Contains(w.files(folder), text) == gone {
@@ -135,8 +145,8 @@ func (w *world) expectGone(gone bool) {
 	}
 }
 
-// expect checks the outcomes of a full export, and that each page with content has its text and replays.
-func (w *world) expect(source string, want map[string]crawl.Outcome) {
+// export returns the outcomes of a full export, and checks that each page with content has its text and replays.
+func (w *world) export(source string) map[string]crawl.Outcome {
 	w.Helper()
 	s, err := w.store.Source(w.Context(), source)
 	must(w.T, err)
@@ -151,7 +161,9 @@ func (w *world) expect(source string, want map[string]crawl.Outcome) {
 	}))
 	must(w.T, reader.Export(w.Context(), report.Selection{All: true}, func(row report.Row) error {
 		path := strings.TrimPrefix(row.URL, w.site)
-		if !strings.HasPrefix(path, "/members/") || row.Outcome != crawl.Skipped {
+		if strings.HasPrefix(row.Reason, crawl.RuleRemoved) && !strings.HasPrefix(path, "/members/") {
+			got[path] = crawl.Pending
+		} else if !strings.HasPrefix(path, "/members/") || row.Outcome != crawl.Skipped {
 			got[path] = row.Outcome
 		}
 		if row.Outcome == crawl.OK && (!strings.Contains(row.Text, pages[path][:7]) || !strings.HasSuffix(replayed[row.URL], pages[path])) {
@@ -159,7 +171,12 @@ func (w *world) expect(source string, want map[string]crawl.Outcome) {
 		}
 		return nil
 	}))
-	if !maps.Equal(got, want) {
+	return got
+}
+
+func (w *world) expect(source string, want map[string]crawl.Outcome) {
+	w.Helper()
+	if got := w.export(source); !maps.Equal(got, want) {
 		w.Errorf("source %s exports %v, want %v", source, got, want)
 	}
 }
@@ -183,7 +200,7 @@ func TestPurge(t *testing.T) {
 	w.crawl("a", crawl.RecrawlAll)
 	w.crawl("b", crawl.Crawl)
 	w.expectGone(false)
-	if r := w.purge(); r.URLs != 8 || r.Waiting != 2 || r.Rows != 15 || r.Links == 0 || r.Open != nil {
+	if r := w.purge(); r.URLs != 8 || r.Waiting != 2 || r.Rows != 9 || r.Links == 0 || r.Open != nil {
 		t.Errorf("the purge reports %+v", r)
 	}
 	if r := w.purge(); r.URLs+r.Waiting+r.Rows+r.Links != 0 {
@@ -215,21 +232,50 @@ func (f failing) Replace(ctx context.Context, key string, data []byte) error {
 	return f.Bucket.Replace(ctx, key, data)
 }
 
-func TestPurgeCutShortAtEachWrite(t *testing.T) {
+func (f failing) Put(ctx context.Context, key string, data []byte) error {
+	if f.left.Add(-1) < 0 {
+		return errCut
+	}
+	return f.Bucket.Put(ctx, key, data)
+}
+
+func (f failing) Delete(ctx context.Context, keys []string) error {
+	if f.left.Add(-1) < 0 {
+		return errCut
+	}
+	return f.Bucket.Delete(ctx, keys)
+}
+
+// atEachWrite runs a test with ports that fail at the first write, at the second and so on, until cut
+// says that the work it was given has finished.
+func atEachWrite(t *testing.T, test func(w *world, cut func(work func(failing) error))) {
 	for writes, finished := int64(0), false; !finished && !t.Failed(); writes++ {
 		t.Run(fmt.Sprint(writes), func(t *testing.T) {
 			w := newWorld(t)
-			w.crawl("a", crawl.Crawl)
-			ports := failing{w.home.Tables, w.home.Bucket, new(atomic.Int64)}
-			ports.left.Store(writes)
-			_, err := purge.Prefix(t.Context(), store.New(ports, ports), prefix)
-			if finished = err == nil; !finished && !errors.Is(err, errCut) {
-				t.Fatal(err)
-			}
-			w.purge()
-			w.expectPurged("a")
+			test(w, func(work func(failing) error) {
+				ports := failing{w.home.Tables, w.home.Bucket, new(atomic.Int64)}
+				ports.left.Store(writes)
+				err := work(ports)
+				if finished = err == nil; !finished && !errors.Is(err, errCut) {
+					t.Fatal(err)
+				}
+			})
 		})
 	}
+}
+
+func (f failing) store() *store.Store { return store.New(f, f) }
+
+func TestPurgeCutShortAtEachWrite(t *testing.T) {
+	atEachWrite(t, func(w *world, cut func(func(failing) error)) {
+		w.crawl("a", crawl.Crawl)
+		cut(func(f failing) error {
+			_, err := purge.Prefix(w.Context(), f.store(), w.target(), false)
+			return err
+		})
+		w.purge()
+		w.expectPurged("a")
+	})
 }
 
 // asIs stands in for a browser on pages without scripts.
@@ -239,32 +285,89 @@ func (asIs) Render(_ context.Context, page render.Page) (*render.Result, error) 
 	return &render.Result{HTML: page.Body}, nil
 }
 
-func TestPurgeOfRenderedPagesInAnOpenRun(t *testing.T) {
-	w, queue := newWorld(t), local.NewQueue()
-	home := w.home
-	home.Queue, home.Pace, home.TrustSeeds, home.Renderer = queue, crawl.LocalPace("a"), true, asIs{}
+// step runs the stages one message at a time, until done or an error.
+func (w *world) step(home stage.Home, in stage.Seeds, done func() bool) error {
+	queue := local.NewQueue()
+	home.Queue, home.Pace, home.TrustSeeds, home.Renderer = queue, crawl.LocalPace(in.Source), true, asIs{}
+	home.Pace.Gather = 0
 	home.Door = func(_ context.Context, d config.Door) (config.Door, error) { return d, nil }
 	stages := stage.New(home)
 	defer stages.Close()
-	in := w.seeds("a", crawl.Crawl)
-	in.Settings.Render = config.RenderAlways
-	_, err := stages.Seed(t.Context(), in)
-	must(t, err)
-	for deadline := time.Now().Add(time.Minute); !strings.Contains(w.files("rows"), "Secret") && time.Now().Before(deadline); {
+	_, err := stages.Seed(w.Context(), in)
+	for deadline := time.Now().Add(time.Minute); err == nil && !done(); {
+		if time.Now().After(deadline) {
+			return errors.New("the crawl does not get there")
+		}
 		for _, name := range []crawl.Stage{crawl.Parse, crawl.Dedup, crawl.LinkExtract} {
 			for _, m := range queue.Receive(name, 10) {
-				must(t, stages.Handle(t.Context(), m))
+				err = errors.Join(err, stages.Handle(w.Context(), m))
 			}
 		}
-		if tickets := queue.Receive(crawl.Fetch, 1); len(tickets) > 0 {
-			visit, err := stages.BeginFetch(t.Context(), tickets)
-			must(t, errors.Join(err, visit()))
+		if tickets := queue.Receive(crawl.Fetch, 1); err == nil && len(tickets) > 0 {
+			var visit func() error
+			if visit, err = stages.BeginFetch(w.Context(), tickets); err == nil {
+				err = visit()
+			}
 		}
 	}
+	return err
+}
+
+func (w *world) hasRow(text string) func() bool {
+	return func() bool { return strings.Contains(w.files("rows"), text) }
+}
+
+func TestPurgeOfRenderedPagesInAnOpenRun(t *testing.T) {
+	w := newWorld(t)
+	in := w.seeds("a", crawl.Crawl)
+	in.Settings.Render = config.RenderAlways
+	must(t, w.step(w.home, in, w.hasRow("Secret")))
 	if n := strings.Count(w.files("warc"), "Secret"); n != 2 {
 		t.Fatalf("the page has %d records, want a plain and a rendered one", n)
 	}
 	if r := w.purge(); !slices.Equal(r.Open, []string{"a"}) || strings.Contains(w.files("warc")+w.files("rows"), "Secret") {
 		t.Errorf("the purge reports %+v, or has left the page", r)
+	}
+}
+
+// What a killed crawl has staged must not come back when it resumes, and must not cost the other pages anything.
+func TestPurgeOfACrawlCutShortAtEachWrite(t *testing.T) {
+	t.Parallel()
+	atEachWrite(t, func(w *world, cut func(func(failing) error)) {
+		cut(func(f failing) error {
+			return w.step(stage.Home{Tables: f, Bucket: f}, w.seeds("a", crawl.Crawl), w.hasRow(`"url":"`+w.site+"/copy"))
+		})
+		w.purge()
+		staged, err := w.store.Objects(w.Context(), store.StagedPrefix, "a")
+		must(w.T, err)
+		for _, o := range staged {
+			pages, err := w.store.ReadStaged(w.Context(), o.Key)
+			must(w.T, err)
+			for _, page := range pages {
+				if strings.Contains(page.Link.URL, "/members/") && len(page.Record)+len(page.Content) > 0 {
+					w.Errorf("%s still holds %s", o.Key, page.Link.URL)
+				}
+			}
+		}
+		w.crawl("a", crawl.Crawl)
+		if strings.Contains(w.files("warc")+w.files("rows"), "Secret") {
+			w.Error("the resumed crawl has stored a purged page")
+		}
+		must(w.T, stage.New(w.home).Deny(w.Context(), prefix, true))
+		w.crawl("a", crawl.Crawl, slices.Collect(maps.Keys(pages))...)
+		w.expectWhole("a")
+	})
+}
+
+// expectWhole checks that each of the site's four texts is exported, and replays.
+func (w *world) expectWhole(source string) {
+	w.Helper()
+	counts := map[crawl.Outcome]int{}
+	for _, outcome := range w.export(source) {
+		counts[outcome]++
+	}
+	delete(counts, crawl.Missing)
+	if want := map[crawl.Outcome]int{crawl.OK: 4, crawl.Duplicate: 2}; !maps.Equal(counts, want) {
+		w.Errorf("source %s exports %v, want %v", source, w.export(source), want)
 	}
 }
