@@ -29,6 +29,10 @@ func whyCommand() *cobra.Command {
 			return err
 		}
 		return w.with(c.Context(), toLook, func(p *place, run *crawl.Run) error {
+			url, err := p.store.PublicURL(c.Context(), run.ID.Source, url)
+			if err != nil {
+				return err
+			}
 			story, err := p.reader(run).Why(c.Context(), url)
 			if err != nil {
 				return err

@@ -8,11 +8,13 @@ import (
 	"strings"
 )
 
-// minSecret is the length below which a value turns up in pages by chance, and is left there.
-const minSecret = 8
+// MinSecret is the length below which a value turns up in pages by chance, and is left there.
+const MinSecret = 8
 
 var (
 	secretName = regexp.MustCompile(`(?i)(key|token|secret|auth|authorization|pass|password|passwd|pwd|sess|session|sid|sig|signature|credentials?|jwt)($|[^a-z]|id)`)
+	// keyName is a parameter that holds a secret, whatever its value looks like.
+	keyName    = regexp.MustCompile(`(?i)(api[-_]?key|(access|auth|api|private)[-_]?token|secret|password|passwd|pwd)$`)
 	authScheme = regexp.MustCompile(`(?i)^(bearer|basic|token)$`)
 	// harmlessName is a header, a parameter or a cookie that chooses how a page is shown.
 	harmlessName = regexp.MustCompile(`(?i)^(accept(-.*)?|sec-.*|referer|origin|from|content-type|cache-control|pragma|prefer|x-requested-with|` +
@@ -20,6 +22,16 @@ var (
 	// ordinaryValue is words, a number or a date. Tokens mix letters with digits, or the two cases, or run long.
 	ordinaryValue = regexp.MustCompile(`^(?:(?:\p{Lu}?[\p{Ll}\p{Lo}]{1,19}|\p{Lu}{1,19}|[a-zA-Z]?\d{1,14}|\d\dT\d\d|\d{2,3}Z)(?:[\pP\pS ]+|$)){1,12}$`)
 )
+
+// IsKey reports whether a parameter of a seed is a secret. Hiding a harmless one would cost the page its
+// address, so the name must say so, and the value too unless the name leaves no doubt.
+func IsKey(name, value string) bool {
+	if keyName.MatchString(name) {
+		return value != ""
+	}
+	named := strings.EqualFold(name, "appid") || (secretName.MatchString(name) && !harmlessName.MatchString(name))
+	return named && len(value) >= MinSecret && !ordinaryValue.MatchString(value)
+}
 
 // Secrets returns the values of an expanded Door that must not be stored where a site echoes them.
 // cookies yields the names and values in its cookies file.
@@ -71,7 +83,7 @@ func (d Door) Secrets(cookies iter.Seq2[string, string]) []string {
 			found = append(found, password, base64.StdEncoding.EncodeToString([]byte(proxy.User.Username()+":"+password)))
 		}
 	}
-	found = slices.DeleteFunc(found, func(value string) bool { return len(value) < minSecret })
+	found = slices.DeleteFunc(found, func(value string) bool { return len(value) < MinSecret })
 	slices.Sort(found)
 	return slices.Compact(found)
 }

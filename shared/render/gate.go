@@ -124,7 +124,7 @@ func (g *gate) spend(bytes int64) error {
 // request gives the page's privileges to its own origin, and to no other.
 func (g *gate) request(url string) web.Request {
 	own := urls.Origin(url) == g.origin
-	return web.Request{URL: url, Secrets: own && g.page.Seeded, Private: own && g.page.Private}
+	return web.Request{URL: url, Keys: g.page.Keys, Secrets: own && g.page.Seeded, Private: own && g.page.Private}
 }
 
 func (g *gate) key(r web.Request) key {

@@ -1,6 +1,6 @@
 // Package render runs a page's JavaScript in Chromium and returns the DOM. Chromium has no network of
 // its own: each request that a page makes is judged here and made by web.Client.
-// It may import config, urls, robots and web.
+// It may import config, urls, robots, seeds and web.
 package render
 
 import (
@@ -8,6 +8,7 @@ import (
 	"net/http"
 
 	"weft/shared/config"
+	"weft/shared/seeds"
 )
 
 // MaxBytes is the most that a page, the answers to its requests together, or its DOM may hold, whatever
@@ -27,6 +28,8 @@ type Page struct {
 	Robots []byte
 	// Seeded says that the page's origin is a seed's, so requests to that origin carry the Door's secrets.
 	Seeded bool
+	// Keys are those of the seeds at the page's site, whose marks may stand in its requests.
+	Keys []seeds.Key
 	// Private lets requests to the page's origin dial a private address.
 	Private bool
 	// Cookies is the saved web.Jar of the page's host.

@@ -1,5 +1,5 @@
 // Package seeds reads start URLs as people type them and save them: lists and spreadsheets in any
-// usual encoding. It is pure, and of weft it imports only urls.
+// usual encoding. It is pure, and of weft it imports only config and urls.
 package seeds
 
 import (

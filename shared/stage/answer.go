@@ -56,7 +56,7 @@ func (v *visit) fetchPage(ctx context.Context, e crawl.Entry, request call) repl
 	a.Fallback = v.fallback
 	// The proxy is for public pages, so it never sees a secret and is no way past a login.
 	door := v.plan.Door
-	r.page.MayFallBack = door.FallbackProxy != "" && !v.fallback && a.Status != http.StatusUnauthorized &&
+	r.page.MayFallBack = door.FallbackProxy != "" && !v.fallback && a.Status != http.StatusUnauthorized && len(request.Keys) == 0 &&
 		(!request.Secrets || len(door.Headers)+len(door.Params)+len(door.Cookies) == 0)
 	if r.err != nil || r.fault != nil || r.alive || response.Unread || a.Status == http.StatusNotModified {
 		return r

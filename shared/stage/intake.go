@@ -73,10 +73,15 @@ func (j *job) takeSeeds(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	for i, url := range list {
+		list[i] = urls.Without(url, j.plan.params)
+	}
+	if err := j.store.HideKeys(ctx, j.plan.id.Source, list); err != nil {
+		return err
+	}
 	var found findings
 	var scope []string
 	for _, url := range list {
-		url = urls.Without(url, j.plan.params)
 		found.add(crawl.Link{URL: url, Seed: true})
 		scope = append(append(scope, urls.SeedKeys(url)...), urls.OriginKey(url))
 	}

@@ -26,7 +26,7 @@ func (v *visit) render(ctx context.Context, r *reply, request call, plain warc.R
 		cookies, _ := request.Jar.Save()
 		result, err = v.home.Renderer.Render(ctx, render.Page{
 			URL: request.URL, Header: plain.Header, Body: plain.Body, Settings: v.requestSettings(v.plan, v.fallback),
-			Robots: request.robots, Seeded: request.Secrets, Private: request.Private, Cookies: cookies, Denied: v.denials,
+			Robots: request.robots, Seeded: request.Secrets, Keys: request.Keys, Private: request.Private, Cookies: cookies, Denied: v.denials,
 		})
 	}
 	page := &r.page

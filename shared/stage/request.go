@@ -11,6 +11,7 @@ import (
 
 	"weft/shared/budget"
 	"weft/shared/crawl"
+	"weft/shared/seeds"
 	"weft/shared/web"
 )
 
@@ -54,10 +55,13 @@ type call struct {
 }
 
 // call prepares a request on the visit's own goroutine, so that ask reads nothing that changes.
-func (v *visit) call(url string, o *origin) call {
+func (v *visit) call(url string, o *origin, keys []seeds.Key) call {
+	if v.fallback {
+		keys = nil // the proxy never sees a secret
+	}
 	memory := v.budget.Claim()
 	v.claims = append(v.claims, memory)
-	return call{web.Request{URL: url, Secrets: o.seeded, Private: o.seeded && v.home.TrustSeeds, Jar: v.jar}, v.spacing.Delay, o.text, memory}
+	return call{web.Request{URL: url, Keys: keys, Secrets: o.seeded, Private: o.seeded && v.home.TrustSeeds, Jar: v.jar}, v.spacing.Delay, o.text, memory}
 }
 
 // ask makes one request.

@@ -143,7 +143,7 @@ func (v *visit) takeRobots(ctx context.Context, o, at *origin, r reply) error {
 }
 
 func (v *visit) robotsCall(url string, at *origin) call {
-	request := v.call(url, at)
+	request := v.call(url, at, v.keys)
 	// One byte more shows the parser that the last line may be cut.
 	request.Limit = func(int, http.Header, []byte) (int64, bool) { return robots.MaxSize + 1, true }
 	return request

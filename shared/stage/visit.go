@@ -9,6 +9,7 @@ import (
 	"weft/shared/budget"
 	"weft/shared/config"
 	"weft/shared/crawl"
+	"weft/shared/seeds"
 	"weft/shared/urls"
 	"weft/shared/web"
 )
@@ -45,6 +46,8 @@ type visit struct {
 	closed  string
 	origins map[string]*origin
 	jar     *web.Jar
+	// keys is some of the keys that the source's seeds have for the host. Any answer may repeat them.
+	keys []seeds.Key
 
 	replies chan reply
 	flying  int
@@ -102,6 +105,9 @@ func (v *visit) work(ctx, writes context.Context) error {
 		return err
 	}
 	v.jar = web.LoadJar(cookies)
+	if v.keys, err = v.store.SiteKeys(writes, source, "http://"+v.host.Name+"/"); err != nil {
+		return err
+	}
 	if v.plan.Render != config.RenderNever {
 		denials, err := v.store.Denials(writes)
 		if err != nil {
@@ -154,8 +160,12 @@ func (v *visit) step(ctx, writes context.Context) (bool, error) {
 	}
 	answer, refused := v.forbidden(e)
 	var o *origin
+	var keys []seeds.Key
 	if !refused {
 		var err error
+		if keys, err = v.store.URLKeys(writes, v.plan.id.Source, e.URL, v.keys); err != nil {
+			return false, err
+		}
 		if o, err = v.origin(writes, urls.Origin(e.URL)); err != nil {
 			return false, err
 		}
@@ -179,7 +189,7 @@ func (v *visit) step(ctx, writes context.Context) (bool, error) {
 		return true, nil
 	}
 	v.flying++
-	request := v.call(e.URL, o)
+	request := v.call(e.URL, o, keys)
 	go func() {
 		r := v.fetchPage(ctx, e, request)
 		request.memory.Keep(footprint(&r.page) + cap(r.body))

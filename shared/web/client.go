@@ -1,6 +1,6 @@
 // Package web makes the crawler's HTTP requests. One Get is one request: it follows no redirect,
 // reads a bounded body, dials no private address unless told to, and returns no secret.
-// It may import config and urls.
+// It may import config, urls and seeds.
 package web
 
 import (
@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"weft/shared/config"
+	"weft/shared/seeds"
 	"weft/shared/urls"
 )
 
@@ -34,8 +35,10 @@ type Client struct {
 
 // Request is one request.
 type Request struct {
-	// URL is canonical, and reaches the server byte for byte.
+	// URL is canonical, and reaches the server byte for byte, but for the marks of Keys.
 	URL string
+	// Keys take the place of their marks in the request, and the marks take theirs in the answer.
+	Keys []seeds.Key
 	// Head asks with HEAD, and not with GET.
 	Head bool
 	// Secrets says that URL is on a seed's own origin, which gets the headers, params and cookies of the Door.
@@ -138,7 +141,7 @@ func beforeResend(ctx context.Context, pause func()) context.Context {
 }
 
 func (c *Client) exchange(ctx context.Context, r Request, hangUp func()) (*Response, error) {
-	at, err := split(r.URL)
+	at, err := split(seeds.RevealKeys(r.URL, r.Keys))
 	if err != nil {
 		return nil, err
 	}
@@ -157,6 +160,8 @@ func (c *Client) exchange(ctx context.Context, r Request, hangUp func()) (*Respo
 		response.Header = http.Header{}
 	}
 	response.SetCookie = c.door.keepCookies(r, at, response.Header, secrets)
+	echoes := newEchoes(r.Keys)
+	echoes.markHeader(response.Header)
 	c.conceal(response, r, secrets)
 
 	if r.Head {
@@ -175,6 +180,7 @@ func (c *Client) exchange(ctx context.Context, r Request, hangUp func()) (*Respo
 		}
 		return nil, err
 	}
+	response.Body = echoes.markBody(response.Body, response.Truncated)
 	secrets.blank(response.Body, response.Truncated)
 	finish(answer, hangUp)
 	return response, nil

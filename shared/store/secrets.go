@@ -1,0 +1,108 @@
+package store
+
+import (
+	"context"
+	"crypto/rand"
+	"slices"
+	"time"
+
+	"weft/shared/crawl"
+	"weft/shared/seeds"
+	"weft/shared/urls"
+)
+
+// siteKeys bounds the keys that are looked for in every answer of a site. Each of its seeds may have its own.
+const siteKeys = 16
+
+func secretKey(source, name string) Key { return Key{Seen, "secret/" + source, name} }
+
+type saltRecord struct {
+	crawl.Versioned
+	Salt string `json:"salt"`
+}
+
+type keyRecord struct {
+	crawl.Versioned
+	seeds.Key
+}
+
+func (r *keyRecord) name() string { return r.Site + "/" + r.Mark }
+
+func (s *Store) salt(ctx context.Context, source string) (*saltRecord, error) {
+	return loadOne(ctx, s, &saltRecord{}, func(*saltRecord) Key { return secretKey(source, "salt") })
+}
+
+// makeSalt returns the source's salt, of which the first to be written holds.
+func (s *Store) makeSalt(ctx context.Context, source string) (*saltRecord, error) {
+	salt, err := s.salt(ctx, source)
+	for err == nil && !salt.Exists() {
+		var t Tx
+		t.put(secretKey(source, "salt"), &saltRecord{Salt: rand.Text()}, time.Time{})
+		if _, err = s.CommitEach(ctx, &t); err == nil {
+			salt, err = s.salt(ctx, source)
+		}
+	}
+	return salt, err
+}
+
+// HideKeys stores the keys in a source's seeds, and puts marks in their place.
+func (s *Store) HideKeys(ctx context.Context, source string, list []string) error {
+	if !slices.ContainsFunc(list, seeds.HasKeys) {
+		return nil
+	}
+	salt, err := s.makeSalt(ctx, source)
+	if err != nil {
+		return err
+	}
+	var t Tx
+	written := map[string]bool{}
+	for i := range list {
+		var keys []seeds.Key
+		list[i], keys = seeds.HideKeys(list[i], []byte(salt.Salt))
+		for _, key := range keys {
+			if r := (keyRecord{Key: key}); !written[r.name()] {
+				written[r.name()] = true
+				t.overwrite(secretKey(source, r.name()), r)
+			}
+		}
+	}
+	_, err = s.CommitEach(ctx, &t)
+	return err
+}
+
+// PublicURL returns the URL under which a source knows a seed that was typed with a key.
+func (s *Store) PublicURL(ctx context.Context, source, url string) (string, error) {
+	salt, err := s.salt(ctx, source)
+	if salt.Exists() {
+		url, _ = seeds.HideKeys(url, []byte(salt.Salt))
+	}
+	return url, err
+}
+
+// SiteKeys reads the first few keys that a source has for a URL's site.
+func (s *Store) SiteKeys(ctx context.Context, source, url string) ([]seeds.Key, error) {
+	at := secretKey(source, urls.HostKey(url)+"/")
+	records, err := scan[keyRecord](ctx, s, Range{Table: at.Table, Part: at.Part, Prefix: at.Sort, Limit: siteKeys})
+	return appendKeys(nil, records), err
+}
+
+// URLKeys returns the known keys together with those that the marks in a URL stand for.
+func (s *Store) URLKeys(ctx context.Context, source, url string, known []seeds.Key) ([]seeds.Key, error) {
+	var records []*keyRecord
+	for _, mark := range seeds.Marks(url) {
+		if !slices.ContainsFunc(known, func(k seeds.Key) bool { return k.Mark == mark }) {
+			records = append(records, &keyRecord{Key: seeds.Key{Site: urls.HostKey(url), Mark: mark}})
+		}
+	}
+	err := load(ctx, s, records, func(r *keyRecord) Key { return secretKey(source, r.name()) })
+	return appendKeys(slices.Clip(known), records), err
+}
+
+func appendKeys(keys []seeds.Key, records []*keyRecord) []seeds.Key {
+	for _, r := range records {
+		if r.Exists() {
+			keys = append(keys, r.Key)
+		}
+	}
+	return keys
+}
