@@ -89,7 +89,7 @@ contents AS (
   SELECT source, body, content, row_number() OVER (PARTITION BY source, body ORDER BY run DESC, fetched_at DESC) AS age
   FROM answers WHERE content.title IS NOT NULL
 )
-SELECT p.source, p.url, p.run, p.status, p.content_type, p.fetched_at, p.body AS digest, p.opt_outs,
+SELECT p.source, p.url, p.run, CASE WHEN p.status = 304 THEN 200 ELSE p.status END AS status, p.content_type, p.fetched_at, p.body AS digest, p.opt_outs,
   c.content.title AS title, c.content.lang AS lang, c.content.text AS text, c.content.markdown AS markdown, c.content.fields AS fields,
   c.content.canonical AS canonical, c.content.published AS published, c.content.modified AS modified
 FROM latest p

@@ -170,7 +170,7 @@ func testRoles(t *testing.T, tp template) {
 		"s3:DeleteObject <Bucket.Arn>/staged/*":   "linkextract",
 		"s3:DeleteObject <Bucket.Arn>/warc/*":     "",
 		"dynamodb:PutItem <Seen.Arn>":             "dedup linkextract",
-		"dynamodb:DeleteItem <Seen.Arn>":          "",
+		"dynamodb:DeleteItem <Seen.Arn>":          "linkextract",
 		"dynamodb:Query <Frontier.Arn>/index/due": "schedule",
 		"sqs:SendMessage <fetch0queue.Arn>":       "fetch linkextract schedule",
 		"sqs:ReceiveMessage <fetch0queue.Arn>":    "fetch",

@@ -71,8 +71,7 @@ func TestStoredFoldersOpenWhole(t *testing.T) {
 				storedSite + "/lost": "missing", storedSite + "/late": "ok",
 			}
 			p.wantRows("--all", want)
-			changes, _ := p.weft(0, "changes")
-			wantText(t, changes, "+The town, in spring.")
+			p.wantRows("--since 0", map[string]string{storedSite + "/": "new", storedSite + "/copy": "new", storedSite + "/late": "new"})
 			story, _ := p.weft(0, "why "+storedSite+"/tag/x")
 			wantText(t, story, "exclude", storedSite+"/\n")
 
@@ -84,7 +83,10 @@ func TestStoredFoldersOpenWhole(t *testing.T) {
 			if _, again := conditional["/"]; again || !conditional["/late"] {
 				t.Errorf("the interrupted recrawl went on with %v", conditional)
 			}
+			changes, _ := p.weft(0, "changes")
+			wantText(t, changes, "+The town, in spring.")
 			p.weft(0, "reparse")
+			p.wantRows("--since 1", map[string]string{storedSite + "/": "changed"})
 			p.wantRows("--all", want)
 		})
 	}

@@ -16,7 +16,7 @@ func TestChanges(t *testing.T) {
 	for _, name := range links {
 		p.page("@a/"+name, "About "+strings.TrimSuffix(name, "-too")+".")
 	}
-	p.page("@a/clock", "Made at 2026-01-01 10:00:01, 5 minutes ago.")
+	p.page("@a/clock", "Made at "+time.Now().UTC().Add(-time.Minute).Format(time.DateTime)+", 5 minutes ago.")
 	p.weft(0, "crawl @a/ --delay 0")
 	p.requests()
 
@@ -27,7 +27,7 @@ func TestChanges(t *testing.T) {
 
 	p.page("@a/bread", "A loaf costs \x1b[2Jmore.", "jobs")
 	p.page("@a/jobs", "A baker is wanted.")
-	p.page("@a/clock", "Made at 2026-01-02 11:30:59, 2 hours ago.")
+	p.page("@a/clock", "Made at "+time.Now().UTC().Format(time.DateTime)+", 2 hours ago.")
 	p.page("@a/same", "No longer the same.")
 	p.serve("@a/moves", 301, "", "Location", "/")
 	p.serve("@a/raffle", 410, "")

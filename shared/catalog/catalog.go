@@ -86,15 +86,13 @@ const (
 	ToRead Purpose = iota
 	// ToExport notes how far an open run had come, so that the next export since that run gives the rest.
 	ToExport
-	// ToVerify reads all of the catalog first, and ToRebuild reads none of it.
+	// ToVerify reads all of the catalog first.
 	ToVerify
-	ToRebuild
 )
 
 // Open returns a source's catalog, up to date. One that cannot be read is built again from the rows.
 func Open(ctx context.Context, source Source, why Purpose) (*Catalog, error) {
-	rebuild := why == ToRebuild
-	for try := 1; ; try++ {
+	for try, rebuild := 1, false; ; try++ {
 		record, err := source.Store.Catalog(ctx, source.Run.ID.Source)
 		if err != nil {
 			return nil, err
@@ -103,7 +101,7 @@ func Open(ctx context.Context, source Source, why Purpose) (*Catalog, error) {
 			record.Replace(nil, time.Now())
 		}
 		c := newCatalog(lsm.Open(ctx, source.Store, record), source)
-		err = c.refresh(ctx, why, rebuild && record.Exists())
+		err = c.refresh(ctx, why, rebuild)
 		switch {
 		case errors.Is(err, lsm.ErrUnreadable) && !rebuild:
 			rebuild = true

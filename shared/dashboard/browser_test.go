@@ -122,7 +122,7 @@ func TestBrowserNamesTheFiveBadSourcesOf109(t *testing.T) {
 	b.expect("h1", "Trouble in 5 of 109 sources")
 	for source, cause := range map[string]string{
 		"river-news": "502", "metro-jobs": "403", "lake-events": "rate-limited",
-		"port-recipes": "content.select matched nothing", "hill-courts": "no rows",
+		"port-recipes": "content.select matched nothing", "hill-courts": "are empty",
 	} {
 		b.expect("#trouble tr", source, cause)
 	}

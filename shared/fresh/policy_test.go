@@ -89,7 +89,7 @@ func TestAnyHistoryKeepsTheBounds(t *testing.T) {
 func TestStoredForm(t *testing.T) {
 	for want, value := range map[string]any{
 		`{}`: History{},
-		`{"a":"scg","f":1,"l":2,"c":[3,2,1],"d":2,"p":2,"x":1}`:                     History{"scg", 1, 2, [3]float32{3, 2, 1}, 2, fullProbe, 1},
+		`{"a":"scg","f":1,"l":2,"c":[3,2,1],"d":2,"p":2,"x":1}`:                                History{"scg", 1, 2, [3]float32{3, 2, 1}, 2, fullProbe, 1},
 		`{"at":1,"changes":2,"days":3,"found":4,"young":5,"missed":8,"returned":6,"lasted":7}`: Habits{1, 2, 3, 4, 5, 8, 6, 7},
 	} {
 		if got, err := json.Marshal(value); string(got) != want {
@@ -164,14 +164,14 @@ func TestFailuresBackOff(t *testing.T) {
 }
 
 func TestHabitsFadeInAnyOrder(t *testing.T) {
-	old := Habits{start.Unix(), 2, 4, 6, 8, 10, 12}
-	recent := Habits{start.Add(90 * day).Unix(), 1, 1, 1, 1, 1, 1}
+	old := Habits{start.Unix(), 2, 4, 6, 8, 10, 12, 14}
+	recent := Habits{start.Add(90 * day).Unix(), 1, 1, 1, 1, 1, 1, 1}
 	for _, order := range [][]Habits{{old, {}, recent}, {recent, old}} {
 		var got Habits
 		for _, delta := range order {
 			got.Add(delta)
 		}
-		if want := (Habits{recent.At, 2, 3, 4, 5, 6, 7}); got != want {
+		if want := (Habits{recent.At, 2, 3, 4, 5, 6, 7, 8}); got != want {
 			t.Errorf("got %+v, want %+v", got, want)
 		}
 	}

@@ -63,9 +63,6 @@ func (r Reader) Update(ctx context.Context) error { return r.save(ctx, catalog.T
 // Verify reads the whole catalog, and builds it again if it is damaged.
 func (r Reader) Verify(ctx context.Context) error { return r.save(ctx, catalog.ToVerify) }
 
-// Rebuild builds the catalog again from the rows.
-func (r Reader) Rebuild(ctx context.Context) error { return r.save(ctx, catalog.ToRebuild) }
-
 func (r Reader) save(ctx context.Context, why catalog.Purpose) error {
 	return r.read(ctx, why, func(g *reading) error { return g.Unsaved })
 }

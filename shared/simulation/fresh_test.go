@@ -218,7 +218,7 @@ func TestLate304DoesNotOutlastItsBody(t *testing.T) {
 		w.crawl()
 		time.Sleep(time.Until(w.lastRun().RenewAt(w.seen(site+"/p/1").Kept.Stored)) - time.Millisecond)
 		w.recrawl()
-		if seen := w.seen(site + "/p/1"); seen.Last.Status != http.StatusNotModified || seen.FreshUntil.After(seen.Kept.Stored.Add(25*day)) {
+		if seen := w.seen(site + "/p/1"); w.fetched()[seen.URL] != http.StatusNotModified || seen.FreshUntil.After(seen.Kept.Stored.Add(25*day)) {
 			w.fatalf("the page is fresh for longer than its body is kept: %+v", seen)
 		}
 	})
@@ -251,7 +251,7 @@ func TestOptOutReachesUnchangedPages(t *testing.T) {
 		w.crawl()
 		w.web.edit(site+"/robots.txt", "User-agent: *\nContent-Signal: ai-train=no\nAllow: /\n")
 		w.recrawl()
-		if last := w.seen(site + "/").Last; last.Status != http.StatusNotModified || !slices.Contains(last.OptOuts, "ai-train=no") {
+		if last := w.seen(site + "/").Last; w.fetched()[site+"/"] != http.StatusNotModified || !slices.Contains(last.OptOuts, "ai-train=no") {
 			w.fatalf("the page's answer is %+v", last)
 		}
 	})

@@ -100,6 +100,13 @@ func (w *world) newRound() stage.Seeds {
 	return stage.Seeds{Source: source, Settings: w.settings, Kind: crawl.Recrawl, AsOf: time.Now()}
 }
 
+// newFullRound is newRound for a recrawl of every known URL.
+func (w *world) newFullRound() stage.Seeds {
+	in := w.newRound()
+	in.Kind = crawl.RecrawlAll
+	return in
+}
+
 func (w *world) recrawl() { w.run(w.newRound()) }
 
 // requests returns those of the latest round.

@@ -25,7 +25,7 @@ func hostileWeb() *web {
 	return w
 }
 
-// All six promises hold through a crawl and a recrawl, either of which may be paused. Promise 4 is
+// All seven promises hold through a crawl, a recrawl and an outage. The first two may be paused. Promise 4 is
 // that the healthy sites are whole, whatever the others and a dead source do.
 func TestRandomFaults(t *testing.T) {
 	t.Parallel()
@@ -63,4 +63,6 @@ func crawlAndRecrawl(w *world) {
 			in = w.newRound()
 		}
 	}
+	w.breakAndMend(a, badDays[int(w.chance("bad day")*float64(len(badDays)))].page)
+	w.checkPolite()
 }

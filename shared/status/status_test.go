@@ -84,7 +84,7 @@ func (h *home) run(name string, ok, failed int, edits ...func(*crawl.Run)) crawl
 		Counts: crawl.Counts{Claimed: ok + failed, Outcomes: map[crawl.Outcome]int{crawl.OK: ok, crawl.Failed: failed}},
 	}
 	pages := max(ok, before.Audit.Rows)
-	run.Census = &crawl.Census{Pages: pages, Rows: pages}
+	run.Census = &crawl.Census{Totals: crawl.Totals{Pages: pages, Rows: pages}}
 	if failed > 0 {
 		run.Counts.Note(crawl.Problem{URL: "http://a.localhost/x", Outcome: crawl.Failed, Reason: "HTTP 500"})
 		run.Census.Problems = run.Counts.Problems

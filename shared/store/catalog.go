@@ -82,8 +82,16 @@ func (s *Store) DeleteCatalogObjects(ctx context.Context, source string, drop fu
 		}
 		return nil
 	})
-	if err != nil {
+	if err != nil || len(keys) == 0 {
 		return err
 	}
 	return s.bucket.Delete(ctx, keys)
+}
+
+// DeleteCatalog deletes a source's catalog.
+func (s *Store) DeleteCatalog(ctx context.Context, source string) error {
+	if err := s.deletePart(ctx, Frontier, catalogKey(source).Part); err != nil {
+		return err
+	}
+	return s.DeleteCatalogObjects(ctx, source, func(string) bool { return true })
 }

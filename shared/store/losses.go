@@ -91,6 +91,9 @@ func (s *Store) Aside(ctx context.Context, id crawl.RunID, round int, segment st
 
 // DeleteAside deletes it, for each of the segments.
 func (s *Store) DeleteAside(ctx context.Context, id crawl.RunID, round int, segments []string) error {
+	if len(segments) == 0 {
+		return nil
+	}
 	keys := make([]string, len(segments))
 	for i, segment := range segments {
 		keys[i] = stagedKey(asideSegment(id, round, segment), Answers)

@@ -77,7 +77,8 @@ func (s *Store) ClearDamage(ctx context.Context, name string) error {
 	return s.NoteDamage(ctx, name, "")
 }
 
-// DeleteIndexes deletes all that is derived from a source's URLs and rows, or kept only while one of its runs is open.
+// DeleteIndexes deletes all that is derived from a source's URLs, or kept only while one of its runs is open.
+// The catalog stays, since it knows what exports have given, and learns of removals from their tombstones.
 func (s *Store) DeleteIndexes(ctx context.Context, source string, runs int) error {
 	for number := max(runs-1, 1); number <= runs; number++ {
 		if err := s.DeleteRunLogs(ctx, crawl.RunID{Source: source, Number: number}); err != nil {
@@ -89,13 +90,5 @@ func (s *Store) DeleteIndexes(ctx context.Context, source string, runs int) erro
 			return err
 		}
 	}
-	if err := s.deletePart(ctx, Frontier, catalogKey(source).Part); err != nil {
-		return err
-	}
-	for _, prefix := range []string{catalogFolder(source), StagedPrefix + source + asideSuffix + "/"} {
-		if err := s.eachObject(ctx, prefix, func(o Object) error { return s.bucket.Delete(ctx, []string{o.Key}) }); err != nil {
-			return err
-		}
-	}
-	return nil
+	return s.eachObject(ctx, StagedPrefix+source+asideSuffix+"/", func(o Object) error { return s.bucket.Delete(ctx, []string{o.Key}) })
 }

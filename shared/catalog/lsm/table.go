@@ -58,7 +58,7 @@ func (db *DB) newTable(entries iter.Seq2[[]byte, []byte]) *table {
 	if db.fail(t.create()); db.Err() != nil {
 		return t
 	}
-	w := sstable.NewWriter(tableWriter{bufio.NewWriterSize(t.file, 64<<10)}, sstable.WriterOptions{TableFormat: sstable.TableFormatPebblev2})
+	w := sstable.NewWriter(tableWriter{bufio.NewWriterSize(t.file, 64<<10)}, sstable.WriterOptions{TableFormat: sstable.TableFormatPebblev6})
 	for key, value := range entries {
 		db.fail(w.Set(key, value))
 	}

@@ -140,9 +140,12 @@ func (db *DB) iterate(tables []*table) *pebble.Iterator {
 // merge makes one table of the newest, so that those which remain grow geometrically. If no table
 // lies below the given ones, a merge of them all needs no marks for deleted keys.
 func (db *DB) merge(tables []*table, bottom bool) []*table {
-	n, size := 0, int64(0)
-	for ; n < len(tables) && (n == 0 || tables[n].Size <= max(growth*size, chunkSize)); n++ {
-		size += tables[n].Size
+	n, newer := 0, int64(0)
+	for i, table := range tables {
+		if table.Size <= max(growth*newer, chunkSize) {
+			n = i + 1
+		}
+		newer += table.Size
 	}
 	if n < 2 {
 		return tables

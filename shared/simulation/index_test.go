@@ -1,0 +1,151 @@
+package simulation
+
+import (
+	"fmt"
+	"hash/crc32"
+	"math/rand/v2"
+	"net/http"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"weft/shared/crawl"
+	"weft/shared/report"
+)
+
+// prose returns a text that is long enough to be compared, and unlike that of any other topic.
+func prose(topic string) string {
+	return fmt.Sprint(rand.New(rand.NewPCG(uint64(crc32.ChecksumIEEE([]byte(topic))), 0)).Perm(120))
+}
+
+// rows returns an export by URL, without the fields that an index may have from an earlier fetch.
+func (w *world) rows(sel report.Selection) map[string]report.Row {
+	rows := map[string]report.Row{}
+	w.expect(w.reader().Export(w.t.Context(), sel, func(row report.Row) error {
+		row.FetchedAt, row.Digest = time.Time{}, ""
+		rows[row.URL] = row
+		return nil
+	}))
+	return rows
+}
+
+// index is what a user keeps by applying each export since the run of the one before.
+type index struct {
+	report.Selection
+	run  int
+	rows map[string]report.Row
+}
+
+func (x *index) follow(w *world) {
+	run, since := len(w.runs()), x.Selection
+	since.Since = &x.run
+	for url, row := range w.rows(since) {
+		if delete(x.rows, url); row.Change != report.Gone {
+			row.Change = ""
+			x.rows[url] = row
+		}
+	}
+	if diff := cmp.Diff(w.rows(x.Selection), x.rows); diff != "" {
+		w.t.Errorf("seed %d, %+v, from run %d to %d: the index differs (-export +index):\n%s", w.seed, x.Selection, x.run, run, diff)
+	}
+	x.run = run
+}
+
+// editAtRandom changes one page of a site from addSite, in one of the ways that change its row.
+func (w *web) editAtRandom(dice *rand.Rand, pages int) {
+	url := fmt.Sprint(site, "/p/", 1+dice.IntN(pages-1))
+	p, n := page{links: w.pages[url].links}, dice.IntN(3)
+	switch text := prose(url); dice.IntN(9) {
+	case 0:
+		p.status = []int{http.StatusNotFound, http.StatusGone, http.StatusForbidden}[n]
+	case 1:
+		p.redirect = site + "/"
+	case 2:
+		p = page{text: prose("the same bytes")}
+	case 3:
+		p.text = fmt.Sprint(prose("nearly the same"), " token ", dice.Int())
+	case 4:
+		p.text = fmt.Sprintf(`%s <a href="http://elsewhere.localhost/%d">a link</a> <img src="/%d.png" alt="a picture">`, text, n, dice.IntN(2))
+	case 5:
+		p.text = text + `<meta name="robots" content="noindex">`
+	case 6:
+		p.text = fmt.Sprintf("%s Tenders close at 2031-03-01 17:00:0%d.", text, n)
+	case 7:
+		p.text = fmt.Sprintf(`%s <a class="next" href="/p/%d">Next</a>`, text, 1+dice.IntN(pages-1))
+	default:
+		p.text = text
+	}
+	w.pages[url] = p
+}
+
+// An index that applies each export since the last equals a full export, whatever the site and the operator do.
+func TestAnIndexStaysInStep(t *testing.T) {
+	t.Parallel()
+	const pages = 12
+	for seed := range *seedCount {
+		t.Run(fmt.Sprint(seed), func(t *testing.T) {
+			t.Parallel()
+			inBothHomes(t, seed, someFaults(seed%2), oneSite(pages), func(w *world) {
+				dice := rand.New(rand.NewPCG(seed, 0))
+				indexes := []*index{{}, {Selection: report.Selection{Unique: true}}, {Selection: report.Selection{HonorOptOuts: true}}}
+				for _, x := range indexes {
+					x.rows = map[string]report.Row{}
+				}
+				w.crawl()
+				for range 6 {
+					for range 4 {
+						w.web.editAtRandom(dice, pages)
+					}
+					x, mend := indexes[dice.IntN(len(indexes))], w.upsetAtRandom(dice, pages)
+					x.follow(w)
+					in := w.newFullRound()
+					in.AcceptLosses = dice.IntN(4) == 0
+					w.watching(func() { x.follow(w) }, func() {
+						if dice.IntN(3) == 0 {
+							w.runPaused(in, time.Duration(dice.IntN(10_000))*time.Millisecond)
+						} else {
+							w.run(in)
+						}
+					})
+					mend()
+					time.Sleep(day)
+				}
+				for _, x := range indexes {
+					x.follow(w)
+				}
+			})
+		})
+	}
+}
+
+// upsetAtRandom breaks the site, changes the settings or purges a page, and returns what ends that.
+func (w *world) upsetAtRandom(dice *rand.Rand, pages int) (mend func()) {
+	path := fmt.Sprint("/p/", 1+dice.IntN(pages-1))
+	switch dice.IntN(5) {
+	case 0:
+		return w.web.breakSite(site, badDays[dice.IntN(len(badDays))].page)
+	case 1:
+		w.settings.Exclude = []string{path + "$"}
+		return func() { w.settings.Exclude = nil }
+	case 2:
+		w.settings.Content.NextPage = []string{"", "a.next"}[dice.IntN(2)]
+	}
+	return func() {}
+}
+
+func TestPagesThatANewPatternRefusesAreGone(t *testing.T) {
+	t.Parallel()
+	inBothHomes(t, 1, someFaults(1), oneSite(6), func(w *world) {
+		w.crawl()
+		w.settings.Exclude = []string{"/p/[45]"}
+		w.recrawl()
+		w.wantChanges(1, report.Gone, 2)
+		if run := w.lastRun(); run.Audit.Rows != 4 || run.Audit.Result != crawl.Success {
+			w.fatalf("the run is %+v", run.Audit)
+		}
+		w.settings.Exclude = nil
+		w.recrawl()
+		w.wantChanges(2, report.New, 2)
+	})
+}

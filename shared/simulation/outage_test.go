@@ -1,0 +1,258 @@
+package simulation
+
+import (
+	"fmt"
+	"maps"
+	"net/http"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"weft/shared/crawl"
+	"weft/shared/report"
+)
+
+// badDays are the things that a broken site gives in the place of every page, each with the words that name it.
+var badDays = []struct {
+	cause string
+	page  page
+}{
+	{"answer 404", page{status: http.StatusNotFound}},
+	{"ask to sign in", page{redirect: site + "/login"}},
+	{"redirect to " + site + "/sorry", page{redirect: site + "/sorry"}},
+	{"one and the same text", page{text: "We are down for maintenance."}},
+	{"ask to sign in", page{text: `Sign in</p><form method=post><input name=user><input type=password name=pass></form><p>`}},
+	{"another content type", page{xml: true, text: "<error>no backend</error>"}},
+	{"are empty", page{}},
+}
+
+// breakSite puts a page in the place of a site's good ones, and returns a function that brings them back.
+func (w *web) breakSite(origin string, with page, spare ...string) (mend func()) {
+	good := map[string]page{}
+	for url, outcome := range w.outcomes() {
+		if outcome == crawl.OK && strings.HasPrefix(url, origin+"/") {
+			good[url] = w.pages[url]
+		}
+	}
+	for _, url := range spare {
+		delete(good, url)
+	}
+	for url := range good {
+		w.pages[url] = with
+	}
+	return func() { maps.Copy(w.pages, good) }
+}
+
+func (w *world) recrawlAll() { w.run(w.newFullRound()) }
+
+func (w *world) wantOutage(held int, cause string) {
+	w.t.Helper()
+	run := w.lastRun()
+	flagged := run.Audit.Has(crawl.FlagOutage)
+	if run.Census.Held != held || flagged != (held > 0) || (flagged && !strings.Contains(run.Audit.Flags[0].Detail, cause)) {
+		w.fatalf("want %d pages on hold as they %s, got %d and %+v", held, cause, run.Census.Held, run.Audit)
+	}
+}
+
+// breakAndMend checks promise 7, that good content is never lost to a site's bad day: not in the
+// run that meets it, nor while that is open, nor in the next.
+func (w *world) breakAndMend(origin string, with page, spare ...string) {
+	w.t.Helper()
+	want, since := w.rows(report.Selection{}), len(w.runs())
+	unchanged := func() {
+		if diff := cmp.Diff(want, w.rows(report.Selection{})); diff != "" {
+			w.t.Errorf("seed %d: promise 7: the export has changed (-want +got):\n%s", w.seed, diff)
+		}
+		if rows := w.rows(report.Selection{Since: &since}); len(rows) > 0 {
+			w.t.Errorf("seed %d: promise 7: an index is told of %v", w.seed, rows)
+		}
+	}
+	mend := w.web.breakSite(origin, with, spare...)
+	w.watching(unchanged, w.recrawlAll)
+	held := w.lastRun().Census.Held
+	w.wantOutage(max(held, 1), "")
+	unchanged()
+
+	// An ordinary recrawl asks for the pages again, although they are not stale.
+	w.recrawl()
+	w.wantOutage(held, "")
+	unchanged()
+
+	mend()
+	w.recrawl()
+	w.wantOutage(0, "")
+	unchanged()
+}
+
+// watching calls look now and then while do runs.
+func (w *world) watching(look, do func()) {
+	done, stopped := make(chan struct{}), make(chan struct{})
+	go func() {
+		defer close(stopped)
+		for wait := w.between(time.Second, 4*time.Second, "look"); ; wait += wait / 2 {
+			select {
+			case <-done:
+				return
+			case <-time.After(wait):
+				look()
+			}
+		}
+	}()
+	defer func() {
+		close(done)
+		<-stopped
+	}()
+	do()
+}
+
+func TestABadDayLosesNothing(t *testing.T) {
+	t.Parallel()
+	for i, day := range badDays {
+		t.Run(day.cause, func(t *testing.T) {
+			t.Parallel()
+			inBothHomes(t, uint64(i), someFaults(uint64(i%2)), oneSite(12), func(w *world) {
+				w.crawl()
+				// A home page that still works must not hide the rest.
+				w.breakAndMend(site, day.page, []string{site + "/"}[:i%2]...)
+				if cause := w.runs()[1].Audit.Flags[0].Detail; !strings.Contains(cause, day.cause) {
+					w.fatalf("the run names %q as the cause", cause)
+				}
+				if audit := w.lastRun().Audit; audit.Result != crawl.Success {
+					w.fatalf("the site is back, and the run is %+v", audit)
+				}
+			})
+		})
+	}
+}
+
+// The verdicts move pages between the bucket and the queues, which every kind of fault may interrupt.
+func TestFaultAtEachWriteOfAnOutage(t *testing.T) {
+	t.Parallel()
+	for f := crashBefore; f <= lostReply; f++ {
+		t.Run(f.String(), func(t *testing.T) {
+			t.Parallel()
+			for n, reached := 1+int(f)%sized(3, 1), true; reached; n += sized(3, 1) {
+				reached = false
+				inBothHomes(t, 1, faults{}, oneSite(3), func(w *world) {
+					w.crawl()
+					want := w.rows(report.Selection{})
+					w.web.breakSite(site, page{status: http.StatusNotFound})
+					w.faults.write, w.faults.fault = w.writes+n, f
+					w.recrawlAll()
+					w.wantOutage(3, "answer 404")
+					if reached = reached || w.writes >= w.faults.write; !cmp.Equal(want, w.rows(report.Selection{})) {
+						w.fatalf("promise 7: the export has changed")
+					}
+				})
+			}
+		})
+	}
+}
+
+func (w *world) wantChanges(since int, change string, n int) {
+	w.t.Helper()
+	rows := w.rows(report.Selection{Since: &since})
+	maps.DeleteFunc(rows, func(_ string, row report.Row) bool { return row.Change != change })
+	if len(rows) != n {
+		w.fatalf("%d pages are %s since run %d, want %d", len(rows), change, since, n)
+	}
+}
+
+func TestLossesThatLastOrAreAcceptedAreReal(t *testing.T) {
+	t.Parallel()
+	for _, accept := range []bool{false, true} {
+		inBothHomes(t, 1, faults{}, oneSite(12), func(w *world) {
+			w.crawl()
+			w.web.breakSite(site, page{status: http.StatusNotFound}, site+"/")
+			w.recrawlAll()
+			time.Sleep(crawl.MaxHold - time.Hour)
+			w.recrawl()
+			w.wantOutage(11, "answer 404")
+			if !accept {
+				time.Sleep(2 * time.Hour)
+			}
+			in := w.newRound()
+			in.AcceptLosses = accept
+			w.run(in)
+			w.wantOutage(0, "")
+			w.wantChanges(1, report.Gone, 11)
+			// Until someone accepts it, a source that has lost most of its rows stays in trouble.
+			if w.recrawl(); w.lastRun().Audit.Has(crawl.FlagDrop) == accept {
+				w.fatalf("with accept %t, the next run is %+v", accept, w.lastRun().Audit)
+			}
+		})
+	}
+}
+
+func TestRealChangesAreReportedAtOnce(t *testing.T) {
+	t.Parallel()
+	for name, c := range map[string]struct {
+		turn   func(url string, was page) page
+		pages  int
+		change string
+	}{
+		"a few deletions": {func(string, page) page { return page{status: http.StatusNotFound} }, 3, report.Gone},
+		"410":             {func(string, page) page { return page{status: http.StatusGone} }, 11, report.Gone},
+		"a move":          {func(url string, _ page) page { return page{redirect: url + "-moved"} }, 11, report.Gone},
+		"an edit":         {func(url string, was page) page { return page{text: prose(url), links: was.links} }, 11, report.Changed},
+	} {
+		t.Run(name, func(t *testing.T) {
+			inBothHomes(t, 1, faults{}, oneSite(12), func(w *world) {
+				w.crawl()
+				for i := range c.pages {
+					url := fmt.Sprint(site, "/p/", i+1)
+					w.web.pages[url] = c.turn(url, w.web.pages[url])
+				}
+				w.recrawlAll()
+				w.wantOutage(0, "")
+				w.wantChanges(1, c.change, c.pages)
+			})
+		})
+	}
+}
+
+func TestOnePageThatAsksToSignInIsBlocked(t *testing.T) {
+	t.Parallel()
+	for _, day := range badDays {
+		if day.cause != "ask to sign in" {
+			continue
+		}
+		inBothHomes(t, 1, faults{}, oneSite(5), func(w *world) {
+			w.crawl()
+			w.web.pages[site+"/p/2"] = day.page
+			w.recrawlAll()
+			w.wantOutage(0, "")
+			if seen := w.seen(site + "/p/2"); seen.Setback.Outcome != crawl.Blocked || len(w.rows(report.Selection{Since: new(1)})) > 0 {
+				w.fatalf("the page is %+v", seen)
+			}
+		})
+	}
+}
+
+// A job board deletes most of its pages within a day, and that is its ordinary business.
+func TestPagesThatUsuallyDieYoungAreNoOutage(t *testing.T) {
+	t.Parallel()
+	inBothHomes(t, 1, faults{}, oneSite(1), func(w *world) {
+		var jobs []string
+		post := func(n int) {
+			for range n {
+				jobs = append(jobs, fmt.Sprint(site, "/job/", len(jobs)))
+				w.web.link(site+"/", jobs[len(jobs)-1], page{text: prose(jobs[len(jobs)-1])})
+			}
+		}
+		post(6)
+		w.crawl()
+		for _, n := range []int{6, 6, 15, 0} {
+			for _, job := range jobs {
+				w.web.pages[job] = page{status: http.StatusNotFound}
+			}
+			post(n)
+			time.Sleep(12 * time.Hour)
+			w.recrawlAll()
+			w.wantOutage(0, "")
+		}
+		w.wantChanges(4, report.Gone, 15)
+	})
+}
