@@ -9,6 +9,10 @@ type Page struct {
 	// answer's. Only fetch stages them. A page that is parsed again has Stored instead.
 	Record, Plain []byte
 	Stored        Extent
+	// Request is the record of the request, if it is kept.
+	Request []byte
+	// Robots marks an answer on the way to a robots.txt. It gets a row for its records, and is no try at a URL.
+	Robots bool
 	// Sitemaps are those that the origin's robots.txt names. One page of each visit carries them.
 	Sitemaps []string
 	// MayFallBack is set if a block is worth another try through fallback_proxy.

@@ -2,6 +2,7 @@ package export
 
 import (
 	"bufio"
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -13,11 +14,13 @@ import (
 
 	"github.com/klauspost/compress/gzip"
 
+	"weft/shared/store"
 	"weft/shared/warc"
 )
 
-// capture is a response or revisit record, and its place in the archive.
+// capture is what the index says of a record, and its place in the archive.
 type capture struct {
+	kind, profile             string
 	url, status, mime, digest string
 	date                      time.Time
 	offset, length            int64
@@ -25,57 +28,93 @@ type capture struct {
 	refersTo string
 }
 
-// writeArchive joins the source's WARC objects, byte for byte, and enters their records in the index.
+func (c *capture) isAnswer() bool { return c.kind == "response" || c.kind == "revisit" }
+
+// writeArchive joins the source's WARC objects under one warcinfo record, and enters their records in the index.
 func writeArchive(out *measured, s Source, created time.Time, index *cdxIndex) error {
-	if err := writeWarcinfo(out, s.Name, created); err != nil {
+	info := warc.Info{ID: warc.ID(fmt.Sprint(s.Name, " warcinfo ", created)), Date: created, Source: s.Name, Filename: path.Base(archivePath)}
+	if _, err := out.Write(warc.EncodeInfo(info)); err != nil {
 		return err
 	}
 	r := recordReader{packed: bufio.NewReaderSize(nil, 64<<10), text: bufio.NewReader(nil)}
 	objects := 0
 	return s.WARC(func(object io.Reader) error {
 		objects++
-		r.packed.Reset(io.TeeReader(object, out))
-		// The buffer has copied ahead of the record that is being read.
-		position := func() int64 { return out.size - int64(r.packed.Buffered()) }
-		for first := position(); ; {
-			if _, err := r.packed.Peek(1); errors.Is(err, io.EOF) {
+		r.reset(object)
+		for at := 0; ; {
+			record, c, err := r.next()
+			switch {
+			case errors.Is(err, io.EOF):
 				return nil
-			} else if err != nil {
+			case errors.Is(err, store.ErrDamaged):
+				// The next object begins with a record, and the rest of this one may not.
+				return s.spare(fmt.Errorf("the record at byte %d of the source's WARC object %d: %w", at, objects, err))
+			case err != nil:
 				return err
 			}
-			start := position()
-			c, err := r.next()
-			if err == nil && c != nil {
-				c.offset, c.length = start, position()-start
-				err = index.add(c)
+			if err := copyRecord(out, record, c, index); err != nil {
+				return err
 			}
-			if err != nil {
-				return fmt.Errorf("the record at byte %d of the source's WARC object %d: %w", start-first, objects, err)
-			}
+			at += len(record)
 		}
 	})
 }
 
-func writeWarcinfo(out io.Writer, source string, created time.Time) error {
-	date := created.Format(time.RFC3339)
-	info := "software: weft\r\nformat: WARC File Format 1.1\r\nisPartOf: " + strings.Join(strings.Fields(inert(source)), " ") + "\r\n"
-	member := gzip.NewWriter(out)
-	_, err := fmt.Fprintf(member, "WARC/1.1\r\nWARC-Type: warcinfo\r\nWARC-Record-ID: %s\r\nWARC-Date: %s\r\nWARC-Filename: %s\r\n"+
-		"Content-Type: application/warc-fields\r\nContent-Length: %d\r\n\r\n%s\r\n\r\n",
-		warc.ID(source+" warcinfo "+date), date, path.Base(archivePath), len(info), info)
-	return errors.Join(err, member.Close())
+func copyRecord(out *measured, record []byte, c *capture, index *cdxIndex) (err error) {
+	if c.kind == "warcinfo" {
+		return nil
+	}
+	if c.profile == warc.MisspeltProfile {
+		if record, err = warc.MendRevisit(record); err != nil {
+			return err
+		}
+	}
+	c.offset, c.length = out.size, int64(len(record))
+	if _, err := out.Write(record); err != nil || !c.isAnswer() {
+		return err
+	}
+	return index.add(c)
 }
 
-// recordReader reads records of any type from a stream, and holds none of their bodies.
+// recordReader reads records of any type from a stream, and holds one at a time, compressed.
 type recordReader struct {
+	object io.Reader
+	// failure is the object's own error, and unread what it has given since the last record.
+	failure error
+	unread  bytes.Buffer
+
 	packed *bufio.Reader
 	member gzip.Reader
 	text   *bufio.Reader
 }
 
-// next reads one whole gzip member, which verifies its checksum. It returns nil for a record that
-// is not a capture.
-func (r *recordReader) next() (*capture, error) {
+func (r *recordReader) reset(object io.Reader) {
+	r.object, r.failure = object, nil
+	r.unread.Reset()
+	r.packed.Reset(r)
+}
+
+func (r *recordReader) Read(p []byte) (int, error) {
+	n, err := r.object.Read(p)
+	if r.unread.Write(p[:n]); err != nil && !errors.Is(err, io.EOF) {
+		r.failure = err
+	}
+	return n, err
+}
+
+// next returns one whole gzip member, whose checksum holds, until the next call. After the last it returns io.EOF.
+func (r *recordReader) next() ([]byte, *capture, error) {
+	if _, err := r.packed.Peek(1); err != nil {
+		return nil, nil, err
+	}
+	c, err := r.inflate()
+	if err != nil {
+		return nil, nil, cmp.Or(r.failure, fmt.Errorf("%w: %s", store.ErrDamaged, err.Error()))
+	}
+	return r.unread.Next(r.unread.Len() - r.packed.Buffered()), c, nil
+}
+
+func (r *recordReader) inflate() (*capture, error) {
 	if err := r.member.Reset(r.packed); err != nil {
 		return nil, err
 	}
@@ -97,12 +136,12 @@ func readCapture(text *textproto.Reader) (*capture, error) {
 	if !strings.HasPrefix(version, "WARC/") {
 		return nil, errors.New("it is not a WARC record")
 	}
-	kind := fields.Get("WARC-Type")
-	if kind != "response" && kind != "revisit" {
-		return nil, nil
+	c := &capture{kind: fields.Get("WARC-Type"), url: fields.Get("WARC-Target-URI"), digest: fields.Get("WARC-Payload-Digest")}
+	if !c.isAnswer() {
+		return c, nil
 	}
-	c := &capture{url: fields.Get("WARC-Target-URI"), digest: fields.Get("WARC-Payload-Digest")}
-	if kind == "revisit" {
+	if c.kind == "revisit" {
+		c.profile = fields.Get("WARC-Profile")
 		c.refersTo = cmp.Or(fields.Get("WARC-Refers-To-Target-URI"), c.url)
 	}
 	if c.date, err = time.Parse(time.RFC3339Nano, fields.Get("WARC-Date")); err != nil {

@@ -2,10 +2,12 @@ package export
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"io"
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/klauspost/compress/gzip"
@@ -17,23 +19,22 @@ const blockLines = 1024
 
 // cdxIndex holds the lines of a CDXJ index until they can be sorted.
 type cdxIndex struct {
-	lines []string
+	lines sorter
 	// A revisit is listed only if the archive holds its bytes, which a purge or an expiry may have
-	// taken. The record that holds them can come later than the revisit.
-	revisits []revisit
-	held     map[payload]bool
+	// taken. payloads has a hash of the URL and the digest of each record that holds bytes, and
+	// that hash before the line of each revisit. So once sorted, a revisit follows its record.
+	payloads sorter
 	json     jsonEncoder
 }
 
-// payload is a hash of the URL and the digest by which a replayer finds a revisit's bytes.
-type payload uint64
-
-type revisit struct {
-	line string
-	of   payload
+func newCDXIndex() *cdxIndex {
+	return &cdxIndex{lines: sorter{limit: sortBytes}, payloads: sorter{limit: sortBytes}}
 }
 
-func newCDXIndex() *cdxIndex { return &cdxIndex{held: map[payload]bool{}} }
+func (x *cdxIndex) close() {
+	x.lines.close()
+	x.payloads.close()
+}
 
 func (x *cdxIndex) add(c *capture) error {
 	if c.status == "304" {
@@ -58,39 +59,56 @@ func (x *cdxIndex) add(c *capture) error {
 	}
 	stamp := strings.Replace(c.date.UTC().Format("20060102150405.000"), ".", "", 1)
 	line := searchKey(c.url) + " " + stamp + " " + string(entry) + "\n"
-	of := payload(xxh3.HashString(cmp.Or(c.refersTo, c.url) + " " + c.digest))
+	payload := strconv.FormatUint(xxh3.HashString(cmp.Or(c.refersTo, c.url)+" "+c.digest), 36)
 	if c.refersTo != "" {
-		x.revisits = append(x.revisits, revisit{line, of})
-	} else {
-		x.lines, x.held[of] = append(x.lines, line), true
+		return x.payloads.add(payload + " " + line)
 	}
-	return nil
+	return errors.Join(x.payloads.add(payload+"\n"), x.lines.add(line))
+}
+
+// listRevisits adds the lines of the revisits whose bytes the archive holds.
+func (x *cdxIndex) listRevisits() error {
+	var held string
+	return x.payloads.each(func(entry string) error {
+		switch payload, line, revisit := strings.Cut(entry, " "); {
+		case !revisit:
+			held = strings.TrimSuffix(entry, "\n")
+		case payload == held:
+			return x.lines.add(line)
+		}
+		return nil
+	})
 }
 
 // writeBlocks writes the sorted index, and returns the directory of its blocks.
 func (x *cdxIndex) writeBlocks(out *measured) ([]byte, error) {
-	for _, r := range x.revisits {
-		if x.held[r.of] {
-			x.lines = append(x.lines, r.line)
-		}
+	if err := x.listRevisits(); err != nil {
+		return nil, err
 	}
-	slices.Sort(x.lines)
 	name := path.Base(blocksPath)
 	directory := fmt.Appendf(nil, `!meta 0 {"format":"cdxj-gzip-1.0","filename":%q}`+"\n", name)
 	member := gzip.NewWriter(nil)
-	for block := range slices.Chunk(x.lines, blockLines) {
+	var block []string
+	flush := func() error {
 		start := out.size
 		member.Reset(out)
-		if _, err := io.WriteString(member, strings.Join(block, "")); err != nil {
-			return nil, err
-		}
-		if err := member.Close(); err != nil {
-			return nil, err
-		}
+		_, err := io.WriteString(member, strings.Join(block, ""))
+		err = errors.Join(err, member.Close())
 		first, _, _ := strings.Cut(block[0], " {")
 		directory = fmt.Appendf(directory, `%s {"offset":%d,"length":%d,"filename":%q}`+"\n", first, start, out.size-start, name)
+		block = block[:0]
+		return err
 	}
-	return directory, nil
+	err := x.lines.each(func(line string) error {
+		if block = append(block, line); len(block) < blockLines {
+			return nil
+		}
+		return flush()
+	})
+	if err == nil && len(block) > 0 {
+		err = flush()
+	}
+	return directory, err
 }
 
 // searchKey returns a canonical URL's SURT. It must be the one that Webrecorder's tools compute, or

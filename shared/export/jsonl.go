@@ -53,6 +53,9 @@ func (e *jsonEncoder) encode(v any) ([]byte, error) {
 			copied = i + size
 		}
 	}
+	if copied == 0 {
+		return text, nil
+	}
 	e.safe = append(e.safe, text[copied:]...)
 	return e.safe, nil
 }

@@ -23,6 +23,7 @@ const (
 func writeWACZ(out io.Writer, s Source) error {
 	w := waczWriter{zip: zip.NewWriter(out), created: time.Now().UTC().Truncate(time.Second)}
 	index := newCDXIndex()
+	defer index.close()
 	var directory []byte
 	w.add(archivePath, func(out *measured) error { return writeArchive(out, s, w.created, index) })
 	w.add(blocksPath, func(out *measured) (err error) {

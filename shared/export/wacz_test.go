@@ -5,9 +5,13 @@ import (
 	"bytes"
 	"compress/gzip"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
+	"math/rand/v2"
 	"net/http"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -15,6 +19,7 @@ import (
 	"time"
 
 	"weft/shared/report"
+	"weft/shared/store"
 	"weft/shared/warc"
 )
 
@@ -182,15 +187,78 @@ func TestSearchKeys(t *testing.T) {
 	})
 }
 
-func TestADamagedWARCFailsTheExport(t *testing.T) {
+func TestADamagedWARCCostsTheRestOfItsObject(t *testing.T) {
 	record := warc.Encode(warc.Response{URL: "https://a.example/", Date: noon(), Status: 200, Body: []byte(homePage)})
 	flipped := bytes.Clone(record)
 	flipped[len(flipped)-6] ^= 1
 	for name, damaged := range map[string][]byte{"cut": record[:len(record)-20], "checksum": flipped, "not gzip": []byte(homePage)} {
 		s := rowsOf()
-		s.WARC = each[io.Reader](bytes.NewReader(slices.Concat(record, damaged)))
-		if err := Write("wacz", "", io.Discard, s); err == nil || !strings.Contains(err.Error(), fmt.Sprint("at byte ", len(record))) {
+		s.WARC = each[io.Reader](bytes.NewReader(slices.Concat(record, damaged)), bytes.NewReader(record))
+		var out bytes.Buffer
+		if err := Write("wacz", "", &out, s); !errors.Is(err, store.ErrDamaged) || !strings.Contains(err.Error(), fmt.Sprint("at byte ", len(record))) {
 			t.Errorf("%s: %v", name, err)
 		}
+		equal(t, name, strings.Count(gunzip(t, unzip(t, out.Bytes())[archivePath]), homePage), 2)
 	}
+
+	s := rowsOf()
+	s.WARC = each(io.MultiReader(bytes.NewReader(record[:40]), iotest.ErrReader(io.ErrClosedPipe)))
+	if err := Write("wacz", "", io.Discard, s); !errors.Is(err, io.ErrClosedPipe) || errors.Is(err, store.ErrDamaged) {
+		t.Errorf("a failed download: %v", err)
+	}
+}
+
+func TestIntactRowsOutliveDamage(t *testing.T) {
+	s := Source{Rows: func(emit func(report.Row) error) error {
+		return errors.Join(emit(page("https://a.example/", "Home")), store.ErrDamaged)
+	}}
+	var out bytes.Buffer
+	path := filepath.Join(t.TempDir(), "pages.jsonl")
+	for _, err := range []error{Write("jsonl", "", &out, s), Write("jsonl", path, nil, s)} {
+		equal(t, "damage", errors.Is(err, store.ErrDamaged), true)
+	}
+	written, err := os.ReadFile(path)
+	must(t, err)
+	equal(t, "rows", []int{strings.Count(out.String(), "\n"), bytes.Count(written, []byte("\n"))}, []int{1, 1})
+}
+
+func TestOldRevisitsAreExportedMended(t *testing.T) {
+	answer := warc.Response{ID: warc.ID("copy"), URL: "https://a.example/copy", Date: noon(), Status: 200, Body: []byte(homePage)}
+	revisit := gunzip(t, string(warc.EncodeRevisit(answer, warc.Original{URL: "https://a.example/", Date: noon()})))
+	var stored bytes.Buffer
+	member := gzip.NewWriter(&stored)
+	_, err := strings.NewReplacer("/revisit/", "/revisits/", "WARC-Truncated: length\r\n", "").WriteString(member, revisit)
+	must(t, errors.Join(err, member.Close()))
+	answer.URL = "https://a.example/"
+	s := rowsOf()
+	s.WARC = each[io.Reader](bytes.NewReader(slices.Concat(warc.EncodeInfo(warc.Info{}), stored.Bytes(), warc.Encode(answer))))
+
+	files := unzip(t, exported(t, "wacz", s))
+	equal(t, "warcinfo records", strings.Count(gunzip(t, files[archivePath]), "WARC-Type: warcinfo"), 1)
+	var indexed []string
+	for line := range strings.Lines(gunzip(t, files[blocksPath])) {
+		var at struct {
+			Offset int `json:",string"`
+			Length int `json:",string"`
+		}
+		must(t, json.Unmarshal([]byte(strings.SplitN(line, " ", 3)[2]), &at))
+		indexed = append(indexed, gunzip(t, files[archivePath][at.Offset:][:at.Length]))
+	}
+	equal(t, "records", indexed, []string{gunzip(t, string(warc.Encode(answer))), revisit})
+}
+
+func TestSorterMergesItsParts(t *testing.T) {
+	s, dice := sorter{limit: 500}, rand.New(rand.NewPCG(1, 2))
+	defer s.close()
+	var want, got []string
+	for range 2000 {
+		want = append(want, fmt.Sprintln(dice.IntN(1500)))
+		must(t, s.add(want[len(want)-1]))
+	}
+	must(t, s.each(func(line string) error {
+		got = append(got, line)
+		return nil
+	}))
+	equal(t, "parts", len(s.ends) > 10, true)
+	equal(t, "lines", got, slices.Sorted(slices.Values(want)))
 }

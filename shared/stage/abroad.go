@@ -52,7 +52,7 @@ func (v *visit) askRobotsAbroad(ctx, writes context.Context, o, at *origin) (mov
 	request := v.robotsCall(o.URL(), at)
 	request.Jar, request.gap = web.LoadJar(nil), h.Spacing.Delay
 	v.countRequest()
-	r := v.fetchRobots(ctx, request)
+	r := v.fetchRobots(ctx, o, request)
 	if h.Spacing.Last = r.end; r.cancelled {
 		return false, nil
 	}

@@ -63,17 +63,14 @@ func (v *visit) fetchPage(ctx context.Context, e crawl.Entry, request call) repl
 	}
 
 	r.bounce, r.size = redirects(a.Status) && response.Location == e.URL && response.SetCookie, len(response.Body)
-	plain := warc.Response{
-		ID: recordID(v.plan.id, r.page), URL: e.URL, Date: a.FetchedAt, Status: a.Status,
-		Header: response.Header, Body: response.Body, Digest: warc.Digest(response.Body), Truncated: response.Truncated,
-	}
+	plain := v.plan.capture(r.page, e.URL, response)
 	if a.Outcome == crawl.OK {
 		a.Digest, r.page.Validators = plain.Digest, validatorsOf(response.Header)
 	}
 	if a.Outcome == crawl.OK && kind == "html" && v.plan.renders(e, plain) {
 		v.render(ctx, &r, request, plain)
 	} else {
-		r.page.Record = warc.Encode(plain)
+		r.page.Record, r.page.Request = warc.Encode(plain), v.plan.requestRecord(plain, response)
 		if a.Digest != "" && r.size <= v.keptBodies() {
 			r.body = response.Body
 		}
@@ -126,7 +123,7 @@ func (p *plan) bodyLimit(link crawl.Link, kind string) (size int64, truncate boo
 
 // answerOf gives the outcome of a request, as if it were the last try.
 func (p *plan) answerOf(e crawl.Entry, r reply) crawl.Answer {
-	a := crawl.Answer{FetchedAt: r.end.UTC()}
+	a := crawl.Answer{FetchedAt: r.start.UTC()}
 	if r.response != nil {
 		a.Status, a.ContentType = r.response.Status, headerText(r.response.Header.Get("Content-Type"))
 	}

@@ -6,16 +6,53 @@ import (
 	"weft/shared/crawl"
 	"weft/shared/store"
 	"weft/shared/warc"
+	"weft/shared/web"
 )
 
 // archive is a segment's lasting WARC object, as it is put together.
 type archive struct {
-	key     string
+	key string
+	// info goes before the first record.
+	info    warc.Info
 	records [][]byte
 	size    int64
 }
 
-func (j *job) newArchive() *archive { return &archive{key: store.WARCKey(j.segment)} }
+// newArchive takes nothing from the clock or the settings that a repeated step might find changed, as
+// the rows of one copy must fit the object of another.
+func (j *job) newArchive() *archive {
+	key := store.WARCKey(j.segment)
+	return &archive{key: key, info: warc.Info{ID: warc.ID(key), Source: j.plan.id.Source}}
+}
+
+// capture returns an answer to a URL as the page's record holds it.
+func (p *plan) capture(page crawl.Page, url string, r *web.Response) warc.Response {
+	return warc.Response{
+		ID: recordID(p.id, page), URL: url, Date: page.Answer.FetchedAt, IP: r.IP, Status: r.Status,
+		Header: r.Header, Body: r.Body, Digest: warc.Digest(r.Body), Truncated: r.Truncated,
+	}
+}
+
+// requestRecord returns nil unless the crawl is for an archive.
+func (p *plan) requestRecord(answer warc.Response, r *web.Response) []byte {
+	if !p.Assets {
+		return nil
+	}
+	return warc.EncodeRequest(answer, r.Sent)
+}
+
+// robotsPage keeps an answer from the way to an origin's robots.txt. Its row says nothing definite, so it
+// replaces no answer to a link to that file.
+func (p *plan) robotsPage(o *origin, r reply) crawl.Page {
+	answer := crawl.Answer{FetchedAt: r.start.UTC(), Unasked: true}
+	page := crawl.Page{
+		Link: crawl.Link{URL: crawl.RobotsURL(o.Origin), Asset: true}, Robots: true,
+		Answer: skipped(answer, crawl.RuleAsset, "kept to show the rules that the crawl obeyed"),
+	}
+	kept := p.capture(page, o.URL(), r.response)
+	page.Record, page.Request = warc.Encode(kept), p.requestRecord(kept, r.response)
+	return page
+}
 
 // bytes returns the whole object, which is empty if no row has a record.
 func (a *archive) bytes() []byte { return slices.Concat(a.records...) }
@@ -34,7 +71,11 @@ func (a *archive) add(row *crawl.Row, fetched crawl.Page, original *crawl.Origin
 			record, row.Stored = warc.EncodeRevisit(head, warc.Original{ID: original.Record, URL: target, Date: original.FetchedAt}), false
 		}
 	}
-	row.Plain, row.WARC = a.append(fetched.Plain), a.append(record)
+	if a.size == 0 && record != nil {
+		a.info.Date = row.FetchedAt
+		a.append(warc.EncodeInfo(a.info))
+	}
+	row.Request, row.Plain, row.WARC = a.append(fetched.Request), a.append(fetched.Plain), a.append(record)
 }
 
 func (a *archive) append(record []byte) crawl.Extent {

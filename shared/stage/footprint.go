@@ -20,7 +20,7 @@ const (
 
 // footprint is the memory of a page as it stands.
 func footprint(page *crawl.Page) int {
-	return len(page.Record) + len(page.Plain) + cap(page.Content) + (4+len(page.Links)+len(page.Refused))*linkSize
+	return len(page.Request) + len(page.Record) + len(page.Plain) + cap(page.Content) + (4+len(page.Links)+len(page.Refused))*linkSize
 }
 
 func footprints(pages []crawl.Page) (sum int) {

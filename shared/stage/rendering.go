@@ -43,9 +43,10 @@ func (v *visit) render(ctx context.Context, r *reply, request call, plain warc.R
 	}
 	dom := plain
 	dom.URL, dom.Body, dom.Digest = renderedPrefix+plain.URL, result.HTML, warc.Digest(result.HTML)
-	dom.Header = plain.Header.Clone()
+	dom.IP, dom.Header = "", plain.Header.Clone()
 	dom.Header.Set("Content-Type", "text/html; charset=utf-8")
 	plain.ID = warc.ID("plain " + plain.ID)
+	page.Request = v.plan.requestRecord(plain, r.response)
 	// The same shell can show other content next time, so its validators say nothing.
 	page.Plain, page.Record, page.Answer.Digest, page.Validators = warc.Encode(plain), warc.Encode(dom), dom.Digest, crawl.Validators{}
 }

@@ -21,10 +21,10 @@ const serverPatience = 5 * time.Second
 // reply is what one request came to.
 type reply struct {
 	// response is nil if no answer came.
-	response *web.Response
-	err      error
-	end      time.Time
-	latency  time.Duration
+	response   *web.Response
+	err        error
+	start, end time.Time
+	latency    time.Duration
 	// fault is set if another try may go better.
 	fault *crawl.Fault
 	// cancelled is set if the request was cut short from our side, which costs no try.
@@ -66,20 +66,19 @@ func (v *visit) call(url string, o *origin, keys []seeds.Key) call {
 
 // ask makes one request.
 func (v *visit) ask(ctx context.Context, request call) reply {
-	var r reply
+	r, limit := reply{start: v.now()}, request.Limit
 	var waited time.Duration
-	began, limit := v.now(), request.Limit
 	request.Room = func(size, most int) error {
 		defer func(from time.Time) { waited += v.now().Sub(from) }(v.now())
 		return request.memory.Grow(ctx, size, most)
 	}
 	request.Limit = func(status int, header http.Header, head []byte) (int64, bool) {
-		r.latency = v.now().Sub(began) - waited
+		r.latency = v.now().Sub(r.start) - waited
 		return limit(status, header, head)
 	}
 	request.Pause = func() {
 		_ = crawl.Sleep(ctx, request.gap) // an ended ctx also ends the request
-		began = v.now()
+		r.start = v.now()
 	}
 	client, err := v.client(ctx, v.plan, v.fallback)
 	if err != nil {

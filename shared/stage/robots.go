@@ -103,7 +103,7 @@ func (v *visit) askRobots(ctx, writes context.Context, o *origin) (moved bool, e
 	if !v.awaitTurn(ctx) {
 		return false, nil
 	}
-	r := v.fetchRobots(ctx, v.robotsCall(target, at))
+	r := v.fetchRobots(ctx, o, v.robotsCall(target, at))
 	if v.ended(r); r.cancelled {
 		return false, nil
 	}
@@ -149,10 +149,15 @@ func (v *visit) robotsCall(url string, at *origin) call {
 	return request
 }
 
-// fetchRobots asks for a robots.txt, which its caller is done with before the visit waits again.
-func (v *visit) fetchRobots(ctx context.Context, request call) reply {
-	defer request.memory.Release()
-	return v.ask(ctx, request)
+// fetchRobots makes an origin's next request for its robots.txt, and with assets keeps the answer.
+func (v *visit) fetchRobots(ctx context.Context, o *origin, request call) reply {
+	r, kept := v.ask(ctx, request), 0
+	if v.plan.Assets && r.err == nil {
+		page := v.plan.robotsPage(o, r)
+		v.pages, v.bytes, kept = append(v.pages, page), v.bytes+len(r.response.Body), footprint(&page)
+	}
+	request.memory.Keep(kept)
+	return r
 }
 
 // followRobots applies RFC 9309 to a reply, and returns the rules' text if that is what it held.

@@ -80,6 +80,7 @@ func (d *decompressor) head(record []byte) (r Response, size int, err error) {
 	r = Response{
 		ID:        fields.Get("Warc-Record-Id"),
 		URL:       fields.Get("Warc-Target-Uri"),
+		IP:        fields.Get("Warc-Ip-Address"),
 		Digest:    fields.Get("Warc-Payload-Digest"),
 		Truncated: fields.Get("Warc-Truncated") != "",
 	}

@@ -18,7 +18,7 @@ import (
 const (
 	version        = "WARC/1.1"
 	crlf           = "\r\n"
-	revisitProfile = "http://netpreserve.org/warc/1.1/revisits/identical-payload-digest"
+	revisitProfile = "http://netpreserve.org/warc/1.1/revisit/identical-payload-digest"
 	level          = 1
 	// keptBuffer is the largest buffer that a pooled compressor holds on to.
 	keptBuffer = 1 << 20
@@ -48,11 +48,8 @@ func Encode(r Response) []byte {
 // EncodeRevisit returns a record with r's HTTP headers, which says that its body is the same as that of another.
 // r.Body may be left out if r.Digest is set, as DecodeHead does.
 func EncodeRevisit(r Response, of Original) []byte {
-	head := recordHead("revisit", r)
-	head = field(head, "WARC-Profile", revisitProfile)
-	if of.ID != "" {
-		head = field(head, "WARC-Refers-To", of.ID)
-	}
+	head := profileFields(recordHead("revisit", r))
+	head = optionalField(head, "WARC-Refers-To", of.ID)
 	head = field(head, "WARC-Refers-To-Target-URI", of.URL)
 	head = field(head, "WARC-Refers-To-Date", date(of.Date))
 	length := r.Header.Get("Content-Length")
@@ -62,37 +59,58 @@ func EncodeRevisit(r Response, of Original) []byte {
 	return pack(head, httpHead(r, length), nil)
 }
 
+// profileFields appends what the standard asks of a revisit that keeps its HTTP headers.
+func profileFields(head []byte) []byte {
+	return field(field(head, "WARC-Profile", revisitProfile), "WARC-Truncated", "length")
+}
+
+func beginHead(kind, id string) []byte {
+	head := append(make([]byte, 0, 512), version+crlf...)
+	return field(field(head, "WARC-Type", kind), "WARC-Record-ID", id)
+}
+
+// captureHead begins a record with the fields that a request and its answer share.
+func captureHead(kind, id string, r Response) []byte {
+	head := field(beginHead(kind, id), "WARC-Target-URI", r.URL)
+	head = field(head, "WARC-Date", date(r.Date))
+	return optionalField(head, "WARC-IP-Address", r.IP)
+}
+
 func recordHead(kind string, r Response) []byte {
 	if r.Digest == "" {
 		r.Digest = Digest(r.Body)
 	}
-	head := append(make([]byte, 0, 512), version+crlf...)
-	head = field(head, "WARC-Type", kind)
-	head = field(head, "WARC-Record-ID", r.ID)
-	head = field(head, "WARC-Target-URI", r.URL)
-	head = field(head, "WARC-Date", date(r.Date))
-	head = field(head, "WARC-Payload-Digest", r.Digest)
+	head := field(captureHead(kind, r.ID, r), "WARC-Payload-Digest", r.Digest)
 	return field(head, "Content-Type", "application/http; msgtype=response")
 }
 
 // httpHead always says HTTP/1.1, the only version that replay tools parse.
 func httpHead(r Response, length string) []byte {
 	head := fmt.Appendf(make([]byte, 0, 512), "HTTP/1.1 %03d %s"+crlf, r.Status, http.StatusText(r.Status))
-	for _, name := range slices.Sorted(maps.Keys(r.Header)) {
+	return append(optionalField(httpFields(head, r.Header), "Content-Length", length), crlf...)
+}
+
+// httpFields appends the headers, but for those that say how a body travelled.
+func httpFields(head []byte, header http.Header) []byte {
+	for _, name := range slices.Sorted(maps.Keys(header)) {
 		switch http.CanonicalHeaderKey(name) {
 		case "Content-Encoding", "Transfer-Encoding", "Content-Length":
 			continue
 		}
 		if httpguts.ValidHeaderFieldName(name) {
-			for _, value := range r.Header[name] {
+			for _, value := range header[name] {
 				head = field(head, name, value)
 			}
 		}
 	}
-	if length != "" {
-		head = field(head, "Content-Length", length)
+	return head
+}
+
+func optionalField(head []byte, name, value string) []byte {
+	if value == "" {
+		return head
 	}
-	return append(head, crlf...)
+	return field(head, name, value)
 }
 
 // field appends one header line. Control bytes become spaces, so that a value cannot start another line.
@@ -111,12 +129,17 @@ func date(t time.Time) string { return t.UTC().Format(time.RFC3339Nano) }
 
 func pack(head, httpHead, body []byte) []byte {
 	head = field(head, "Content-Length", strconv.Itoa(len(httpHead)+len(body)))
+	return deflate(slices.Concat(head, []byte(crlf), httpHead), body)
+}
+
+// deflate ends a record, and returns it as a gzip member.
+func deflate(heads, body []byte) []byte {
 	c := compressors.Get().(*compressor)
 	defer compressors.Put(c)
 	c.out.Reset()
 	c.zip.Reset(&c.out)
 	// A bytes.Buffer takes every write, so nothing below can fail.
-	_, _ = c.zip.Write(slices.Concat(head, []byte(crlf), httpHead))
+	_, _ = c.zip.Write(heads)
 	_ = c.zip.Flush() // a reader pauses here, so DecodeHead inflates none of the body
 	_, _ = c.zip.Write(body)
 	_, _ = c.zip.Write([]byte(crlf + crlf))

@@ -16,7 +16,8 @@ import (
 type Response struct {
 	ID        string // the record's, from ID
 	URL       string
-	Date      time.Time
+	Date      time.Time // when the request began
+	IP        string    // the server's address, if it is known
 	Status    int
 	Header    http.Header
 	Body      []byte // with no content or transfer encoding

@@ -18,7 +18,7 @@ func sample() Response {
 	body := []byte("<p>hello</p>")
 	return Response{
 		ID: ID("one"), URL: "http://a.example/x?y=|", Date: time.Date(2030, 1, 2, 4, 4, 5, 6e6, time.FixedZone("", 3600)),
-		Status: 200, Body: body, Digest: Digest(body),
+		IP: "192.0.2.7", Status: 200, Body: body, Digest: Digest(body),
 		Header: http.Header{
 			"Content-Type": {"text/html"}, "Link": {"<a>", "<b>"},
 			"Content-Encoding": {"br"}, "transfer-encoding": {"chunked"}, "Content-Length": {"7"},
@@ -54,15 +54,16 @@ func TestRecordText(t *testing.T) {
 	r := sample()
 	const httpHead = "HTTP/1.1 200 OK\r\nContent-Type: text/html\r\nLink: <a>\r\nLink: <b>\r\nContent-Length: 12\r\n\r\n"
 	common := "WARC-Record-ID: " + r.ID + "\r\nWARC-Target-URI: http://a.example/x?y=|\r\nWARC-Date: 2030-01-02T03:04:05.006Z\r\n" +
-		"WARC-Payload-Digest: " + r.Digest + "\r\nContent-Type: application/http; msgtype=response\r\n"
+		"WARC-IP-Address: 192.0.2.7\r\nWARC-Payload-Digest: " + r.Digest + "\r\nContent-Type: application/http; msgtype=response\r\n"
 	want := fmt.Sprintf("WARC/1.1\r\nWARC-Type: response\r\n%sContent-Length: %d\r\n\r\n%s<p>hello</p>\r\n\r\n", common, len(httpHead)+12, httpHead)
 	if diff := cmp.Diff(want, inflate(t, Encode(r))); diff != "" {
 		t.Error(diff)
 	}
 
 	of := Original{ID: ID("first"), URL: "http://a.example/", Date: time.Date(2029, 1, 1, 0, 0, 0, 0, time.UTC)}
-	want = fmt.Sprintf("WARC/1.1\r\nWARC-Type: revisit\r\n%sWARC-Profile: %s\r\nWARC-Refers-To: %s\r\nWARC-Refers-To-Target-URI: http://a.example/\r\n"+
-		"WARC-Refers-To-Date: 2029-01-01T00:00:00Z\r\nContent-Length: %d\r\n\r\n%s\r\n\r\n", common, revisitProfile, of.ID, len(httpHead), httpHead)
+	want = fmt.Sprintf("WARC/1.1\r\nWARC-Type: revisit\r\n%sWARC-Profile: %s\r\nWARC-Truncated: length\r\nWARC-Refers-To: %s\r\nWARC-Refers-To-Target-URI: http://a.example/\r\n"+
+		"WARC-Refers-To-Date: 2029-01-01T00:00:00Z\r\nContent-Length: %d\r\n\r\n%s\r\n\r\n", common,
+		"http://netpreserve.org/warc/1.1/revisit/identical-payload-digest", of.ID, len(httpHead), httpHead)
 	head, err := DecodeHead(Encode(r))
 	if err != nil || head.Body != nil {
 		t.Fatalf("got %+v, %v", head, err)
@@ -71,6 +72,24 @@ func TestRecordText(t *testing.T) {
 		if diff := cmp.Diff(want, inflate(t, EncodeRevisit(from, of))); diff != "" {
 			t.Error(diff)
 		}
+	}
+}
+
+func TestRequestAndInfoText(t *testing.T) {
+	r := sample()
+	block := "GET /x?y=| HTTP/1.1\r\nHost: a.example\r\nAccept: */*\r\n\r\n"
+	want := fmt.Sprintf("WARC/1.1\r\nWARC-Type: request\r\nWARC-Record-ID: %s\r\nWARC-Target-URI: http://a.example/x?y=|\r\n"+
+		"WARC-Date: 2030-01-02T03:04:05.006Z\r\nWARC-IP-Address: 192.0.2.7\r\nWARC-Concurrent-To: %s\r\n"+
+		"Content-Type: application/http; msgtype=request\r\nContent-Length: %d\r\n\r\n%s\r\n\r\n", ID("request "+r.ID), r.ID, len(block), block)
+	if diff := cmp.Diff(want, inflate(t, EncodeRequest(r, http.Header{"Accept": {"*/*"}}))); diff != "" {
+		t.Error(diff)
+	}
+
+	block = "software: weft\r\nformat: WARC File Format 1.1\r\nisPartOf: news\r\nrobots: obey\r\n"
+	want = fmt.Sprintf("WARC/1.1\r\nWARC-Type: warcinfo\r\nWARC-Record-ID: %s\r\nWARC-Date: 2030-01-02T03:04:05.006Z\r\n"+
+		"Content-Type: application/warc-fields\r\nContent-Length: %d\r\n\r\n%s\r\n\r\n", r.ID, len(block), block)
+	if diff := cmp.Diff(want, inflate(t, EncodeInfo(Info{ID: r.ID, Date: r.Date, Source: "news"}))); diff != "" {
+		t.Error(diff)
 	}
 }
 

@@ -6,6 +6,7 @@ package web
 import (
 	"context"
 	"io"
+	"net"
 	"net/http"
 	"net/http/httptrace"
 	"sync/atomic"
@@ -69,6 +70,8 @@ type Response struct {
 	Truncated bool        // Body was cut at the limit
 	Location  string      // canonical; "" if there is none, or it is unusable
 	SetCookie bool        // the answer added, changed or removed a cookie in the jar
+	IP        string      // the server's address; "" through a proxy
+	Sent      http.Header // the request's headers, with filler for the values of cookies and of the Door's
 }
 
 // New returns a client, having read the cookies file and ca_file.
@@ -145,7 +148,8 @@ func (c *Client) exchange(ctx context.Context, r Request, hangUp func()) (*Respo
 	if err != nil {
 		return nil, err
 	}
-	answer, err := c.send(ctx, r, at)
+	response := &Response{}
+	answer, err := c.send(ctx, r, at, response)
 	if err != nil {
 		if err = explain(err); err == errHeaderSize { //nolint:errorlint // explain returns it as it is
 			return &Response{Header: http.Header{}, Unread: true}, err
@@ -155,7 +159,7 @@ func (c *Client) exchange(ctx context.Context, r Request, hangUp func()) (*Respo
 	defer answer.Body.Close()
 
 	secrets := c.door.secretsFor(r.URL, at.host)
-	response := &Response{Status: answer.StatusCode, Header: answer.Header}
+	response.Status, response.Header = answer.StatusCode, answer.Header
 	if response.Header == nil {
 		response.Header = http.Header{}
 	}
@@ -186,13 +190,21 @@ func (c *Client) exchange(ctx context.Context, r Request, hangUp func()) (*Respo
 	return response, nil
 }
 
-func (c *Client) send(ctx context.Context, r Request, at target) (*http.Response, error) {
+// send notes in response what it sends, and where.
+func (c *Client) send(ctx context.Context, r Request, at target, response *Response) (*http.Response, error) {
 	transport, relayed := c.simulated, false
 	if transport == nil {
 		var err error
 		if transport, relayed, err = c.network.route(ctx, at, r.Private || c.settings.AllowPrivate); err != nil {
 			return nil, err
 		}
+	}
+	if transport != http.RoundTripper(c.network.proxied) {
+		ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GotConn: func(got httptrace.GotConnInfo) {
+			if peer, ok := got.Conn.RemoteAddr().(*net.TCPAddr); ok {
+				response.IP = peer.IP.String()
+			}
+		}})
 	}
 	accept := "*/*"
 	if c.settings.Wants("html") {
@@ -207,6 +219,7 @@ func (c *Client) send(ctx context.Context, r Request, at target) (*http.Response
 		header[http.CanonicalHeaderKey(name)] = values
 	}
 	at.query = c.door.admit(r, at, header)
+	response.Sent = c.door.withoutValues(header, r.Secrets)
 	request := &http.Request{Method: http.MethodGet, URL: at.url(relayed), Host: at.authority, Header: header}
 	if r.Head {
 		request.Method = http.MethodHead
