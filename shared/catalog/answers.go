@@ -120,7 +120,7 @@ func (s *step) putAnswer(url string, old, now Answer) {
 		return
 	}
 	s.answers.Set(url, now)
-	s.urls.Set(url, true)
+	s.urls.Set(url, nil)
 	if old.body() == now.body() && old.rank(url) == now.rank(url) {
 		return
 	}

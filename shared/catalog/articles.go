@@ -111,7 +111,7 @@ func (s *step) joinArticles() {
 		for url := range pages {
 			done[xxh3.HashString128(url)] = true
 			s.articles.members.Set(url, members[url])
-			s.urls.Set(url, true)
+			s.urls.Set(url, nil)
 		}
 	}
 }

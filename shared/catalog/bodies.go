@@ -73,7 +73,7 @@ func (s *step) settleBodies() {
 			if now.Original = cmp.Or(now.Original, url); arrived == nil && now.Original == old.Original {
 				break
 			}
-			s.urls.Set(url, true)
+			s.urls.Set(url, &now)
 		}
 		s.bodies.Set(digest, now)
 	}

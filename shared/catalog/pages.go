@@ -63,9 +63,9 @@ func (p Page) sameRow(other Page) bool {
 func (s *step) settlePages() {
 	drafts, near, records := lsm.Scratch[*Page](s.DB), s.newNearPass(), s.newRecordsPass()
 	defer drafts.Drop()
-	for url := range s.urls.All() {
+	for url, b := range s.urls.All() {
 		a := s.answers.Get(url)
-		page, print := s.draft(url, a)
+		page, print := s.draft(url, a, b)
 		drafts.Set(url, &page)
 		near.note(url, a, print)
 	}
@@ -87,11 +87,14 @@ func (s *step) settlePages() {
 }
 
 // draft returns a URL's page, as far as it follows from its answer, and its print if that is to be compared.
-func (s *step) draft(url string, a Answer) (p Page, print []byte) {
+func (s *step) draft(url string, a Answer, b *body) (p Page, print []byte) {
 	if a.body() == "" {
 		return p, nil
 	}
-	b, article := s.bodies.Get(a.Digest), s.articles.members.Get(url)
+	if b == nil {
+		b = new(s.bodies.Get(a.Digest))
+	}
+	article := s.articles.members.Get(url)
 	if b.Original != url {
 		p.Original = b.Original
 	}

@@ -52,12 +52,13 @@ type step struct {
 	rows lsm.Map[Answer]
 	// contents has the bodies whose content has come or gone.
 	contents lsm.Map[*content]
-	// digests and urls have the bodies and the URLs that need another look.
-	digests, urls lsm.Map[bool]
+	// digests and urls have the bodies and the URLs that need another look. A URL comes with its body if that was at hand.
+	digests lsm.Map[bool]
+	urls    lsm.Map[*body]
 }
 
 func (c *Catalog) newStep() *step {
-	return &step{c, lsm.Scratch[Answer](c.DB), lsm.Scratch[*content](c.DB), lsm.Scratch[bool](c.DB), lsm.Scratch[bool](c.DB)}
+	return &step{c, lsm.Scratch[Answer](c.DB), lsm.Scratch[*content](c.DB), lsm.Scratch[bool](c.DB), lsm.Scratch[*body](c.DB)}
 }
 
 func (c *Catalog) takeIn(ctx context.Context, files []string) error {

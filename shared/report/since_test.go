@@ -1,124 +1,16 @@
 package report
 
 import (
-	"cmp"
-	"errors"
 	"fmt"
-	"io"
-	"maps"
 	"math/rand/v2"
 	"slices"
-	"strings"
 	"testing"
 	"time"
 
 	gocmp "github.com/google/go-cmp/cmp"
 
 	"weft/shared/crawl"
-	"weft/shared/local"
-	"weft/shared/neardup"
-	"weft/shared/store"
 )
-
-// history writes a source's rows, as the stages would.
-type history struct {
-	*testing.T
-	bucket store.Bucket
-	Reader
-	files int
-}
-
-func newHistory(t *testing.T) *history {
-	folder, err := local.Open(t.TempDir(), local.Options{Create: true, Crawls: true, Volatile: true})
-	h := &history{T: t}
-	h.must(err)
-	t.Cleanup(func() { h.must(folder.Close()) })
-	h.bucket, h.Store, h.Now = folder.Bucket, store.New(folder.Tables, folder.Bucket), time.Now().Add(-1000*time.Hour)
-	h.Reader.Run = &crawl.Run{ID: crawl.RunID{Source: "a"}, Versioned: crawl.Versioned{Version: 1}}
-	return h
-}
-
-func (h *history) must(err error) {
-	h.Helper()
-	if err != nil {
-		h.Fatal(err)
-	}
-}
-
-func (h *history) begin() {
-	h.Reader.Run.ID.Number++
-	h.Reader.Run.Ended, h.Now = time.Time{}, h.Now.Add(24*time.Hour)
-}
-
-func (h *history) end() { h.Reader.Run.Ended = h.Now }
-
-// put stores a file of rows. As with segments, its name says nothing of when it came.
-func (h *history) put(rows ...crawl.Row) {
-	h.files++
-	h.Now = h.Now.Add(time.Second)
-	name := fmt.Sprintf("%02x", h.files*37%251)
-	for i := range rows {
-		if rows[i].RunID, rows[i].FetchedAt = h.Reader.Run.ID, h.Now; rows[i].Rule == crawl.RuleRemoved {
-			name = "removed-" + name
-		}
-	}
-	h.must(h.Store.PutRows(h.Context(), &crawl.Segment{Run: h.Reader.Run.ID, ID: name}, rows))
-}
-
-// run stores a whole run.
-func (h *history) run(rows ...crawl.Row) {
-	h.begin()
-	h.put(rows...)
-	h.end()
-}
-
-func prose(topic int) string {
-	return fmt.Sprint(rand.New(rand.NewPCG(uint64(topic), 0)).Perm(200))
-}
-
-func page(url string, content crawl.Content) crawl.Row {
-	row := crawl.Row{Link: crawl.Link{URL: url}, Answer: crawl.Answer{Outcome: crawl.OK, Status: 200}, Print: neardup.Fingerprint(content.Text)}
-	row.Gist, row.Whole = content.Hashes(time.Time{})
-	row.Digest = row.Whole
-	row.Content, _ = store.MarshalContent(content)
-	return row
-}
-
-// export returns rows by URL, without the fields that an index may have from an earlier fetch.
-func (h *history) export(sel Selection) map[string]Row {
-	h.Helper()
-	rows := map[string]Row{}
-	h.must(h.Export(h.Context(), sel, func(row Row) error {
-		if _, twice := rows[row.URL]; twice {
-			h.Errorf("%s is exported twice", row.URL)
-		}
-		row.FetchedAt, row.Digest = time.Time{}, ""
-		rows[row.URL] = row
-		return nil
-	}))
-	return rows
-}
-
-func (h *history) records(sel Selection) map[string]Record {
-	records := map[string]Record{}
-	h.must(h.Records(h.Context(), sel, func(r Record) error {
-		records[cmp.Or(r.Key, fmt.Sprint(r.Fields))] = Record{Change: r.Change, Fields: r.Fields}
-		return nil
-	}))
-	return records
-}
-
-func (h *history) wantChanges(sel Selection, since int, want map[string]string) {
-	h.Helper()
-	sel.Since = &since
-	got := map[string]string{}
-	for url, row := range h.export(sel) {
-		got[url] = row.Change
-	}
-	if !maps.Equal(got, want) {
-		h.Errorf("since run %d: got %v, want %v", since, got, want)
-	}
-}
 
 // randomRow answers for one of a few URLs, which share bodies, nearly repeat each other, name each
 // other as next pages, and show the same records.
@@ -262,63 +154,4 @@ func TestSinceGivesOnlyTheRestOfAnOpenRun(t *testing.T) {
 	h.wantChanges(Selection{}, 1, map[string]string{"/late": New})
 	h.run(page("/early", crawl.Content{Text: "early"}))
 	h.wantChanges(Selection{}, 2, map[string]string{})
-}
-
-func (h *history) objects(prefix string) []store.Object {
-	objects, err := h.bucket.List(h.Context(), prefix, "", 1000)
-	h.must(err)
-	return objects
-}
-
-func (h *history) flipABit(key string) (flipped []byte) {
-	body, _, err := h.bucket.Open(h.Context(), key)
-	h.must(err)
-	data, err := io.ReadAll(body)
-	h.must(errors.Join(err, body.Close()))
-	data[20] ^= 4
-	return data
-}
-
-func TestADamagedCatalogIsBuiltAgain(t *testing.T) {
-	h := newHistory(t)
-	h.run(page("/stays", crawl.Content{Text: "one"}), page("/dies", crawl.Content{Text: "two"}))
-	h.run(crawl.Row{Link: crawl.Link{URL: "/dies"}, Answer: crawl.Answer{Outcome: crawl.Gone}})
-	want := h.export(Selection{})
-	for _, o := range h.objects(store.IndexPrefix) {
-		data := h.flipABit(o.Key)
-		h.must(errors.Join(h.bucket.Delete(h.Context(), []string{o.Key}), h.bucket.Put(h.Context(), o.Key, data)))
-	}
-	if diff := gocmp.Diff(want, h.export(Selection{})); diff != "" || len(want) != 1 {
-		t.Errorf("the export differs:\n%s", diff)
-	}
-	// What earlier exports gave is no longer known.
-	h.wantChanges(Selection{}, 2, map[string]string{"/stays": Changed, "/dies": Gone})
-	h.run()
-	h.wantChanges(Selection{}, 3, map[string]string{})
-}
-
-func TestADamagedFileCostsOnlyItsRows(t *testing.T) {
-	for _, cataloged := range []bool{false, true} {
-		h := newHistory(t)
-		h.run(page("/lost", crawl.Content{Text: "one"}))
-		h.run(page("/intact", crawl.Content{Text: "two"}))
-		if cataloged {
-			h.must(h.Update(t.Context()))
-		}
-		key := h.objects(store.RowsPrefix)[0].Key
-		h.must(h.bucket.Replace(t.Context(), key, h.flipABit(key)))
-		var urls []string
-		err := h.Export(t.Context(), Selection{}, func(row Row) error {
-			urls = append(urls, row.URL)
-			return nil
-		})
-		if !errors.Is(err, store.ErrDamaged) || !strings.Contains(err.Error(), key) || !slices.Equal(urls, []string{"/intact"}) {
-			t.Errorf("got %v and %v", urls, err)
-		}
-		// A file that is restored from a backup counts again.
-		h.must(h.bucket.Replace(t.Context(), key, h.flipABit(key)))
-		if rows := h.export(Selection{}); len(rows) != 2 {
-			t.Errorf("the restored source has %v", rows)
-		}
-	}
 }

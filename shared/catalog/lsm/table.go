@@ -21,6 +21,8 @@ const (
 	partSize  = 64 * chunkSize
 )
 
+var tableOptions = sstable.WriterOptions{TableFormat: sstable.TableFormatPebblev6, BlockSize: 16 << 10}
+
 var pebbleOptions = func() *pebble.Options {
 	o := &pebble.Options{}
 	o.EnsureDefaults()
@@ -58,7 +60,7 @@ func (db *DB) newTable(entries iter.Seq2[[]byte, []byte]) *table {
 	if db.fail(t.create()); db.Err() != nil {
 		return t
 	}
-	w := sstable.NewWriter(tableWriter{bufio.NewWriterSize(t.file, 64<<10)}, sstable.WriterOptions{TableFormat: sstable.TableFormatPebblev6})
+	w := sstable.NewWriter(tableWriter{bufio.NewWriterSize(t.file, 64<<10)}, tableOptions)
 	for key, value := range entries {
 		db.fail(w.Set(key, value))
 	}

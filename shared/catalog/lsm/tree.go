@@ -7,16 +7,13 @@ import (
 	"iter"
 	"slices"
 	"unsafe"
-
-	"github.com/cockroachdb/pebble/v2"
-	"github.com/cockroachdb/pebble/v2/sstable"
 )
 
 const (
 	// bufferSize is how many bytes of writes a map holds before they become a table.
 	bufferSize = 8 << 20
 	// maxTables is how many tables may pile up before some are merged.
-	maxTables = 24
+	maxTables = 12
 	// growth is how many times larger a table must be than all newer ones together, to be left out of their merge.
 	growth = 4
 )
@@ -30,8 +27,8 @@ type tree struct {
 	tables, spilled []*table
 	buffer          []byte
 	entries         []entry
-	// idle holds iterators over tables, each still at the block that it read last.
-	idle []*pebble.Iterator
+	// idle holds cursors over tables, each still where it read last.
+	idle []*cursor
 }
 
 // entry is a write in the buffer. head is the first bytes of its key, which settle most comparisons.
@@ -80,7 +77,9 @@ func (t *tree) flush() {
 	if len(t.spilled) == 0 {
 		return
 	}
-	t.closeIterators()
+	if t.closeCursors(); t.name != "" {
+		t.spilled = t.db.merge(t.spilled, len(t.tables) == 0)
+	}
 	t.tables, t.spilled, t.buffer, t.entries = append(t.spilled, t.tables...), nil, nil, nil
 	if len(t.tables) > maxTables {
 		t.compact()
@@ -88,7 +87,7 @@ func (t *tree) flush() {
 }
 
 func (t *tree) compact() {
-	t.closeIterators()
+	t.closeCursors()
 	t.tables = t.db.merge(t.tables, true)
 }
 
@@ -98,21 +97,21 @@ func (t *tree) from(key string) iter.Seq2[[]byte, []byte] {
 		if len(t.tables) == 0 || t.db.err != nil {
 			return
 		}
-		var it *pebble.Iterator
+		var it *cursor
 		if last := len(t.idle) - 1; last >= 0 {
 			it, t.idle = t.idle[last], t.idle[:last]
-		} else if it = t.db.iterate(t.tables); it == nil {
+		} else if it = t.db.newCursor(t.tables); it == nil {
 			return
 		}
-		for ok := it.SeekGE([]byte(key)); ok && t.db.err == nil && yield(it.Key(), it.Value()); {
-			ok = it.Next()
+		for it.seek([]byte(key)); it.Valid() && t.db.err == nil && yield(it.Key(), it.Value()); {
+			it.next()
 		}
 		t.db.fail(unreadable(it.Error()))
 		t.idle = append(t.idle, it)
 	}
 }
 
-func (t *tree) closeIterators() {
+func (t *tree) closeCursors() {
 	for _, it := range t.idle {
 		_ = it.Close() // its error has been noted
 	}
@@ -120,21 +119,10 @@ func (t *tree) closeIterators() {
 }
 
 func (t *tree) close() {
-	t.closeIterators()
+	t.closeCursors()
 	for _, table := range append(t.tables, t.spilled...) {
 		table.close()
 	}
-}
-
-// iterate returns an iterator over tables, or nil after an error.
-func (db *DB) iterate(tables []*table) *pebble.Iterator {
-	files := make([][]sstable.ReadableFile, len(tables))
-	for i, table := range tables {
-		files[i] = []sstable.ReadableFile{table}
-	}
-	it, err := pebble.NewExternalIter(pebbleOptions, nil, files)
-	db.fail(unreadable(err))
-	return it
 }
 
 // merge makes one table of the newest, so that those which remain grow geometrically. If no table

@@ -1,0 +1,120 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"math/rand/v2"
+	"strconv"
+	"testing"
+	"time"
+
+	"weft/shared/crawl"
+	"weft/shared/local"
+	"weft/shared/neardup"
+	"weft/shared/store"
+)
+
+// history writes a source's rows, as the stages would.
+type history struct {
+	testing.TB
+	bucket store.Bucket
+	Reader
+	files int
+}
+
+func newHistory(t testing.TB) *history {
+	folder, err := local.Open(t.TempDir(), local.Options{Create: true, Crawls: true, Volatile: true})
+	h := &history{TB: t}
+	h.must(err)
+	t.Cleanup(func() { h.must(folder.Close()) })
+	h.bucket, h.Store, h.Now = folder.Bucket, store.New(folder.Tables, folder.Bucket), time.Now().Add(-1000*time.Hour)
+	h.Reader.Run = &crawl.Run{ID: crawl.RunID{Source: "a"}, Versioned: crawl.Versioned{Version: 1}}
+	return h
+}
+
+func (h *history) must(err error) {
+	h.Helper()
+	if err != nil {
+		h.Fatal(err)
+	}
+}
+
+func (h *history) begin() {
+	h.Reader.Run.ID.Number++
+	h.Reader.Run.Ended, h.Now = time.Time{}, h.Now.Add(24*time.Hour)
+}
+
+func (h *history) end() { h.Reader.Run.Ended = h.Now }
+
+// put stores a file of rows. As with segments, its name says nothing of when it came.
+func (h *history) put(rows ...crawl.Row) {
+	h.files++
+	h.Now = h.Now.Add(time.Second)
+	name := fmt.Sprintf("%04x", h.files*40503%65536)
+	for i := range rows {
+		if rows[i].RunID, rows[i].FetchedAt = h.Reader.Run.ID, h.Now; rows[i].Rule == crawl.RuleRemoved {
+			name = "removed-" + name
+		}
+	}
+	h.must(h.Store.PutRows(h.Context(), &crawl.Segment{Run: h.Reader.Run.ID, ID: name}, rows))
+}
+
+// run stores a whole run.
+func (h *history) run(rows ...crawl.Row) {
+	h.begin()
+	h.put(rows...)
+	h.end()
+}
+
+func prose(topic int) string {
+	var text []byte
+	for _, word := range rand.New(rand.NewPCG(uint64(topic), 0)).Perm(200) {
+		text = append(strconv.AppendInt(text, int64(word), 10), ' ')
+	}
+	return string(text)
+}
+
+func page(url string, content crawl.Content) crawl.Row {
+	row := crawl.Row{Link: crawl.Link{URL: url}, Answer: crawl.Answer{Outcome: crawl.OK, Status: 200}, Print: neardup.Fingerprint(content.Text)}
+	row.Gist, row.Whole = content.Hashes(time.Time{})
+	row.Digest = row.Whole
+	row.Content, _ = store.MarshalContent(content)
+	return row
+}
+
+// export returns rows by URL, without the fields that an index may have from an earlier fetch.
+func (h *history) export(sel Selection) map[string]Row {
+	h.Helper()
+	rows := map[string]Row{}
+	h.must(h.Export(h.Context(), sel, func(row Row) error {
+		if _, twice := rows[row.URL]; twice {
+			h.Errorf("%s is exported twice", row.URL)
+		}
+		row.FetchedAt, row.Digest = time.Time{}, ""
+		rows[row.URL] = row
+		return nil
+	}))
+	return rows
+}
+
+func (h *history) records(sel Selection) map[string]Record {
+	records := map[string]Record{}
+	h.must(h.Records(h.Context(), sel, func(r Record) error {
+		records[cmp.Or(r.Key, fmt.Sprint(r.Fields))] = Record{Change: r.Change, Fields: r.Fields}
+		return nil
+	}))
+	return records
+}
+
+func (h *history) wantChanges(sel Selection, since int, want map[string]string) {
+	h.Helper()
+	sel.Since = &since
+	got := map[string]string{}
+	for url, row := range h.export(sel) {
+		got[url] = row.Change
+	}
+	if !maps.Equal(got, want) {
+		h.Errorf("since run %d: got %v, want %v", since, got, want)
+	}
+}
