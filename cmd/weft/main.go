@@ -15,6 +15,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"weft/shared/budget"
 	"weft/shared/config"
 	"weft/shared/store"
 )
@@ -47,6 +48,7 @@ func usage(err error) error {
 func usagef(format string, args ...any) error { return usage(fmt.Errorf(format, args...)) }
 
 func main() {
+	budget.LimitHeap()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	// net/http logs what broken servers send, which is neither safe to print nor of use.
 	log.SetOutput(io.Discard)
@@ -69,7 +71,7 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	root.AddCommand(
 		crawlCommand(), recrawlCommand(), reparseCommand(), exportCommand(), changesCommand(), whyCommand(),
 		pauseCommand(), resumeCommand(), denyCommand(), extractCommand(), robotsCommand(),
-		statusCommand(), serveCommand(), costCommand(),
+		statusCommand(), serveCommand(), costCommand(), repairCommand(), pruneCommand(), deleteCommand(),
 	)
 	root.SetArgs(args)
 	root.SetOut(stdout)

@@ -48,7 +48,9 @@ type place struct {
 	// A laptop has neither of these.
 	deadLetters store.DeadLetters
 	region      string
-	close       func() error
+	// crawling reports whether anything may be running the stages.
+	crawling func() bool
+	close    func() error
 }
 
 func (w *where) check() error {
@@ -79,7 +81,7 @@ func (w *where) open(ctx context.Context, why purpose) (*place, error) {
 	if err := w.check(); err != nil {
 		return nil, err
 	}
-	p := &place{close: func() error { return nil }}
+	p := &place{crawling: func() bool { return true }, close: func() error { return nil }}
 	if w.stack != "" {
 		stack, err := cloud.OpenIn(ctx, w.stack, w.region())
 		if err != nil {
@@ -93,7 +95,7 @@ func (w *where) open(ctx context.Context, why purpose) (*place, error) {
 		} else if err != nil {
 			return nil, err
 		}
-		p.home, p.close = stage.Home{Tables: folder.Tables, Bucket: folder.Bucket}, folder.Close
+		p.home, p.crawling, p.close = stage.Home{Tables: folder.Tables, Bucket: folder.Bucket}, folder.Crawling, folder.Close
 	}
 	p.home.Log = slog.New(slog.NewTextHandler(w.command.ErrOrStderr(), &slog.HandlerOptions{Level: slog.LevelWarn}))
 	p.store = store.New(p.home.Tables, p.home.Bucket)
@@ -129,6 +131,37 @@ func (w *where) with(ctx context.Context, why purpose, body func(*place, *crawl.
 		return p.unknownSource(ctx, w.source)
 	}
 	return body(p, run)
+}
+
+// withSources is with for a command that works on every source, unless --source names one.
+func (w *where) withSources(ctx context.Context, body func(p *place, names []string) error) (err error) {
+	p, err := w.open(ctx, toLook)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, p.close()) }()
+	sources, err := p.store.Sources(ctx)
+	if err != nil {
+		return err
+	}
+	var names []string
+	for _, s := range sources {
+		if s.Name == w.source || !w.command.Flags().Changed("source") {
+			names = append(names, s.Name)
+		}
+	}
+	if len(names) == 0 {
+		return p.unknownSource(ctx, w.source)
+	}
+	return body(p, names)
+}
+
+// addWhereAll is addWhere for such a command.
+func addWhereAll(c *cobra.Command) *where {
+	w := addWhere(c)
+	flag := c.Flags().Lookup("source")
+	flag.Usage, flag.DefValue = "only the source of this `name` (default all)", ""
+	return w
 }
 
 func (p *place) reader(last *crawl.Run) report.Reader {

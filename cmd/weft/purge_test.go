@@ -29,6 +29,7 @@ func TestPurgeKeepsToItsPort(t *testing.T) {
 	p.weft(0, "deny @a/ --purge")
 	wantText(t, p.stored(), "!Quartermasters", "!Zebrafish", "sells rope")
 	p.wantRows("", map[string]string{neighbour: "ok"})
+	p.wantRows("--since 1", map[string]string{"@a/": "gone", "@a/list": "gone"})
 	status, _ := p.weft(0, "status --json")
 	wantText(t, status, `"cause":"","rows":1,`)
 

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -18,8 +19,8 @@ import (
 
 const maxGetKeys = 100
 
-// tables is store.Tables on DynamoDB. It reads with BatchGetItem and Query alone, and the
-// functions' roles allow nothing else.
+// tables is store.Tables on DynamoDB. Apart from Keys it reads with BatchGetItem and Query alone,
+// and the functions' roles allow nothing else.
 type tables struct {
 	db    *dynamodb.Client
 	names map[store.Table]string
@@ -148,19 +149,48 @@ func (t *tables) Due(ctx context.Context, by time.Time, batch func([]store.Key) 
 			if err != nil {
 				return fmt.Errorf("reading the due index: %w", err)
 			}
-			if len(page.Items) == 0 {
-				continue
-			}
-			keys := make([]store.Key, len(page.Items))
-			for i, a := range page.Items {
-				keys[i] = decodeKey(store.Frontier, a)
-			}
-			if err := batch(keys); err != nil {
+			if err := passKeys(store.Frontier, page.Items, batch); err != nil {
 				return err
 			}
 		}
 	}
 	return nil
+}
+
+func (t *tables) Keys(ctx context.Context, table store.Table, prefixes []string, batch func([]store.Key) error) error {
+	values, conditions := attributes{}, make([]string, len(prefixes))
+	for i, prefix := range prefixes {
+		name := fmt.Sprint(":prefix", i)
+		values[name], conditions[i] = text(prefix), "begins_with("+PartAttribute+", "+name+")"
+	}
+	pages := dynamodb.NewScanPaginator(t.db, &dynamodb.ScanInput{
+		TableName:                 new(t.names[table]),
+		ConsistentRead:            new(true),
+		ProjectionExpression:      new(PartAttribute + ", " + SortAttribute),
+		FilterExpression:          new(strings.Join(conditions, " OR ")),
+		ExpressionAttributeValues: values,
+	})
+	for len(prefixes) > 0 && pages.HasMorePages() {
+		page, err := pages.NextPage(ctx)
+		if err != nil {
+			return fmt.Errorf("listing table %s: %w", table, err)
+		}
+		if err := passKeys(table, page.Items, batch); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func passKeys(table store.Table, items []attributes, batch func([]store.Key) error) error {
+	if len(items) == 0 {
+		return nil
+	}
+	keys := make([]store.Key, len(items))
+	for i, a := range items {
+		keys[i] = decodeKey(table, a)
+	}
+	return batch(keys)
 }
 
 func appendItems(items []store.Item, table store.Table, stored []attributes) ([]store.Item, error) {

@@ -114,7 +114,7 @@ func (h *holder) answer(ctx context.Context, q request, r *reply) (err error) {
 	case callCompact:
 		err = h.bucket.Compact(ctx)
 	case callKeys:
-		r.Keys, err = h.tables.Keys(ctx, q.Name, q.Keys[0], q.Limit)
+		r.Keys, err = h.tables.keysAfter(q.Name, q.Keys[0])
 	default:
 		err = fmt.Errorf("the weft that holds the data folder is too old to know the call %q", q.Method)
 	}

@@ -69,10 +69,11 @@ func (l *looker) Compact(ctx context.Context) error {
 	return err
 }
 
-// Keys implements store.KeyLister.
-func (l *looker) Keys(ctx context.Context, prefix string, after store.Key, limit int) ([]store.Key, error) {
-	r, err := l.call(ctx, request{Method: callKeys, Name: prefix, Keys: []store.Key{after}, Limit: limit})
-	return r.Keys, err
+func (l *looker) Keys(ctx context.Context, table store.Table, prefixes []string, batch func([]store.Key) error) error {
+	return pageKeys(table, prefixes, batch, func(prefix string, after store.Key) ([]store.Key, error) {
+		r, err := l.call(ctx, request{Method: callKeys, Name: prefix, Keys: []store.Key{after}})
+		return r.Keys, err
+	})
 }
 
 func (l *looker) Open(ctx context.Context, key string) (io.ReadCloser, store.Object, error) {

@@ -52,7 +52,8 @@ func (b *bucket) append(key string, data []byte) error {
 
 // extend writes an object at the end of a locked pack, and its index entries to the batch.
 func (b *bucket) extend(p *pack, key string, data []byte, batch *pebble.Batch) error {
-	if p.file == nil || p.end.size >= maxPackSize {
+	// What is written to a pack that has been cut or removed since it was opened would be lost with it.
+	if p.file == nil || p.end.size >= maxPackSize || b.fileSize(p.end.file) < p.end.size {
 		if err := b.openPack(p, key, false); err != nil {
 			return err
 		}

@@ -30,6 +30,7 @@ const (
 const (
 	headerSize   = 16
 	dueBatch     = 500
+	keysBatch    = 5000
 	readsPerLock = 256
 )
 
@@ -136,10 +137,32 @@ func (t *tables) Scan(_ context.Context, r store.Range) (items []store.Item, err
 	return items, err
 }
 
-// Keys implements store.KeyLister.
-func (t *tables) Keys(_ context.Context, prefix string, after store.Key, limit int) (keys []store.Key, err error) {
+func (t *tables) Keys(_ context.Context, table store.Table, prefixes []string, batch func([]store.Key) error) error {
+	return pageKeys(table, prefixes, batch, t.keysAfter)
+}
+
+// pageKeys is Keys in calls that each read one batch.
+func pageKeys(table store.Table, prefixes []string, batch func([]store.Key) error, next func(string, store.Key) ([]store.Key, error)) error {
+	for _, prefix := range prefixes {
+		for after := (store.Key{Table: table}); ; {
+			keys, err := next(prefix, after)
+			if err != nil {
+				return err
+			} else if len(keys) == 0 {
+				break
+			}
+			after = keys[len(keys)-1]
+			if err := batch(keys); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (t *tables) keysAfter(prefix string, after store.Key) (keys []store.Key, err error) {
 	start := encodeKey(store.Key{Table: after.Table, Part: prefix})
-	err = walk(t.db, start[:len(start)-1], encodeKey(after), limit, func(key, _ []byte) error {
+	err = walk(t.db, start[:len(start)-1], encodeKey(after), keysBatch, func(key, _ []byte) error {
 		keys = append(keys, decodeKey(key))
 		return nil
 	})

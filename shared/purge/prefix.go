@@ -36,7 +36,7 @@ func port(url string) string {
 
 // Result is what a purge has done, or would do.
 type Result struct {
-	// URLs are forgotten, and Rows and Links (refused ones) removed.
+	// URLs are forgotten, Rows lose their content and records, and Links (refused ones) are removed.
 	URLs, Rows, Links int
 	// Sites counts those URLs by source and origin, and Spared the ones that differ only in their port.
 	Sites, Spared map[Site]int
@@ -66,7 +66,7 @@ func Prefix(ctx context.Context, s *store.Store, target Target, dryRun bool) (Re
 		}
 		p := &purge{
 			source: src, target: target, result: &result,
-			named: map[string]bool{}, traces: map[string]trace{}, lost: map[string]bool{}, removed: map[string]bool{},
+			named: map[string]bool{}, lost: map[string]bool{}, removed: map[string]bool{},
 		}
 		if err := p.run(ctx, dryRun); err != nil {
 			return result, fmt.Errorf("purging source %s: %w", src.name, err)
@@ -85,9 +85,8 @@ type purge struct {
 	result *Result
 
 	// files holds the rows files with rows of the target, and named the WARC objects that any row names.
-	files  []string
-	named  map[string]bool
-	traces map[string]trace
+	files []string
+	named map[string]bool
 	// lost holds the digests whose body or content goes with those rows.
 	lost map[string]bool
 	// removed holds the URLs that need a tombstone, and forgotten those whose records change.
@@ -97,7 +96,7 @@ type purge struct {
 	affected bool
 }
 
-// run removes the target's rows last, since they are what tells a second try which digests are lost.
+// run strips the target's rows last, since they are what tells a second try which digests are lost.
 func (p *purge) run(ctx context.Context, dryRun bool) error {
 	err := steps(ctx, p.surveyRows, p.surveyStaged, p.surveyURLs, func(ctx context.Context) error { return p.dropLinks(ctx, dryRun) })
 	if err != nil || dryRun {
@@ -106,8 +105,37 @@ func (p *purge) run(ctx context.Context, dryRun bool) error {
 	if !p.affected {
 		return p.blankUnnamed(ctx)
 	}
-	// An index that a reader builds between the two recounts would still have the rows.
-	return steps(ctx, p.forget, p.stripOrphans, p.scrubStaged, p.blankUnnamed, p.recount, p.dropRows, p.recount)
+	return steps(ctx, p.forget, p.stripOrphans, p.scrub, p.blankUnnamed, p.recount, p.stripTarget)
+}
+
+// surveyStaged finds the bodies that a page of the target has claimed, but has not yet stored.
+func (p *purge) surveyStaged(ctx context.Context) error {
+	return p.eachObject(ctx, store.StagedPrefix, func(ctx context.Context, o store.Object) error {
+		pages, err := p.store.ReadStaged(ctx, o.Key)
+		if err != nil {
+			return err
+		}
+		var digests []string
+		for _, page := range pages {
+			if p.target.has(page.Link.URL) {
+				digests = append(digests, page.Answer.Digest)
+			}
+		}
+		originals, err := p.store.Originals(ctx, p.name, digests...)
+		p.locked(func() {
+			p.affected = p.affected || len(digests) > 0
+			for _, o := range originals {
+				if p.target.has(o.URL) {
+					p.lost[o.Digest] = true
+				}
+			}
+		})
+		return err
+	})
+}
+
+func (p *purge) scrub(ctx context.Context) error {
+	return p.scrubStaged(ctx, func(page crawl.Page) bool { return p.target.has(page.Link.URL) || p.lost[page.Answer.Digest] })
 }
 
 func (p *purge) surveyURLs(ctx context.Context) error {
@@ -152,12 +180,12 @@ func (p *purge) forget(ctx context.Context) error {
 func (p *purge) dropLinks(ctx context.Context, dryRun bool) error {
 	return p.eachObject(ctx, store.LinksPrefix, func(ctx context.Context, o store.Object) error {
 		found := 0
-		_, err := p.store.EditRefused(ctx, o.Key, func(l *crawl.RefusedLink) bool {
+		err := p.store.DropRefused(ctx, o.Key, func(l crawl.RefusedLink) bool {
 			if !p.target.has(l.URL) && !p.target.has(l.Via) {
-				return true
+				return false
 			}
 			found++
-			return dryRun
+			return !dryRun
 		})
 		p.locked(func() { p.result.Links += found })
 		return err

@@ -3,6 +3,7 @@ package purge
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -12,38 +13,9 @@ import (
 	"weft/shared/warc"
 )
 
-// trace is what the rows say of one of the target's URLs.
-type trace struct {
-	// page is when it last gave a page, and tombstone when it was last removed.
-	page, tombstone time.Time
-	// full counts its rows that have content or records, and bare the others.
-	full, bare int
-}
-
-func (t *trace) add(row *crawl.Row) {
-	switch {
-	case row.Rule == crawl.RuleRemoved:
-		t.tombstone = later(t.tombstone, row.FetchedAt)
-	case bare(row):
-		t.bare++
-	default:
-		t.full++
-	}
-	if row.Outcome == crawl.OK {
-		t.page = later(t.page, row.FetchedAt)
-	}
-}
-
-func later(a, b time.Time) time.Time {
-	if b.After(a) {
-		return b
-	}
-	return a
-}
-
 // surveyRows finds the target's rows, and the digests that are lost with them.
 func (p *purge) surveyRows(ctx context.Context) error {
-	held, revisited := map[string]bool{}, map[string]bool{}
+	last, held, revisited := map[string]moment{}, map[string]bool{}, map[string]bool{}
 	err := p.eachRowsFile(ctx, func(key string, rows []crawl.Row) {
 		found := false
 		for i := range rows {
@@ -53,9 +25,13 @@ func (p *purge) surveyRows(ctx context.Context) error {
 			}
 			switch holds := row.Stored || row.Content != nil; {
 			case p.target.has(row.URL):
-				t := p.traces[row.URL]
-				t.add(row)
-				p.traces[row.URL], found = t, true
+				if p.affected = true; last[row.URL].before(momentOf(row)) {
+					last[row.URL], p.removed[row.URL] = momentOf(row), row.Rule != crawl.RuleRemoved
+				}
+				if !bare(row) {
+					p.result.Rows++
+					found = true
+				}
 				if holds && shared(row.Answer) {
 					p.lost[row.Digest] = true
 				}
@@ -66,16 +42,10 @@ func (p *purge) surveyRows(ctx context.Context) error {
 			}
 		}
 		if found {
-			p.files, p.affected = append(p.files, key), true
+			p.files = append(p.files, key)
 		}
 	})
-	for url, t := range p.traces {
-		if p.result.Rows += t.full; t.page.IsZero() {
-			p.result.Rows += t.bare
-		} else if t.full > 0 || t.page.After(t.tombstone) {
-			p.removed[url] = true
-		}
-	}
+	maps.DeleteFunc(p.removed, func(_ string, needed bool) bool { return !needed })
 	// A revisit that was on its way during an earlier purge refers to a body that no row holds. While
 	// a run is open, that row may be yet to come.
 	for digest := range revisited {
@@ -95,25 +65,22 @@ func (p *purge) stripOrphans(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return p.eraseRows(ctx, files, func(row *crawl.Row) bool {
-		return p.lost[row.Digest] && (shared(row.Answer) || !row.Stored) && !p.target.has(row.URL) && !bare(row)
-	}, func(*crawl.Row) bool { return true })
-}
-
-// dropRows removes the target's rows. Those of a URL that has been a page stay, stripped: they tell
-// export --since what an index may hold, and which of its copies takes the page's place.
-func (p *purge) dropRows(ctx context.Context) error {
-	return p.eraseRows(ctx, p.files, func(row *crawl.Row) bool { return p.target.has(row.URL) }, func(row *crawl.Row) bool {
-		return row.Rule == crawl.RuleRemoved || !p.traces[row.URL].page.IsZero()
+	return p.stripRows(ctx, files, func(row *crawl.Row) bool {
+		return p.lost[row.Digest] && (shared(row.Answer) || !row.Stored) && !p.target.has(row.URL)
 	})
 }
 
-// eraseRows strips the chosen rows, and drops those that do not stay. It blanks their WARC records
-// first, since only the rows say where those are.
-func (p *purge) eraseRows(ctx context.Context, files []string, chosen, stays func(*crawl.Row) bool) error {
+// stripTarget leaves the target's rows in place, without content or records. They tell a catalog that
+// is built anew what an index may hold, and which copy of a page takes its place.
+func (p *purge) stripTarget(ctx context.Context) error {
+	return p.stripRows(ctx, p.files, func(row *crawl.Row) bool { return p.target.has(row.URL) })
+}
+
+// stripRows blanks the chosen rows' WARC records first, since only the rows say where those are.
+func (p *purge) stripRows(ctx context.Context, files []string, chosen func(*crawl.Row) bool) error {
 	return eachOf(ctx, files, func(ctx context.Context, key string) error {
 		rows, err := p.store.Rows(ctx, key)
-		rows = slices.DeleteFunc(rows, func(row crawl.Row) bool { return !chosen(&row) })
+		rows = slices.DeleteFunc(rows, func(row crawl.Row) bool { return bare(&row) || !chosen(&row) })
 		if err != nil || len(rows) == 0 {
 			return err
 		}
@@ -129,15 +96,12 @@ func (p *purge) eraseRows(ctx context.Context, files []string, chosen, stays fun
 				return err
 			}
 		}
-		_, err = p.store.EditRows(ctx, key, func(row *crawl.Row) bool {
-			if !chosen(row) {
-				return true
+		return p.store.EditRows(ctx, key, func(row *crawl.Row) {
+			if chosen(row) {
+				dropContent(row)
+				dropRecords(row)
 			}
-			dropContent(row)
-			dropRecords(row)
-			return stays(row)
 		})
-		return err
 	})
 }
 

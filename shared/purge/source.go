@@ -184,7 +184,7 @@ func (s source) forgetOriginals(ctx context.Context, digests []string) error {
 	return nil
 }
 
-// recount brings all that is derived from the source's URLs and rows in line with them.
+// recount brings all that is derived from the source's URLs in line with them.
 func (s source) recount(ctx context.Context) error {
 	// It keeps the next run from relying on the due lists, so it comes before they go.
 	if err := s.store.Recount(ctx, s.name); err != nil {

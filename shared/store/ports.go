@@ -88,14 +88,10 @@ type Tables interface {
 	// Due passes on, a batch at a time, the keys of the items that are due at or before the given
 	// time. The index may lag, so the caller must read the items. It may write while it is called.
 	Due(ctx context.Context, by time.Time, batch func([]Key) error) error
-}
-
-// KeyLister is implemented by tables that can list across partitions at little cost, which DynamoDB cannot.
-// It finds the items that no other record names any more, because damage has destroyed that record.
-type KeyLister interface {
-	// Keys returns, in order, the keys of after's table that follow it and whose Part has the prefix.
-	// Fewer than limit means that there are no more.
-	Keys(ctx context.Context, prefix string, after Key, limit int) ([]Key, error)
+	// Keys passes on, a batch at a time and in any order, the keys of the items whose Part has one of the
+	// prefixes, of which none may begin another. It may write while it is called. On DynamoDB it reads
+	// the whole table, so no stage may use it.
+	Keys(ctx context.Context, table Table, prefixes []string, batch func([]Key) error) error
 }
 
 // Object describes an object in the bucket.

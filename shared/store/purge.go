@@ -20,6 +20,24 @@ func (t *Tx) DeleteOriginal(source, digest string) {
 	t.delete(originalKey(source)(&crawl.Original{Digest: digest}), Any)
 }
 
+// EachOriginal passes on the records of all of a source's bodies.
+func (s *Store) EachOriginal(ctx context.Context, source string, each func(*crawl.Original)) error {
+	prefix := originalKey(source)(&crawl.Original{}).Part
+	return s.tables.Keys(ctx, Seen, []string{prefix}, func(keys []Key) error {
+		digests := make([]string, len(keys))
+		for i, key := range keys {
+			digests[i] = strings.TrimPrefix(key.Part, prefix)
+		}
+		originals, err := s.Originals(ctx, source, digests...)
+		for _, o := range originals {
+			if o.Exists() {
+				each(o)
+			}
+		}
+		return err
+	})
+}
+
 // Objects lists the objects of a source in one of the bucket's top-level folders.
 func (s *Store) Objects(ctx context.Context, folder, source string) (objects []Object, err error) {
 	prefixes := []string{folder + source + "/"}
@@ -54,6 +72,7 @@ func (s *Store) Compact(ctx context.Context) error { return s.bucket.Compact(ctx
 // SegmentOf returns the ID of the segment that has written an object of answers, rows or staged pages.
 func SegmentOf(key string) string {
 	id, _, _ := strings.Cut(path.Base(key), ".")
+	id, _, _ = strings.Cut(id, copyMark)
 	return id
 }
 
@@ -104,30 +123,32 @@ func (r replacing) Put(ctx context.Context, key string, data []byte) error {
 	return r.Replace(ctx, key, data)
 }
 
-// EditRows stores a rows file again, with the rows that edit keeps and as it leaves them. It returns
-// how many it has dropped.
-func (s *Store) EditRows(ctx context.Context, key string, edit func(*crawl.Row) (keep bool)) (int, error) {
-	return editLines(ctx, s, key, edit)
+// EditRows stores a rows file again, as edit leaves its rows.
+func (s *Store) EditRows(ctx context.Context, key string, edit func(*crawl.Row)) error {
+	return editLines(ctx, s, key, func(row *crawl.Row) bool {
+		edit(row)
+		return true
+	})
 }
 
-// EditRefused is EditRows for a file of refused links.
-func (s *Store) EditRefused(ctx context.Context, key string, edit func(*crawl.RefusedLink) (keep bool)) (int, error) {
-	return editLines(ctx, s, key, edit)
+// DropRefused removes links from a file of refused ones.
+func (s *Store) DropRefused(ctx context.Context, key string, drop func(crawl.RefusedLink) bool) error {
+	return editLines(ctx, s, key, func(link *crawl.RefusedLink) bool { return !drop(*link) })
 }
 
 // editLines keeps an unchanged line byte for byte, with any fields that this weft does not know, and
 // does not write an unchanged file.
-func editLines[T any](ctx context.Context, s *Store, key string, edit func(*T) bool) (dropped int, err error) {
+func editLines[T any](ctx context.Context, s *Store, key string, edit func(*T) (keep bool)) error {
 	var kept []byte
 	changed := false
-	err = s.eachLine(ctx, key, func(line []byte) (err error) {
+	err := s.eachLine(ctx, key, func(line []byte) (err error) {
 		var v T
 		if err := json.Unmarshal(line, &v); err != nil {
 			return err
 		}
 		was := v
 		if !edit(&v) {
-			dropped, changed = dropped+1, true
+			changed = true
 			return nil
 		}
 		if !reflect.DeepEqual(was, v) {
@@ -138,9 +159,9 @@ func editLines[T any](ctx context.Context, s *Store, key string, edit func(*T) b
 		return err
 	})
 	if errors.Is(err, ErrNotFound) {
-		return 0, nil
+		return nil
 	} else if err != nil || !changed {
-		return 0, err
+		return err
 	}
-	return dropped, s.bucket.Replace(ctx, key, pack(kept))
+	return s.bucket.Replace(ctx, key, pack(kept))
 }

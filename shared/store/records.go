@@ -4,10 +4,12 @@ import (
 	"bufio"
 	"bytes"
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io"
 	"net/textproto"
+	"path"
 	"strings"
 
 	"github.com/klauspost/compress/gzip"
@@ -118,4 +120,24 @@ func (s *Store) EditWARC(ctx context.Context, key string, edit func(records []by
 		return err
 	}
 	return s.bucket.Replace(ctx, key, records)
+}
+
+// copyMark follows the segment's ID in the key of an object that has only some of the segment's records.
+const copyMark = "~"
+
+// CopyRecords stores some of a WARC object's records beside it, and returns their new places by their old.
+func (s *Store) CopyRecords(ctx context.Context, records []WARCRecord) (map[crawl.Extent]crawl.Extent, error) {
+	var data []byte
+	for _, r := range records {
+		data = append(data, r.Member...)
+	}
+	// The same records get the same key, so a second try adds nothing.
+	old, sum := records[0].Object, sha256.Sum256(data)
+	at := crawl.Extent{Object: fmt.Sprintf("%s/%s%s%x.warc.gz", path.Dir(old), SegmentOf(old), copyMark, sum[:8])}
+	places := make(map[crawl.Extent]crawl.Extent, len(records))
+	for _, r := range records {
+		at.Offset, at.Length = at.Offset+at.Length, r.Length
+		places[r.Extent] = at
+	}
+	return places, s.bucket.Put(ctx, at.Object, data)
 }

@@ -3,6 +3,7 @@ package storetest
 import (
 	"bytes"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -21,6 +22,7 @@ func Tables(t *testing.T, tables store.Tables) {
 		{"the tables are separate", separateTables},
 		{"Scan keeps to its range", scanRanges},
 		{"Scan and Get read past 1 MB", largeReads},
+		{"Keys lists across partitions, and allows deletes", listKeys},
 		{"conditions", conditions},
 		{"a failed transaction applies nothing", atomicity},
 		{"PutEach judges each put alone", putEach},
@@ -193,4 +195,32 @@ func (p partition) clear(writes []store.Write) {
 	}
 	p.transact(deletes...)
 	p.expect(deletes...)
+}
+
+func listKeys(p partition) {
+	var puts []store.Write
+	for _, part := range []string{"/a/1", "/a/2", "/ab", "/b"} {
+		for _, sort := range []string{"x", "y"} {
+			w := p.put(sort, 1, "{}")
+			w.Part += part
+			puts = append(puts, w)
+		}
+	}
+	must(p.T, p.tables.Transact(p.Context(), puts))
+	take := func(table store.Table, prefixes ...string) (listed []string) {
+		must(p.T, p.tables.Keys(p.Context(), table, prefixes, func(keys []store.Key) error {
+			var deletes []store.Write
+			for _, key := range keys {
+				listed = append(listed, strings.TrimPrefix(key.Part, p.part)+key.Sort)
+				deletes = append(deletes, store.Write{Item: store.Item{Key: key}, Delete: true, If: store.Any})
+			}
+			return p.tables.Transact(p.Context(), deletes)
+		}))
+		slices.Sort(listed)
+		return listed
+	}
+	got := fmt.Sprint(take(store.Seen, p.part+"/"), take(store.Frontier, p.part+"/b", p.part+"/a/"), take(store.Frontier, p.part+"/"))
+	if want := "[] [/a/1x /a/1y /a/2x /a/2y /bx /by] [/abx /aby]"; got != want {
+		p.Errorf("Keys gave %s, want %s", got, want)
+	}
 }

@@ -1,0 +1,55 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/dustin/go-humanize"
+	"github.com/spf13/cobra"
+
+	"weft/shared/purge"
+)
+
+func deleteCommand() *cobra.Command {
+	c := &cobra.Command{
+		Use:     "delete --source NAME",
+		Short:   "Remove a source and all that it has stored",
+		Long:    "Remove a source's runs, URLs, answers, rows and cookies. The deny list and the other sources stay as they are.",
+		Example: "  weft delete --source news --dry-run",
+		Args:    cobra.NoArgs,
+	}
+	w, consent := addWhere(c), addConsent(c)
+	flag := c.Flags().Lookup("source")
+	flag.DefValue = ""
+	c.RunE = func(c *cobra.Command, _ []string) error {
+		if !flag.Changed {
+			return usagef("name the source to delete with --source; weft status lists them")
+		}
+		ctx := c.Context()
+		return w.withSources(ctx, func(p *place, _ []string) error {
+			agreed, err := consent.obtain(func(out io.Writer) (bool, error) {
+				h, err := purge.Measure(ctx, p.store, w.source)
+				if err == nil {
+					fmt.Fprintf(out, "To be deleted: source %s, with %s, %s and %s of files.\n",
+						w.source, count(h.Runs, "run"), count(h.URLs, "URL"), humanize.Bytes(uint64(h.Bytes)))
+				}
+				return true, err
+			})
+			if err != nil || !agreed {
+				return err
+			}
+			if err := purge.Delete(ctx, p.store, w.source, p.crawling()); errors.Is(err, purge.ErrRunning) {
+				return fmt.Errorf("source %s: %w; wait for it, or stop it with %s", w.source, err, w.next("pause"))
+			} else if err != nil {
+				return unfinished("deletion", err)
+			}
+			fmt.Fprintf(c.ErrOrStderr(), "Source %s is deleted.\n", w.source)
+			if file, _ := settingsFile(w.config); file.Has(w.source) {
+				fmt.Fprintln(c.ErrOrStderr(), "The settings file still names it, so a schedule would start it afresh.")
+			}
+			return nil
+		})
+	}
+	return c
+}

@@ -1,0 +1,65 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"time"
+
+	"github.com/dustin/go-humanize"
+	"github.com/spf13/cobra"
+
+	"weft/shared/config"
+	"weft/shared/purge"
+)
+
+func pruneCommand() *cobra.Command {
+	c := &cobra.Command{
+		Use:   "prune --older-than TIME",
+		Short: "Free the space of answers that later ones have replaced",
+		Long: "Remove the WARC records and the content of old answers that a later one has replaced.\n" +
+			"What is current stays, however old it is.",
+		Example: "  weft prune --older-than 30d --dry-run",
+		Args:    cobra.NoArgs,
+	}
+	w, consent := addWhereAll(c), addConsent(c)
+	olderThan := c.Flags().String("older-than", "", "only answers that were fetched longer ago than this `time`, such as 30d or 0")
+	c.RunE = func(c *cobra.Command, _ []string) error {
+		age, err := config.ParseDuration(*olderThan)
+		if err != nil {
+			return usagef("--older-than: %w", err)
+		}
+		ctx, before := c.Context(), time.Now().Add(-age)
+		return w.withSources(ctx, func(p *place, names []string) error {
+			agreed, err := consent.obtain(func(out io.Writer) (bool, error) { return pruneSources(ctx, out, p, names, before, true) })
+			if err != nil || !agreed {
+				return err
+			}
+			_, err = pruneSources(ctx, c.ErrOrStderr(), p, names, before, false)
+			if err := errors.Join(err, p.store.Compact(ctx)); err != nil {
+				return unfinished("prune", err)
+			}
+			return nil
+		})
+	}
+	return c
+}
+
+// pruneSources reports whether any answer goes.
+func pruneSources(ctx context.Context, out io.Writer, p *place, names []string, before time.Time, dryRun bool) (some bool, err error) {
+	heading := "Pruned"
+	if dryRun {
+		heading = "To be pruned"
+	}
+	for _, name := range names {
+		r, err := purge.Prune(ctx, p.store, name, before, dryRun)
+		if err != nil {
+			return some, fmt.Errorf("source %s: %w", name, err)
+		}
+		some = some || r.Answers > 0
+		fmt.Fprintf(out, "%s in source %s: %s, with %s of WARC records and %s of content before compression.\n",
+			heading, name, count(r.Answers, "answer"), humanize.Bytes(uint64(r.WARCBytes)), humanize.Bytes(uint64(r.ContentBytes)))
+	}
+	return some, nil
+}

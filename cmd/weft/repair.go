@@ -1,0 +1,56 @@
+package main
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"weft/shared/purge"
+)
+
+func repairCommand() *cobra.Command {
+	c := &cobra.Command{
+		Use:   "repair",
+		Short: "Check the stored data, and drop what is damaged",
+		Long: "Read all that is stored, drop what is damaged, and leave those URLs pending for the next crawl or recrawl.\n" +
+			"A page whose row is intact stays in the export.",
+		Example: "  weft repair && weft crawl",
+		Args:    cobra.NoArgs,
+	}
+	w := addWhereAll(c)
+	c.RunE = func(c *cobra.Command, _ []string) error {
+		ctx, out := c.Context(), c.ErrOrStderr()
+		return w.withSources(ctx, func(p *place, names []string) error {
+			for _, w.source = range names {
+				r, err := repairSource(ctx, p, w.source)
+				if err != nil {
+					return unfinished("repair", fmt.Errorf("source %s: %w", w.source, err))
+				}
+				if r == (purge.Repaired{}) {
+					fmt.Fprintf(out, "Source %s is intact.\n", w.source)
+					continue
+				}
+				fmt.Fprintf(out, "Source %s is repaired: damaged or missing objects %d, URLs to fetch again %d, pages that are not exported until then %d.\n",
+					w.source, r.Objects, r.Pending, r.Lost)
+				if r.Pending > 0 {
+					fmt.Fprintf(out, "To fetch them:\n  %s\n", w.next("crawl"))
+				}
+			}
+			return nil
+		})
+	}
+	return c
+}
+
+func repairSource(ctx context.Context, p *place, name string) (purge.Repaired, error) {
+	result, err := purge.Repair(ctx, p.store, name)
+	if err != nil {
+		return result, err
+	}
+	last, err := p.lastRun(ctx, name)
+	if err != nil || !last.Exists() {
+		return result, err
+	}
+	return result, p.reader(last).Verify(ctx)
+}

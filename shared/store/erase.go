@@ -1,0 +1,86 @@
+package store
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"weft/shared/crawl"
+)
+
+// The first words of the partitions that a source has to itself, and of those that are sorted by source.
+var (
+	ownKinds = map[Table][]string{
+		Frontier: {"run", "chunks", "segments", "claims", "losses", "catalog", "quota"},
+		Seen:     {"url", "body", "habits", "scope", "due", "secret"},
+	}
+	sharedKinds = map[Table][]string{Frontier: {"robots", "cookies"}}
+)
+
+// DeleteItems deletes every item that is a source's alone, but for its own record.
+func (s *Store) DeleteItems(ctx context.Context, source string) error {
+	for _, table := range []Table{Seen, Frontier} {
+		var prefixes []string
+		for _, kind := range ownKinds[table] {
+			prefixes = append(prefixes, kind+"/"+source)
+		}
+		for _, kind := range sharedKinds[table] {
+			prefixes = append(prefixes, kind+"/")
+		}
+		err := s.tables.Keys(ctx, table, prefixes, func(keys []Key) error {
+			return s.deleteKeys(ctx, slices.DeleteFunc(keys, func(key Key) bool { return key.source() != source }))
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (k Key) source() string {
+	kind, rest, _ := strings.Cut(k.Part, "/")
+	if slices.Contains(sharedKinds[k.Table], kind) {
+		return k.Sort
+	}
+	source, _, _ := strings.Cut(rest, "/")
+	return source
+}
+
+func (s *Store) deleteKeys(ctx context.Context, keys []Key) error {
+	// Items count towards a transaction's size even when it deletes them, and some kinds are large.
+	size := MaxTransactItems
+	if slices.ContainsFunc(keys, func(k Key) bool { return k.Table == Frontier || strings.HasPrefix(k.Part, "due/") }) {
+		size = maxTransactBytes / (2 * crawl.MaxChunkBytes)
+	}
+	for some := range slices.Chunk(keys, size) {
+		var t Tx
+		for _, key := range some {
+			t.delete(key, Any)
+		}
+		if err := s.Commit(ctx, &t); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// EachHost passes on every host's record, a batch at a time.
+func (s *Store) EachHost(ctx context.Context, batch func([]*crawl.Host) error) error {
+	return s.tables.Keys(ctx, Frontier, []string{hostPrefix}, func(keys []Key) error {
+		names := make([]string, len(keys))
+		for i, key := range keys {
+			names[i] = strings.TrimPrefix(key.Part, hostPrefix)
+		}
+		hosts, err := s.Hosts(ctx, names...)
+		if err != nil {
+			return err
+		}
+		return batch(hosts)
+	})
+}
+
+// DeleteSeedsFile deletes the record of a seeds file.
+func (t *Tx) DeleteSeedsFile(f *crawl.SeedsFile) { t.delete(fileKey(f), f.Version) }
+
+// DeleteSource deletes a source's own record.
+func (t *Tx) DeleteSource(s *crawl.Source) { t.delete(sourceKey(s), s.Version) }
