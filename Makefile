@@ -78,7 +78,7 @@ bench-scale:
 dist:
 	rm -rf dist/$(RELEASE)
 	GOOS=$(GOOS) GOARCH=$(GOARCH) $(BUILD) -o dist/$(RELEASE)/ ./cmd/weft
-	cp -R README.md LICENSE docs dist/$(RELEASE)/
+	cp -R README.md CHANGELOG.md LICENSE docs dist/$(RELEASE)/
 	tar -C dist -czf dist/$(RELEASE).tar.gz $(RELEASE)
 	rm -rf dist/$(RELEASE)
 	@echo dist/$(RELEASE).tar.gz

@@ -108,6 +108,9 @@ func (p *process) parse(in extract.Input, o extract.Options) (*extract.Document,
 		}
 		p.life.Load().die()
 	}
+	if p.world.web.page(in.URL).slow {
+		return nil, &extract.LimitError{Rule: extract.RuleParseTime}
+	}
 	return extract.Parse(in, o)
 }
 

@@ -256,3 +256,15 @@ func TestPagesThatUsuallyDieYoungAreNoOutage(t *testing.T) {
 		w.wantChanges(4, report.Gone, 15)
 	})
 }
+
+func TestAParseThatTakesTooLongKeepsTheContent(t *testing.T) {
+	t.Parallel()
+	inBothHomes(t, 1, faults{}, oneSite(2), func(w *world) {
+		w.crawl()
+		w.web.pages[site+"/p/1"] = page{text: "a new edition", slow: true}
+		w.recrawlAll()
+		if seen := w.seen(site + "/p/1"); seen.Setback.Outcome != crawl.Failed || len(w.rows(report.Selection{Since: new(1)})) > 0 {
+			w.fatalf("the page is %+v", seen)
+		}
+	})
+}

@@ -29,6 +29,8 @@ type page struct {
 	xml bool
 	// kills names the stage that dies of the page.
 	kills crawl.Stage
+	// slow makes its parse reach the time limit.
+	slow bool
 	// refusedBy names the rule that should keep the URL out.
 	refusedBy string
 	// direct, if set, is what a request gets unless it comes through the proxy.

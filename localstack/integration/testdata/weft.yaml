@@ -27,6 +27,8 @@ sources:
     content: {each: '$.items[*]', key: id, fields: {id: $.id, title: $.title}}
   history:
     content: {next_page: a.next}
+  released:
+    retention: 36500d
   costly:
     max_cost: 0.000001
     notify: '${ssm:/weft/weft-test/hook}'

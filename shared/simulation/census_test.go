@@ -1,0 +1,56 @@
+package simulation
+
+import (
+	"math/rand/v2"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+
+	"weft/shared/crawl"
+	"weft/shared/store"
+)
+
+// everyURL reads all of the source's records.
+func (w *world) everyURL() (all []*crawl.Seen) {
+	for at := (crawl.Cursor{}); at.Part < store.SeenParts; {
+		records, next, err := w.store.ScanSeen(w.t.Context(), source, at, 1000)
+		if err != nil {
+			w.fatalf("%v", err)
+		}
+		all, at = append(all, records...), next
+	}
+	return all
+}
+
+// A run that reads only the due lists must claim the URLs, and reach the totals, that reading all records would.
+func TestAnIncrementalRunMissesNothing(t *testing.T) {
+	t.Parallel()
+	const pages = 15
+	for seed := range uint64(sized(3, 40)) {
+		inBothHomes(t, seed, someFaults(seed), oneSite(pages), func(w *world) {
+			dice := rand.New(rand.NewPCG(seed, 0))
+			w.crawl()
+			for range 6 {
+				for range 5 {
+					w.web.editAtRandom(dice, pages)
+				}
+				time.Sleep(time.Duration(dice.IntN(150)) * time.Hour)
+				w.settings.MaxPages = []int{4, twoShards, twoShards}[dice.IntN(3)]
+				w.recrawl()
+				run := w.lastRun()
+				want := crawl.Totals{At: run.Census.At}
+				for _, seen := range w.everyURL() {
+					if want.Add(seen); run.Ending == crawl.Complete && seen.Run < run.ID.Number && seen.Claimable(run, crawl.Link{}) {
+						w.fatalf("%s has missed %+v", run.ID, seen)
+					}
+				}
+				diff := cmp.Diff(want, run.Census.Totals, cmpopts.EquateEmpty(), cmpopts.IgnoreFields(want, "Expires", "Outage"))
+				if !run.Incremental || diff != "" {
+					w.fatalf("%s is incremental: %t, and its totals differ (-want +got):\n%s", run.ID, run.Incremental, diff)
+				}
+			}
+		})
+	}
+}
