@@ -11,6 +11,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"weft/shared/crawl"
+	"weft/shared/purge"
 	"weft/shared/report"
 )
 
@@ -130,6 +131,9 @@ func (w *world) upsetAtRandom(dice *rand.Rand, pages int) (mend func()) {
 		return func() { w.settings.Exclude = nil }
 	case 2:
 		w.settings.Content.NextPage = []string{"", "a.next"}[dice.IntN(2)]
+	case 3:
+		_, err := purge.Prefix(w.t.Context(), w.store, purge.Target{URL: site + path}, false)
+		w.expect(err)
 	}
 	return func() {}
 }
