@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"weft/shared/purge"
+	"weft/shared/seeds"
 	"weft/shared/stage"
 	"weft/shared/store"
 	"weft/shared/urls"
@@ -64,12 +65,41 @@ func denyCommand() *cobra.Command {
 			return err
 		}
 		defer func() { err = errors.Join(err, p.close()) }()
+		if !o.list && !o.undo {
+			if err := refuseKey(c.Context(), p, target.URL); err != nil {
+				return err
+			}
+		}
 		if o.purge {
 			return o.denyAndPurge(c.Context(), p, prefix, target)
 		}
 		return o.deny(c.Context(), p, prefix)
 	}
 	return c
+}
+
+// refuseKey refuses a seed that is typed with its key. The entry would match nothing, and keep the key.
+func refuseKey(ctx context.Context, p *place, url string) error {
+	if !seeds.HasKeys(url) {
+		return nil
+	}
+	sources, err := p.store.Sources(ctx)
+	if err != nil {
+		return err
+	}
+	for _, source := range sources {
+		public, err := p.store.PublicURL(ctx, source.Name, url)
+		if err != nil {
+			return err
+		}
+		records, err := p.store.Seen(ctx, source.Name, public)
+		if err != nil {
+			return err
+		} else if public != url && records[0].Exists() {
+			return usagef("source %s knows this URL without its key; give it as %s", source.Name, shellWord(public))
+		}
+	}
+	return nil
 }
 
 func (o *denyOptions) denyAndPurge(ctx context.Context, p *place, prefix string, target purge.Target) error {

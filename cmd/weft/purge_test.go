@@ -37,6 +37,19 @@ func TestPurgeKeepsToItsPort(t *testing.T) {
 	wantText(t, p.stored(), "!sells rope")
 }
 
+func TestPurgeOfASeedWithAKey(t *testing.T) {
+	p := newProject(t)
+	const seed = "@a/fares?api_key=k9Xw27Qm41Zt85Lp"
+	p.page(seed, "Quartermasters whisper.")
+	p.weft(0, "crawl "+seed+" --delay 0")
+	_, advice := p.weft(2, "deny "+seed+" --purge")
+	for public := range p.export("") {
+		wantText(t, advice, public, "!k9Xw")
+		p.weft(0, "deny "+public+" --purge")
+	}
+	wantText(t, p.stored(), "!Quartermasters")
+}
+
 func TestPurgeTarget(t *testing.T) {
 	for typed, anyPort := range map[string]bool{
 		"example.org": true, "example.org/a:1/": true, "[::1]": true, "example.org/?to=http://b": true,

@@ -62,7 +62,7 @@ func (b *bucket) ReadAt(ctx context.Context, key string, offset, length int64) (
 	}
 	defer out.Body.Close()
 	if aws.ToInt64(out.ContentLength) != length {
-		return nil, b.failed("reading", key, fmt.Errorf("%d bytes at %d are not within the object", length, offset))
+		return nil, b.failed("reading", key, fmt.Errorf("%w: %d bytes at %d are not within the object", store.ErrDamaged, length, offset))
 	}
 	data := make([]byte, length)
 	if _, err := io.ReadFull(out.Body, data); err != nil {
@@ -150,8 +150,11 @@ func (b *bucket) failed(doing, key string, err error) error {
 	if err == nil {
 		return nil
 	}
-	if errorCode(err) == "NoSuchKey" {
+	switch errorCode(err) {
+	case "NoSuchKey":
 		err = store.ErrNotFound
+	case "InvalidRange":
+		err = fmt.Errorf("%w: the object is cut short", store.ErrDamaged)
 	}
 	return fmt.Errorf("%s %q in bucket %s: %w", doing, key, b.name, err)
 }

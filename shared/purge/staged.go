@@ -51,7 +51,7 @@ func (s source) dropUnfinishedWARC(ctx context.Context, segment string) error {
 	if err != nil || g.Stage != crawl.Dedup {
 		return err
 	}
-	if _, err := s.store.Record(ctx, crawl.Extent{Object: store.WARCKey(g), Length: 1}); err != nil {
+	if _, err := s.store.Record(ctx, crawl.Extent{Object: store.WARCKey(g), Length: 1}); err != nil && !errors.Is(err, store.ErrDamaged) {
 		return ignoreNotFound(err)
 	}
 	for range rowsLooks {
