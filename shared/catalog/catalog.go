@@ -4,7 +4,6 @@
 package catalog
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"iter"
@@ -210,6 +209,3 @@ func changes[V any](log lsm.Map[V], from Stamp) iter.Seq2[string, V] {
 		}
 	}
 }
-
-// Failure returns the first error, or else the damage that was met in the rows.
-func (c *Catalog) Failure() error { return cmp.Or(c.Err(), c.Damage) }

@@ -57,9 +57,9 @@ func (s *step) newNearPass() nearPass {
 func bandKey(band uint64) string { return string(binary.BigEndian.AppendUint64(nil, band)[3:]) }
 
 // note takes a page's present print, which is empty if the page is not to be compared.
-func (p nearPass) note(url string, a Answer, print neardup.Print) {
+func (p nearPass) note(url string, a Answer, fingerprint neardup.Print) {
 	l := p.near.likenesses.Get(url)
-	if bytes.Equal(l.Print, print) {
+	if bytes.Equal(l.Print, fingerprint) {
 		return
 	}
 	p.changed.Set(url, true)
@@ -76,11 +76,11 @@ func (p nearPass) note(url string, a Answer, print neardup.Print) {
 			p.orphans.Set(page, true)
 		}
 	}
-	if len(print) == 0 {
+	if len(fingerprint) == 0 {
 		p.near.likenesses.Delete(url)
 		return
 	}
-	l.Print, l.Born = print, cmp.Or(l.Born, number(a.Since)+moment(a.First))
+	l.Print, l.Born = fingerprint, cmp.Or(l.Born, number(a.Since)+moment(a.First))
 	p.enqueue(url, l)
 }
 

@@ -65,9 +65,9 @@ func (s *step) settlePages() {
 	defer drafts.Drop()
 	for url, b := range s.urls.All() {
 		a := s.answers.Get(url)
-		page, print := s.draft(url, a, b)
+		page, fingerprint := s.draft(url, a, b)
 		drafts.Set(url, &page)
-		near.note(url, a, print)
+		near.note(url, a, fingerprint)
 	}
 	s.Flush()
 	for url := range near.orphans.All() {
@@ -87,7 +87,7 @@ func (s *step) settlePages() {
 }
 
 // draft returns a URL's page, as far as it follows from its answer, and its print if that is to be compared.
-func (s *step) draft(url string, a Answer, b *body) (p Page, print []byte) {
+func (s *step) draft(url string, a Answer, b *body) (p Page, fingerprint []byte) {
 	if a.body() == "" {
 		return p, nil
 	}
@@ -112,9 +112,9 @@ func (s *step) draft(url string, a Answer, b *body) (p Page, print []byte) {
 	p.Facts = xxh3.HashString(fmt.Sprintln(a.Status, a.ContentType, a.Depth, a.Via, a.RedirectTo, a.Reason))
 	// A print covers one page, which says too little about an article of several.
 	if p.Exported() && a.Next == "" {
-		print = b.Content.Print
+		fingerprint = b.Content.Print
 	}
-	return p, print
+	return p, fingerprint
 }
 
 func (s *step) putPage(url string, old, now Page) {

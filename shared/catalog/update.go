@@ -12,21 +12,21 @@ import (
 func (c *Catalog) update(ctx context.Context) error {
 	last := c.source.Run
 	type files struct{ segments, removals []string }
-	fresh := map[int]files{}
+	unread := map[int]files{}
 	since := crawl.RunID{Source: last.ID.Source, Number: c.state.Closed}
 	err := c.source.Store.EachRowFile(ctx, since, func(file store.Object, run int) error {
-		switch f := fresh[run]; {
+		switch f := unread[run]; {
 		case c.applied.Get(file.Key):
 		case store.HoldsRemovals(file.Key):
-			fresh[run] = files{f.segments, append(f.removals, file.Key)}
+			unread[run] = files{f.segments, append(f.removals, file.Key)}
 		default:
-			fresh[run] = files{append(f.segments, file.Key), f.removals}
+			unread[run] = files{append(f.segments, file.Key), f.removals}
 		}
 		return nil
 	})
 	for run := max(c.state.Closed, 1); err == nil && run <= last.ID.Number; run++ {
 		c.state.Run = max(c.state.Run, run)
-		if err = c.takeIn(ctx, fresh[run].segments); err != nil {
+		if err = c.takeIn(ctx, unread[run].segments); err != nil {
 			break
 		}
 		// An export may have come between the run's end and a purge.
@@ -34,7 +34,7 @@ func (c *Catalog) update(ctx context.Context) error {
 			c.state.Closed = run
 			c.mark(run)
 		}
-		err = c.takeIn(ctx, fresh[run].removals)
+		err = c.takeIn(ctx, unread[run].removals)
 	}
 	if err != nil {
 		return err

@@ -29,7 +29,7 @@ func newHistory(t testing.TB) *history {
 	h.must(err)
 	t.Cleanup(func() { h.must(folder.Close()) })
 	h.bucket, h.Store, h.Now = folder.Bucket, store.New(folder.Tables, folder.Bucket), time.Now().Add(-1000*time.Hour)
-	h.Reader.Run = &crawl.Run{ID: crawl.RunID{Source: "a"}, Versioned: crawl.Versioned{Version: 1}}
+	h.Run = &crawl.Run{ID: crawl.RunID{Source: "a"}, Versioned: crawl.Versioned{Version: 1}}
 	return h
 }
 
@@ -41,11 +41,11 @@ func (h *history) must(err error) {
 }
 
 func (h *history) begin() {
-	h.Reader.Run.ID.Number++
-	h.Reader.Run.Ended, h.Now = time.Time{}, h.Now.Add(24*time.Hour)
+	h.Run.ID.Number++
+	h.Run.Ended, h.Now = time.Time{}, h.Now.Add(24*time.Hour)
 }
 
-func (h *history) end() { h.Reader.Run.Ended = h.Now }
+func (h *history) end() { h.Run.Ended = h.Now }
 
 // put stores a file of rows. As with segments, its name says nothing of when it came.
 func (h *history) put(rows ...crawl.Row) {
@@ -53,11 +53,11 @@ func (h *history) put(rows ...crawl.Row) {
 	h.Now = h.Now.Add(time.Second)
 	name := fmt.Sprintf("%04x", h.files*40503%65536)
 	for i := range rows {
-		if rows[i].RunID, rows[i].FetchedAt = h.Reader.Run.ID, h.Now; rows[i].Rule == crawl.RuleRemoved {
+		if rows[i].RunID, rows[i].FetchedAt = h.Run.ID, h.Now; rows[i].Rule == crawl.RuleRemoved {
 			name = "removed-" + name
 		}
 	}
-	h.must(h.Store.PutRows(h.Context(), &crawl.Segment{Run: h.Reader.Run.ID, ID: name}, rows))
+	h.must(h.Store.PutRows(h.Context(), &crawl.Segment{Run: h.Run.ID, ID: name}, rows))
 }
 
 // run stores a whole run.

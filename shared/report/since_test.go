@@ -65,9 +65,9 @@ func (x *index) follow(h *history) {
 		}
 	}
 	if diff := gocmp.Diff(h.export(x.Selection), x.rows) + gocmp.Diff(h.records(x.Selection), x.records); diff != "" {
-		h.Fatalf("%+v, from run %d to %d: the index differs (-export +index):\n%s", x.Selection, x.run, h.Reader.Run.ID.Number, diff)
+		h.Fatalf("%+v, from run %d to %d: the index differs (-export +index):\n%s", x.Selection, x.run, h.Run.ID.Number, diff)
 	}
-	x.run = h.Reader.Run.ID.Number
+	x.run = h.Run.ID.Number
 }
 
 func TestAnIndexThatFollowsSinceEqualsTheExport(t *testing.T) {
@@ -75,7 +75,7 @@ func TestAnIndexThatFollowsSinceEqualsTheExport(t *testing.T) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()
 			h, dice, urls := newHistory(t), rand.New(rand.NewPCG(seed, 1)), 4+int(seed)
-			h.Forgets, h.Reader.Run.Settings.Retention = seed%3 == 0, 60*time.Hour
+			h.Forgets, h.Run.Settings.Retention = seed%3 == 0, 60*time.Hour
 			var indexes []*index
 			for _, sel := range []Selection{{}, {Unique: true}, {HonorOptOuts: true}} {
 				indexes = append(indexes, &index{sel, 0, map[string]Row{}, map[string]Record{}})
