@@ -84,9 +84,11 @@ type purge struct {
 	target Target
 	result *Result
 
-	// files holds the rows files with rows of the target, and named the WARC objects that any row names.
+	// files holds the rows files in which the target has something to lose.
 	files []string
-	named map[string]bool
+	// archives holds the WARC objects, and named the keys of those that any row names.
+	archives []store.Object
+	named    map[string]bool
 	// lost holds the digests whose body or content goes with those rows.
 	lost map[string]bool
 	// removed holds the URLs that need a tombstone, and forgotten those whose records change.

@@ -14,9 +14,13 @@ import (
 )
 
 // surveyRows finds the target's rows, and the digests that are lost with them.
-func (p *purge) surveyRows(ctx context.Context) error {
+func (p *purge) surveyRows(ctx context.Context) (err error) {
+	// An object that a running crawl writes from here on gets its rows, and is for the next purge.
+	if p.archives, err = p.store.Objects(ctx, store.WARCPrefix, p.name); err != nil {
+		return err
+	}
 	last, held, revisited := map[string]moment{}, map[string]bool{}, map[string]bool{}
-	err := p.eachRowsFile(ctx, func(key string, rows []crawl.Row) {
+	err = p.eachRowsFile(ctx, func(key string, rows []crawl.Row) {
 		found := false
 		for i := range rows {
 			row := &rows[i]
@@ -107,7 +111,7 @@ func (p *purge) stripRows(ctx context.Context, files []string, chosen func(*craw
 
 // blankUnnamed searches the WARC objects that no row names, which a crash or a repair has left.
 func (p *purge) blankUnnamed(ctx context.Context) error {
-	return p.eachObject(ctx, store.WARCPrefix, func(ctx context.Context, o store.Object) error {
+	return eachOf(ctx, p.archives, func(ctx context.Context, o store.Object) error {
 		if p.named[o.Key] {
 			return nil
 		}
