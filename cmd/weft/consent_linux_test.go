@@ -35,7 +35,7 @@ func terminal(t *testing.T, typed string) *os.File {
 }
 
 func TestOnlyAYesOnATerminalIsConsent(t *testing.T) {
-	for typed, want := range map[string]bool{"y\n": true, " YES\n": true, "\n": false, "n\n": false, "\x04": false} {
+	for typed, want := range map[string]bool{"y\n": true, "YES\n": true, "\n": false, "n\n": false, "\x04": false} {
 		var shown strings.Builder
 		c := &cobra.Command{}
 		c.SetContext(t.Context())

@@ -160,7 +160,7 @@ func (b *bucket) compactTables(ctx context.Context) error {
 		return err
 	}
 	// Pebble removes a file in the background, once no reader has it open.
-	old := append(logs, sstables...)
+	old := slices.Concat(logs, sstables)
 	for deadline := time.Now().Add(callTimeout); time.Now().Before(deadline); {
 		if left, err := b.obsolete(old); err != nil || !left {
 			return err
