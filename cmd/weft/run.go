@@ -47,7 +47,7 @@ func (r *runner) settle(in *stage.Seeds, file *config.File, last *crawl.Run) (er
 			base = last.Settings
 		}
 		if r.stack == "" {
-			base.Door = config.Door{} // a folder holds no secrets
+			base.Door = config.Door{} // a folder does not keep its values
 		}
 	}
 	if in.Settings, err = file.Settings(r.source, base, r.flags); err != nil {

@@ -59,7 +59,7 @@ func (v *vault) open(_ context.Context, stored config.Door) (d config.Door, err 
 		source, key, _ := strings.Cut(token, "/")
 		value, ok := v.values[token]
 		if filled = v.filled[source]; !ok {
-			err = fmt.Errorf("%s is no longer in the settings, and the data folder holds no secrets", key)
+			err = fmt.Errorf("%s is no longer in the settings, and the data folder does not keep its value", key)
 		}
 		return value
 	})

@@ -155,3 +155,16 @@ func TestSinceGivesOnlyTheRestOfAnOpenRun(t *testing.T) {
 	h.run(page("/early", crawl.Content{Text: "early"}))
 	h.wantChanges(Selection{}, 2, map[string]string{})
 }
+
+func TestOnlyRowsPastTheRetentionExpire(t *testing.T) {
+	const day = 24 * time.Hour
+	for retention, want := range map[time.Duration]map[string]string{2 * day: {"/old": Gone}, 36500 * day: {}} {
+		h := newHistory(t)
+		h.Forgets, h.Run.Settings.Retention = true, retention
+		h.run(page("/old", crawl.Content{Text: "old"}))
+		h.run(page("/new", crawl.Content{Text: "new"}))
+		h.export(Selection{})
+		h.Now = h.Now.Add(day + time.Hour)
+		h.wantChanges(Selection{}, 2, want)
+	}
+}
