@@ -75,3 +75,22 @@ func TestRepair(t *testing.T) {
 	wantEqual(t, "rows", len(p.export("")), 6)
 	p.weft(0, "status --check")
 }
+
+func TestReparseNamesRepair(t *testing.T) {
+	p := newProject(t)
+	p.page("@a/", "Boats leave hourly.")
+	p.weft(0, "crawl @a/ --delay 0")
+	const pack = "data/warc/default/000001/00001.warc.gz"
+	data, err := os.ReadFile(filepath.Join(p.dir, pack))
+	if err != nil {
+		t.Fatal(err)
+	}
+	data[len(data)-6] ^= 1
+	p.write(pack, string(data))
+	_, complaint := p.weft(1, "reparse")
+	wantText(t, complaint, "weft repair --data")
+	p.weft(0, "repair")
+	p.weft(0, "crawl")
+	p.weft(0, "reparse")
+	p.wantRows("", map[string]string{"@a/": "ok"})
+}

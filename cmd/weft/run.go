@@ -121,6 +121,9 @@ func (r *runner) follow(ctx context.Context, p *place, in stage.Seeds) error {
 	if r.json {
 		err = errors.Join(err, printJSON(r.command.OutOrStdout(), s))
 	}
+	if err == nil && in.Kind == crawl.Reparse {
+		err = p.store.NotedDamage(ctx, r.source)
+	}
 	if err == nil && s.holes() {
 		return exit{status: exitHoles}
 	}

@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"errors"
+	"fmt"
 	"time"
 
 	"weft/shared/crawl"
@@ -70,6 +71,15 @@ func (s *Store) NoteDamage(ctx context.Context, name, cause string) error {
 		}
 		return err
 	})
+}
+
+// NotedDamage returns ErrDamaged while a source has that note.
+func (s *Store) NotedDamage(ctx context.Context, name string) error {
+	source, err := s.Source(ctx, name)
+	if err == nil && source.Damage != "" {
+		return fmt.Errorf("%w: %s", ErrDamaged, source.Damage)
+	}
+	return err
 }
 
 // ClearDamage removes that note.
