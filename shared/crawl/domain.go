@@ -74,6 +74,6 @@ func (d *Domain) Book(b Booking, now time.Time) (at time.Time, booked bool) {
 	if len(others) >= b.Places {
 		others = slices.Delete(others, excess, excess+1) // the new turn follows this one in its place
 	}
-	d.Turns = append(others, Turn{Host: b.Host, From: at, Until: at.Add(b.Length)})
+	d.Turns = slices.Concat(others, []Turn{{Host: b.Host, From: at, Until: at.Add(b.Length)}})
 	return at, true
 }
