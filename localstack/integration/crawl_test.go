@@ -153,8 +153,16 @@ func (c *twin) finish(t *testing.T) *twin {
 	t.Helper()
 	stdout, stderr := c.waitLaptop()
 	c.laptopLog, c.run = stdout+stderr, awaitRun(t, c.source)
-	if c.compare(t); c.run.Counts.Settled() != len(c.rows) {
-		t.Errorf("the run counts %d settled URLs, and the export has %d", c.run.Counts.Settled(), len(c.rows))
+	c.compare(t)
+	rows := 0
+	for url := range c.rows {
+		// With assets a robots.txt has a row too, for its WARC record.
+		if !strings.HasSuffix(url, "/robots.txt") {
+			rows++
+		}
+	}
+	if c.run.Counts.Settled() != rows {
+		t.Errorf("the run counts %d settled URLs, and the export has %d", c.run.Counts.Settled(), rows)
 	}
 	return c
 }
