@@ -12,7 +12,7 @@ TESTFLAGS ?=
 HOST_ARCH := $(shell go env GOHOSTARCH)
 FUNCTIONS := $(patsubst functions/%/main.go,%,$(wildcard functions/*/main.go))
 RELEASE   := weft-$(VERSION)-$(GOOS)-$(GOARCH)
-LDFLAGS   := -s -w -X weft/shared/config.Version=$(VERSION)
+LDFLAGS   := -s -w -X github.com/weftcrawl/weft/shared/config.Version=$(VERSION)
 # Without a commit stamp, a function whose code is unchanged keeps its asset hash and is not deployed again.
 BUILD     := CGO_ENABLED=0 go build -trimpath -buildvcs=false -ldflags '$(LDFLAGS)'
 INTEGRATION_TESTS := go test -tags integration -count=1 -timeout 30m -parallel 32 $(TESTFLAGS) ./localstack/integration

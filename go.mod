@@ -1,4 +1,4 @@
-module weft
+module github.com/weftcrawl/weft
 
 go 1.26.8
 

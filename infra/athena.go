@@ -12,8 +12,8 @@ import (
 	"github.com/aws/aws-cdk-go/awscdk/v2/awsathena"
 	"github.com/aws/aws-cdk-go/awscdk/v2/awsglue"
 
-	"weft/shared/cloud"
-	"weft/shared/store"
+	"github.com/weftcrawl/weft/shared/backend/aws"
+	"github.com/weftcrawl/weft/shared/store"
 )
 
 const (
@@ -28,7 +28,7 @@ var currentPages string
 var retentionValues = regexp.MustCompile(`VALUES \('', \d+\)`)
 
 // currentPagesQuery returns the query with the retentions of the deployed settings.
-func currentPagesQuery(sources cloud.Sources) string {
+func currentPagesQuery(sources aws.Sources) string {
 	values := fmt.Sprintf("VALUES ('', %d)", sources.Defaults.Retention/time.Second)
 	for _, name := range slices.Sorted(maps.Keys(sources.Named)) {
 		// A source's name holds no quote.
@@ -39,7 +39,7 @@ func currentPagesQuery(sources cloud.Sources) string {
 	return retentionValues.ReplaceAllLiteralString(currentPages, values)
 }
 
-// rowColumns has the name and the type of each field of crawl.Row that a query has use for.
+// rowColumns has the name and the type of each field of model.Row that a query has use for.
 func rowColumns() [][2]string {
 	return [][2]string{
 		{"source", "string"}, {"run", "int"}, {"url", "string"}, {"via", "string"}, {"depth", "int"}, {"seed", "boolean"},

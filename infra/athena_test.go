@@ -16,33 +16,33 @@ import (
 
 	gocmp "github.com/google/go-cmp/cmp"
 
-	"weft/shared/crawl"
-	"weft/shared/local"
-	"weft/shared/report"
-	"weft/shared/store"
+	"github.com/weftcrawl/weft/shared/backend/local"
+	"github.com/weftcrawl/weft/shared/model"
+	"github.com/weftcrawl/weft/shared/query"
+	"github.com/weftcrawl/weft/shared/store"
 )
 
 // randomRun answers for some of a few URLs, which share bodies and name each other as next pages.
-func randomRun(dice *rand.Rand, id crawl.RunID, at time.Time) (rows []crawl.Row) {
+func randomRun(dice *rand.Rand, id model.RunID, at time.Time) (rows []model.Row) {
 	urls := 2 + int(id.Source[len(id.Source)-1])%9
 	url := func(i int) string { return fmt.Sprintf("https://example.org/%d", i*i*7%113) }
 	for _, i := range dice.Perm(urls)[dice.IntN(urls/2):] {
-		row := crawl.Row{RunID: id, Link: crawl.Link{URL: url(i), Seed: dice.IntN(5) == 0}, Answer: crawl.Answer{Outcome: crawl.OK, FetchedAt: at}}
+		row := model.Row{RunID: id, Link: model.Link{URL: url(i), Seed: dice.IntN(5) == 0}, Result: model.Result{Outcome: model.OK, FetchedAt: at}}
 		switch n := dice.IntN(16); {
 		case n < 4:
-			row.Outcome = []crawl.Outcome{crawl.Gone, crawl.Failed, crawl.Blocked, crawl.Skipped}[n]
+			row.Outcome = []model.Outcome{model.Gone, model.Failed, model.Blocked, model.Skipped}[n]
 			row.Unasked = dice.IntN(2) == 0
 		case n < 6 && i%4 != 3:
 			// No more than three redirects follow each other.
-			row.Outcome, row.RedirectTo = crawl.Redirect, url(i+1)
+			row.Outcome, row.RedirectTo = model.Redirect, url(i+1)
 		default:
 			row.Digest = fmt.Sprint("sha256:", i+dice.IntN(3)/2)
 			if dice.IntN(3) > 0 {
 				row.Next = url([]int{(i + 1) % urls, dice.IntN(urls)}[dice.IntN(2)])
 			}
 			// A run derives a body's content once at most.
-			if dice.IntN(4) > 0 && !slices.ContainsFunc(rows, func(r crawl.Row) bool { return r.Digest == row.Digest }) {
-				row.Content, _ = json.Marshal(crawl.Content{Title: fmt.Sprint(row.Digest, " in run ", id.Number), Text: "text"})
+			if dice.IntN(4) > 0 && !slices.ContainsFunc(rows, func(r model.Row) bool { return r.Digest == row.Digest }) {
+				row.Content, _ = json.Marshal(model.Content{Title: fmt.Sprint(row.Digest, " in run ", id.Number), Text: "text"})
 			}
 		}
 		rows = append(rows, row)
@@ -51,11 +51,11 @@ func randomRun(dice *rand.Rand, id crawl.RunID, at time.Time) (rows []crawl.Row)
 }
 
 // ring is an article whose last page names its first as the next.
-func ring(id crawl.RunID, at time.Time, pages int) (rows []crawl.Row) {
+func ring(id model.RunID, at time.Time, pages int) (rows []model.Row) {
 	url := func(i int) string { return fmt.Sprint("https://example.org/", i%pages) }
 	for i := range pages {
-		answer := crawl.Answer{Outcome: crawl.OK, FetchedAt: at, Digest: url(i), Next: url(i + 1)}
-		rows = append(rows, crawl.Row{RunID: id, Link: crawl.Link{URL: url(i)}, Answer: answer, Content: []byte(`{"title":""}`)})
+		result := model.Result{Outcome: model.OK, FetchedAt: at, Digest: url(i), Next: url(i + 1)}
+		rows = append(rows, model.Row{RunID: id, Link: model.Link{URL: url(i)}, Result: result, Content: []byte(`{"title":""}`)})
 	}
 	return rows
 }
@@ -74,7 +74,7 @@ func TestTheSavedQueryGivesThePagesOfExport(t *testing.T) {
 
 	var want []string
 	for i := range 300 {
-		run := &crawl.Run{ID: crawl.RunID{Source: fmt.Sprint("s", i)}, Settings: sources.Defaults}
+		run := &model.Run{ID: model.RunID{Source: fmt.Sprint("s", i)}, Settings: sources.Defaults}
 		if own, ok := sources.Named[run.ID.Source]; ok {
 			run.Settings = own
 		}
@@ -85,10 +85,10 @@ func TestTheSavedQueryGivesThePagesOfExport(t *testing.T) {
 			if i == 0 {
 				rows = ring(run.ID, at, 100)
 			}
-			must(t, s.PutRows(t.Context(), &crawl.Segment{Run: run.ID, ID: "g"}, rows))
+			must(t, s.PutRows(t.Context(), &model.Segment{Run: run.ID, ID: "g"}, rows))
 		}
-		reader := report.Reader{Store: s, Run: run, Now: now, Forgets: true}
-		must(t, reader.Export(t.Context(), report.Selection{}, func(row report.Row) error {
+		reader := query.Reader{Store: s, Run: run, Now: now, Forgets: true}
+		must(t, reader.Export(t.Context(), query.Selection{}, func(row query.Row) error {
 			want = append(want, fmt.Sprintf("%s %s %s.", row.Source, row.URL, row.Title))
 			return nil
 		}))

@@ -10,29 +10,29 @@ import (
 	"github.com/aws/aws-cdk-go/awscdk/v2/awslambda"
 	"github.com/aws/aws-cdk-go/awscdk/v2/awslogs"
 
-	"weft/shared/crawl"
+	"github.com/weftcrawl/weft/shared/model"
 )
 
 // schedule is the function that a rule starts. It takes no messages.
-const schedule crawl.Stage = "schedule"
+const schedule model.Stage = "schedule"
 
 // oneCPU is the memory, in MB, that comes with a whole vCPU.
 const oneCPU = 1769
 
 // function is the size of one stage's function.
 type function struct {
-	stage   crawl.Stage
+	stage   model.Stage
 	memory  int
 	timeout time.Duration
 }
 
 func functions() []function {
 	return []function{
-		{crawl.Seed, oneCPU, 15 * time.Minute},
-		{crawl.Fetch, 1024, crawl.FetchTimeout},
-		{crawl.Parse, oneCPU, crawl.ParseTimeout},
-		{crawl.Dedup, 1024, 2 * time.Minute},
-		{crawl.LinkExtract, 1024, 5 * time.Minute},
+		{model.Seed, oneCPU, 15 * time.Minute},
+		{model.Fetch, 1024, model.FetchTimeout},
+		{model.Parse, oneCPU, model.ParseTimeout},
+		{model.Dedup, 1024, 2 * time.Minute},
+		{model.LinkExtract, 1024, 5 * time.Minute},
 		{schedule, 512, 2 * time.Minute},
 	}
 }
@@ -66,7 +66,7 @@ func (s *stack) addFunction(f function, code string, env map[string]string) {
 	for group, queue := range s.queues[f.stage] {
 		// A segment or a seeds file is a batch already, and one that kills its function must take no other along.
 		mapping := &awslambda.EventSourceMappingOptions{EventSourceArn: queue.QueueArn(), BatchSize: new(1.0), ReportBatchItemFailures: new(true)}
-		if f.stage == crawl.Fetch {
+		if f.stage == model.Fetch {
 			// Reserved concurrency would do too, but fails to deploy in a new account.
 			mapping.BatchSize, mapping.MaxConcurrency = new(10.0), new(float64(s.concurrency(group)))
 		}
@@ -74,17 +74,17 @@ func (s *stack) addFunction(f function, code string, env map[string]string) {
 	}
 }
 
-func (s *stack) keepFunction(stage crawl.Stage, fn awslambda.Function) {
+func (s *stack) keepFunction(stage model.Stage, fn awslambda.Function) {
 	// The policy is part of the role, which the function names already; cfn-lint flags the repeat.
 	fn.Node().DefaultChild().(awslambda.CfnFunction).AddDeletionOverride(new("DependsOn"))
 	s.functions[stage] = fn
 }
 
-func (s *stack) functionName(stage crawl.Stage) string { return s.stack + "-" + string(stage) }
+func (s *stack) functionName(stage model.Stage) string { return s.stack + "-" + string(stage) }
 
-func (s *stack) logGroupName(stage crawl.Stage) string { return "/aws/lambda/" + s.functionName(stage) }
+func (s *stack) logGroupName(stage model.Stage) string { return "/aws/lambda/" + s.functionName(stage) }
 
-func (s *stack) newLogGroup(stage crawl.Stage) awslogs.LogGroup {
+func (s *stack) newLogGroup(stage model.Stage) awslogs.LogGroup {
 	return awslogs.NewLogGroup(s.scope, new(string(stage)+"-logs"), &awslogs.LogGroupProps{
 		LogGroupName:  new(s.logGroupName(stage)),
 		Retention:     awslogs.RetentionDays_ONE_MONTH,
@@ -109,7 +109,7 @@ func (s *stack) addFunctions(build string) error {
 	env := s.resources().Environment()
 	for _, f := range functions() {
 		code := filepath.Join(build, string(f.stage))
-		if f.stage == crawl.Seed || f.stage == schedule {
+		if f.stage == model.Seed || f.stage == schedule {
 			built := code
 			code = filepath.Join(packed, string(f.stage))
 			if err := packSources(code, built, s.sources); err != nil {

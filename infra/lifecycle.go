@@ -9,9 +9,9 @@ import (
 	"github.com/aws/aws-cdk-go/awscdk/v2"
 	"github.com/aws/aws-cdk-go/awscdk/v2/awss3"
 
-	"weft/shared/cloud"
-	"weft/shared/config"
-	"weft/shared/store"
+	"github.com/weftcrawl/weft/shared/backend/aws"
+	"github.com/weftcrawl/weft/shared/config"
+	"github.com/weftcrawl/weft/shared/store"
 )
 
 const (
@@ -39,7 +39,7 @@ func retentionDays(s config.Settings) int { return int((s.Retention + day - 1) /
 // lifecycle returns the bucket's rules. Where rules overlap, S3 takes the earliest expiry and the
 // coldest tier. So the rules for all sources expire as late, and move as little, as any source needs,
 // and a source's own rules only add to that.
-func lifecycle(sources cloud.Sources) ([]*awss3.LifecycleRule, error) {
+func lifecycle(sources aws.Sources) ([]*awss3.LifecycleRule, error) {
 	longest, shortest := retentionDays(sources.Defaults), retentionDays(sources.Defaults)
 	for _, s := range sources.Named {
 		longest, shortest = max(longest, retentionDays(s)), min(shortest, retentionDays(s))

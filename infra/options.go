@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"time"
 
-	"weft/shared/crawl"
+	"github.com/weftcrawl/weft/shared/model"
 )
 
 const (
@@ -73,9 +73,9 @@ func readOptions(context func(key string) any) (options, error) {
 	least := minMappingConcurrency * o.hostGroups
 	o.fetchConcurrency = count("fetchConcurrency", least, least, maxMappingConcurrency*o.hostGroups,
 		fmt.Sprintf(", since Lambda gives each host group %d to %d", minMappingConcurrency, maxMappingConcurrency))
-	pace := crawl.CloudPace()
+	tuning := model.AWSTuning()
 	o.resendAfter = duration("resendAfter", time.Hour)
-	o.visitTime = duration("visitTime", crawl.FetchTimeout-pace.Request-commitTime)
+	o.visitTime = duration("visitTime", model.FetchTimeout-tuning.Request-commitTime)
 	o.contact, o.alarmEmail = text("contact"), text("alarmEmail")
 	address, err := mail.ParseAddress(o.alarmEmail)
 	require(o.alarmEmail == "" || (err == nil && address.Address == o.alarmEmail), "alarmEmail", "one email address, such as ops@example.org")

@@ -54,7 +54,7 @@ func TestCAFileIsInlined(t *testing.T) {
 	write(t, filepath.Join(dir, "ca.pem"), certificate)
 	sources, err := loadSources(write(t, filepath.Join(dir, "weft.yaml"), "sources: {intranet: {ca_file: ca.pem}}"), "ops@example.org")
 	must(t, err)
-	if got := sources.Named["intranet"].Door.CAFile; got != certificate {
+	if got := sources.Named["intranet"].Credentials.CAFile; got != certificate {
 		t.Errorf("ca_file = %q", got)
 	}
 }

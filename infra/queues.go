@@ -5,7 +5,7 @@ import (
 
 	"github.com/aws/aws-cdk-go/awscdk/v2/awssqs"
 
-	"weft/shared/crawl"
+	"github.com/weftcrawl/weft/shared/model"
 )
 
 const (
@@ -20,7 +20,7 @@ func (s *stack) addQueues() {
 		if f.stage == schedule {
 			continue
 		}
-		fifo := f.stage == crawl.Fetch
+		fifo := f.stage == model.Fetch
 		dead := s.newQueue(string(f.stage)+"-dead", fifo, awssqs.QueueProps{RetentionPeriod: days(14)})
 		s.dead[f.stage] = dead
 		props := awssqs.QueueProps{

@@ -7,21 +7,21 @@ import (
 	"maps"
 	"slices"
 
-	"weft/shared/cloud"
-	"weft/shared/config"
-	"weft/shared/seeds"
-	"weft/shared/urls"
+	"github.com/weftcrawl/weft/shared/backend/aws"
+	"github.com/weftcrawl/weft/shared/config"
+	"github.com/weftcrawl/weft/shared/seeds"
+	"github.com/weftcrawl/weft/shared/urls"
 )
 
 // place is the stack of one region.
 type place struct {
 	// id is the stack's name for the CDK. region is empty for a stack that goes wherever it is deployed.
 	id, region string
-	sources    cloud.Sources
+	sources    aws.Sources
 }
 
 // places splits the sources by region. The first place is that of the defaults: their region, or else current.
-func places(stack string, all cloud.Sources, current string) ([]place, error) {
+func places(stack string, all aws.Sources, current string) ([]place, error) {
 	if !slices.ContainsFunc(everySource(all), func(s config.Settings) bool { return s.Region != "" }) {
 		return []place{{id: stack, sources: all}}, nil
 	}
@@ -39,7 +39,7 @@ func places(stack string, all cloud.Sources, current string) ([]place, error) {
 	others := slices.DeleteFunc(slices.Compact(slices.Sorted(maps.Values(regions))), func(region string) bool { return region == home })
 	var found []place
 	for _, region := range append([]string{home}, others...) {
-		p := place{stack, region, cloud.Sources{Defaults: all.Defaults, Named: map[string]config.Settings{}, Elsewhere: map[string]string{}}}
+		p := place{stack, region, aws.Sources{Defaults: all.Defaults, Named: map[string]config.Settings{}, Elsewhere: map[string]string{}}}
 		if region != home {
 			p.id += "-" + region
 		}
@@ -56,7 +56,7 @@ func places(stack string, all cloud.Sources, current string) ([]place, error) {
 }
 
 // checkHosts refuses a seed host that two regions share, since each stack keeps only its own delay.
-func checkHosts(all cloud.Sources, regions map[string]string) error {
+func checkHosts(all aws.Sources, regions map[string]string) error {
 	owners := map[string]string{}
 	for _, name := range slices.Sorted(maps.Keys(all.Named)) {
 		for _, seed := range all.Named[name].Seeds {

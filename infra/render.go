@@ -11,13 +11,13 @@ import (
 	"github.com/aws/aws-cdk-go/awscdk/v2/awsecrassets"
 	"github.com/aws/aws-cdk-go/awscdk/v2/awslambda"
 
-	"weft/shared/cloud"
-	"weft/shared/config"
-	"weft/shared/crawl"
+	"github.com/weftcrawl/weft/shared/backend/aws"
+	"github.com/weftcrawl/weft/shared/config"
+	"github.com/weftcrawl/weft/shared/model"
 )
 
 // render is the function that fetch invokes. It takes no messages.
-const render crawl.Stage = "render"
+const render model.Stage = "render"
 
 // renders reports whether the stack has the render function.
 func (s *stack) renders() bool {
@@ -45,11 +45,11 @@ func (s *stack) addRender(dir, build string) error {
 		FunctionName:         new(s.functionName(render)),
 		Code:                 awslambda.DockerImageCode_FromImageAsset(&dir, &awslambda.AssetImageCodeProps{Platform: platform}),
 		Architecture:         s.architecture(),
-		MemorySize:           new(float64(cloud.RenderMemory)),
+		MemorySize:           new(float64(aws.RenderMemory)),
 		EphemeralStorageSize: awscdk.Size_Gibibytes(new(1.0)),
 		// The longest request, and a cold start of Chromium.
-		Timeout:       duration(crawl.CloudPace().Request + time.Minute),
-		Environment:   &map[string]*string{cloud.StackNameVariable: &s.stack},
+		Timeout:       duration(model.AWSTuning().Request + time.Minute),
+		Environment:   &map[string]*string{aws.StackNameVariable: &s.stack},
 		Role:          s.newRole(render, logs),
 		LogGroup:      logs,
 		LoggingFormat: awslambda.LoggingFormat_JSON,

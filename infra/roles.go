@@ -8,9 +8,9 @@ import (
 	"github.com/aws/aws-cdk-go/awscdk/v2/awslogs"
 	"github.com/aws/jsii-runtime-go"
 
-	"weft/shared/cloud"
-	"weft/shared/crawl"
-	"weft/shared/store"
+	"github.com/weftcrawl/weft/shared/backend/aws"
+	"github.com/weftcrawl/weft/shared/model"
+	"github.com/weftcrawl/weft/shared/store"
 )
 
 // The actions behind the ports. A transaction has no action of its own: it is authorised as the
@@ -28,52 +28,52 @@ type access struct {
 	due            bool
 	// These are folders of the bucket.
 	opens, puts, deletes, lists []string
-	sends                       []crawl.Stage
+	sends                       []model.Stage
 	// secrets is all the parameters that the settings name, and webhooks only those of notify.
 	secrets, webhooks bool
 }
 
-func accessOf(stage crawl.Stage) access {
+func accessOf(stage model.Stage) access {
 	// Parse and dedup scan and delete to close a segment whose staged objects have expired.
 	all, staged := []string{get, scan, put, remove}, []string{store.StagedPrefix}
-	return map[crawl.Stage]access{
-		crawl.Seed: {
+	return map[model.Stage]access{
+		model.Seed: {
 			frontier: []string{get, scan, put},
 			opens:    []string{store.SeedsPrefix}, puts: staged,
-			sends: []crawl.Stage{crawl.LinkExtract},
+			sends: []model.Stage{model.LinkExtract},
 		},
-		crawl.Fetch: {
+		model.Fetch: {
 			frontier: all, seen: []string{get, scan},
 			opens: staged, puts: staged,
-			sends: []crawl.Stage{crawl.Fetch, crawl.Parse}, secrets: true,
+			sends: []model.Stage{model.Fetch, model.Parse}, secrets: true,
 		},
-		crawl.Parse: {
+		model.Parse: {
 			frontier: all, seen: []string{get},
-			opens:    []string{store.StagedPrefix, store.WARCPrefix}, puts: staged,
-			sends: []crawl.Stage{crawl.Dedup},
+			opens: []string{store.StagedPrefix, store.WARCPrefix}, puts: staged,
+			sends: []model.Stage{model.Dedup},
 		},
-		crawl.Dedup: {
+		model.Dedup: {
 			frontier: all, seen: []string{get, put},
 			opens: staged, puts: []string{store.WARCPrefix, store.RowsPrefix},
-			sends: []crawl.Stage{crawl.LinkExtract},
+			sends: []model.Stage{model.LinkExtract},
 		},
-		crawl.LinkExtract: {
+		model.LinkExtract: {
 			frontier: all, seen: all,
 			opens: []string{store.StagedPrefix, store.LinksPrefix}, puts: []string{store.StagedPrefix, store.LinksPrefix}, deletes: staged, lists: []string{store.LinksPrefix},
-			sends: []crawl.Stage{crawl.Fetch, crawl.Parse, crawl.LinkExtract},
+			sends: []model.Stage{model.Fetch, model.Parse, model.LinkExtract},
 		},
 		// Chromium runs strangers' scripts there, without its sandbox.
 		render: {secrets: true},
 		schedule: {
 			frontier: all, due: true,
 			lists: []string{store.SeedsPrefix},
-			sends: []crawl.Stage{crawl.Seed, crawl.Fetch, crawl.Parse, crawl.Dedup, crawl.LinkExtract}, webhooks: true,
+			sends: []model.Stage{model.Seed, model.Fetch, model.Parse, model.Dedup, model.LinkExtract}, webhooks: true,
 		},
 	}[stage]
 }
 
 // newRole writes a stage's policy out, since the CDK's grants allow more than the adapters use.
-func (s *stack) newRole(stage crawl.Stage, logs awslogs.LogGroup) awsiam.Role {
+func (s *stack) newRole(stage model.Stage, logs awslogs.LogGroup) awsiam.Role {
 	a, policy := accessOf(stage), awsiam.NewPolicyDocument(nil)
 	allow := func(resources []string, actions ...string) awsiam.PolicyStatement {
 		statement := awsiam.NewPolicyStatement(&awsiam.PolicyStatementProps{Actions: jsii.Strings(actions...), Resources: jsii.Strings(resources...)})
@@ -87,7 +87,7 @@ func (s *stack) newRole(stage crawl.Stage, logs awslogs.LogGroup) awsiam.Role {
 	allow([]string{*s.frontier.TableArn()}, a.frontier...)
 	allow([]string{*s.seen.TableArn()}, a.seen...)
 	if a.due {
-		allow([]string{*s.frontier.TableArn() + "/index/" + cloud.DueIndex}, scan)
+		allow([]string{*s.frontier.TableArn() + "/index/" + aws.DueIndex}, scan)
 	}
 
 	objects := *s.bucket.BucketArn() + "/"
@@ -103,7 +103,7 @@ func (s *stack) newRole(stage crawl.Stage, logs awslogs.LogGroup) awsiam.Role {
 
 	allow(s.queueARNs(stage), "sqs:ReceiveMessage", "sqs:DeleteMessage", "sqs:ChangeMessageVisibility", "sqs:GetQueueAttributes")
 	allow(s.queueARNs(a.sends...), "sqs:SendMessage")
-	if stage == crawl.Fetch && s.renders() {
+	if stage == model.Fetch && s.renders() {
 		allow([]string{s.arn("lambda", "function:"+s.functionName(render))}, "lambda:InvokeFunction")
 	}
 	if a.secrets || a.webhooks {
@@ -128,7 +128,7 @@ func within(root string, folders []string) []string {
 	return patterns
 }
 
-func (s *stack) queueARNs(stages ...crawl.Stage) []string {
+func (s *stack) queueARNs(stages ...model.Stage) []string {
 	var arns []string
 	for _, stage := range stages {
 		for _, q := range s.queues[stage] {
@@ -140,7 +140,7 @@ func (s *stack) queueARNs(stages ...crawl.Stage) []string {
 
 // parameterARNs covers the stack's own path, and each of the named parameters outside it.
 func (s *stack) parameterARNs(names []string) []string {
-	own := cloud.SecretsPath(s.stack)
+	own := aws.SecretsPath(s.stack)
 	root := s.arn("ssm", "parameter/")
 	arns := []string{root + own[1:] + "*"}
 	for _, name := range names {

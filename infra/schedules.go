@@ -14,8 +14,8 @@ import (
 	"github.com/aws/aws-cdk-go/awscdk/v2/awslambda"
 	"github.com/aws/constructs-go/constructs/v10"
 
-	"weft/shared/cloud"
-	"weft/shared/crawl"
+	"github.com/weftcrawl/weft/shared/backend/aws"
+	"github.com/weftcrawl/weft/shared/model"
 )
 
 const (
@@ -39,7 +39,7 @@ func (s *stack) addUpkeepRules(fn awslambda.Function) {
 		Description: new("Measures each source's staleness, and reports those that are overdue"),
 		Schedule:    awsevents.Schedule_Rate(duration(reviewEvery)),
 		Targets: &[]awsevents.IRuleTarget{awseventstargets.NewLambdaFunction(fn, &awseventstargets.LambdaFunctionProps{
-			Event: awsevents.RuleTargetInput_FromObject(plain(cloud.ScheduleEvent{Review: true})),
+			Event: awsevents.RuleTargetInput_FromObject(plain(aws.ScheduleEvent{Review: true})),
 		})},
 	})
 }
@@ -51,7 +51,7 @@ func (s *stack) addSchedules() error {
 	if len(names) > maxSchedules {
 		return fmt.Errorf("%d sources have a schedule, and a region has room for %d; merge some, or give some another region", len(names), maxSchedules)
 	}
-	seeds := s.queues[crawl.Seed][0]
+	seeds := s.queues[model.Seed][0]
 	allowed := seeds.AddToResourcePolicy(awsiam.NewPolicyStatement(&awsiam.PolicyStatementProps{
 		Principals: &[]awsiam.IPrincipal{awsiam.NewServicePrincipal(new("events.amazonaws.com"), nil)},
 		Actions:    &[]*string{new("sqs:SendMessage")},
@@ -60,9 +60,9 @@ func (s *stack) addSchedules() error {
 	}))
 	rules := constructs.NewConstruct(s.scope, new("Schedule"))
 	// A rate's first firing comes as soon as its rule exists, and must meet a seed function that knows the source.
-	rules.Node().AddDependency(allowed.PolicyDependable, s.functions[crawl.Seed].Node().DefaultChild())
+	rules.Node().AddDependency(allowed.PolicyDependable, s.functions[model.Seed].Node().DefaultChild())
 	for _, name := range names {
-		input, _ := json.Marshal(crawl.Message{Stage: crawl.Seed, Source: name}) // plain data
+		input, _ := json.Marshal(model.Message{Stage: model.Seed, Source: name}) // plain data
 		awsevents.NewCfnRule(rules, new("of-"+name), &awsevents.CfnRuleProps{
 			Name:               new(ruleName(s.stack, name)),
 			Description:        new("Recrawls source " + name),

@@ -12,27 +12,27 @@ import (
 	"slices"
 	"strings"
 
-	"weft/shared/cloud"
-	"weft/shared/config"
+	"github.com/weftcrawl/weft/shared/backend/aws"
+	"github.com/weftcrawl/weft/shared/config"
 )
 
 // loadSources reads the settings file, or ./weft.yaml if path is empty and there is one, and makes
 // the settings of its defaults and of each source fit for AWS. contact is for those that have none.
-func loadSources(path, contact string) (cloud.Sources, error) {
+func loadSources(path, contact string) (aws.Sources, error) {
 	base, err := withContact(contact)
 	if err != nil {
-		return cloud.Sources{}, err
+		return aws.Sources{}, err
 	}
 	name := cmp.Or(path, "weft.yaml")
 	file, err := config.Load(name)
 	if err != nil && (path != "" || !errors.Is(err, fs.ErrNotExist)) {
-		return cloud.Sources{}, err
+		return aws.Sources{}, err
 	}
 	var problems []error
 	portable := func(source, label string) config.Settings {
 		s, err := file.Settings(source, base, nil)
 		if err == nil {
-			s.Door, err = s.Door.Portable()
+			s.Credentials, err = s.Credentials.Portable()
 		}
 		if err != nil {
 			problems = append(problems, fmt.Errorf("%s of %s: %w", label, name, err))
@@ -40,7 +40,7 @@ func loadSources(path, contact string) (cloud.Sources, error) {
 		return s
 	}
 	// No source has the empty name.
-	sources := cloud.Sources{Defaults: portable("", "defaults"), Named: map[string]config.Settings{}}
+	sources := aws.Sources{Defaults: portable("", "defaults"), Named: map[string]config.Settings{}}
 	if len(problems) > 0 {
 		return sources, problems[0] // Every source would repeat it.
 	}
@@ -73,19 +73,19 @@ func withContact(contact string) (config.Settings, error) {
 }
 
 // everySource returns the settings of each source, and those of the sources that only an upload names.
-func everySource(sources cloud.Sources) []config.Settings {
+func everySource(sources aws.Sources) []config.Settings {
 	return append(slices.Collect(maps.Values(sources.Named)), sources.Defaults)
 }
 
 // parameters returns the names in the sources' ${ssm:} references.
-func parameters(sources cloud.Sources, onlyNotify bool) []string {
+func parameters(sources aws.Sources, onlyNotify bool) []string {
 	var names []string
 	for _, s := range everySource(sources) {
 		if onlyNotify {
-			s.Door = config.Door{Notify: s.Door.Notify}
+			s.Credentials = config.Credentials{Notify: s.Credentials.Notify}
 		}
 		// Expand judges the values after it has asked for them all, and these are not the real ones.
-		_, _ = s.Door.Expand(func(_, name string) (string, error) {
+		_, _ = s.Credentials.Expand(func(_, name string) (string, error) {
 			names = append(names, name)
 			return "", nil
 		})
@@ -94,7 +94,7 @@ func parameters(sources cloud.Sources, onlyNotify bool) []string {
 }
 
 // packSources fills dir with a function's zip: the binary from its build folder, and the settings.
-func packSources(dir, build string, sources cloud.Sources) error {
+func packSources(dir, build string, sources aws.Sources) error {
 	if err := os.CopyFS(dir, os.DirFS(build)); err != nil {
 		return fmt.Errorf("copying the function from %s: %w", build, err)
 	}
@@ -107,6 +107,6 @@ func packSources(dir, build string, sources cloud.Sources) error {
 		return err
 	}
 	// Lambda runs a function as a user who does not own its files, so they must not depend on the umask.
-	file := filepath.Join(dir, cloud.SourcesFile)
+	file := filepath.Join(dir, aws.SourcesFile)
 	return errors.Join(os.WriteFile(file, data, 0o644), os.Chmod(file, 0o644), os.Chmod(filepath.Join(dir, "bootstrap"), 0o755))
 }

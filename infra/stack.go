@@ -14,8 +14,8 @@ import (
 	"github.com/aws/constructs-go/constructs/v10"
 	"github.com/cdklabs/cdk-nag-go/cdknag/v2"
 
-	"weft/shared/cloud"
-	"weft/shared/crawl"
+	"github.com/weftcrawl/weft/shared/backend/aws"
+	"github.com/weftcrawl/weft/shared/model"
 )
 
 // A new account may run only ten functions at once, and the other stages need two of them.
@@ -31,14 +31,14 @@ type stack struct {
 	bucket         awss3.Bucket
 	frontier, seen awsdynamodb.Table
 	// queues has one queue for each stage, and for fetch one for each host group.
-	queues    map[crawl.Stage][]awssqs.Queue
-	dead      map[crawl.Stage]awssqs.Queue
-	functions map[crawl.Stage]awslambda.Function
-	sources   cloud.Sources
+	queues    map[model.Stage][]awssqs.Queue
+	dead      map[model.Stage]awssqs.Queue
+	functions map[model.Stage]awslambda.Function
+	sources   aws.Sources
 }
 
 // addStacks declares a stack for each region. region is where cdk deploy would put one that names none.
-func addStacks(app awscdk.App, o options, sources cloud.Sources, build, region string) error {
+func addStacks(app awscdk.App, o options, sources aws.Sources, build, region string) error {
 	all, err := places(o.stack, sources, region)
 	if err != nil {
 		return err
@@ -63,7 +63,7 @@ func addStack(app awscdk.App, o options, p place, build string) error {
 	}
 	s := &stack{
 		options: o, sources: p.sources, scope: awscdk.NewStack(app, &p.id, props),
-		queues: map[crawl.Stage][]awssqs.Queue{}, dead: map[crawl.Stage]awssqs.Queue{}, functions: map[crawl.Stage]awslambda.Function{},
+		queues: map[model.Stage][]awssqs.Queue{}, dead: map[model.Stage]awssqs.Queue{}, functions: map[model.Stage]awslambda.Function{},
 	}
 	s.addTables()
 	s.addQueues()
@@ -89,17 +89,17 @@ func addStack(app awscdk.App, o options, p place, build string) error {
 	return nil
 }
 
-func (s *stack) resources() cloud.Resources {
-	r := cloud.Resources{
+func (s *stack) resources() aws.Resources {
+	r := aws.Resources{
 		StackName: s.stack, BucketName: *s.bucket.BucketName(), FrontierTable: *s.frontier.TableName(), SeenTable: *s.seen.TableName(),
-		StageQueues: map[crawl.Stage]string{}, ResendAfter: s.resendAfter, VisitTime: s.visitTime,
+		StageQueues: map[model.Stage]string{}, ResendAfter: s.resendAfter, VisitTime: s.visitTime,
 	}
 	if s.renders() {
 		r.RenderFunction = s.functionName(render)
 	}
 	for stage, queues := range s.queues {
 		for _, q := range queues {
-			if stage == crawl.Fetch {
+			if stage == model.Fetch {
 				r.TicketQueues = append(r.TicketQueues, *q.QueueUrl())
 			} else {
 				r.StageQueues[stage] = *q.QueueUrl()

@@ -12,8 +12,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"weft/shared/cloud"
-	"weft/shared/crawl"
+	"github.com/weftcrawl/weft/shared/backend/aws"
+	"github.com/weftcrawl/weft/shared/model"
 )
 
 const settings = `
@@ -101,8 +101,8 @@ func testQueues(t *testing.T, tp template) {
 		}
 	}
 	tp.expect(t, "fetchdeadqueue", map[string]any{"FifoQueue": true})
-	for _, stage := range []crawl.Stage{crawl.Seed, crawl.Fetch, crawl.Parse, crawl.Dedup, crawl.LinkExtract} {
-		tp.expect(t, string(stage)+"deadqueue", map[string]any{"QueueName": cloud.DeadQueueName("weft", stage)})
+	for _, stage := range []model.Stage{model.Seed, model.Fetch, model.Parse, model.Dedup, model.LinkExtract} {
+		tp.expect(t, string(stage)+"deadqueue", map[string]any{"QueueName": aws.DeadQueueName("weft", stage)})
 	}
 }
 
@@ -119,7 +119,7 @@ func testFunctions(t *testing.T, tp template) {
 		})
 		tp.expect(t, id+"logs", map[string]any{"RetentionInDays": 30})
 	}
-	tp.expect(t, "fetch", map[string]any{"Timeout": crawl.FetchTimeout.Seconds()})
+	tp.expect(t, "fetch", map[string]any{"Timeout": model.FetchTimeout.Seconds()})
 	tp.expect(t, "seed", map[string]any{"Timeout": 900})
 	tp.expect(t, "Sweep", map[string]any{"ScheduleExpression": "rate(1 minute)", "Targets.0.Arn": "<schedule.Arn>"})
 	tp.expect(t, "Review", map[string]any{"ScheduleExpression": "rate(15 minutes)", "Targets.0.Arn": "<schedule.Arn>", "Targets.0.Input": `{"review":true}`})
@@ -129,7 +129,7 @@ func testWatch(t *testing.T, tp template) {
 	for _, id := range []string{"deadletters", "errorrate", "staleness", "silentsource", "spending", "sweep"} {
 		tp.expect(t, id+"alarm", map[string]any{"AlarmActions": "[<Alarms>]", "TreatMissingData": "notBreaching"})
 	}
-	tp.expect(t, "spendingalarm", map[string]any{"MetricName": cloud.MetricDollars, "Period": 86400, "Threshold": 10, "Dimensions": "[map[Name:Stack Value:weft]]"})
+	tp.expect(t, "spendingalarm", map[string]any{"MetricName": aws.MetricDollars, "Period": 86400, "Threshold": 10, "Dimensions": "[map[Name:Stack Value:weft]]"})
 	tp.expect(t, "AlarmsPolicy", map[string]any{"PolicyDocument.Statement.1.Principal.Service": "cloudwatch.amazonaws.com"})
 	tp.expect(t, "Dashboard", map[string]any{"DashboardName": "weft-<AWS::Region>"})
 }
@@ -198,13 +198,13 @@ func testSettings(t *testing.T, tp template) {
 	if strings.Contains(tp.text, "blue-heron") {
 		t.Error("a header's value is in the template")
 	}
-	files, _ := filepath.Glob(filepath.Join(tp.dir, "asset.*", cloud.SourcesFile))
+	files, _ := filepath.Glob(filepath.Join(tp.dir, "asset.*", aws.SourcesFile))
 	if len(files) != 2 {
 		t.Fatalf("the settings are in %d assets, want 2", len(files))
 	}
 	for _, id := range []string{"seed", "schedule"} {
 		hash := strings.TrimSuffix(tp.Resources[id].at("Code.S3Key").(string), ".zip")
-		if !slices.Contains(files, filepath.Join(tp.dir, "asset."+hash, cloud.SourcesFile)) {
+		if !slices.Contains(files, filepath.Join(tp.dir, "asset."+hash, aws.SourcesFile)) {
 			t.Errorf("%s lacks the settings", id)
 		}
 	}
@@ -214,9 +214,9 @@ func testSettings(t *testing.T, tp template) {
 	}
 	data, err := os.ReadFile(files[0])
 	must(t, err)
-	var got cloud.Sources
+	var got aws.Sources
 	must(t, json.Unmarshal(data, &got))
-	if jobs := got.Named["jobs"]; got.Defaults.MaxDepth != 7 || jobs.MaxDepth != 7 || jobs.Door.Headers["X-Team"] != "blue-heron" || got.Defaults.Door.Headers != nil ||
+	if jobs := got.Named["jobs"]; got.Defaults.MaxDepth != 7 || jobs.MaxDepth != 7 || jobs.Credentials.Headers["X-Team"] != "blue-heron" || got.Defaults.Credentials.Headers != nil ||
 		!slices.Equal(got.Seeds["jobs"], []string{"example.org/jobs"}) {
 		t.Errorf("the seed function gets %s", data)
 	}

@@ -6,17 +6,17 @@ import (
 	"github.com/aws/aws-cdk-go/awscdk/v2/awsiam"
 	"github.com/aws/aws-cdk-go/awscdk/v2/awss3"
 
-	"weft/shared/cloud"
-	"weft/shared/crawl"
-	"weft/shared/store"
+	"github.com/weftcrawl/weft/shared/backend/aws"
+	"github.com/weftcrawl/weft/shared/model"
+	"github.com/weftcrawl/weft/shared/store"
 )
 
 func (s *stack) addTables() {
 	s.frontier, s.seen = s.newTable("Frontier"), s.newTable("Seen")
 	s.frontier.AddGlobalSecondaryIndex(&awsdynamodb.GlobalSecondaryIndexProps{
-		IndexName:      new(cloud.DueIndex),
-		PartitionKey:   &awsdynamodb.Attribute{Name: new(cloud.DueShardAttribute), Type: awsdynamodb.AttributeType_NUMBER},
-		SortKey:        &awsdynamodb.Attribute{Name: new(cloud.DueAttribute), Type: awsdynamodb.AttributeType_NUMBER},
+		IndexName:      new(aws.DueIndex),
+		PartitionKey:   &awsdynamodb.Attribute{Name: new(aws.DueShardAttribute), Type: awsdynamodb.AttributeType_NUMBER},
+		SortKey:        &awsdynamodb.Attribute{Name: new(aws.DueAttribute), Type: awsdynamodb.AttributeType_NUMBER},
 		ProjectionType: awsdynamodb.ProjectionType_KEYS_ONLY,
 	})
 }
@@ -24,10 +24,10 @@ func (s *stack) addTables() {
 // newTable leaves the name to CloudFormation, so that a retained table does not block a new stack of the same name.
 func (s *stack) newTable(id string) awsdynamodb.Table {
 	return awsdynamodb.NewTable(s.scope, &id, &awsdynamodb.TableProps{
-		PartitionKey:                     &awsdynamodb.Attribute{Name: new(cloud.PartAttribute), Type: awsdynamodb.AttributeType_STRING},
-		SortKey:                          &awsdynamodb.Attribute{Name: new(cloud.SortAttribute), Type: awsdynamodb.AttributeType_STRING},
+		PartitionKey:                     &awsdynamodb.Attribute{Name: new(aws.PartAttribute), Type: awsdynamodb.AttributeType_STRING},
+		SortKey:                          &awsdynamodb.Attribute{Name: new(aws.SortAttribute), Type: awsdynamodb.AttributeType_STRING},
 		BillingMode:                      awsdynamodb.BillingMode_PAY_PER_REQUEST,
-		TimeToLiveAttribute:              new(cloud.ExpiresAttribute),
+		TimeToLiveAttribute:              new(aws.ExpiresAttribute),
 		PointInTimeRecoverySpecification: &awsdynamodb.PointInTimeRecoverySpecification{PointInTimeRecoveryEnabled: new(true)},
 		RemovalPolicy:                    awscdk.RemovalPolicy_RETAIN,
 	})
@@ -48,7 +48,7 @@ func (s *stack) addBucket(rules []*awss3.LifecycleRule) {
 
 	// S3 tries the queue when it creates the bucket, so the policy comes first and cannot name the bucket.
 	// Another bucket of the account could only make seed look for a file in this one.
-	seeds := s.queues[crawl.Seed][0]
+	seeds := s.queues[model.Seed][0]
 	allowed := seeds.AddToResourcePolicy(awsiam.NewPolicyStatement(&awsiam.PolicyStatementProps{
 		Principals: &[]awsiam.IPrincipal{awsiam.NewServicePrincipal(new("s3.amazonaws.com"), nil)},
 		Actions:    &[]*string{new("sqs:SendMessage")},

@@ -11,7 +11,7 @@ import (
 
 	"github.com/aws/aws-cdk-go/awscdk/v2"
 
-	"weft/shared/cloud"
+	"github.com/weftcrawl/weft/shared/backend/aws"
 )
 
 // template is a synthesised stack, with every intrinsic function written out as text.
@@ -59,7 +59,7 @@ func synthesise(t *testing.T, context map[string]any, settings string) map[strin
 	return all
 }
 
-func sourcesOf(t *testing.T, settings string) cloud.Sources {
+func sourcesOf(t *testing.T, settings string) aws.Sources {
 	t.Helper()
 	sources, err := loadSources(write(t, filepath.Join(t.TempDir(), "weft.yaml"), settings), "ops@example.org")
 	must(t, err)

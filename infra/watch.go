@@ -11,13 +11,13 @@ import (
 	"github.com/aws/aws-cdk-go/awscdk/v2/awssns"
 	"github.com/aws/jsii-runtime-go"
 
-	"weft/shared/cloud"
+	"github.com/weftcrawl/weft/shared/backend/aws"
 )
 
 // metric is one that the functions write into their logs.
 func (s *stack) metric(name, statistic string, period time.Duration) awscloudwatch.IMetric {
 	return awscloudwatch.NewMetric(&awscloudwatch.MetricProps{
-		Namespace: new(cloud.MetricNamespace), MetricName: &name, DimensionsMap: &map[string]*string{cloud.MetricDimension: &s.stack},
+		Namespace: new(aws.MetricNamespace), MetricName: &name, DimensionsMap: &map[string]*string{aws.MetricDimension: &s.stack},
 		Statistic: &statistic, Period: duration(period),
 	})
 }
@@ -42,7 +42,7 @@ func (s *stack) deadLetters() awscloudwatch.IMetric {
 func (s *stack) errorRate() awscloudwatch.IMetric {
 	const period = 15 * time.Minute
 	return formula("% failed or blocked", "IF(settled >= 20, 100 * FILL(errors, 0) / settled, 0)", period, map[string]awscloudwatch.IMetric{
-		"errors": s.metric(cloud.MetricErrors, "Sum", period), "settled": s.metric(cloud.MetricSettled, "Sum", period),
+		"errors": s.metric(aws.MetricErrors, "Sum", period), "settled": s.metric(aws.MetricSettled, "Sum", period),
 	})
 }
 
@@ -58,9 +58,9 @@ func (s *stack) addWatch() {
 		{"dead-letters", "A message failed five times. weft status shows why, and weft resume sends it again.", s.deadLetters(), 0, 1},
 		{"error-rate", "Over a quarter of the URLs failed or were blocked, for half an hour. weft status names the sources.", s.errorRate(), 25, 2},
 		// Two reviews to a period, so that a late one leaves no gap.
-		{"staleness", "Over half of a source's pages are stale, and its schedule is not catching up.", s.metric(cloud.MetricBehind, "Maximum", 2*reviewEvery), 50, 2},
-		{"silent-source", "A source is overdue, or its last run failed or yielded nothing. weft status names it.", s.metric(cloud.MetricSilent, "Maximum", 2*reviewEvery), 0, 1},
-		{"spending", "The metered cost of a day is over dailyBudget. weft pause stops a source.", s.metric(cloud.MetricDollars, "Sum", day), s.dailyBudget, 1},
+		{"staleness", "Over half of a source's pages are stale, and its schedule is not catching up.", s.metric(aws.MetricBehind, "Maximum", 2*reviewEvery), 50, 2},
+		{"silent-source", "A source is overdue, or its last run failed or yielded nothing. weft status names it.", s.metric(aws.MetricSilent, "Maximum", 2*reviewEvery), 0, 1},
+		{"spending", "The metered cost of a day is over dailyBudget. weft pause stops a source.", s.metric(aws.MetricDollars, "Sum", day), s.dailyBudget, 1},
 		{"sweep", "The sweep keeps failing, so runs may not end. Its log says why.", s.functions[schedule].MetricErrors(nil), 2, 3},
 	} {
 		alarm := awscloudwatch.NewAlarm(s.scope, new(a.name+"-alarm"), &awscloudwatch.AlarmProps{
@@ -95,15 +95,15 @@ func (s *stack) addDashboard(plots []awscloudwatch.IWidget) {
 		return awscloudwatch.NewGraphWidget(&awscloudwatch.GraphWidgetProps{Title: &title, Left: &[]awscloudwatch.IMetric{left}, Right: &[]awscloudwatch.IMetric{right}})
 	}
 	plots = append(plots,
-		plot("URLs and requests a minute", s.metric(cloud.MetricSettled, "Sum", time.Minute), s.metric(cloud.MetricRequests, "Sum", time.Minute)),
-		plot("the stalest source", s.metric(cloud.MetricStale, "Maximum", reviewEvery), s.metric(cloud.MetricStaleHours, "Maximum", reviewEvery)),
+		plot("URLs and requests a minute", s.metric(aws.MetricSettled, "Sum", time.Minute), s.metric(aws.MetricRequests, "Sum", time.Minute)),
+		plot("the stalest source", s.metric(aws.MetricStale, "Maximum", reviewEvery), s.metric(aws.MetricStaleHours, "Maximum", reviewEvery)),
 	)
 	// Each source's figures come from the log, where they cost nothing by the month.
 	sources := awscloudwatch.NewLogQueryWidget(&awscloudwatch.LogQueryWidgetProps{
 		Title: new("sources"), LogGroupNames: jsii.Strings(s.logGroupName(schedule)), Width: new(24.0), Height: new(12.0),
 		QueryLines: jsii.Strings(
 			`filter message = "health"`,
-			fmt.Sprintf("stats latest(%s) as is_silent, latest(%s) as percent_stale, latest(%s) as hours_stale by source", cloud.MetricSilent, cloud.MetricStale, cloud.MetricStaleHours),
+			fmt.Sprintf("stats latest(%s) as is_silent, latest(%s) as percent_stale, latest(%s) as hours_stale by source", aws.MetricSilent, aws.MetricStale, aws.MetricStaleHours),
 			"sort is_silent desc, percent_stale desc",
 		),
 	})

@@ -14,39 +14,50 @@ import (
 	"testing"
 )
 
-// layers lists the packages of shared. Each may import only from the lines above its own, and its own sub-packages.
+// layers lists the packages of shared. Each may import only from the lines above its own, and from
+// its sub-packages that have no place of their own here.
 var layers = [][]string{
 	// rules: pure, with no network and no storage
-	{"bill", "budget", "config", "fresh", "neardup", "urls", "warc"},
-	{"robots", "seeds", "sitemap"},
-	// vocabulary, whose records embed the rules' types
-	{"crawl", "extract"},
+	{"budget", "config", "cost", "fresh", "neardup", "urls", "warc"},
+	{"robots", "seeds"},
+	// records, which embed the rules' types, and parsers
+	{"model", "extract"},
+	{"frontier", "outage"},
 	// ports
-	{"store", "web"},
-	{"admit", "meter", "render"},
-	{"catalog"},
-	// work
-	{"stage", "report", "status", "purge"},
-	{"export", "dashboard"},
-	// homes
-	{"cloud", "local"},
+	{"store", "httpclient"},
+	{"admit", "browser", "cost/meter"},
+	// what the stages share, and the readers
+	{"stage", "query"},
+	// the stages, none of which imports another
+	{"stage/seed", "stage/fetch", "stage/parse", "stage/dedup", "stage/linkextract", "stage/sweep"},
+	{"pipeline", "control", "export", "dashboard"},
+	// where it all runs
+	{"backend/aws", "backend/local"},
+	{"backend"},
 }
 
 // pureLayers is how many of the first layers are pure.
-const pureLayers = 3
+const pureLayers = 4
 
 // only names the one place that may import each of these.
 var only = map[string][]string{
 	"github.com/aws/aws-cdk-go":     {"infra"},
-	"github.com/aws/aws-sdk-go-v2":  {"shared/cloud", "localstack"},
-	"github.com/aws/aws-lambda-go":  {"shared/cloud", "functions", "localstack"},
-	"github.com/cockroachdb/pebble": {"shared/local", "shared/catalog/lsm"},
-	"github.com/chromedp":           {"shared/render"},
+	"github.com/aws/aws-sdk-go-v2":  {"shared/backend/aws", "localstack"},
+	"github.com/aws/aws-lambda-go":  {"shared/backend/aws", "functions", "localstack"},
+	"github.com/cockroachdb/pebble": {"shared/backend/local", "shared/query/catalog/lsm"},
+	"github.com/chromedp":           {"shared/browser"},
 }
 
+const module = "github.com/weftcrawl/weft/"
+
+// layerOf returns the listed package that a folder is in, and its layer or -1.
 func layerOf(dir string) (top string, layer int) {
-	top, _, _ = strings.Cut(strings.TrimPrefix(dir, "shared/"), "/")
-	return top, slices.IndexFunc(layers, func(names []string) bool { return slices.Contains(names, top) })
+	for top = strings.TrimPrefix(dir, "shared/"); ; top = path.Dir(top) {
+		layer = slices.IndexFunc(layers, func(names []string) bool { return slices.Contains(names, top) })
+		if layer >= 0 || !strings.Contains(top, "/") {
+			return top, layer
+		}
+	}
 }
 
 func within(dir, parent string) bool { return dir == parent || strings.HasPrefix(dir, parent+"/") }
@@ -62,7 +73,7 @@ func violation(dir, imported string) string {
 		return ""
 	}
 	top, layer := layerOf(dir)
-	other, ours := strings.CutPrefix(imported, "weft/")
+	other, ours := strings.CutPrefix(imported, module)
 	otherTop, otherLayer := layerOf(other)
 	switch {
 	case layer < 0:
@@ -108,13 +119,14 @@ func TestImportOrder(t *testing.T) {
 
 func TestViolationsAreSeen(t *testing.T) {
 	for dir, imported := range map[string]string{
-		"shared/crawl":    "weft/shared/store",
-		"shared/stage":    "weft/shared/local",
-		"shared/cloud":    "weft/shared/local",
-		"shared/urls":     "net",
-		"shared/new":      "fmt",
-		"shared/report":   "github.com/aws/aws-sdk-go-v2/aws",
-		"functions/fetch": "github.com/aws/aws-cdk-go/awscdk/v2",
+		"shared/model":       module + "shared/store",
+		"shared/stage":       module + "shared/backend/local",
+		"shared/backend/aws": module + "shared/backend/local",
+		"shared/stage/fetch": module + "shared/stage/parse",
+		"shared/urls":        "net",
+		"shared/new":         "fmt",
+		"shared/query":       "github.com/aws/aws-sdk-go-v2/aws",
+		"functions/fetch":    "github.com/aws/aws-cdk-go/awscdk/v2",
 	} {
 		if violation(dir, imported) == "" {
 			t.Errorf("%s may import %s", dir, imported)

@@ -16,8 +16,8 @@ import (
 	"os"
 	"time"
 
-	"weft/shared/config"
-	"weft/shared/fresh"
+	"github.com/weftcrawl/weft/shared/config"
+	"github.com/weftcrawl/weft/shared/fresh"
 )
 
 func main() {
@@ -87,8 +87,8 @@ func weft(scale time.Duration) observer {
 // fixed waits one interval, give or take a tenth: a whole number of days would
 // fall into step with the schedule that recorded the trace.
 func fixed(interval time.Duration) observer {
-	return func(_ *fresh.History, at time.Time, _ fresh.Result, page fresh.Page, _ fresh.Habits) (time.Time, fresh.Habits) {
-		return at.Add(time.Duration(float64(interval) * (0.9 + 0.2*page.Jitter))), fresh.Habits{}
+	return func(_ *fresh.History, at time.Time, _ fresh.Result, page fresh.Page, _ fresh.HostStats) (time.Time, fresh.HostStats) {
+		return at.Add(time.Duration(float64(interval) * (0.9 + 0.2*page.Jitter))), fresh.HostStats{}
 	}
 }
 

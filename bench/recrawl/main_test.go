@@ -8,12 +8,12 @@ import (
 	"testing"
 	"time"
 
-	"weft/shared/fresh"
+	"github.com/weftcrawl/weft/shared/fresh"
 )
 
 func TestReplayMeasures(t *testing.T) {
-	tenDays := func(_ *fresh.History, at time.Time, _ fresh.Result, _ fresh.Page, _ fresh.Habits) (time.Time, fresh.Habits) {
-		return at.Add(240 * time.Hour), fresh.Habits{}
+	tenDays := func(_ *fresh.History, at time.Time, _ fresh.Result, _ fresh.Page, _ fresh.HostStats) (time.Time, fresh.HostStats) {
+		return at.Add(240 * time.Hour), fresh.HostStats{}
 	}
 	// Stale from day 4 to 10 and from 24 to 25; the fetch on day 30 is not charged.
 	got := replay(trace{{{last: 25 * day, changes: []float64{4 * day, 7 * day, 24 * day}}}}, tenDays)

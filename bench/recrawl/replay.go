@@ -5,13 +5,13 @@ import (
 	"math/rand/v2"
 	"time"
 
-	"weft/shared/fresh"
+	"github.com/weftcrawl/weft/shared/fresh"
 )
 
 const day = 24 * 60 * 60
 
 // An observer has the signature of fresh.Policy.Observe.
-type observer func(*fresh.History, time.Time, fresh.Result, fresh.Page, fresh.Habits) (time.Time, fresh.Habits)
+type observer func(*fresh.History, time.Time, fresh.Result, fresh.Page, fresh.HostStats) (time.Time, fresh.HostStats)
 
 // An outcome holds the measures of a replay.
 type outcome struct {
@@ -53,7 +53,7 @@ func replay(t trace, observe observer) outcome {
 type totals struct{ fetches, found, stale, delay float64 }
 
 func (sum *totals) replayHost(pages []page, observe observer, random *rand.Rand) {
-	var habits fresh.Habits
+	var hostStats fresh.HostStats
 	var waiting agenda
 	for _, p := range pages {
 		heap.Push(&waiting, &watch{page: p, due: p.first})
@@ -70,8 +70,8 @@ func (sum *totals) replayHost(pages []page, observe observer, random *rand.Rand)
 		// A trace has no hints, so pages differ in importance only by their rate.
 		importance := fresh.Importance(fresh.Signals{Depth: 2, Rate: w.history.Rate()})
 		until, evidence := observe(&w.history, time.Unix(int64(w.due), 0), result,
-			fresh.Page{Importance: importance, Type: "html", Jitter: random.Float64()}, habits)
-		habits.Add(evidence)
+			fresh.Page{Importance: importance, Type: "html", Jitter: random.Float64()}, hostStats)
+		hostStats.Add(evidence)
 		w.due = float64(until.Unix())
 		heap.Fix(&waiting, 0)
 	}

@@ -9,8 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"weft/shared/crawl"
-	"weft/shared/report"
+	"github.com/weftcrawl/weft/shared/model"
+	"github.com/weftcrawl/weft/shared/query"
 )
 
 // shownDiffLines bounds a diff that is printed for people. JSON has it whole.
@@ -28,7 +28,7 @@ func changesCommand() *cobra.Command {
 	since := c.Flags().Int("since", 0, "list what has happened after the `run` with this number")
 	asJSON := c.Flags().Bool("json", false, "print a JSON object for each page")
 	c.RunE = func(c *cobra.Command, _ []string) error {
-		return w.with(c.Context(), toLook, func(p *place, run *crawl.Run) error {
+		return w.with(c.Context(), toLook, func(p *place, run *model.Run) error {
 			if !c.Flags().Changed("since") {
 				*since = run.ID.Number - 1
 			}
@@ -37,15 +37,15 @@ func changesCommand() *cobra.Command {
 			}
 			out := bufio.NewWriter(c.OutOrStdout())
 			var counts map[string]int
-			err := p.reader(run).Changes(c.Context(), *since, func(change report.Change) error {
-				if crawl.Tally(&counts, change.Change, 1); *asJSON {
+			err := p.reader(run).Changes(c.Context(), *since, func(change query.Change) error {
+				if model.Tally(&counts, change.Change, 1); *asJSON {
 					return printJSON(out, change)
 				}
 				return printChange(out, change)
 			})
 			if err = errors.Join(err, out.Flush()); err == nil {
 				fmt.Fprintf(c.ErrOrStderr(), "After run %d, up to run %d: %d new, %d changed, %d gone.\n",
-					*since, run.ID.Number, counts[report.New], counts[report.Changed], counts[report.Gone])
+					*since, run.ID.Number, counts[query.New], counts[query.Changed], counts[query.Gone])
 			}
 			return err
 		})
@@ -53,7 +53,7 @@ func changesCommand() *cobra.Command {
 	return c
 }
 
-func printChange(out io.Writer, c report.Change) error {
+func printChange(out io.Writer, c query.Change) error {
 	text := fmt.Sprintf("%-7s %s", c.Change, c.URL)
 	if c.Status != 0 {
 		text += fmt.Sprintf(" (%d)", c.Status)

@@ -3,8 +3,8 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"weft/shared/config"
-	"weft/shared/export"
+	"github.com/weftcrawl/weft/shared/config"
+	"github.com/weftcrawl/weft/shared/export"
 )
 
 // addCompletion adds the completion command, and teaches it the values of flags.

@@ -53,8 +53,8 @@ func (o *consent) obtain(preview func(io.Writer) (bool, error)) (bool, error) {
 	select {
 	case <-o.command.Context().Done():
 		return false, o.command.Context().Err()
-	case answer := <-answered:
-		if answer != "y" && answer != "yes" {
+	case result := <-answered:
+		if result != "y" && result != "yes" {
 			return false, errors.New("nothing was changed")
 		}
 		return true, nil

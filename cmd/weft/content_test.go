@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"weft/shared/render"
-	"weft/shared/report"
+	"github.com/weftcrawl/weft/shared/browser"
+	"github.com/weftcrawl/weft/shared/query"
 )
 
 func TestArticlesAreJoinedInAnyOrder(t *testing.T) {
@@ -62,7 +62,7 @@ sources:
 	p.wantAsked("@a/jobs?page=1&size=2", "@a/jobs?page=2&size=2", "@a/jobs?page=3&size=2", "@b/jobs", "@b/jobs?page=2")
 	records := func(flags string) (got []string) {
 		out, _ := p.weft(0, "export --records "+flags)
-		for _, r := range decodeLines[report.Record](t, out) {
+		for _, r := range decodeLines[query.Record](t, out) {
 			got = append(got, strings.TrimSpace(fmt.Sprint(r.Key, " ", r.Fields["title"], " ", r.Change)))
 		}
 		slices.Sort(got)
@@ -117,13 +117,13 @@ func TestAssetsAreKeptEvenInAFullRun(t *testing.T) {
 
 func TestNearDuplicatesAndOptOuts(t *testing.T) {
 	p := newProject(t)
-	var story string
+	var explanation string
 	for i := range 60 {
-		story += fmt.Sprintf("In year %d the harbour board counted %d boats at pier %c. ", 1900+i, i*i, 'A'+i%26)
+		explanation += fmt.Sprintf("In year %d the harbour board counted %d boats at pier %c. ", 1900+i, i*i, 'A'+i%26)
 	}
 	p.serve("@a/robots.txt", 200, "User-agent: *\nContent-Signal: /ai ai-train=no\n")
-	p.page("@a/", story+"Read 5 times.", "reprint", "hidden", "ai")
-	p.page("@a/reprint", story+"Read 9 times.")
+	p.page("@a/", explanation+"Read 5 times.", "reprint", "hidden", "ai")
+	p.page("@a/reprint", explanation+"Read 9 times.")
 	p.page("@a/ai", "Not for training.")
 	p.serve("@a/hidden", 200, "<html><p>Not for indexes.", "X-Robots-Tag", "noindex")
 	p.weft(0, "crawl @a/ --delay 0")
@@ -135,7 +135,7 @@ func TestNearDuplicatesAndOptOuts(t *testing.T) {
 }
 
 func TestRenderOnlyWhatNeedsIt(t *testing.T) {
-	if _, err := render.Find(); err != nil && os.Getenv("CI") == "" {
+	if _, err := browser.Find(); err != nil && os.Getenv("CI") == "" {
 		t.Skip(err)
 	}
 	p := newProject(t)

@@ -12,11 +12,11 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
-	"weft/shared/bill"
-	"weft/shared/config"
-	"weft/shared/crawl"
-	"weft/shared/store"
-	"weft/shared/urls"
+	"github.com/weftcrawl/weft/shared/config"
+	"github.com/weftcrawl/weft/shared/cost"
+	"github.com/weftcrawl/weft/shared/model"
+	"github.com/weftcrawl/weft/shared/store"
+	"github.com/weftcrawl/weft/shared/urls"
 )
 
 // costs is what weft cost prints.
@@ -36,7 +36,7 @@ type costs struct {
 }
 
 type section struct {
-	Lines   []bill.Line `json:"lines"`
+	Lines   []cost.Line `json:"lines"`
 	Dollars float64     `json:"dollars"`
 }
 
@@ -73,11 +73,11 @@ func costCommand() *cobra.Command {
 		case given("hosts", "delay"):
 			return usagef("--hosts and --delay need --pages")
 		}
-		return w.with(c.Context(), toLook, func(p *place, last *crawl.Run) error {
+		return w.with(c.Context(), toLook, func(p *place, last *model.Run) error {
 			if given("run") && (*number < 1 || *number > last.ID.Number) {
 				return usagef("source %s has no run %d; its last is run %d", w.source, *number, last.ID.Number)
 			}
-			result, err := costOfRun(c.Context(), p.store, crawl.RunID{Source: w.source, Number: cmp.Or(*number, last.ID.Number)})
+			result, err := costOfRun(c.Context(), p.store, model.RunID{Source: w.source, Number: cmp.Or(*number, last.ID.Number)})
 			if err != nil {
 				return err
 			}
@@ -87,28 +87,28 @@ func costCommand() *cobra.Command {
 	return c
 }
 
-func priced(pages int, used bill.Usage) costs {
-	sum := func(lines []bill.Line) section { return section{lines, bill.Total(lines)} }
+func priced(pages int, used cost.Usage) costs {
+	sum := func(lines []cost.Line) section { return section{lines, cost.Total(lines)} }
 	return costs{
-		Pages: pages, Crawl: sum(used.Lines()), Storage: sum(used.Storage()), Idle: sum(bill.Idle()),
-		Note: "US dollars at the prices of " + bill.PricesDate + ", with no free tier. No real bill was seen to check them against.",
+		Pages: pages, Crawl: sum(used.Lines()), Storage: sum(used.Storage()), Idle: sum(cost.Idle()),
+		Note: "US dollars at the prices of " + cost.PricesDate + ", with no free tier. No real bill was seen to check them against.",
 	}
 }
 
 func estimated(pages, hosts int, delay time.Duration) costs {
-	c := priced(pages, bill.Crawl{Pages: pages, Hosts: hosts, Delay: delay, Batch: bill.DefaultBatch(hosts)}.Estimate())
+	c := priced(pages, cost.Crawl{Pages: pages, Hosts: hosts, Delay: delay, Batch: cost.DefaultBatch(hosts)}.Estimate())
 	c.Hosts, c.Delay = hosts, delay.String()
 	return c
 }
 
-func costOfRun(ctx context.Context, s *store.Store, id crawl.RunID) (costs, error) {
+func costOfRun(ctx context.Context, s *store.Store, id model.RunID) (costs, error) {
 	ledger, err := s.Ledger(ctx, id)
 	if err != nil {
 		return costs{}, err
 	}
 	counts := ledger.Counts()
 	c := priced(counts.Pages, counts.Usage)
-	if counts.Usage != (bill.Usage{}) {
+	if counts.Usage != (cost.Usage{}) {
 		c.Metered = true
 	} else {
 		hosts, err := countHosts(ctx, s, id)
@@ -123,9 +123,9 @@ func costOfRun(ctx context.Context, s *store.Store, id crawl.RunID) (costs, erro
 
 // countHosts counts the hosts with a URL that was asked for, and that this run or a later one took
 // in: a URL's record names only the last run that did.
-func countHosts(ctx context.Context, s *store.Store, id crawl.RunID) (int, error) {
+func countHosts(ctx context.Context, s *store.Store, id model.RunID) (int, error) {
 	hosts, last := 0, ""
-	for at := (crawl.Cursor{}); at.Part < store.SeenParts; {
+	for at := (model.Cursor{}); at.Part < store.SeenParts; {
 		records, next, err := s.ScanSeen(ctx, id.Source, at, 5000)
 		if err != nil {
 			return 0, err

@@ -6,10 +6,10 @@ import (
 	"strings"
 	"testing"
 
-	"weft/shared/bill"
-	"weft/shared/crawl"
-	"weft/shared/local"
-	"weft/shared/store"
+	"github.com/weftcrawl/weft/shared/backend/local"
+	"github.com/weftcrawl/weft/shared/cost"
+	"github.com/weftcrawl/weft/shared/model"
+	"github.com/weftcrawl/weft/shared/store"
 )
 
 func TestCostOfALaptopRunIsEstimated(t *testing.T) {
@@ -29,10 +29,10 @@ func TestCostOfAMeteredRun(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer folder.Close()
-	s, id := store.New(folder.Tables, folder.Bucket), crawl.RunID{Source: "news", Number: 1}
+	s, id := store.New(folder.Tables, folder.Bucket), model.RunID{Source: "news", Number: 1}
 	var tx store.Tx
-	tx.PutRun(&crawl.Run{ID: id, Shards: 1})
-	tx.PutShard(id, &crawl.Shard{Counts: crawl.Counts{Pages: 9, Usage: bill.Usage{Writes: 8e6, Puts: 1e6, BucketBytes: 100 << 30}}})
+	tx.PutRun(&model.Run{ID: id, Shards: 1})
+	tx.PutShard(id, &model.Shard{Counts: model.Counts{Pages: 9, Usage: cost.Usage{Writes: 8e6, Puts: 1e6, BucketBytes: 100 << 30}}})
 	if err := s.Commit(t.Context(), &tx); err != nil {
 		t.Fatal(err)
 	}

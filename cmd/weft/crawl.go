@@ -6,10 +6,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"weft/shared/config"
-	"weft/shared/crawl"
-	"weft/shared/local"
-	"weft/shared/stage"
+	"github.com/weftcrawl/weft/shared/backend/local"
+	"github.com/weftcrawl/weft/shared/config"
+	"github.com/weftcrawl/weft/shared/model"
+	"github.com/weftcrawl/weft/shared/stage"
 )
 
 func crawlCommand() *cobra.Command {
@@ -61,7 +61,7 @@ func (r *runner) crawl(ctx context.Context, typed, files []string) (err error) {
 	}
 	defer func() { err = errors.Join(err, p.close()) }()
 	if input.empty() {
-		var last *crawl.Run
+		var last *model.Run
 		if last, err = p.lastRun(ctx, r.source); err == nil && !last.Exists() {
 			err = r.noSeeds(file)
 		}

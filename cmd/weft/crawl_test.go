@@ -45,8 +45,8 @@ func TestCrawlAndWhy(t *testing.T) {
 		"@a/docs/lost":      {"missing", "404"},
 		"@a/docs/nowhere":   {"unseen", "no link to it was seen"},
 	} {
-		story, _ := p.weft(0, "why "+url)
-		wantText(t, story, want...)
+		explanation, _ := p.weft(0, "why "+url)
+		wantText(t, explanation, want...)
 	}
 
 	_, summary = p.weft(0, "crawl @a/docs/ --delay 0 --exclude /tag/ --max-depth 1")
@@ -120,8 +120,8 @@ func TestInterruptThenNarrow(t *testing.T) {
 	p.page("@a/p2", "In time.")
 	p.weft(0, "crawl @a/ --delay 0 --exclude p3")
 	p.wantAsked("@a/p2", "@a/p4")
-	story, _ := p.weft(0, "why @a/p3")
-	wantText(t, story, "exclude")
+	explanation, _ := p.weft(0, "why @a/p3")
+	wantText(t, explanation, "exclude")
 }
 
 // TestProcess is no test, but the weft process of TestKill.

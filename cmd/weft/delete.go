@@ -8,7 +8,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
-	"weft/shared/purge"
+	"github.com/weftcrawl/weft/shared/control"
 )
 
 func deleteCommand() *cobra.Command {
@@ -29,7 +29,7 @@ func deleteCommand() *cobra.Command {
 		ctx := c.Context()
 		return w.withSources(ctx, func(p *place, _ []string) error {
 			agreed, err := consent.obtain(func(out io.Writer) (bool, error) {
-				h, err := purge.Measure(ctx, p.store, w.source)
+				h, err := control.Measure(ctx, p.store, w.source)
 				if err == nil {
 					fmt.Fprintf(out, "To be deleted: source %s, with %s, %s and %s of files.\n",
 						w.source, count(h.Runs, "run"), count(h.URLs, "URL"), humanize.Bytes(uint64(h.Bytes)))
@@ -39,7 +39,7 @@ func deleteCommand() *cobra.Command {
 			if err != nil || !agreed {
 				return err
 			}
-			if err := purge.Delete(ctx, p.store, w.source, p.crawling()); errors.Is(err, purge.ErrRunning) {
+			if err := control.Delete(ctx, p.store, w.source, p.crawling()); errors.Is(err, control.ErrRunning) {
 				return fmt.Errorf("source %s: %w; wait for it, or stop it with %s", w.source, err, w.next("pause"))
 			} else if err != nil {
 				return unfinished("deletion", err)

@@ -11,11 +11,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"weft/shared/purge"
-	"weft/shared/seeds"
-	"weft/shared/stage"
-	"weft/shared/store"
-	"weft/shared/urls"
+	"github.com/weftcrawl/weft/shared/control"
+	"github.com/weftcrawl/weft/shared/seeds"
+	"github.com/weftcrawl/weft/shared/stage"
+	"github.com/weftcrawl/weft/shared/store"
+	"github.com/weftcrawl/weft/shared/urls"
 )
 
 type denyOptions struct {
@@ -50,7 +50,7 @@ func denyCommand() *cobra.Command {
 		if !o.purge && o.consent.dryRun {
 			return usagef("--dry-run goes with --purge")
 		}
-		purpose, prefix, target := toLook, "", purge.Target{}
+		purpose, prefix, target := toLook, "", control.Target{}
 		if !o.list {
 			url, err := typedURL(args[0])
 			if err != nil {
@@ -102,7 +102,7 @@ func refuseKey(ctx context.Context, p *place, url string) error {
 	return nil
 }
 
-func (o *denyOptions) denyAndPurge(ctx context.Context, p *place, prefix string, target purge.Target) error {
+func (o *denyOptions) denyAndPurge(ctx context.Context, p *place, prefix string, target control.Target) error {
 	agreed, err := o.consent.obtain(func(out io.Writer) (bool, error) { return previewPurge(ctx, out, p, target) })
 	if err != nil || !agreed {
 		return err

@@ -13,11 +13,11 @@ import (
 	"github.com/klauspost/compress/gzip"
 	"github.com/spf13/cobra"
 
-	"weft/shared/config"
-	"weft/shared/crawl"
-	"weft/shared/extract"
-	"weft/shared/sitemap"
-	"weft/shared/stage"
+	"github.com/weftcrawl/weft/shared/config"
+	"github.com/weftcrawl/weft/shared/extract"
+	"github.com/weftcrawl/weft/shared/extract/sitemap"
+	"github.com/weftcrawl/weft/shared/model"
+	"github.com/weftcrawl/weft/shared/stage"
 )
 
 // extracted is what `weft extract` prints. Its JSON names are a promise.
@@ -35,7 +35,7 @@ type extracted struct {
 	Fields    map[string]any `json:"fields"`
 	Links     []string       `json:"links"`
 	Next      string         `json:"next,omitzero"`
-	Records   []crawl.Record `json:"records,omitempty"`
+	Records   []model.Record `json:"records,omitempty"`
 	OptOuts   []string       `json:"opt_outs,omitempty"`
 	Warnings  map[string]int `json:"warnings,omitempty"`
 }
@@ -105,7 +105,7 @@ func extractFile(out io.Writer, path string, in extract.Input, settings config.S
 		Next: doc.Next, OptOuts: doc.OptOuts, Warnings: doc.Warnings,
 	}
 	for _, r := range doc.Records {
-		result.Records = append(result.Records, crawl.Record(r))
+		result.Records = append(result.Records, model.Record(r))
 	}
 	if result.Fields == nil {
 		result.Fields = map[string]any{}

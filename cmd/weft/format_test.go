@@ -11,9 +11,10 @@ import (
 	"path/filepath"
 	"testing"
 
-	"weft/shared/crawl"
-	"weft/shared/local"
-	"weft/shared/store"
+	"github.com/weftcrawl/weft/shared/backend/local"
+	"github.com/weftcrawl/weft/shared/frontier"
+	"github.com/weftcrawl/weft/shared/model"
+	"github.com/weftcrawl/weft/shared/store"
 )
 
 // A stored folder's URLs cannot hold a test's port, so its site is reached with the listener as a proxy.
@@ -32,7 +33,7 @@ func storedProject(t *testing.T) *project {
 // Each released format has a data folder in testdata, which must never be made again. This makes
 // the one for a new format: a whole crawl, and a recrawl that was interrupted.
 func TestThisFormatHasAStoredFolder(t *testing.T) {
-	path := fmt.Sprintf("testdata/format-%d.zip", crawl.Format)
+	path := fmt.Sprintf("testdata/format-%d.zip", model.Format)
 	if _, err := os.Stat(path); !errors.Is(err, fs.ErrNotExist) {
 		return
 	}
@@ -56,7 +57,7 @@ func TestThisFormatHasAStoredFolder(t *testing.T) {
 }
 
 func TestStoredFoldersOpenWhole(t *testing.T) {
-	for format := 1; format <= crawl.Format; format++ {
+	for format := 1; format <= model.Format; format++ {
 		t.Run(fmt.Sprint(format), func(t *testing.T) {
 			p := storedProject(t)
 			archive, err := zip.OpenReader(fmt.Sprintf("testdata/format-%d.zip", format))
@@ -72,8 +73,8 @@ func TestStoredFoldersOpenWhole(t *testing.T) {
 			}
 			p.wantRows("--all", want)
 			p.wantRows("--since 0", map[string]string{storedSite + "/": "new", storedSite + "/copy": "new", storedSite + "/late": "new"})
-			story, _ := p.weft(0, "why "+storedSite+"/tag/x")
-			wantText(t, story, "exclude", storedSite+"/\n")
+			explanation, _ := p.weft(0, "why "+storedSite+"/tag/x")
+			wantText(t, explanation, "exclude", storedSite+"/\n")
 
 			p.weft(0, "recrawl --all")
 			conditional := map[string]bool{}
@@ -102,7 +103,7 @@ func TestAStoredDenialWithAFinalDotStillHolds(t *testing.T) {
 			}
 			var tx store.Tx
 			tx.Deny(store.Denial{Prefix: "a.localhost./shut"})
-			tx.PutHost(&crawl.Host{Name: "a.localhost.", Denied: []string{"/shut"}})
+			tx.PutHost(&frontier.Host{Name: "a.localhost.", Denied: []string{"/shut"}})
 			if err := errors.Join(store.New(folder.Tables, folder.Bucket).Commit(t.Context(), &tx), folder.Close()); err != nil {
 				t.Fatal(err)
 			}

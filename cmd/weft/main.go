@@ -15,9 +15,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"weft/shared/budget"
-	"weft/shared/config"
-	"weft/shared/store"
+	"github.com/weftcrawl/weft/shared/budget"
+	"github.com/weftcrawl/weft/shared/config"
+	"github.com/weftcrawl/weft/shared/store"
 )
 
 // Exit statuses.

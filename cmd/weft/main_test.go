@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"weft/shared/crawl"
+	"github.com/weftcrawl/weft/shared/model"
 )
 
 func weftOutput(t *testing.T, args ...string) string {
@@ -42,8 +42,8 @@ func TestProgressLine(t *testing.T) {
 	} {
 		var out strings.Builder
 		p, now := &progress{out: &out, width: func() int { return width }}, time.Now()
-		p.show(now, crawl.Counts{})
-		p.show(now.Add(2*time.Second), crawl.Counts{Claimed: 1207, Pages: 1200, Outcomes: map[crawl.Outcome]int{crawl.OK: 1199, crawl.Failed: 1}})
+		p.show(now, model.Counts{})
+		p.show(now.Add(2*time.Second), model.Counts{Claimed: 1207, Pages: 1200, Outcomes: map[model.Outcome]int{model.OK: 1199, model.Failed: 1}})
 		wantEqual(t, "progress", out.String(), want)
 	}
 }

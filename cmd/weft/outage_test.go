@@ -27,8 +27,8 @@ func TestAnOutageIsNamedUntilItIsAccepted(t *testing.T) {
 		status, _ := p.weft(exitHoles, "status --check")
 		wantText(t, status, "degraded", "answer 404")
 	}
-	story, _ := p.weft(0, "why @a/p3")
-	wantText(t, story, "ok", "held back")
+	explanation, _ := p.weft(0, "why @a/p3")
+	wantText(t, explanation, "ok", "held back")
 
 	p.weft(0, "recrawl --accept-losses")
 	p.wantRows("--since 1", gone)

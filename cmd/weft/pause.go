@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"weft/shared/crawl"
-	"weft/shared/stage"
+	"github.com/weftcrawl/weft/shared/model"
+	"github.com/weftcrawl/weft/shared/stage"
 )
 
 func pauseCommand() *cobra.Command {
@@ -19,7 +19,7 @@ func pauseCommand() *cobra.Command {
 	}
 	w := addWhere(c)
 	c.RunE = func(c *cobra.Command, _ []string) error {
-		return w.with(c.Context(), toLook, func(p *place, _ *crawl.Run) error {
+		return w.with(c.Context(), toLook, func(p *place, _ *model.Run) error {
 			if err := stage.New(p.home).Pause(c.Context(), w.source); err != nil {
 				return err
 			}
@@ -43,7 +43,7 @@ func resumeCommand() *cobra.Command {
 	c.RunE = func(c *cobra.Command, _ []string) error {
 		ctx, out := c.Context(), c.ErrOrStderr()
 		var cut *stage.Seeds
-		err := r.with(ctx, toLook, func(p *place, _ *crawl.Run) (err error) {
+		err := r.with(ctx, toLook, func(p *place, _ *model.Run) (err error) {
 			stages := stage.New(p.home)
 			if cut, err = stages.Unpause(ctx, r.source); err != nil {
 				return err
@@ -68,7 +68,7 @@ func resumeCommand() *cobra.Command {
 		if err != nil || cut == nil {
 			return err
 		}
-		return r.again(ctx, cut.Kind, func(_ *place, _ *crawl.Run, in *stage.Seeds) error {
+		return r.again(ctx, cut.Kind, func(_ *place, _ *model.Run, in *stage.Seeds) error {
 			in.AsOf = cut.AsOf
 			return nil
 		})

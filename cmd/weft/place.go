@@ -11,13 +11,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"weft/shared/cloud"
-	"weft/shared/config"
-	"weft/shared/crawl"
-	"weft/shared/local"
-	"weft/shared/report"
-	"weft/shared/stage"
-	"weft/shared/store"
+	"github.com/weftcrawl/weft/shared/backend/aws"
+	"github.com/weftcrawl/weft/shared/backend/local"
+	"github.com/weftcrawl/weft/shared/config"
+	"github.com/weftcrawl/weft/shared/model"
+	"github.com/weftcrawl/weft/shared/query"
+	"github.com/weftcrawl/weft/shared/stage"
+	"github.com/weftcrawl/weft/shared/store"
 )
 
 const (
@@ -83,7 +83,7 @@ func (w *where) open(ctx context.Context, why purpose) (*place, error) {
 	}
 	p := &place{crawling: func() bool { return true }, close: func() error { return nil }}
 	if w.stack != "" {
-		stack, err := cloud.OpenIn(ctx, w.stack, w.region())
+		stack, err := aws.OpenIn(ctx, w.stack, w.region())
 		if err != nil {
 			return nil, err
 		}
@@ -117,7 +117,7 @@ func (w *where) region() string {
 }
 
 // with opens the home and calls a command's body with the source's last run.
-func (w *where) with(ctx context.Context, why purpose, body func(*place, *crawl.Run) error) (err error) {
+func (w *where) with(ctx context.Context, why purpose, body func(*place, *model.Run) error) (err error) {
 	p, err := w.open(ctx, why)
 	if err != nil {
 		return err
@@ -164,11 +164,11 @@ func addWhereAll(c *cobra.Command) *where {
 	return w
 }
 
-func (p *place) reader(last *crawl.Run) report.Reader {
-	return report.Reader{Store: p.store, Run: last, Now: time.Now(), Forgets: p.home.Pace.Forgets, Log: p.home.Log}
+func (p *place) reader(last *model.Run) query.Reader {
+	return query.Reader{Store: p.store, Run: last, Now: time.Now(), Forgets: p.home.Expires, Log: p.home.Log}
 }
 
-func (p *place) lastRun(ctx context.Context, name string) (*crawl.Run, error) {
+func (p *place) lastRun(ctx context.Context, name string) (*model.Run, error) {
 	source, err := p.store.Source(ctx, name)
 	if err != nil {
 		return nil, err

@@ -11,8 +11,8 @@ import (
 	"github.com/dustin/go-humanize/english"
 	"golang.org/x/term"
 
-	"weft/shared/crawl"
-	"weft/shared/store"
+	"github.com/weftcrawl/weft/shared/model"
+	"github.com/weftcrawl/weft/shared/store"
 )
 
 const (
@@ -50,7 +50,7 @@ func newProgress(out io.Writer) *progress {
 func (p *progress) warn(text string) { fmt.Fprintln(p.out, printable(text)) }
 
 // watch shows the run until stop is called. Each look at a stack costs a read, so those are fewer.
-func (p *progress) watch(ctx context.Context, s *store.Store, id crawl.RunID, remote bool) (stop func()) {
+func (p *progress) watch(ctx context.Context, s *store.Store, id model.RunID, remote bool) (stop func()) {
 	every := lineEvery
 	if p.width() > 0 {
 		if every = redrawEvery; remote {
@@ -67,7 +67,7 @@ func (p *progress) watch(ctx context.Context, s *store.Store, id crawl.RunID, re
 			if ledger, err := s.Ledger(ctx, id); err == nil {
 				p.show(time.Now(), ledger.Counts())
 			}
-			_ = crawl.Sleep(ctx, every)
+			_ = model.Sleep(ctx, every)
 		}
 		if p.width() > 0 {
 			fmt.Fprint(p.out, eraseLine)
@@ -79,7 +79,7 @@ func (p *progress) watch(ctx context.Context, s *store.Store, id crawl.RunID, re
 	}
 }
 
-func (p *progress) show(now time.Time, c crawl.Counts) {
+func (p *progress) show(now time.Time, c model.Counts) {
 	p.samples = append(p.samples, sample{now, c.Pages})
 	for len(p.samples) > 2 && now.Sub(p.samples[1].at) >= rateWindow {
 		p.samples = p.samples[1:]

@@ -21,7 +21,7 @@ import (
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
 
-	"weft/shared/report"
+	"github.com/weftcrawl/weft/shared/query"
 )
 
 // project is a user's folder, with a listener that serves every host under .localhost. In all that
@@ -177,11 +177,11 @@ func decodeLines[T any](t *testing.T, text string) (values []T) {
 }
 
 // export returns the rows by URL.
-func (p *project) export(flags string) map[string]report.Row {
+func (p *project) export(flags string) map[string]query.Row {
 	p.t.Helper()
 	out, _ := p.weft(0, "export "+flags)
-	rows := map[string]report.Row{}
-	for _, row := range decodeLines[report.Row](p.t, out) {
+	rows := map[string]query.Row{}
+	for _, row := range decodeLines[query.Row](p.t, out) {
 		if _, twice := rows[row.URL]; twice {
 			p.t.Errorf("%s is exported twice", row.URL)
 		}

@@ -10,8 +10,8 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
-	"weft/shared/config"
-	"weft/shared/purge"
+	"github.com/weftcrawl/weft/shared/config"
+	"github.com/weftcrawl/weft/shared/control"
 )
 
 func pruneCommand() *cobra.Command {
@@ -53,13 +53,13 @@ func pruneSources(ctx context.Context, out io.Writer, p *place, names []string, 
 		heading = "To be pruned"
 	}
 	for _, name := range names {
-		r, err := purge.Prune(ctx, p.store, name, before, dryRun)
+		r, err := control.Prune(ctx, p.store, name, before, dryRun)
 		if err != nil {
 			return some, fmt.Errorf("source %s: %w", name, err)
 		}
-		some = some || r.Answers > 0
+		some = some || r.Results > 0
 		fmt.Fprintf(out, "%s in source %s: %s, with %s of WARC records and %s of content before compression.\n",
-			heading, name, count(r.Answers, "answer"), humanize.Bytes(uint64(r.WARCBytes)), humanize.Bytes(uint64(r.ContentBytes)))
+			heading, name, count(r.Results, "answer"), humanize.Bytes(uint64(r.WARCBytes)), humanize.Bytes(uint64(r.ContentBytes)))
 	}
 	return some, nil
 }

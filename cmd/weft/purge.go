@@ -8,26 +8,26 @@ import (
 	"slices"
 	"strings"
 
-	"weft/shared/purge"
+	"github.com/weftcrawl/weft/shared/control"
 )
 
 // namesSite matches an argument with a scheme or a port. One with neither names a whole host.
 var namesSite = regexp.MustCompile(`^\w+://|^[^/?#]*:\d+([/?#]|$)`)
 
-func purgeTarget(typed, url string) purge.Target {
-	return purge.Target{URL: url, AnyPort: !namesSite.MatchString(strings.TrimSpace(typed))}
+func purgeTarget(typed, url string) control.Target {
+	return control.Target{URL: url, AnyPort: !namesSite.MatchString(strings.TrimSpace(typed))}
 }
 
-func previewPurge(ctx context.Context, out io.Writer, p *place, target purge.Target) (bool, error) {
-	r, err := purge.Prefix(ctx, p.store, target, true)
+func previewPurge(ctx context.Context, out io.Writer, p *place, target control.Target) (bool, error) {
+	r, err := control.Prefix(ctx, p.store, target, true)
 	if err == nil {
 		printPurge(out, "To be purged", r)
 	}
 	return r.URLs+r.Rows+r.Links+r.Waiting > 0, err
 }
 
-func runPurge(ctx context.Context, out io.Writer, p *place, target purge.Target) error {
-	r, err := purge.Prefix(ctx, p.store, target, false)
+func runPurge(ctx context.Context, out io.Writer, p *place, target control.Target) error {
+	r, err := control.Prefix(ctx, p.store, target, false)
 	if err != nil {
 		return unfinished("purge", err)
 	}
@@ -38,7 +38,7 @@ func runPurge(ctx context.Context, out io.Writer, p *place, target purge.Target)
 	return nil
 }
 
-func printPurge(out io.Writer, heading string, r purge.Result) {
+func printPurge(out io.Writer, heading string, r control.Result) {
 	fmt.Fprintf(out, "%s: URLs %d, rows with their WARC records %d, refused links %d.\n", heading, r.URLs, r.Rows, r.Links)
 	printSites(out, r.Sites)
 	if r.Waiting > 0 {
@@ -50,7 +50,7 @@ func printPurge(out io.Writer, heading string, r purge.Result) {
 	}
 }
 
-func printSites(out io.Writer, sites map[purge.Site]int) {
+func printSites(out io.Writer, sites map[control.Site]int) {
 	var lines []string
 	for site, n := range sites {
 		lines = append(lines, fmt.Sprintf("  %s in source %s: %s\n", site.Origin, site.Source, count(n, "URL")))

@@ -3,8 +3,8 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"weft/shared/crawl"
-	"weft/shared/stage"
+	"github.com/weftcrawl/weft/shared/model"
+	"github.com/weftcrawl/weft/shared/stage"
 )
 
 func recrawlCommand() *cobra.Command {
@@ -20,11 +20,11 @@ func recrawlCommand() *cobra.Command {
 	all := c.Flags().Bool("all", false, "fetch every known URL, gone and unlinked ones too")
 	accept := c.Flags().Bool("accept-losses", false, "take this run's answers as the truth, although they look like an outage")
 	c.RunE = func(c *cobra.Command, _ []string) error {
-		kind := crawl.Recrawl
+		kind := model.Recrawl
 		if *all {
-			kind = crawl.RecrawlAll
+			kind = model.RecrawlAll
 		}
-		return r.again(c.Context(), kind, func(_ *place, _ *crawl.Run, in *stage.Seeds) error {
+		return r.again(c.Context(), kind, func(_ *place, _ *model.Run, in *stage.Seeds) error {
 			in.AcceptLosses = *accept
 			input, err := openSeeds(in.Settings.Seeds, nil)
 			if err != nil || input.empty() {
@@ -46,11 +46,11 @@ func reparseCommand() *cobra.Command {
 	}
 	r := newRunner(c)
 	c.RunE = func(c *cobra.Command, _ []string) error {
-		return r.again(c.Context(), crawl.Reparse, func(p *place, last *crawl.Run, in *stage.Seeds) error {
-			if last.Open() && last.Kind != crawl.Reparse && last.Ending == "" && r.stack != "" {
+		return r.again(c.Context(), model.Reparse, func(p *place, last *model.Run, in *stage.Seeds) error {
+			if last.Open() && last.Kind != model.Reparse && last.Ending == "" && r.stack != "" {
 				return usagef("%s is still going; wait for it, or stop it with %s", last.ID, r.next("pause"))
 			}
-			in.Stored = func(yield func(crawl.Page) error) error { return p.reader(last).StoredPages(c.Context(), yield) }
+			in.Stored = func(yield func(model.Page) error) error { return p.reader(last).StoredPages(c.Context(), yield) }
 			return nil
 		})
 	}

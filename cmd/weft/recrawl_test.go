@@ -44,8 +44,8 @@ func TestChanges(t *testing.T) {
 	})
 	rows := p.export("")
 	wantEqual(t, "kept", []string{rows["@a/same-too"].Text, rows["@a/broken"].Text, rows["@a/wall"].Text}, []string{"About same.", "About broken.", "About wall."})
-	story, _ := p.weft(0, "why @a/wall")
-	wantText(t, story, "ok", "blocked_if")
+	explanation, _ := p.weft(0, "why @a/wall")
+	wantText(t, explanation, "ok", "blocked_if")
 	p.weft(exitUsage, "changes --since 9")
 }
 
@@ -113,8 +113,8 @@ func TestDeny(t *testing.T) {
 	p.weft(0, "deny b.localhost")
 	p.weft(0, "crawl @a/ @b/ --delay 0")
 	wantEqual(t, "requests, with robots.txt", len(p.requests()), 3)
-	story, _ := p.weft(0, "why @a/p1")
-	wantText(t, story, "deny")
+	explanation, _ := p.weft(0, "why @a/p1")
+	wantText(t, explanation, "deny")
 	list, _ := p.weft(0, "deny --list")
 	wantText(t, list, "a.localhost/p1\t", "b.localhost/\t")
 

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"weft/shared/purge"
+	"github.com/weftcrawl/weft/shared/control"
 )
 
 func repairCommand() *cobra.Command {
@@ -27,7 +27,7 @@ func repairCommand() *cobra.Command {
 				if err != nil {
 					return unfinished("repair", fmt.Errorf("source %s: %w", w.source, err))
 				}
-				if r == (purge.Repaired{}) {
+				if r == (control.Repaired{}) {
 					fmt.Fprintf(out, "Source %s is intact.\n", w.source)
 					continue
 				}
@@ -43,8 +43,8 @@ func repairCommand() *cobra.Command {
 	return c
 }
 
-func repairSource(ctx context.Context, p *place, name string) (purge.Repaired, error) {
-	result, err := purge.Repair(ctx, p.store, name)
+func repairSource(ctx context.Context, p *place, name string) (control.Repaired, error) {
+	result, err := control.Repair(ctx, p.store, name)
 	if err != nil {
 		return result, err
 	}

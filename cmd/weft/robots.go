@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"weft/shared/config"
-	"weft/shared/robots"
+	"github.com/weftcrawl/weft/shared/config"
+	"github.com/weftcrawl/weft/shared/robots"
 )
 
 // verdict is what `weft robots --json` prints for a URL.

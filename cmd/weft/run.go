@@ -7,16 +7,16 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"weft/shared/config"
-	"weft/shared/crawl"
-	"weft/shared/local"
-	"weft/shared/stage"
+	"github.com/weftcrawl/weft/shared/backend/local"
+	"github.com/weftcrawl/weft/shared/config"
+	"github.com/weftcrawl/weft/shared/model"
+	"github.com/weftcrawl/weft/shared/stage"
 )
 
 // crawler starts a run and stays with it: by doing the work on a laptop, by watching on AWS.
 type crawler interface {
-	Start(context.Context, stage.Seeds) (crawl.RunID, error)
-	Follow(context.Context, crawl.RunID) error
+	Start(context.Context, stage.Seeds) (model.RunID, error)
+	Follow(context.Context, model.RunID) error
 	Close()
 }
 
@@ -37,7 +37,7 @@ func newRunner(c *cobra.Command) *runner {
 
 // settle gives in its settings. With a last run to go on from, the flags of the source's earlier
 // commands still hold, below the settings file and the new flags. With no file at all, so does the rest.
-func (r *runner) settle(in *stage.Seeds, file *config.File, last *crawl.Run) (err error) {
+func (r *runner) settle(in *stage.Seeds, file *config.File, last *model.Run) (err error) {
 	typed, base := config.Default(), config.Default()
 	if last != nil {
 		if last.Typed != nil {
@@ -47,7 +47,7 @@ func (r *runner) settle(in *stage.Seeds, file *config.File, last *crawl.Run) (er
 			base = last.Settings
 		}
 		if r.stack == "" {
-			base.Door = config.Door{} // a folder does not keep its values
+			base.Credentials = config.Credentials{} // a folder does not keep its values
 		}
 	}
 	if in.Settings, err = file.Settings(r.source, base, r.flags); err != nil {
@@ -57,23 +57,23 @@ func (r *runner) settle(in *stage.Seeds, file *config.File, last *crawl.Run) (er
 	if now, err := (*config.File)(nil).Settings(r.source, typed, r.flags); err == nil {
 		typed = now
 	}
-	typed.Door = config.Door{}
+	typed.Credentials = config.Credentials{}
 	in.Source, in.Typed = r.source, &typed
-	if last != nil && in.Kind != crawl.Reparse && hasSecrets(last.Settings.Door) && !hasSecrets(in.Settings.Door) {
+	if last != nil && in.Kind != model.Reparse && hasSecrets(last.Settings.Credentials) && !hasSecrets(in.Settings.Credentials) {
 		r.progress.warn("Warning: the last run had headers, params or cookies, and this one has none. Give them again if the site needs them.")
 	}
 	return nil
 }
 
-func hasSecrets(d config.Door) bool { return len(d.Headers)+len(d.Params)+len(d.Cookies) > 0 }
+func hasSecrets(d config.Credentials) bool { return len(d.Headers)+len(d.Params)+len(d.Cookies) > 0 }
 
 // again starts a run of a source that has been crawled. prepare may change what is asked for.
-func (r *runner) again(ctx context.Context, kind crawl.Kind, prepare func(*place, *crawl.Run, *stage.Seeds) error) error {
+func (r *runner) again(ctx context.Context, kind model.Kind, prepare func(*place, *model.Run, *stage.Seeds) error) error {
 	file, err := settingsFile(r.config)
 	if err != nil {
 		return err
 	}
-	return r.with(ctx, toCrawl, func(p *place, last *crawl.Run) error {
+	return r.with(ctx, toCrawl, func(p *place, last *model.Run) error {
 		in := stage.Seeds{Kind: kind}
 		if err := r.settle(&in, file, last); err != nil {
 			return err
@@ -121,7 +121,7 @@ func (r *runner) follow(ctx context.Context, p *place, in stage.Seeds) error {
 	if r.json {
 		err = errors.Join(err, printJSON(r.command.OutOrStdout(), s))
 	}
-	if err == nil && in.Kind == crawl.Reparse {
+	if err == nil && in.Kind == model.Reparse {
 		err = p.store.NotedDamage(ctx, r.source)
 	}
 	if err == nil && s.holes() {
@@ -141,17 +141,17 @@ func (r *runner) crawler(ctx context.Context, p *place, in *stage.Seeds) (c craw
 		if r.command.Flags().Changed("retention") {
 			return nil, usagef("--retention cannot change the bucket's lifecycle rules; set it in %s, and run cdk deploy", defaultConfig)
 		}
-		s.Door, err = s.Door.Portable()
+		s.Credentials, err = s.Credentials.Portable()
 		return &watcher{stages: stage.New(p.home), store: p.store}, usage(err)
-	case in.Kind == crawl.Reparse:
-		s.Door = config.Door{Params: s.Door.Blank().Params}
+	case in.Kind == model.Reparse:
+		s.Credentials = config.Credentials{Params: s.Credentials.Blank().Params}
 	default:
 		if s.Scope == config.ScopeWeb && s.Contact == "" {
 			r.progress.warn("Warning: scope web reaches sites that do not know you. Give --contact, so that they can.")
 		}
-		if s.Door, err = prepareLaptop(ctx, *s); err != nil {
+		if s.Credentials, err = prepareLaptop(ctx, *s); err != nil {
 			return nil, err
 		}
 	}
-	return local.NewCrawler(ctx, p.home, r.source, map[string]config.Door{r.source: s.Door})
+	return local.NewCrawler(ctx, p.home, r.source, map[string]config.Credentials{r.source: s.Credentials})
 }

@@ -8,8 +8,8 @@ import (
 	"io"
 	"os"
 
-	"weft/shared/seeds"
-	"weft/shared/stage"
+	"github.com/weftcrawl/weft/shared/seeds"
+	"github.com/weftcrawl/weft/shared/stage"
 )
 
 // shownProblems bounds the bad lines that are printed one by one.

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"weft/shared/seeds"
+	"github.com/weftcrawl/weft/shared/seeds"
 )
 
 func TestKeyInASeed(t *testing.T) {
@@ -40,8 +40,8 @@ func TestKeyInASeed(t *testing.T) {
 	// The same seed again is the same URL.
 	run("crawl @a/?api_key=" + first + " --delay 0 --scope web --allow-private --assets")
 	p.wantAsked()
-	story, _ := p.weft(0, "why @a/?api_key="+first)
-	wantText(t, story, "as a seed", "!"+first)
+	explanation, _ := p.weft(0, "why @a/?api_key="+first)
+	wantText(t, explanation, "as a seed", "!"+first)
 
 	run("export --all")
 	run("status")

@@ -13,9 +13,9 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/sync/errgroup"
 
-	"weft/shared/config"
-	"weft/shared/dashboard"
-	"weft/shared/local"
+	"github.com/weftcrawl/weft/shared/backend/local"
+	"github.com/weftcrawl/weft/shared/config"
+	"github.com/weftcrawl/weft/shared/dashboard"
 )
 
 const defaultPort = 7410
@@ -87,7 +87,7 @@ func (s *server) look(ctx context.Context, read func(dashboard.Home) error) erro
 	} else if err != nil {
 		return err
 	}
-	return errors.Join(read(dashboard.Home{Reader: p.status(file), Forgets: p.home.Pace.Forgets}), p.close())
+	return errors.Join(read(dashboard.Home{Reader: p.status(file), Forgets: p.home.Expires}), p.close())
 }
 
 // serve returns once ctx has ended and no request is reading the home.
@@ -127,11 +127,11 @@ func (s *server) schedule(ctx context.Context, listener net.Listener, file *conf
 	}
 	defer func() { err = errors.Join(err, p.close()) }()
 	sources, unfit := s.prepare(ctx, file)
-	doors := map[string]config.Door{}
+	credentialsOf := map[string]config.Credentials{}
 	for name, settings := range sources {
-		doors[name] = settings.Door
+		credentialsOf[name] = settings.Credentials
 	}
-	crawler, err := local.NewCrawler(ctx, p.home, "", doors)
+	crawler, err := local.NewCrawler(ctx, p.home, "", credentialsOf)
 	if err != nil {
 		return err
 	}
@@ -156,7 +156,7 @@ func (s *server) prepare(ctx context.Context, file *config.File) (map[string]con
 	for _, name := range file.Names() {
 		settings, err := file.Settings(name, config.Default(), nil)
 		if err == nil {
-			settings.Door, err = prepareLaptop(ctx, settings)
+			settings.Credentials, err = prepareLaptop(ctx, settings)
 		}
 		if err != nil {
 			unfit[name] = err

@@ -41,12 +41,12 @@ func awaitServed(t *testing.T, address, text string) {
 	t.Helper()
 	var body []byte
 	for range 600 {
-		answer, err := http.Get(address)
+		result, err := http.Get(address)
 		if err != nil {
 			t.Fatal(err)
 		}
-		body, err = io.ReadAll(answer.Body)
-		answer.Body.Close()
+		body, err = io.ReadAll(result.Body)
+		result.Body.Close()
 		if err == nil && strings.Contains(string(body), text) {
 			return
 		}

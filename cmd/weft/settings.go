@@ -7,10 +7,10 @@ import (
 	"io/fs"
 	"os"
 
-	"weft/shared/cloud"
-	"weft/shared/config"
-	"weft/shared/render"
-	"weft/shared/web"
+	"github.com/weftcrawl/weft/shared/backend/aws"
+	"github.com/weftcrawl/weft/shared/browser"
+	"github.com/weftcrawl/weft/shared/config"
+	"github.com/weftcrawl/weft/shared/httpclient"
 )
 
 // settingsFile reads the settings file. It returns nil if none was named and there is no weft.yaml.
@@ -27,15 +27,15 @@ func settingsFile(path string) (*config.File, error) {
 
 // prepareLaptop returns the door with its secrets filled in. It tries them and looks for the browser,
 // so that a mistake shows before any request.
-func prepareLaptop(ctx context.Context, s config.Settings) (door config.Door, err error) {
+func prepareLaptop(ctx context.Context, s config.Settings) (credentials config.Credentials, err error) {
 	if s.Render != config.RenderNever {
-		if _, err := render.Find(); err != nil {
-			return door, usagef("render %s: %w", s.Render, err)
+		if _, err := browser.Find(); err != nil {
+			return credentials, usagef("render %s: %w", s.Render, err)
 		}
 	}
-	s.Door, err = s.Door.Expand(func(kind, name string) (string, error) {
+	s.Credentials, err = s.Credentials.Expand(func(kind, name string) (string, error) {
 		if kind == "ssm" {
-			return cloud.Parameter(ctx, name)
+			return aws.Parameter(ctx, name)
 		}
 		value, ok := os.LookupEnv(name)
 		if !ok {
@@ -44,12 +44,12 @@ func prepareLaptop(ctx context.Context, s config.Settings) (door config.Door, er
 		return value, nil
 	})
 	if err != nil {
-		return s.Door, usage(err)
+		return s.Credentials, usage(err)
 	}
-	client, err := web.New(web.Options{Settings: s})
+	client, err := httpclient.New(httpclient.Options{Settings: s})
 	if err != nil {
-		return s.Door, usage(err)
+		return s.Credentials, usage(err)
 	}
 	client.Close()
-	return s.Door, nil
+	return s.Credentials, nil
 }

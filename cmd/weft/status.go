@@ -10,8 +10,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"weft/shared/config"
-	"weft/shared/status"
+	"github.com/weftcrawl/weft/shared/config"
+	"github.com/weftcrawl/weft/shared/query/status"
 )
 
 // How much weft status prints.

@@ -9,7 +9,7 @@ import (
 	"testing"
 	"text/tabwriter"
 
-	"weft/shared/status"
+	"github.com/weftcrawl/weft/shared/query/status"
 )
 
 // operatedSite starts a site on which /denied is blocked, and moves the test to an empty folder.

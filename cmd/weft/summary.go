@@ -9,37 +9,37 @@ import (
 	"strings"
 	"time"
 
-	"weft/shared/admit"
-	"weft/shared/config"
-	"weft/shared/crawl"
+	"github.com/weftcrawl/weft/shared/admit"
+	"github.com/weftcrawl/weft/shared/config"
+	"github.com/weftcrawl/weft/shared/model"
 )
 
 // summary is what a crawl got, what it left out and why.
 type summary struct {
 	Source  string     `json:"source"`
 	Run     int        `json:"run"`
-	Kind    crawl.Kind `json:"kind"`
+	Kind    model.Kind `json:"kind"`
 	Started time.Time  `json:"started"`
 	Ended   time.Time  `json:"ended,omitzero"`
 	// Ending is empty while the run is open.
-	Ending   crawl.Ending          `json:"ending,omitzero"`
+	Ending   model.Ending          `json:"ending,omitzero"`
 	Pages    int                   `json:"pages"`
 	Pending  int                   `json:"pending"`
-	Outcomes map[crawl.Outcome]int `json:"outcomes,omitempty"`
+	Outcomes map[model.Outcome]int `json:"outcomes,omitempty"`
 	Skipped  map[string]int        `json:"skipped,omitempty"`
 	Refused  map[string]int        `json:"refused,omitempty"`
 	Warnings map[string]int        `json:"warnings,omitempty"`
 	New      int                   `json:"new"`
 	Changed  int                   `json:"changed"`
 	Gone     int                   `json:"gone"`
-	Audit    crawl.Audit           `json:"audit,omitzero"`
+	Audit    model.Audit           `json:"audit,omitzero"`
 	Notes    []string              `json:"notes,omitempty"`
 
-	counts   crawl.Counts
+	counts   model.Counts
 	settings config.Settings
 }
 
-func newSummary(l crawl.Ledger) summary {
+func newSummary(l model.Ledger) summary {
 	run, c := l.Run, l.Counts()
 	s := summary{
 		Source: run.ID.Source, Run: run.ID.Number, Started: run.Started, Ended: run.Ended,
@@ -55,27 +55,27 @@ func newSummary(l crawl.Ledger) summary {
 
 // holes reports whether any URL failed, was blocked, is held back or still waits for a retry.
 func (s summary) holes() bool {
-	return s.counts.Errors() > 0 || s.Outcomes[crawl.Held] > 0 || s.outage() || s.counts.Retrying > 0 || s.counts.Left[crawl.HostDown] > 0 || s.Ending == crawl.OutOfTime
+	return s.counts.Errors() > 0 || s.Outcomes[model.Held] > 0 || s.outage() || s.counts.Retrying > 0 || s.counts.Left[model.HostDown] > 0 || s.Ending == model.OutOfTime
 }
 
 // outage reports whether a recrawl has ended with pages on hold.
 func (s summary) outage() bool {
-	return s.Audit.Has(crawl.FlagOutage) && (s.Kind == crawl.Recrawl || s.Kind == crawl.RecrawlAll)
+	return s.Audit.Has(model.FlagOutage) && (s.Kind == model.Recrawl || s.Kind == model.RecrawlAll)
 }
 
 // idle reports whether the run found nothing to fetch.
 func (s summary) idle() bool {
-	return s.Kind == crawl.Crawl && s.Run > 1 && s.Ending != "" && s.Pages == 0 && s.Pending == 0 && !s.holes()
+	return s.Kind == model.Crawl && s.Run > 1 && s.Ending != "" && s.Pages == 0 && s.Pending == 0 && !s.holes()
 }
 
 func (s summary) print(out io.Writer, w *where) {
-	id := crawl.RunID{Source: s.Source, Number: s.Run}
+	id := model.RunID{Source: s.Source, Number: s.Run}
 	switch {
 	case s.Ending == "" && w.stack != "":
 		fmt.Fprintf(out, "No longer following %s, which goes on in the stack. So far:\n", id)
 	case s.Ending == "":
 		fmt.Fprintf(out, "Interrupted %s. So far:\n", id)
-	case s.Kind == crawl.Reparse:
+	case s.Kind == model.Reparse:
 		fmt.Fprintf(out, "Finished %s: parsed %s again.\n", id, count(s.counts.Settled(), "stored page"))
 	case s.idle():
 		fmt.Fprintf(out, "Nothing to do: source %s has no URL left to fetch.\n", s.Source)
@@ -88,17 +88,17 @@ func (s summary) print(out io.Writer, w *where) {
 		}
 	}
 	outcomes, skipped := maps.Clone(s.Outcomes), maps.Clone(s.Skipped)
-	delete(outcomes, crawl.Skipped)
-	delete(skipped, crawl.RuleListing)
-	delete(skipped, crawl.RuleAsset)
+	delete(outcomes, model.Skipped)
+	delete(skipped, model.RuleListing)
+	delete(skipped, model.RuleAsset)
 	line("got", tallies(outcomes))
-	if n := s.Skipped[crawl.RuleListing]; n > 0 {
+	if n := s.Skipped[model.RuleListing]; n > 0 {
 		line("sitemaps", comma(n)+", feeds included")
 	}
-	if n := s.Skipped[crawl.RuleAsset]; n > 0 {
+	if n := s.Skipped[model.RuleAsset]; n > 0 {
 		line("assets", comma(n))
 	}
-	recrawl := s.Kind == crawl.Recrawl || s.Kind == crawl.RecrawlAll
+	recrawl := s.Kind == model.Recrawl || s.Kind == model.RecrawlAll
 	if recrawl {
 		line("changes", fmt.Sprintf("%s new, %s changed, %s gone", comma(s.New), comma(s.Changed), comma(s.Gone)))
 	}
@@ -134,7 +134,7 @@ func (s summary) print(out io.Writer, w *where) {
 	if s.holes() {
 		fmt.Fprintf(out, "  %s    # every URL, with its outcome and reason\n", w.next("export --all"))
 	}
-	if len(s.Refused) > 0 || s.Outcomes[crawl.OK] < s.counts.Claimed {
+	if len(s.Refused) > 0 || s.Outcomes[model.OK] < s.counts.Claimed {
 		fmt.Fprintf(out, "  %s URL    # what became of one URL\n", w.next("why"))
 	}
 }
@@ -151,18 +151,18 @@ func (s summary) hints() []string {
 	add(s.outage(), "This looks like an outage, so nothing was removed, and every recrawl asks for those pages again. "+
 		"If they really are gone, recrawl with --accept-losses, or wait three days.")
 	add(s.Audit.Usual > 0 && !s.outage(), "The source stays in trouble until its rows return. If the loss is right, recrawl with --accept-losses.")
-	add(s.Ending == crawl.Full, "The run reached max_pages (%s). Run it again for as many more, or raise --max-pages.", comma(s.settings.MaxPages))
-	add(left[crawl.HostFull] > 0, "max_pages_per_host (%s) left %s pending. Run it again for more, or raise --max-pages-per-host.",
-		comma(s.settings.MaxPagesPerHost), count(left[crawl.HostFull], "URL"))
+	add(s.Ending == model.Full, "The run reached max_pages (%s). Run it again for as many more, or raise --max-pages.", comma(s.settings.MaxPages))
+	add(left[model.HostFull] > 0, "max_pages_per_host (%s) left %s pending. Run it again for more, or raise --max-pages-per-host.",
+		comma(s.settings.MaxPagesPerHost), count(left[model.HostFull], "URL"))
 	add(s.Refused[admit.MaxDepth] > 0, "Links beyond max_depth (%d) were not followed. Raise --max-depth to take them in.", s.settings.MaxDepth)
-	add(s.Ending == crawl.OutOfTime, "A retry or a Crawl-delay is further off than patience (%s). Run it again later, or raise --patience.", s.settings.Patience)
-	add(s.Ending == crawl.Paused, "The source was paused. weft resume lets it go on.")
-	add(s.Ending == crawl.TooCostly, "The run reached max_cost ($%.2f). Run it again for as much more, or raise --max-cost.", s.settings.MaxCost)
-	add(s.Ending == crawl.OutOfQuota, "The source has used its max_requests_per_day (%s). Run it again after midnight, UTC.", comma(s.settings.MaxRequestsPerDay))
-	add(s.Ending == crawl.NewSettings, "The run gave way to one with other settings.")
-	add(left[crawl.HostDown] > 0, "Hosts that kept failing left %s pending. Run it again when they are back.", count(left[crawl.HostDown], "URL"))
-	add(s.Skipped[crawl.RulePrivate] > 0, "Hosts with private addresses were not asked. If they are yours, add --allow-private.")
-	add(s.Pages <= 2 && s.Refused[admit.Scope] > 0 && s.settings.Scope == config.ScopePrefix && s.Ending == crawl.Complete,
+	add(s.Ending == model.OutOfTime, "A retry or a Crawl-delay is further off than patience (%s). Run it again later, or raise --patience.", s.settings.Patience)
+	add(s.Ending == model.Paused, "The source was paused. weft resume lets it go on.")
+	add(s.Ending == model.TooCostly, "The run reached max_cost ($%.2f). Run it again for as much more, or raise --max-cost.", s.settings.MaxCost)
+	add(s.Ending == model.OutOfQuota, "The source has used its max_requests_per_day (%s). Run it again after midnight, UTC.", comma(s.settings.MaxRequestsPerDay))
+	add(s.Ending == model.NewSettings, "The run gave way to one with other settings.")
+	add(left[model.HostDown] > 0, "Hosts that kept failing left %s pending. Run it again when they are back.", count(left[model.HostDown], "URL"))
+	add(s.Skipped[model.RulePrivate] > 0, "Hosts with private addresses were not asked. If they are yours, add --allow-private.")
+	add(s.Pages <= 2 && s.Refused[admit.Scope] > 0 && s.settings.Scope == config.ScopePrefix && s.Ending == model.Complete,
 		"The crawl keeps to the seed's folder. --scope host takes in the whole site.")
 	return hints
 }

@@ -76,9 +76,9 @@ func TestWARCForAnArchive(t *testing.T) {
 	wantText(t, records["response @a/robots.txt"].block, "HTTP/1.1 301")
 	wantText(t, records["request @a/slow"].block, "GET /slow HTTP/1.1\r\nHost: a.localhost:", "User-Agent: weft/", "X-Pin: *\r\n")
 	for _, name := range []string{"response @a/rules", "response @a/slow", "revisit @a/two"} {
-		answer, request := records[name], records["request "+strings.Fields(name)[1]]
-		wantEqual(t, name, []string{answer.Get("WARC-IP-Address"), request.Get("WARC-Concurrent-To"), request.Get("WARC-Date")},
-			[]string{"127.0.0.1", answer.Get("WARC-Record-ID"), answer.Get("WARC-Date")})
+		result, request := records[name], records["request "+strings.Fields(name)[1]]
+		wantEqual(t, name, []string{result.Get("WARC-IP-Address"), request.Get("WARC-Concurrent-To"), request.Get("WARC-Date")},
+			[]string{"127.0.0.1", result.Get("WARC-Record-ID"), result.Get("WARC-Date")})
 	}
 	wantEqual(t, "the original's date", records["revisit @a/two"].Get("WARC-Refers-To-Date"), records["response @a/one"].Get("WARC-Date"))
 	if date, err := time.Parse(time.RFC3339Nano, records["response @a/slow"].Get("WARC-Date")); err != nil || date.After(<-arrived) {

@@ -5,9 +5,9 @@ import (
 	"errors"
 	"time"
 
-	"weft/shared/crawl"
-	"weft/shared/stage"
-	"weft/shared/store"
+	"github.com/weftcrawl/weft/shared/model"
+	"github.com/weftcrawl/weft/shared/stage"
+	"github.com/weftcrawl/weft/shared/store"
 )
 
 const watchEvery = 2 * time.Second
@@ -18,20 +18,20 @@ type watcher struct {
 	store  *store.Store
 }
 
-func (w *watcher) Start(ctx context.Context, in stage.Seeds) (crawl.RunID, error) {
+func (w *watcher) Start(ctx context.Context, in stage.Seeds) (model.RunID, error) {
 	// Starting a run raises the format, which the stack's older functions would then refuse.
 	format, err := w.store.Format(ctx)
 	if err != nil {
-		return crawl.RunID{}, err
+		return model.RunID{}, err
 	}
-	if format != 0 && format < crawl.Format {
-		return crawl.RunID{}, errors.New("the stack runs an older weft; run cdk deploy from this release, and try again a minute later")
+	if format != 0 && format < model.Format {
+		return model.RunID{}, errors.New("the stack runs an older weft; run cdk deploy from this release, and try again a minute later")
 	}
 	return w.stages.Start(ctx, in, w.Follow)
 }
 
 // Follow waits for the run's end. When nothing seems left it ends the run itself, sooner than the sweep would.
-func (w *watcher) Follow(ctx context.Context, id crawl.RunID) error {
+func (w *watcher) Follow(ctx context.Context, id model.RunID) error {
 	for {
 		ledger, err := w.store.Ledger(ctx, id)
 		if err != nil || !ledger.Run.Open() {
@@ -42,7 +42,7 @@ func (w *watcher) Follow(ctx context.Context, id crawl.RunID) error {
 				return err
 			}
 		}
-		if err := crawl.Sleep(ctx, watchEvery); err != nil {
+		if err := model.Sleep(ctx, watchEvery); err != nil {
 			return err
 		}
 	}

@@ -8,9 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"weft/shared/crawl"
-	"weft/shared/report"
-	"weft/shared/seeds"
+	"github.com/weftcrawl/weft/shared/model"
+	"github.com/weftcrawl/weft/shared/query"
+	"github.com/weftcrawl/weft/shared/seeds"
 )
 
 func whyCommand() *cobra.Command {
@@ -28,19 +28,19 @@ func whyCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return w.with(c.Context(), toLook, func(p *place, run *crawl.Run) error {
+		return w.with(c.Context(), toLook, func(p *place, run *model.Run) error {
 			url, err := p.store.PublicURL(c.Context(), run.ID.Source, url)
 			if err != nil {
 				return err
 			}
-			story, err := p.reader(run).Why(c.Context(), url)
+			explanation, err := p.reader(run).Why(c.Context(), url)
 			if err != nil {
 				return err
 			}
 			if *asJSON {
-				return printJSON(c.OutOrStdout(), story)
+				return printJSON(c.OutOrStdout(), explanation)
 			}
-			return printStory(c.OutOrStdout(), story)
+			return printExplanation(c.OutOrStdout(), explanation)
 		})
 	}
 	return c
@@ -55,7 +55,7 @@ func typedURL(text string) (string, error) {
 	return url, nil
 }
 
-func printStory(out io.Writer, s *report.Story) error {
+func printExplanation(out io.Writer, s *query.Explanation) error {
 	var b strings.Builder
 	line := func(label, text string) {
 		if text != "" {
@@ -79,7 +79,7 @@ func printStory(out io.Writer, s *report.Story) error {
 	line("opt-outs", strings.Join(s.OptOuts, ", "))
 	switch len(s.Chain) {
 	case 0:
-		if s.Outcome == report.Refused {
+		if s.Outcome == query.Refused {
 			line("reached", "no link to it was seen")
 		}
 	case 1:

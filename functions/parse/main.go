@@ -8,14 +8,14 @@ import (
 
 	"github.com/aws/aws-lambda-go/lambda"
 
-	"weft/shared/cloud"
-	"weft/shared/crawl"
+	"github.com/weftcrawl/weft/shared/backend/aws"
+	"github.com/weftcrawl/weft/shared/model"
 )
 
 func main() {
-	function, err := cloud.NewFunction(context.Background())
+	function, err := aws.NewFunction(context.Background())
 	if err != nil {
 		log.Fatal(err)
 	}
-	lambda.Start(function.Segments(crawl.Parse))
+	lambda.Start(function.Segments(model.Parse))
 }

@@ -8,11 +8,11 @@ import (
 
 	"github.com/aws/aws-lambda-go/lambda"
 
-	"weft/shared/cloud"
+	"github.com/weftcrawl/weft/shared/backend/aws"
 )
 
 func main() {
-	function, err := cloud.NewFunction(context.Background())
+	function, err := aws.NewFunction(context.Background())
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"weft/localstack/iam"
+	"github.com/weftcrawl/weft/localstack/iam"
 )
 
 const policy = `{"Version": "2012-10-17", "Statement": [

@@ -11,8 +11,8 @@ import (
 	"slices"
 	"testing"
 
-	"weft/shared/crawl"
-	"weft/shared/store"
+	"github.com/weftcrawl/weft/shared/model"
+	"github.com/weftcrawl/weft/shared/store"
 )
 
 func TestAthenaQueryGivesTheURLsOfExport(t *testing.T) {
@@ -43,7 +43,7 @@ func TestAthenaQueryGivesTheURLsOfExport(t *testing.T) {
 
 	stack.weft(t, someFailed, "recrawl", "--all", "--source", source)
 	got := stack.record(t, source, 2).Counts.Outcomes
-	expectEqual(t, "the recrawl's failed and blocked URLs", []int{got[crawl.Failed], got[crawl.Blocked]}, []int{1, 1})
+	expectEqual(t, "the recrawl's failed and blocked URLs", []int{got[model.Failed], got[model.Blocked]}, []int{1, 1})
 	expect("after the recrawl", "/", "/a", "/a-copy", "/b", "/barred", "/broken", "/saga")
 }
 

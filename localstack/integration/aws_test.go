@@ -24,9 +24,9 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/ssm"
 	"github.com/klauspost/compress/zstd"
 
-	"weft/localstack/logs"
-	"weft/shared/cloud"
-	"weft/shared/crawl"
+	"github.com/weftcrawl/weft/localstack/logs"
+	weftaws "github.com/weftcrawl/weft/shared/backend/aws"
+	"github.com/weftcrawl/weft/shared/model"
 )
 
 // resources returns the physical IDs of the stack's resources of one type.
@@ -140,18 +140,18 @@ func (d *deployment) purge(t *testing.T) int {
 }
 
 // receive takes some of a stage's messages off its queues. The stack must be paused.
-func (d *deployment) receive(t *testing.T, stage crawl.Stage) []crawl.Message {
+func (d *deployment) receive(t *testing.T, stage model.Stage) []model.Message {
 	t.Helper()
 	client, queues := sqs.NewFromConfig(d.AWS), d.TicketQueues
-	if stage != crawl.Fetch {
+	if stage != model.Fetch {
 		queues = []string{d.StageQueues[stage]}
 	}
-	var messages []crawl.Message
+	var messages []model.Message
 	for _, url := range queues {
 		out, err := client.ReceiveMessage(t.Context(), &sqs.ReceiveMessageInput{QueueUrl: &url, MaxNumberOfMessages: 10})
 		must(t, err)
 		for _, got := range out.Messages {
-			var m crawl.Message
+			var m model.Message
 			must(t, json.Unmarshal([]byte(*got.Body), &m))
 			messages = append(messages, m)
 			_, err := client.DeleteMessage(t.Context(), &sqs.DeleteMessageInput{QueueUrl: &url, ReceiptHandle: got.ReceiptHandle})
@@ -177,7 +177,7 @@ func (d *deployment) put(t *testing.T, key, content string) {
 func (d *deployment) putSecret(t *testing.T, name, value string) {
 	t.Helper()
 	_, err := ssm.NewFromConfig(d.AWS).PutParameter(t.Context(), &ssm.PutParameterInput{
-		Name: new(cloud.SecretsPath(d.StackName) + name), Value: &value, Type: "SecureString", Overwrite: new(true),
+		Name: new(weftaws.SecretsPath(d.StackName) + name), Value: &value, Type: "SecureString", Overwrite: new(true),
 	})
 	must(t, err)
 }
@@ -214,9 +214,9 @@ func unpacked(t *testing.T, name string, data []byte) []byte {
 	return data
 }
 
-func functionName(stage crawl.Stage) string { return stackName + "-" + string(stage) }
+func functionName(stage model.Stage) string { return stackName + "-" + string(stage) }
 
-func (d *deployment) log(t *testing.T, stage crawl.Stage) []logs.Event {
+func (d *deployment) log(t *testing.T, stage model.Stage) []logs.Event {
 	t.Helper()
 	events, err := logs.Client{AWS: d.AWS}.Read(t.Context(), "/aws/lambda/"+functionName(stage))
 	must(t, err)
@@ -228,7 +228,7 @@ func (d *deployment) logText(t *testing.T) string {
 	t.Helper()
 	var text strings.Builder
 	for _, name := range d.resources(t, "AWS::Lambda::Function") {
-		for _, e := range d.log(t, crawl.Stage(strings.TrimPrefix(name, functionName("")))) {
+		for _, e := range d.log(t, model.Stage(strings.TrimPrefix(name, functionName("")))) {
 			text.WriteString(e.Message + "\n")
 		}
 	}

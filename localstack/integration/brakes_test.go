@@ -16,8 +16,8 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/sqs"
 	"github.com/aws/aws-sdk-go-v2/service/sqs/types"
 
-	"weft/shared/crawl"
-	"weft/shared/store"
+	"github.com/weftcrawl/weft/shared/model"
+	"github.com/weftcrawl/weft/shared/store"
 )
 
 // chain adds the pages /0, /1 and /2. Each links only to the next, and so takes a visit of its own.
@@ -47,11 +47,11 @@ func TestPauseAndResume(t *testing.T) {
 	await(t, "the first visit", reached.Load)
 	stack.weft(t, 0, "pause", "--source", source)
 	close(paused)
-	stack.awaitEnd(t, source, 1, crawl.Paused)
-	export(t, source, "--stack", stackName).expectOutcomes(t, w, map[string]crawl.Outcome{host + "/": crawl.OK, host + "/next": crawl.Pending})
+	stack.awaitEnd(t, source, 1, model.Paused)
+	export(t, source, "--stack", stackName).expectOutcomes(t, w, map[string]model.Outcome{host + "/": model.OK, host + "/next": model.Pending})
 
 	stack.weft(t, 0, "resume", "--source", source)
-	stack.awaitEnd(t, source, 2, crawl.Complete)
+	stack.awaitEnd(t, source, 2, model.Complete)
 	expectEqual(t, "requests", w.stack.hits(host), map[string]int{"/robots.txt": 2, "/": 1, "/next": 1})
 }
 
@@ -62,7 +62,7 @@ func TestDeny(t *testing.T) {
 	stack.weft(t, 0, "deny", w.url(host+"/1"))
 	stack.weft(t, 0, "crawl", w.url(host+"/0"), "--source", source)
 	expectEqual(t, "requests", w.stack.hits(host), map[string]int{"/robots.txt": 1, "/0": 1})
-	if why := stack.weft(t, 0, "why", w.url(host+"/1"), "--source", source); !strings.Contains(why, crawl.RuleDenied) {
+	if why := stack.weft(t, 0, "why", w.url(host+"/1"), "--source", source); !strings.Contains(why, model.RuleDenied) {
 		t.Errorf("weft why does not name the deny list:\n%s", why)
 	}
 
@@ -89,8 +89,8 @@ func TestMaxCostEndsARunAndNotifies(t *testing.T) {
 	stack.putSecret(t, "hook", hook.URL)
 	w := newWeb(t, func(sites *http.ServeMux) { chain(sites, host) })
 	stack.upload(t, source, w.url(host+"/0"))
-	run := stack.awaitEnd(t, source, 1, crawl.TooCostly)
-	if hits := w.stack.hits(host); hits["/1"] > 0 || !run.Audit.Has(crawl.FlagCost) {
+	run := stack.awaitEnd(t, source, 1, model.TooCostly)
+	if hits := w.stack.hits(host); hits["/1"] > 0 || !run.Audit.Has(model.FlagCost) {
 		t.Errorf("one visit costs more than max_cost, but the site saw %v and the verdict is %+v", hits, run.Audit)
 	}
 
@@ -98,7 +98,7 @@ func TestMaxCostEndsARunAndNotifies(t *testing.T) {
 		t.Skip("a notification takes no proxy, so these functions cannot reach the webhook")
 	}
 	await(t, "the notification", func() bool { return posted.Load() != nil })
-	if n := posted.Load(); n.Source != source || fmt.Sprint(n.Events) != "[failed]" || !strings.Contains(n.Text, crawl.FlagCost) {
+	if n := posted.Load(); n.Source != source || fmt.Sprint(n.Events) != "[failed]" || !strings.Contains(n.Text, model.FlagCost) {
 		t.Errorf("the webhook got %+v", n)
 	}
 }
@@ -110,8 +110,8 @@ func TestDeadLetter(t *testing.T) {
 	w := newWeb(t, func(sites *http.ServeMux) { sites.Handle(host+"/{$}", page("letter")) })
 	resume := stack.pause(t)
 	stack.upload(t, source, w.url(host+"/"))
-	invoke(t, crawl.Seed, eventOf(t, crawl.Message{Stage: crawl.Seed, File: store.SeedsPrefix + source + ".txt"}))
-	m := awaitMessage(t, crawl.LinkExtract)
+	invoke(t, model.Seed, eventOf(t, model.Message{Stage: model.Seed, File: store.SeedsPrefix + source + ".txt"}))
+	m := awaitMessage(t, model.LinkExtract)
 	staged := stack.objects(t, store.StagedPrefix+source+"/")
 	mend := sync.OnceFunc(func() {
 		for key, data := range staged {
@@ -123,11 +123,11 @@ func TestDeadLetter(t *testing.T) {
 	for key := range staged {
 		stack.put(t, key, "damaged")
 	}
-	if answer, ok := try(t, crawl.LinkExtract, eventOf(t, m)); ok {
-		t.Fatalf("linkextract answered %s for a damaged segment", answer)
+	if result, ok := try(t, model.LinkExtract, eventOf(t, m)); ok {
+		t.Fatalf("linkextract answered %s for a damaged segment", result)
 	}
-	must(t, stack.Queue.Send(t.Context(), []crawl.Message{m}))
-	stack.refuse(t, stack.StageQueues[crawl.LinkExtract])
+	must(t, stack.Queue.Send(t.Context(), []model.Message{m}))
+	stack.refuse(t, stack.StageQueues[model.LinkExtract])
 
 	got := stack.status(t)
 	if faults := got.Faults; got.DeadLetters != 1 || len(faults) != 1 || faults[0].Kind != "dead_letter" ||
@@ -137,11 +137,11 @@ func TestDeadLetter(t *testing.T) {
 
 	mend()
 	stack.weft(t, 0, "resume", "--source", source)
-	expectEqual(t, "the redriven message", awaitMessage(t, crawl.LinkExtract), m)
+	expectEqual(t, "the redriven message", awaitMessage(t, model.LinkExtract), m)
 	expectEqual(t, "messages left in the dead-letter queue", stack.status(t).DeadLetters, 0)
-	invoke(t, crawl.LinkExtract, eventOf(t, m))
+	invoke(t, model.LinkExtract, eventOf(t, m))
 	resume()
-	expectEqual(t, "the run's outcomes", awaitRun(t, source).Counts.Outcomes, map[crawl.Outcome]int{crawl.OK: 1})
+	expectEqual(t, "the run's outcomes", awaitRun(t, source).Counts.Outcomes, map[model.Outcome]int{model.OK: 1})
 }
 
 // refuse receives a queue's one message and gives it back, until the deployed redrive policy takes it away.

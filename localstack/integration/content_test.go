@@ -11,9 +11,9 @@ import (
 	"strings"
 	"testing"
 
-	"weft/shared/crawl"
-	"weft/shared/report"
-	"weft/shared/store"
+	"github.com/weftcrawl/weft/shared/model"
+	"github.com/weftcrawl/weft/shared/query"
+	"github.com/weftcrawl/weft/shared/store"
 )
 
 // article is a page for the rules of source paper. Its next page may be "".
@@ -45,16 +45,16 @@ func pdf(text string) http.HandlerFunc {
 func TestContentRulesAndReparse(t *testing.T) {
 	t.Parallel()
 	const source, host, style = "paper", "paper.localhost", "article { color: teal }"
-	var story string
+	var explanation string
 	for day := range 60 {
-		story += fmt.Sprintf("On day %d the river stood at %d inches. ", day, day*day)
+		explanation += fmt.Sprintf("On day %d the river stood at %d inches. ", day, day*day)
 	}
 	w := newWeb(t, func(sites *http.ServeMux) {
 		sites.Handle(host+"/{$}", page("front", "saga", "report", "reprint", "minutes.pdf"))
 		sites.Handle(host+"/saga", article("Winter", "The snow came.", "saga-2"))
 		sites.Handle(host+"/saga-2", article("Winter, part 2", "The river froze.", ""))
-		sites.Handle(host+"/report", article("Flood", story+"Read 5 times.", ""))
-		sites.Handle(host+"/reprint", article("Flood", story+"Read 8 times.", ""))
+		sites.Handle(host+"/report", article("Flood", explanation+"Read 5 times.", ""))
+		sites.Handle(host+"/reprint", article("Flood", explanation+"Read 8 times.", ""))
 		sites.Handle(host+"/minutes.pdf", pdf("The crane is sold."))
 		sites.Handle(host+"/style.css", file("text/css", style))
 	})
@@ -98,12 +98,12 @@ func TestRecords(t *testing.T) {
 	for _, where := range [][]string{{"--stack", stackName}, {"--data", c.data}} {
 		stdout, _ := stack.run(t, weft, append([]string{"export", "--records", "--source", source}, where...)...)
 		var got []string
-		for _, r := range jsonLines[report.Record](t, stdout) {
+		for _, r := range jsonLines[query.Record](t, stdout) {
 			got = append(got, fmt.Sprint(r.URL, " ", r.Key, " ", r.Fields))
 		}
 		expectEqual(t, "records with "+where[0], got, []string{
 			w.url(host + "/list?page=1 1 map[id:1 title:cook]"), w.url(host + "/list?page=2 2 map[id:2 title:pilot]"),
 		})
 	}
-	expectEqual(t, "the verdict", c.run.Audit.Result, crawl.Success)
+	expectEqual(t, "the verdict", c.run.Audit.Result, model.Success)
 }

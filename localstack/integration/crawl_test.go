@@ -15,7 +15,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"weft/shared/crawl"
+	"github.com/weftcrawl/weft/shared/model"
 )
 
 const (
@@ -67,7 +67,7 @@ func (r rows) groupNearDuplicates() {
 }
 
 // expectOutcomes checks that the rows are those of the given places on the web, and no others.
-func (r rows) expectOutcomes(t *testing.T, w *web, outcomes map[string]crawl.Outcome) {
+func (r rows) expectOutcomes(t *testing.T, w *web, outcomes map[string]model.Outcome) {
 	t.Helper()
 	got, want := map[string]any{}, map[string]any{}
 	for url, row := range r {
@@ -99,16 +99,16 @@ func jsonLines[T any](t *testing.T, text string) []T {
 }
 
 // record reads a run, which may not exist yet.
-func (d *deployment) record(t *testing.T, source string, number int) *crawl.Run {
+func (d *deployment) record(t *testing.T, source string, number int) *model.Run {
 	t.Helper()
-	run, err := d.store.Run(t.Context(), crawl.RunID{Source: source, Number: number})
+	run, err := d.store.Run(t.Context(), model.RunID{Source: source, Number: number})
 	must(t, err)
 	return run
 }
 
-func (d *deployment) awaitEnd(t *testing.T, source string, number int, want crawl.Ending) *crawl.Run {
+func (d *deployment) awaitEnd(t *testing.T, source string, number int, want model.Ending) *model.Run {
 	t.Helper()
-	var run *crawl.Run
+	var run *model.Run
 	await(t, fmt.Sprintf("run %d of source %s to end", number, source), func() bool {
 		run = d.record(t, source, number)
 		return run.Exists() && !run.Open()
@@ -120,9 +120,9 @@ func (d *deployment) awaitEnd(t *testing.T, source string, number int, want craw
 }
 
 // awaitRun waits for a source's first run to be complete.
-func awaitRun(t *testing.T, source string) *crawl.Run {
+func awaitRun(t *testing.T, source string) *model.Run {
 	t.Helper()
-	return stack.awaitEnd(t, source, 1, crawl.Complete)
+	return stack.awaitEnd(t, source, 1, model.Complete)
 }
 
 // twin is a crawl of the same seeds, with the same settings, in both homes at once.
@@ -133,7 +133,7 @@ type twin struct {
 	waitLaptop func() (stdout, stderr string)
 
 	// The rest is set by finish.
-	run       *crawl.Run
+	run       *model.Run
 	rows      rows
 	laptopLog string
 }

@@ -17,10 +17,10 @@ import (
 	runtime "github.com/aws/aws-lambda-go/lambda"
 	"github.com/aws/aws-sdk-go-v2/service/lambda"
 
-	"weft/localstack/logs"
-	"weft/shared/cloud"
-	"weft/shared/crawl"
-	"weft/shared/store"
+	"github.com/weftcrawl/weft/localstack/logs"
+	"github.com/weftcrawl/weft/shared/backend/aws"
+	"github.com/weftcrawl/weft/shared/model"
+	"github.com/weftcrawl/weft/shared/store"
 )
 
 // TestSampleEvents follows one page through the samples in events/. With the stack paused, each
@@ -32,7 +32,7 @@ func TestSampleEvents(t *testing.T) {
 		sites.Handle(host+"/next", page("Sample next"))
 	})
 	resume := stack.pause(t)
-	step := func(function crawl.Stage, prepare, check func(t *testing.T)) {
+	step := func(function model.Stage, prepare, check func(t *testing.T)) {
 		if !t.Run(string(function), func(t *testing.T) {
 			prepare(t)
 			invoke(t, function, sample(t, string(function)))
@@ -41,55 +41,55 @@ func TestSampleEvents(t *testing.T) {
 			t.FailNow()
 		}
 	}
-	seen := func(t *testing.T, path string) *crawl.Seen {
+	seen := func(t *testing.T, path string) *model.Seen {
 		records, err := stack.store.Seen(t.Context(), source, w.url(host+path))
 		must(t, err)
 		return records[0]
 	}
 	// sent is the message that the last function sent on.
-	var sent crawl.Message
+	var sent model.Message
 
-	step(crawl.Seed, func(t *testing.T) {
+	step(model.Seed, func(t *testing.T) {
 		stack.upload(t, source, w.url(host+"/"))
 	}, func(t *testing.T) {
-		sent = awaitMessage(t, crawl.LinkExtract)
-		if !stack.record(t, source, 1).Open() || segmentOf(t, sent).Kind != crawl.Seeds {
+		sent = awaitMessage(t, model.LinkExtract)
+		if !stack.record(t, source, 1).Open() || segmentOf(t, sent).Kind != model.Seeds {
 			t.Errorf("no run was opened with a segment of seeds: %+v", sent)
 		}
 	})
-	step(crawl.Fetch, func(t *testing.T) {
-		invoke(t, crawl.LinkExtract, eventOf(t, sent))
-		expectEqual(t, "the ticket that the sample stands for", awaitMessage(t, crawl.Fetch), sampleMessage(t, crawl.Fetch))
+	step(model.Fetch, func(t *testing.T) {
+		invoke(t, model.LinkExtract, eventOf(t, sent))
+		expectEqual(t, "the ticket that the sample stands for", awaitMessage(t, model.Fetch), sampleMessage(t, model.Fetch))
 	}, func(t *testing.T) {
 		expectEqual(t, "requests", w.stack.hits(host), map[string]int{"/robots.txt": 1, "/": 1})
-		sent = awaitMessage(t, crawl.Parse)
+		sent = awaitMessage(t, model.Parse)
 	})
-	step(crawl.Parse, func(t *testing.T) {
-		renameSegment(t, segmentOf(t, sent), sampleMessage(t, crawl.Parse).Segment)
+	step(model.Parse, func(t *testing.T) {
+		renameSegment(t, segmentOf(t, sent), sampleMessage(t, model.Parse).Segment)
 	}, func(t *testing.T) {
-		sent = awaitMessage(t, crawl.Dedup)
+		sent = awaitMessage(t, model.Dedup)
 		pages, err := stack.store.StagedPages(t.Context(), segmentOf(t, sent), store.Parsed)
 		must(t, err)
 		if len(pages) != 1 || !bytes.Contains(pages[0].Content, []byte(`"title":"Sample start"`)) {
 			t.Errorf("parse staged %+v", pages)
 		}
 	})
-	step(crawl.Dedup, func(t *testing.T) {
-		expectEqual(t, "the message that the sample stands for", sent, sampleMessage(t, crawl.Dedup))
+	step(model.Dedup, func(t *testing.T) {
+		expectEqual(t, "the message that the sample stands for", sent, sampleMessage(t, model.Dedup))
 	}, func(t *testing.T) {
-		sent = awaitMessage(t, crawl.LinkExtract)
-		expectEqual(t, "the page's outcome", seen(t, "/").Last.Outcome, crawl.OK)
+		sent = awaitMessage(t, model.LinkExtract)
+		expectEqual(t, "the page's outcome", seen(t, "/").Last.Outcome, model.OK)
 		exported := export(t, source, "--stack", stackName)
 		expectEqual[any](t, "the page's title", exported[w.url(host+"/")]["title"], "Sample start")
 		expectWARC(t, exported, stack.objects(t, store.WARCPrefix+source+"/"))
 	})
-	step(crawl.LinkExtract, func(t *testing.T) {
-		expectEqual(t, "the message that the sample stands for", sent, sampleMessage(t, crawl.LinkExtract))
+	step(model.LinkExtract, func(t *testing.T) {
+		expectEqual(t, "the message that the sample stands for", sent, sampleMessage(t, model.LinkExtract))
 	}, func(t *testing.T) {
 		if !seen(t, "/next").Waiting || segmentOf(t, sent).Exists() {
 			t.Error("the link is not claimed, or the segment is still open")
 		}
-		sent = awaitMessage(t, crawl.Fetch)
+		sent = awaitMessage(t, model.Fetch)
 	})
 	step("schedule", func(t *testing.T) {
 		// The test has taken the host's ticket, so to the stack it is lost.
@@ -97,13 +97,13 @@ func TestSampleEvents(t *testing.T) {
 		must(t, err)
 		time.Sleep(time.Until(hosts[0].WakeAt))
 	}, func(t *testing.T) {
-		if ticket := awaitMessage(t, crawl.Fetch); ticket.Host != host || ticket.Version <= sent.Version {
+		if ticket := awaitMessage(t, model.Fetch); ticket.Host != host || ticket.Version <= sent.Version {
 			t.Errorf("the sweep sent %+v, want a newer ticket than %+v", ticket, sent)
 		}
 	})
 	// The run must end while its site is still served.
 	resume()
-	expectEqual(t, "the run's outcomes", awaitRun(t, source).Counts.Outcomes, map[crawl.Outcome]int{crawl.OK: 2})
+	expectEqual(t, "the run's outcomes", awaitRun(t, source).Counts.Outcomes, map[model.Outcome]int{model.OK: 2})
 
 	// The rest needs no pause, and a scheduled run waits a while before it begins.
 	t.Parallel()
@@ -111,8 +111,8 @@ func TestSampleEvents(t *testing.T) {
 	var event events.SQSEvent
 	must(t, json.Unmarshal(sample(t, "recrawl"), &event))
 	expectEqual(t, "the rule's input that the sample stands for", input, event.Records[0].Body)
-	invoke(t, crawl.Seed, sample(t, "recrawl"))
-	expectEqual(t, "the next run's kind", stack.awaitEnd(t, source, 2, crawl.Complete).Kind, crawl.Recrawl)
+	invoke(t, model.Seed, sample(t, "recrawl"))
+	expectEqual(t, "the next run's kind", stack.awaitEnd(t, source, 2, model.Complete).Kind, model.Recrawl)
 	expectEqual(t, "requests", w.stack.hits(host), map[string]int{"/robots.txt": 2, "/": 2, "/next": 1})
 }
 
@@ -140,16 +140,16 @@ func TestSampleReview(t *testing.T) {
 func TestSampleRender(t *testing.T) {
 	t.Setenv("WEFT_STACK_NAME", stackName)
 	t.Setenv("TMPDIR", stack.home) // a function never closes its browser, which leaves a profile behind
-	function, err := cloud.NewRenderFunction(t.Context())
+	function, err := aws.NewRenderFunction(t.Context())
 	must(t, err)
 	payload, err := runtime.NewHandler(function.Render).Invoke(t.Context(), sample(t, "render"))
 	must(t, err)
-	var answer cloud.RenderAnswer
-	must(t, json.Unmarshal(payload, &answer))
-	if answer.Failure != "" {
-		t.Fatal(answer.Failure)
+	var result aws.RenderAnswer
+	must(t, json.Unmarshal(payload, &result))
+	if result.Failure != "" {
+		t.Fatal(result.Failure)
 	}
-	if dom := unpacked(t, "dom.gz", answer.Result.HTML); !bytes.Contains(dom, []byte("<p>Made by a script in 2 steps.</p>")) {
+	if dom := unpacked(t, "dom.gz", result.Result.HTML); !bytes.Contains(dom, []byte("<p>Made by a script in 2 steps.</p>")) {
 		t.Errorf("the script did not run:\n%s", dom)
 	}
 }
@@ -161,17 +161,17 @@ func sample(t *testing.T, name string) []byte {
 	return event
 }
 
-func sampleMessage(t *testing.T, function crawl.Stage) crawl.Message {
+func sampleMessage(t *testing.T, function model.Stage) model.Message {
 	t.Helper()
 	var event events.SQSEvent
-	var m crawl.Message
+	var m model.Message
 	must(t, json.Unmarshal(sample(t, string(function)), &event))
 	must(t, json.Unmarshal([]byte(event.Records[0].Body), &m))
 	return m
 }
 
 // eventOf wraps a message as a mapping does.
-func eventOf(t *testing.T, m crawl.Message) []byte {
+func eventOf(t *testing.T, m model.Message) []byte {
 	t.Helper()
 	body, err := json.Marshal(m)
 	must(t, err)
@@ -181,14 +181,14 @@ func eventOf(t *testing.T, m crawl.Message) []byte {
 }
 
 // invoke runs a deployed function on an event, which must succeed as a whole.
-func invoke(t *testing.T, function crawl.Stage, event []byte) {
+func invoke(t *testing.T, function model.Stage, event []byte) {
 	t.Helper()
-	if answer, ok := try(t, function, event); !ok {
-		t.Fatalf("%s answered %s", function, answer)
+	if result, ok := try(t, function, event); !ok {
+		t.Fatalf("%s answered %s", function, result)
 	}
 }
 
-func try(t *testing.T, function crawl.Stage, event []byte) (answer []byte, ok bool) {
+func try(t *testing.T, function model.Stage, event []byte) (result []byte, ok bool) {
 	t.Helper()
 	out, err := lambda.NewFromConfig(stack.AWS).Invoke(t.Context(), &lambda.InvokeInput{FunctionName: new(functionName(function)), Payload: event})
 	must(t, err)
@@ -196,9 +196,9 @@ func try(t *testing.T, function crawl.Stage, event []byte) (answer []byte, ok bo
 }
 
 // awaitMessage takes the one message that waits for a stage.
-func awaitMessage(t *testing.T, stage crawl.Stage) crawl.Message {
+func awaitMessage(t *testing.T, stage model.Stage) model.Message {
 	t.Helper()
-	var messages []crawl.Message
+	var messages []model.Message
 	await(t, "a message for "+string(stage), func() bool {
 		messages = stack.receive(t, stage)
 		return len(messages) > 0
@@ -209,7 +209,7 @@ func awaitMessage(t *testing.T, stage crawl.Stage) crawl.Message {
 	return messages[0]
 }
 
-func segmentOf(t *testing.T, m crawl.Message) *crawl.Segment {
+func segmentOf(t *testing.T, m model.Message) *model.Segment {
 	t.Helper()
 	segment, err := stack.store.Segment(t.Context(), m.Run, m.Segment)
 	must(t, err)
@@ -217,7 +217,7 @@ func segmentOf(t *testing.T, m crawl.Message) *crawl.Segment {
 }
 
 // renameSegment gives a segment, whose ID is random, the one that the samples name.
-func renameSegment(t *testing.T, old *crawl.Segment, id string) {
+func renameSegment(t *testing.T, old *model.Segment, id string) {
 	t.Helper()
 	for key, data := range stack.objects(t, store.StagedPrefix+old.Run.Source+"/"+old.ID) {
 		must(t, stack.Bucket.Put(t.Context(), strings.Replace(key, old.ID, id, 1), data))

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"weft/shared/crawl"
+	"github.com/weftcrawl/weft/shared/model"
 )
 
 const (
@@ -64,17 +64,17 @@ func TestFleetInAnotherRegion(t *testing.T) {
 	names := fleet()
 	for i, name := range names {
 		if earlier := i - openAtOnce; earlier >= slowSources {
-			far.awaitEnd(t, names[earlier], 1, crawl.Complete)
+			far.awaitEnd(t, names[earlier], 1, model.Complete)
 		}
 		far.upload(t, name, w.url(name+".localhost/"))
 		if i == 2*openAtOnce {
-			expectEqual(t, "the verdict before the source turns empty", far.record(t, "fleet-empty", 1).Audit.Result, crawl.Success)
+			expectEqual(t, "the verdict before the source turns empty", far.record(t, "fleet-empty", 1).Audit.Result, model.Success)
 			far.fire(t, "fleet-empty", 2)
 		}
 	}
-	far.awaitEnd(t, "fleet-empty", 2, crawl.Complete)
+	far.awaitEnd(t, "fleet-empty", 2, model.Complete)
 	for _, name := range slices.Concat(names[:slowSources], names[len(names)-openAtOnce:]) {
-		far.awaitEnd(t, name, 1, crawl.Complete)
+		far.awaitEnd(t, name, 1, model.Complete)
 	}
 
 	t.Run("status", func(t *testing.T) {
@@ -85,7 +85,7 @@ func TestFleetInAnotherRegion(t *testing.T) {
 	t.Run("each region crawls its own sources", func(t *testing.T) {
 		stack.upload(t, "near", w.url("near.localhost/"))
 		awaitRun(t, "near")
-		export(t, "near", "--stack", stackName).expectOutcomes(t, w, map[string]crawl.Outcome{"near.localhost/": crawl.OK})
+		export(t, "near", "--stack", stackName).expectOutcomes(t, w, map[string]model.Outcome{"near.localhost/": model.OK})
 		for _, name := range names[len(names)-healthySources:] {
 			expectEqual(t, "requests of "+name, w.stack.hits(name+".localhost"), map[string]int{"/robots.txt": 1, "/": 1})
 		}

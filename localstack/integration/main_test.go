@@ -22,8 +22,8 @@ import (
 	"testing"
 	"time"
 
-	"weft/shared/cloud"
-	"weft/shared/store"
+	"github.com/weftcrawl/weft/shared/backend/aws"
+	"github.com/weftcrawl/weft/shared/store"
 )
 
 const (
@@ -35,7 +35,7 @@ const (
 
 // deployment is the stack, with the tools and the settings that its user has.
 type deployment struct {
-	*cloud.Stack
+	*aws.Stack
 	store *store.Store
 	// root is the checkout, and home a folder outside it that holds weft.yaml.
 	root, home string
@@ -104,7 +104,7 @@ func deploy(home string) (near, far *deployment, err error) {
 
 // open returns a copy of d for one region's stack.
 func (d deployment) open(ctx context.Context, region string) (_ *deployment, err error) {
-	if d.Stack, err = cloud.OpenIn(ctx, stackName, region); err != nil {
+	if d.Stack, err = aws.OpenIn(ctx, stackName, region); err != nil {
 		return nil, err
 	}
 	d.store, d.purging = store.New(d.Tables, d.Bucket), &sync.RWMutex{}

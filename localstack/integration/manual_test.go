@@ -17,7 +17,7 @@ import (
 	"testing"
 	"time"
 
-	"weft/shared/crawl"
+	"github.com/weftcrawl/weft/shared/model"
 )
 
 const (
@@ -137,7 +137,7 @@ func TestManual(t *testing.T) {
 		var reached atomic.Bool
 		l.halfway = func() {
 			reached.Store(true)
-			_ = crawl.Sleep(stall, 10*time.Second) // it fails when released
+			_ = model.Sleep(stall, 10*time.Second) // it fails when released
 		}
 		stack.purging.Lock()
 		purged := sync.OnceFunc(stack.purging.Unlock)
@@ -164,14 +164,14 @@ var reportLine = regexp.MustCompile(`(?:^REPORT .*?\tDuration: |"durationMs": ?)
 
 // expectFetchesAtOnce looks for two of fetch's log streams, and so two processes, that were at work
 // together during a run, for longer than a log's times can be off.
-func expectFetchesAtOnce(t *testing.T, run *crawl.Run) {
+func expectFetchesAtOnce(t *testing.T, run *model.Run) {
 	const together = time.Second
 	type invocation struct {
 		stream     string
 		start, end time.Time
 	}
 	var all []invocation
-	for _, e := range stack.log(t, crawl.Fetch) {
+	for _, e := range stack.log(t, model.Fetch) {
 		if match := reportLine.FindStringSubmatch(e.Message); match != nil {
 			took, err := time.ParseDuration(match[1] + "ms")
 			must(t, err)

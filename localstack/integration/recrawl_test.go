@@ -12,8 +12,8 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/eventbridge"
 	"github.com/aws/aws-sdk-go-v2/service/sqs"
 
-	"weft/shared/crawl"
-	"weft/shared/report"
+	"github.com/weftcrawl/weft/shared/model"
+	"github.com/weftcrawl/weft/shared/query"
 )
 
 func TestRuleStartsARecrawl(t *testing.T) {
@@ -32,30 +32,30 @@ func TestRuleStartsARecrawl(t *testing.T) {
 	stack.weft(t, 0, "crawl", w.url(host+"/news/"), "--source", source, "--min-age", "1s", "--max-age", "1s")
 	time.Sleep(time.Second)
 	stack.upload(t, source, w.url(host+"/archive/"))
-	stack.awaitEnd(t, source, 2, crawl.Complete)
+	stack.awaitEnd(t, source, 2, model.Complete)
 
 	before := len(w.stack.asked(host))
 	stack.fire(t, source, 3)
-	expectEqual(t, "the run's kind", stack.awaitEnd(t, source, 3, crawl.Complete).Kind, crawl.Recrawl)
-	answers := map[string][]int{}
+	expectEqual(t, "the run's kind", stack.awaitEnd(t, source, 3, model.Complete).Kind, model.Recrawl)
+	results := map[string][]int{}
 	for _, r := range w.stack.asked(host)[before:] {
-		answers[r.path] = append(answers[r.path], r.status)
+		results[r.path] = append(results[r.path], r.status)
 	}
 	// A seed is always due.
-	expectEqual(t, "the recrawl's answers", answers, map[string][]int{
+	expectEqual(t, "the recrawl's answers", results, map[string][]int{
 		"/robots.txt": {404}, "/news/": {304}, "/archive/": {304}, "/news/same": {304}, "/news/edited": {200}, "/news/sold": {410}, "/news/added": {200},
 	})
 	w.stack.expectPolite(t, host, delay)
 
 	changes := map[string]string{}
-	for _, c := range jsonLines[report.Change](t, stack.weft(t, 0, "changes", "--source", source, "--json")) {
+	for _, c := range jsonLines[query.Change](t, stack.weft(t, 0, "changes", "--source", source, "--json")) {
 		changes[c.URL] = c.Change
-		if c.Change == report.Changed && !strings.Contains(c.Diff, "+This is the page called second draft") {
+		if c.Change == query.Changed && !strings.Contains(c.Diff, "+This is the page called second draft") {
 			t.Errorf("the diff of %s lacks the new text:\n%s", c.URL, c.Diff)
 		}
 	}
 	expectEqual(t, "changes", changes, map[string]string{
-		w.url(host + "/news/edited"): report.Changed, w.url(host + "/news/sold"): report.Gone, w.url(host + "/news/added"): report.New,
+		w.url(host + "/news/edited"): query.Changed, w.url(host + "/news/sold"): query.Gone, w.url(host + "/news/added"): query.New,
 	})
 }
 

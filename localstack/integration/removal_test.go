@@ -7,9 +7,9 @@ import (
 	"strings"
 	"testing"
 
-	"weft/shared/crawl"
-	"weft/shared/report"
-	"weft/shared/store"
+	"github.com/weftcrawl/weft/shared/model"
+	"github.com/weftcrawl/weft/shared/query"
+	"github.com/weftcrawl/weft/shared/store"
 )
 
 func TestPrunePurgeRepairAndDelete(t *testing.T) {
@@ -34,7 +34,7 @@ func TestPrunePurgeRepairAndDelete(t *testing.T) {
 		return string(all)
 	}
 	stack.upload(t, source, w.url(host+"/"))
-	stack.awaitEnd(t, source, 1, crawl.Complete)
+	stack.awaitEnd(t, source, 1, model.Complete)
 	command(0, "recrawl", "--all")
 
 	command(0, "prune", "--older-than", "0", "--yes")
@@ -43,10 +43,10 @@ func TestPrunePurgeRepairAndDelete(t *testing.T) {
 		t.Errorf("after a prune and a purge, the bucket holds:\n%s", text)
 	}
 	changes := map[string]string{}
-	for _, row := range jsonLines[report.Row](t, command(0, "export", "--since", "1")) {
+	for _, row := range jsonLines[query.Row](t, command(0, "export", "--since", "1")) {
 		changes[row.URL] = row.Change
 	}
-	expectEqual(t, "changes", changes, map[string]string{w.url(host + "/edited"): report.Changed, w.url(host + "/members"): report.Gone})
+	expectEqual(t, "changes", changes, map[string]string{w.url(host + "/edited"): query.Changed, w.url(host + "/members"): query.Gone})
 
 	for key := range stack.objects(t, store.RowsPrefix+source+"/000002/") {
 		stack.put(t, key, "damaged")

@@ -14,8 +14,8 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
 
-	"weft/shared/crawl"
-	"weft/shared/store"
+	"github.com/weftcrawl/weft/shared/model"
+	"github.com/weftcrawl/weft/shared/store"
 )
 
 func TestSecretReachesOnlyTheSeedsOrigin(t *testing.T) {
@@ -34,7 +34,7 @@ func TestSecretReachesOnlyTheSeedsOrigin(t *testing.T) {
 		sites.Handle(other+"/landing", page("landing"))
 	})
 	c := startTwin(t, source, 0, w.url(host+"/")).finish(t)
-	c.rows.expectOutcomes(t, w, map[string]crawl.Outcome{host + "/": crawl.OK, host + "/echo": crawl.OK, host + "/away": crawl.Redirect, other + "/landing": crawl.OK})
+	c.rows.expectOutcomes(t, w, map[string]model.Outcome{host + "/": model.OK, host + "/echo": model.OK, host + "/away": model.Redirect, other + "/landing": model.OK})
 	for _, v := range []*view{&w.stack, &w.laptop} {
 		for _, r := range v.asked(host) {
 			expectEqual(t, header+" for "+r.path, r.header.Get(header), secret)

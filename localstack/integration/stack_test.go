@@ -9,8 +9,8 @@ import (
 	"strings"
 	"testing"
 
-	"weft/shared/crawl"
-	"weft/shared/store/storetest"
+	"github.com/weftcrawl/weft/shared/model"
+	"github.com/weftcrawl/weft/shared/store/storetest"
 )
 
 func TestContract(t *testing.T) {
@@ -18,7 +18,7 @@ func TestContract(t *testing.T) {
 	t.Run("Tables", func(t *testing.T) { storetest.Tables(t, stack.Tables) })
 	t.Run("Bucket", func(t *testing.T) { storetest.Bucket(t, stack.Bucket) })
 	t.Run("Queue", func(t *testing.T) {
-		storetest.Queue(t, stack.Queue, func(stage crawl.Stage) []crawl.Message { return stack.receive(t, stage) })
+		storetest.Queue(t, stack.Queue, func(stage model.Stage) []model.Message { return stack.receive(t, stage) })
 	})
 }
 
@@ -40,11 +40,11 @@ func TestCrawlAndWhyOnTheStack(t *testing.T) {
 	})
 	where := []string{"--stack", stackName, "--source", source}
 	stack.run(t, weft, append([]string{"crawl", w.url(host + "/docs/")}, where...)...)
-	if run := stack.record(t, source, 1); run.Open() || run.Ending != crawl.Complete {
+	if run := stack.record(t, source, 1); run.Open() || run.Ending != model.Complete {
 		t.Errorf("weft crawl returned before its run was complete: %+v", run)
 	}
-	export(t, source, "--stack", stackName).expectOutcomes(t, w, map[string]crawl.Outcome{
-		host + "/docs/": crawl.OK, host + "/docs/middle": crawl.OK, host + "/docs/end": crawl.OK, host + "/docs/private": crawl.Disallowed,
+	export(t, source, "--stack", stackName).expectOutcomes(t, w, map[string]model.Outcome{
+		host + "/docs/": model.OK, host + "/docs/middle": model.OK, host + "/docs/end": model.OK, host + "/docs/private": model.Disallowed,
 	})
 	w.stack.expectPolite(t, host, delay)
 

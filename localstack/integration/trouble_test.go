@@ -9,7 +9,8 @@ import (
 	"testing"
 	"time"
 
-	"weft/shared/crawl"
+	"github.com/weftcrawl/weft/shared/frontier"
+	"github.com/weftcrawl/weft/shared/model"
 )
 
 func TestRetryAfterQuietsTheHost(t *testing.T) {
@@ -23,7 +24,7 @@ func TestRetryAfterQuietsTheHost(t *testing.T) {
 		sites.Handle(host+"/busy", turning(status(http.StatusTooManyRequests, "Retry-After", "25"), page("busy")))
 	})
 	c := startTwin(t, "limited", 0, w.url(host+"/")).finish(t)
-	c.rows.expectOutcomes(t, w, map[string]crawl.Outcome{host + "/": crawl.OK, host + "/a": crawl.OK, host + "/busy": crawl.OK, host + "/z": crawl.OK})
+	c.rows.expectOutcomes(t, w, map[string]model.Outcome{host + "/": model.OK, host + "/a": model.OK, host + "/busy": model.OK, host + "/z": model.OK})
 	for _, v := range []*view{&w.stack, &w.laptop} {
 		v.expectPolite(t, host, delay)
 		expectEqual(t, "requests", v.hits(host), map[string]int{"/robots.txt": 1, "/": 1, "/a": 1, "/busy": 2, "/z": 1})
@@ -43,17 +44,17 @@ func TestDeadHostFailsAlone(t *testing.T) {
 		sites.Handle(alive+"/next", page("next"))
 	})
 	c := startTwin(t, "dead", someFailed, w.url(dead+"/a"), w.url(dead+"/b"), w.url(dead+"/c"), w.url(alive+"/")).finish(t)
-	c.rows.expectOutcomes(t, w, map[string]crawl.Outcome{
-		dead + "/a": crawl.Failed, dead + "/b": crawl.Failed, dead + "/c": crawl.Failed, alive + "/": crawl.OK, alive + "/next": crawl.OK,
+	c.rows.expectOutcomes(t, w, map[string]model.Outcome{
+		dead + "/a": model.Failed, dead + "/b": model.Failed, dead + "/c": model.Failed, alive + "/": model.OK, alive + "/next": model.OK,
 	})
 	if reason, _ := c.rows[w.url(dead+"/a")]["reason"].(string); !strings.Contains(reason, "robots.txt") {
 		t.Errorf("the reason is %q, which does not name robots.txt", reason)
 	}
 	for _, v := range []*view{&w.stack, &w.laptop} {
-		expectEqual(t, "requests", v.hits(dead), map[string]int{"/robots.txt": crawl.MaxTries})
+		expectEqual(t, "requests", v.hits(dead), map[string]int{"/robots.txt": frontier.MaxTries})
 		asked := v.asked(dead)
 		for i := 1; i < len(asked); i++ {
-			if gap, least := asked[i].start.Sub(asked[i-1].end), (crawl.Fault{}).Backoff(i, 1); gap < least {
+			if gap, least := asked[i].start.Sub(asked[i-1].end), (frontier.Fault{}).Backoff(i, 1); gap < least {
 				t.Errorf("try %d came after %v, want %v or more", i+1, gap, least)
 			}
 		}
@@ -72,9 +73,9 @@ func TestRedirectChain(t *testing.T) {
 		sites.Handle(moved+"/sly", redirect(http.StatusTemporaryRedirect, "/private"))
 	})
 	c := startTwin(t, "redirects", 0, w.url(old+"/1")).finish(t)
-	c.rows.expectOutcomes(t, w, map[string]crawl.Outcome{
-		old + "/1": crawl.Redirect, old + "/2": crawl.Redirect, moved + "/3": crawl.Redirect,
-		moved + "/home": crawl.OK, moved + "/sly": crawl.Redirect, moved + "/private": crawl.Disallowed,
+	c.rows.expectOutcomes(t, w, map[string]model.Outcome{
+		old + "/1": model.Redirect, old + "/2": model.Redirect, moved + "/3": model.Redirect,
+		moved + "/home": model.OK, moved + "/sly": model.Redirect, moved + "/private": model.Disallowed,
 	})
 	expectEqual[any](t, "redirect_to", c.rows[w.url(old+"/2")]["redirect_to"], w.url(moved+"/3"))
 	expectEqual(t, "requests", w.stack.hits(moved), map[string]int{"/robots.txt": 1, "/3": 1, "/home": 1, "/sly": 1})
@@ -110,7 +111,7 @@ func TestBadSeedLineIsReportedAndTheRestCrawled(t *testing.T) {
 		sites.Handle(host+"/after", page("after"))
 	})
 	c := startTwin(t, "lines", 0, "\ufeff# saved on Windows\r", w.url(host+"/before")+"\r", "http://[broken\r", w.url(host+"/after")+"\r").finish(t)
-	c.rows.expectOutcomes(t, w, map[string]crawl.Outcome{host + "/before": crawl.OK, host + "/after": crawl.OK})
+	c.rows.expectOutcomes(t, w, map[string]model.Outcome{host + "/before": model.OK, host + "/after": model.OK})
 	for where, text := range map[string]string{
 		"the run's notes": strings.Join(c.run.Notes, "\n"), "the functions' logs": stack.logText(t), "the laptop's output": c.laptopLog,
 	} {

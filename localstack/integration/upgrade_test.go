@@ -10,8 +10,8 @@ import (
 	"strings"
 	"testing"
 
-	"weft/shared/report"
-	"weft/shared/store"
+	"github.com/weftcrawl/weft/shared/query"
+	"github.com/weftcrawl/weft/shared/store"
 )
 
 // testdata/format-1.json holds what a stack of format 1 stored of a crawl and a recrawl, and must never be made again.
@@ -43,7 +43,7 @@ func TestAStackOfFormat1OpensWhole(t *testing.T) {
 	expect := func(want map[string]string, flags ...string) {
 		t.Helper()
 		got := map[string]string{}
-		for _, row := range jsonLines[report.Row](t, stack.weft(t, 0, append([]string{"export", "--source", source}, flags...)...)) {
+		for _, row := range jsonLines[query.Row](t, stack.weft(t, 0, append([]string{"export", "--source", source}, flags...)...)) {
 			got[strings.TrimPrefix(row.URL, "http://"+host)] = strings.TrimSpace(fmt.Sprintln(row.Change, row.Outcome, row.Status))
 		}
 		expectEqual(t, fmt.Sprint("export ", flags), got, want)

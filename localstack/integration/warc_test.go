@@ -32,7 +32,7 @@ func expectWARC(t *testing.T, exported rows, files map[string][]byte) {
 	}
 
 	var offsets []int
-	answers := map[string]int{}
+	results := map[string]int{}
 	for line := range strings.Lines(stdout) {
 		var record struct {
 			Offset int
@@ -42,13 +42,13 @@ func expectWARC(t *testing.T, exported rows, files map[string][]byte) {
 		must(t, json.Unmarshal([]byte(line), &record))
 		offsets = append(offsets, record.Offset)
 		if record.Type == "response" || record.Type == "revisit" {
-			answers[record.URL]++
+			results[record.URL]++
 		}
 	}
 	expectEqual(t, "offsets of the records that warcio read", offsets, gzipMembers(t, joined))
 	for url, row := range exported {
-		if status, _ := row["status"].(float64); status != 0 && answers[url] != 1 {
-			t.Fatalf("warcio found %d answers for %s", answers[url], url)
+		if status, _ := row["status"].(float64); status != 0 && results[url] != 1 {
+			t.Fatalf("warcio found %d answers for %s", results[url], url)
 		}
 	}
 }

@@ -65,13 +65,13 @@ func (w *web) ServeHTTP(out http.ResponseWriter, r *http.Request) {
 	if strings.HasPrefix(r.UserAgent(), laptopAgent) {
 		v = &w.laptop
 	}
-	answer := v.answer(r)
-	maps.Copy(out.Header(), answer.Header())
-	out.WriteHeader(answer.Code)
-	_, _ = answer.Body.WriteTo(out) // the client may hang up
+	result := v.result(r)
+	maps.Copy(out.Header(), result.Header())
+	out.WriteHeader(result.Code)
+	_, _ = result.Body.WriteTo(out) // the client may hang up
 }
 
-func (v *view) answer(r *http.Request) *httptest.ResponseRecorder {
+func (v *view) result(r *http.Request) *httptest.ResponseRecorder {
 	host, _, _ := strings.Cut(r.Host, ":")
 	seen := request{host: host, path: r.URL.RequestURI(), header: r.Header, start: time.Now()}
 	defer func() {
@@ -80,10 +80,10 @@ func (v *view) answer(r *http.Request) *httptest.ResponseRecorder {
 		seen.end = time.Now()
 		v.requests = append(v.requests, seen)
 	}()
-	answer := httptest.NewRecorder()
-	v.sites.ServeHTTP(answer, r)
-	seen.status = answer.Code
-	return answer
+	result := httptest.NewRecorder()
+	v.sites.ServeHTTP(result, r)
+	seen.status = result.Code
+	return result
 }
 
 // asked returns a host's answered requests, in the order of their starts.

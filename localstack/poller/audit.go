@@ -9,7 +9,7 @@ import (
 	"slices"
 	"sync"
 
-	"weft/localstack/iam"
+	"github.com/weftcrawl/weft/localstack/iam"
 )
 
 // audit knows the callers by their access keys, and keeps what must fail the run.

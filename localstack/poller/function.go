@@ -19,7 +19,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 	"github.com/google/uuid"
 
-	"weft/localstack/logs"
+	"github.com/weftcrawl/weft/localstack/logs"
 )
 
 type functionProperties struct {

@@ -13,7 +13,7 @@ import (
 	"sync"
 	"time"
 
-	"weft/localstack/iam"
+	"github.com/weftcrawl/weft/localstack/iam"
 )
 
 // moto passes calls on, one at a time. Its conditional writes, transactions and queues are not

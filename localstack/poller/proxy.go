@@ -11,7 +11,7 @@ import (
 	"path"
 	"strings"
 
-	"weft/localstack/iam"
+	"github.com/weftcrawl/weft/localstack/iam"
 )
 
 // proxy is the endpoint of every caller.

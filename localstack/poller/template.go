@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"weft/localstack/iam"
+	"github.com/weftcrawl/weft/localstack/iam"
 )
 
 // template is a deployed template. The poller reads it because moto drops much of what it says.

@@ -11,10 +11,10 @@ import (
 
 	lru "github.com/hashicorp/golang-lru/v2"
 
-	"weft/shared/config"
-	"weft/shared/crawl"
-	"weft/shared/store"
-	"weft/shared/urls"
+	"github.com/weftcrawl/weft/shared/config"
+	"github.com/weftcrawl/weft/shared/model"
+	"github.com/weftcrawl/weft/shared/store"
+	"github.com/weftcrawl/weft/shared/urls"
 )
 
 // Names of rules. Package urls names the patterns and the built-in filters.
@@ -67,7 +67,7 @@ func New(s *store.Store, source string, settings config.Settings) (*Rules, error
 // Judge returns, for each link, the first rule that refuses it: the user's own before the built-in
 // ones, and max_depth last, so that it is blamed only where a higher limit would help. A sitemap or
 // a feed is let in from outside the scope and marked Aside.
-func (r *Rules) Judge(ctx context.Context, links []crawl.Link, now time.Time) ([]urls.Refusal, error) {
+func (r *Rules) Judge(ctx context.Context, links []model.Link, now time.Time) ([]urls.Refusal, error) {
 	refusals := make([]urls.Refusal, len(links))
 	var open []int
 	var list []string
@@ -111,7 +111,7 @@ var scopeDetails = map[string]string{
 	config.ScopeDomain: "not in a seed's domain (scope: domain)",
 }
 
-func (r *Rules) limits(link crawl.Link, now time.Time) urls.Refusal {
+func (r *Rules) limits(link model.Link, now time.Time) urls.Refusal {
 	switch {
 	case len(link.URL) > maxSeedLength || len(urls.Host(link.URL)) > MaxHostName:
 		return urls.Refusal{Rule: Unstorable, Detail: "the URL or its host name is too long"}
@@ -122,7 +122,7 @@ func (r *Rules) limits(link crawl.Link, now time.Time) urls.Refusal {
 	case link.Part >= MaxArticlePages:
 		return urls.Refusal{Rule: ArticlePages, Detail: fmt.Sprintf("an article has at most %d pages", MaxArticlePages)}
 	case link.Asset && !r.settings.Assets:
-		return urls.Refusal{Rule: crawl.RuleAsset, Detail: "assets is off"}
+		return urls.Refusal{Rule: model.RuleAsset, Detail: "assets is off"}
 	case link.Seed, link.After != "":
 		return urls.Refusal{}
 	}

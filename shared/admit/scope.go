@@ -4,8 +4,8 @@ import (
 	"context"
 	"slices"
 
-	"weft/shared/config"
-	"weft/shared/urls"
+	"github.com/weftcrawl/weft/shared/config"
+	"github.com/weftcrawl/weft/shared/urls"
 )
 
 // inScope reports for each URL whether it is in the scope that the source's seeds span.

@@ -28,12 +28,12 @@ func (a assignment) apply(s *Settings) error {
 }
 
 func (k *key) take(s *Settings, v item) (err error) {
-	if !k.door {
+	if !k.credentials {
 		if v.text, err = fill(v.text, fromEnvironment); err != nil {
 			return err
 		}
 	}
-	if err := checkText(v.name+v.text, k.door); err != nil {
+	if err := checkText(v.name+v.text, k.credentials); err != nil {
 		return err
 	}
 	return k.set(s, v)
@@ -41,7 +41,7 @@ func (k *key) take(s *Settings, v item) (err error) {
 
 // refuse says where a value stands, what it is unless it may be secret, and why it is bad.
 func (k *key) refuse(v item, why error) error {
-	if k.door {
+	if k.credentials {
 		return fmt.Errorf("%s: %w", k.place(v.at), why)
 	}
 	return fmt.Errorf("%s %s: %w", k.place(v.at), quote(v.text), why)

@@ -61,7 +61,7 @@ func TestFlagsForRendersAgesAndAlerts(t *testing.T) {
 	want := Default()
 	want.Assets, want.Render, want.Retention, want.Priority, want.Precheck = true, RenderAuto, 2*year, -3, PrecheckHead
 	want.MinAge, want.MaxAge, want.BlockedIf, want.NotifyOn = time.Minute, time.Minute, "(?i)denied", []string{NotifyChanged, NotifyFailed}
-	want.MaxCost, want.MaxRequestsPerDay, want.Door = 0.5, 1000, Door{FallbackProxy: "p.example:1", Notify: "${ssm:/hook}"}
+	want.MaxCost, want.MaxRequestsPerDay, want.Credentials = 0.5, 1000, Credentials{FallbackProxy: "p.example:1", Notify: "${ssm:/hook}"}
 	expect(t, want, "", "default", "--assets", "--render=auto", "--retention=2y", "--priority", "-3", "--precheck=HEAD", "--min-age=1m", "--max-age=1m",
 		"--blocked-if=(?i)denied", "--notify-on=changed,failed,changed", "--max-cost=0.50", "--max-requests-per-day=1,000",
 		"--fallback-proxy=p.example:1", "--notify=${ssm:/hook}")

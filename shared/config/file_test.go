@@ -42,7 +42,7 @@ func news() Settings {
 	s.Seeds = []string{"https://example.org/news/", "example.org/more"}
 	s.Contact, s.Delay, s.MaxDepth, s.MaxPages, s.Sitemaps = "ops@example.org", 400*time.Millisecond, 3, 1000, false
 	s.Exclude, s.Include = []string{"/tag/", `\?print=`}, []string{"/b/"}
-	s.Door.Params = map[string]string{"key": "${env:KEY}", "code": "007"}
+	s.Credentials.Params = map[string]string{"key": "${env:KEY}", "code": "007"}
 	return s
 }
 
@@ -73,7 +73,7 @@ func TestFlagsBeatSourceBeatsDefaults(t *testing.T) {
 	want := news()
 	want.MaxPages, want.Sitemaps, want.AllowPrivate, want.Delay, want.PerHost = 5, true, true, 0, 4
 	want.Exclude, want.Include, want.Types = append(want.Exclude, "a{1,2}", "z"), []string{"/c/"}, []string{"html", "image", "pdf"}
-	want.Door = Door{Headers: map[string]string{"X-A": "b: c", "X-D": ""}, Params: map[string]string{"p": "q=r,s"}}
+	want.Credentials = Credentials{Headers: map[string]string{"X-A": "b: c", "X-D": ""}, Params: map[string]string{"p": "q=r,s"}}
 	expect(t, want, sample, "news", "--max-pages=9", "--max-pages=5", "--sitemaps", "--allow-private=yes", "--delay=0", "--per-host=4",
 		"--exclude=a{1,2}", "--exclude=z", "--exclude=/tag/", "--include=/c/", "--types=html, Image", "--types=pdf,html",
 		"--headers=X-A: b: c", "--headers=X-D:", "--params=p=q=r,s")

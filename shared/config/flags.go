@@ -97,7 +97,7 @@ func (v *flagValue) Set(text string) error {
 }
 
 func (v *flagValue) String() string {
-	if v.key.door {
+	if v.key.credentials {
 		return ""
 	}
 	return strings.Join(v.given, ",")

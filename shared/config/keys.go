@@ -31,8 +31,8 @@ type key struct {
 	name  string // GROUP.NAME for one that is nested
 	shape shape
 	help  string // for the flag, whose placeholder is the word in backquotes; "" means no flag
-	// door marks a key whose value may be secret: errors leave it out, and its references wait for Door.Expand.
-	door bool
+	// door marks a key whose value may be secret: errors leave it out, and its references wait for Credentials.Expand.
+	credentials bool
 	// selector marks a key that holds selectors, which YAML often reads as something else.
 	selector bool
 	// separator splits a named item of a flag.
@@ -92,20 +92,20 @@ var keys = []key{
 		set: into(func(s *Settings) *bool { return &s.Sitemaps }, yesOrNo)},
 	{name: "allow_private", shape: boolean, help: "allow loopback and private addresses",
 		set: into(func(s *Settings) *bool { return &s.AllowPrivate }, yesOrNo)},
-	{name: "headers", shape: named, door: true, separator: ":", help: "send `'Name: value'` to the seeds' origins; may be repeated",
-		reset: func(s *Settings) { s.Door.Headers = nil },
-		set:   func(s *Settings, v item) error { return s.Door.addHeader(v.name, v.text) }},
-	{name: "params", shape: named, door: true, separator: "=", help: "add `name=value` to queries at the seeds' origins; may be repeated",
-		reset: func(s *Settings) { s.Door.Params = nil },
-		set:   func(s *Settings, v item) error { return s.Door.addParam(v.name, v.text) }},
-	{name: "cookies", door: true, help: "send the cookies of this cookies.txt `file` to the seeds' origins",
-		set: func(s *Settings, v item) error { return setFile(&s.Door.Cookies, v) }},
-	{name: "proxy", door: true, help: "send every request through the proxy at this `url` (default: HTTPS_PROXY and its kin)",
-		set: func(s *Settings, v item) error { return setURL(&s.Door.Proxy, v.text, proxyURL) }},
-	{name: "ca_file", door: true, help: "also trust the certificates in this PEM `file`",
-		set: func(s *Settings, v item) error { return setFile(&s.Door.CAFile, v) }},
-	{name: "fallback_proxy", door: true, help: "ask again for blocked pages through the proxy at this `url`",
-		set: func(s *Settings, v item) error { return setURL(&s.Door.FallbackProxy, v.text, proxyURL) }},
+	{name: "headers", shape: named, credentials: true, separator: ":", help: "send `'Name: value'` to the seeds' origins; may be repeated",
+		reset: func(s *Settings) { s.Credentials.Headers = nil },
+		set:   func(s *Settings, v item) error { return s.Credentials.addHeader(v.name, v.text) }},
+	{name: "params", shape: named, credentials: true, separator: "=", help: "add `name=value` to queries at the seeds' origins; may be repeated",
+		reset: func(s *Settings) { s.Credentials.Params = nil },
+		set:   func(s *Settings, v item) error { return s.Credentials.addParam(v.name, v.text) }},
+	{name: "cookies", credentials: true, help: "send the cookies of this cookies.txt `file` to the seeds' origins",
+		set: func(s *Settings, v item) error { return setFile(&s.Credentials.Cookies, v) }},
+	{name: "proxy", credentials: true, help: "send every request through the proxy at this `url` (default: HTTPS_PROXY and its kin)",
+		set: func(s *Settings, v item) error { return setURL(&s.Credentials.Proxy, v.text, proxyURL) }},
+	{name: "ca_file", credentials: true, help: "also trust the certificates in this PEM `file`",
+		set: func(s *Settings, v item) error { return setFile(&s.Credentials.CAFile, v) }},
+	{name: "fallback_proxy", credentials: true, help: "ask again for blocked pages through the proxy at this `url`",
+		set: func(s *Settings, v item) error { return setURL(&s.Credentials.FallbackProxy, v.text, proxyURL) }},
 
 	{name: "content.select", selector: true,
 		set: into(func(s *Settings) *string { return &s.Content.Select }, optional(cssSelector))},
@@ -152,8 +152,8 @@ var keys = []key{
 		set: into(func(s *Settings) *int { return &s.Expect.MinRows }, count(0, maxCount))},
 	{name: "blocked_if", help: "count a page as blocked if this `regexp` is found in it",
 		set: into(func(s *Settings) *string { return &s.BlockedIf }, optional(pagePattern))},
-	{name: "notify", door: true, help: "post alerts to the webhook at this `url`",
-		set: func(s *Settings, v item) error { return setURL(&s.Door.Notify, v.text, webhookURL) }},
+	{name: "notify", credentials: true, help: "post alerts to the webhook at this `url`",
+		set: func(s *Settings, v item) error { return setURL(&s.Credentials.Notify, v.text, webhookURL) }},
 	{name: "notify_on", shape: list, help: "a `list` of what to post: failed, empty, overdue or changed",
 		reset: func(s *Settings) { s.NotifyOn = nil },
 		set: func(s *Settings, v item) error {

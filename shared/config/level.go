@@ -39,7 +39,7 @@ func (r *reader) level(node *yaml.Node, what, prefix string) ([]assignment, erro
 		// A variable is read only for the source in use, so that one source's needs do not stop another.
 		known := a
 		known.items = slices.DeleteFunc(slices.Clone(a.items), func(v item) bool {
-			return !a.key.door && strings.Contains(v.text, "${env:")
+			return !a.key.credentials && strings.Contains(v.text, "${env:")
 		})
 		if err := known.apply(&Settings{}); err != nil {
 			return nil, err

@@ -43,7 +43,7 @@ func checkReferences(text string) error {
 	return err
 }
 
-// fromEnvironment is the lookup for keys outside the Door, whose values are stored in a run's record.
+// fromEnvironment is the lookup for keys outside the Credentials, whose values are stored in a run's record.
 func fromEnvironment(kind, name string) (string, error) {
 	if kind != "env" {
 		return "", errors.New("only headers, params, cookies, proxy, fallback_proxy, ca_file and notify can come from SSM")

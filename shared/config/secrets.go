@@ -33,13 +33,13 @@ func IsKey(name, value string) bool {
 	return named && len(value) >= MinSecret && !ordinaryValue.MatchString(value)
 }
 
-// Secrets returns the values of an expanded Door that must not be stored where a site echoes them.
+// Secrets returns the values of an expanded Credentials that must not be stored where a site echoes them.
 // cookies yields the names and values in its cookies file.
 //
 // Cutting a harmless value out of pages would damage them, so a value counts only with 8 bytes or
 // more and on evidence. A header is secret unless its name is known to be harmless. A parameter or
 // a cookie is secret if its name says so, if it came from a reference, or if it looks like a token.
-func (d Door) Secrets(cookies iter.Seq2[string, string]) []string {
+func (d Credentials) Secrets(cookies iter.Seq2[string, string]) []string {
 	var found []string
 	add := func(name, value string, presumed bool) {
 		if harmlessName.MatchString(name) {

@@ -87,7 +87,7 @@ type Settings struct {
 	MaxRequestsPerDay int      `json:"max_requests_per_day,omitempty"` // 0 is no limit
 	Region            string   `json:"region,omitempty"`               // "" is the stack's
 
-	Door Door `json:"-"` // its keys stand beside the others
+	Credentials Credentials `json:"-"` // its keys stand beside the others
 }
 
 // Expect says what a healthy run yields.
@@ -142,12 +142,12 @@ type fields Settings
 // flat is the shape of Settings in JSON.
 type flat struct {
 	fields
-	Door
+	Credentials
 }
 
 // MarshalJSON writes the lasting format.
 func (s Settings) MarshalJSON() ([]byte, error) {
-	return json.Marshal(flat{fields(s), s.Door})
+	return json.Marshal(flat{fields(s), s.Credentials})
 }
 
 // UnmarshalJSON starts from the defaults, so that a record written before a key existed still reads.
@@ -157,7 +157,7 @@ func (s *Settings) UnmarshalJSON(data []byte) error {
 		return err
 	}
 	*s = Settings(read.fields)
-	s.Door = read.Door
+	s.Credentials = read.Credentials
 	return nil
 }
 
@@ -166,7 +166,7 @@ func (s Settings) clone() Settings {
 		*list = slices.Clone(*list)
 	}
 	s.Content.Fields = slices.Clone(s.Content.Fields)
-	s.Door.Headers, s.Door.Params = maps.Clone(s.Door.Headers), maps.Clone(s.Door.Params)
+	s.Credentials.Headers, s.Credentials.Params = maps.Clone(s.Credentials.Headers), maps.Clone(s.Credentials.Params)
 	return s
 }
 

@@ -20,11 +20,11 @@ func TestJSONIsALastingFormat(t *testing.T) {
 		`"precheck":"none","notify_on":["failed","empty","overdue"],"max_cost":25,` +
 		`"params":{"code":"007","key":"${env:KEY}"}}`
 	full, sparse := news(), Default()
-	full.UserAgent, full.Door.Filled, sparse.Delay = "bot", []string{"secret"}, 0
+	full.UserAgent, full.Credentials.Filled, sparse.Delay = "bot", []string{"secret"}, 0
 	if data, err := json.Marshal(full); err != nil || string(data) != stored {
 		t.Errorf("got %s, %v", data, err)
 	}
-	full.Seeds, full.Door.Filled = nil, nil
+	full.Seeds, full.Credentials.Filled = nil, nil
 	for text, want := range map[string]Settings{stored: full, `{"delay":0,"from_a_later_version":1}`: sparse} {
 		var got Settings
 		if err := json.Unmarshal([]byte(text), &got); err != nil || !cmp.Equal(got, want) {

@@ -19,13 +19,13 @@ const maxFileSize = 4 << 20
 
 var errFileSize = errors.New("the file is larger than 4 MiB")
 
-// CookiesText returns the text of an expanded Door's cookies file, or "" if it has none.
-func (d Door) CookiesText() (string, error) { return d.fileText("cookies", d.Cookies) }
+// CookiesText returns the text of an expanded Credentials's cookies file, or "" if it has none.
+func (d Credentials) CookiesText() (string, error) { return d.fileText("cookies", d.Cookies) }
 
-// CAText returns the text of an expanded Door's ca_file, or "" if it has none.
-func (d Door) CAText() (string, error) { return d.fileText("ca_file", d.CAFile) }
+// CAText returns the text of an expanded Credentials's ca_file, or "" if it has none.
+func (d Credentials) CAText() (string, error) { return d.fileText("ca_file", d.CAFile) }
 
-func (d Door) fileText(key, value string) (string, error) {
+func (d Credentials) fileText(key, value string) (string, error) {
 	if !isPath(value) {
 		return decode([]byte(value)), nil
 	}

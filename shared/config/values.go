@@ -211,7 +211,7 @@ func headerText(text string) (string, error) {
 	return text, nil
 }
 
-// checkText refuses what cannot be meant. A Door key may hold a file's text, so it may have lines and tabs.
+// checkText refuses what cannot be meant. A Credentials key may hold a file's text, so it may have lines and tabs.
 func checkText(text string, lines bool) error {
 	// ContainsRune finds invalid UTF-8 too.
 	if strings.ContainsRune(text, utf8.RuneError) {

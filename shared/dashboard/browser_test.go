@@ -11,21 +11,22 @@ import (
 	"testing"
 	"time"
 
+	"github.com/weftcrawl/weft/shared/browser"
+
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/chromedp"
 
-	"weft/shared/crawl"
-	"weft/shared/render"
+	"github.com/weftcrawl/weft/shared/model"
 )
 
-type browser struct {
+type tab struct {
 	t   *testing.T
 	ctx context.Context
 }
 
 // newBrowser starts a Chromium that can reach nothing but 127.0.0.1.
-func newBrowser(t *testing.T) browser {
-	path, err := render.Find()
+func newBrowser(t *testing.T) tab {
+	path, err := browser.Find()
 	if err != nil && os.Getenv("CI") != "true" {
 		t.Skip(err)
 	}
@@ -43,10 +44,10 @@ func newBrowser(t *testing.T) browser {
 	ctx, _ = chromedp.NewContext(ctx)
 	t.Cleanup(func() { cancel(); release() })
 	must(t, chromedp.Do(ctx))
-	return browser{t, ctx}
+	return tab{t, ctx}
 }
 
-func evaluate[T any](b browser, script string) T {
+func evaluate[T any](b tab, script string) T {
 	b.t.Helper()
 	value, err := chromedp.Run(b.ctx, chromedp.Evaluate[T](script))
 	must(b.t, err)
@@ -54,7 +55,7 @@ func evaluate[T any](b browser, script string) T {
 }
 
 // follow takes steps that load a page, and checks what must hold of every page.
-func (b browser) follow(steps ...chromedp.Action[chromedp.Void]) {
+func (b tab) follow(steps ...chromedp.Action[chromedp.Void]) {
 	b.t.Helper()
 	_, err := chromedp.RunResponse(b.ctx, steps...)
 	must(b.t, err)
@@ -72,13 +73,13 @@ func (b browser) follow(steps ...chromedp.Action[chromedp.Void]) {
 	}
 }
 
-func (b browser) texts(selector string) []string {
+func (b tab) texts(selector string) []string {
 	b.t.Helper()
 	return evaluate[[]string](b, fmt.Sprintf(`[...document.querySelectorAll(%q)].map(e => e.textContent.replace(/\s+/g, ' ').trim())`, selector))
 }
 
 // expect wants an element that matches the selector and has all the parts in its text.
-func (b browser) expect(selector string, parts ...string) {
+func (b tab) expect(selector string, parts ...string) {
 	b.t.Helper()
 	texts := b.texts(selector)
 	if !slices.ContainsFunc(texts, func(text string) bool {
@@ -89,7 +90,7 @@ func (b browser) expect(selector string, parts ...string) {
 }
 
 // look checks that the page follows the colour scheme, and saves it in both if WEFT_SCREENSHOTS names a folder.
-func (b browser) look(name string) {
+func (b tab) look(name string) {
 	b.t.Helper()
 	var grounds []string
 	for _, scheme := range []string{"dark", "light"} {
@@ -158,7 +159,7 @@ func TestBrowserNamesTheFiveBadSourcesOf109(t *testing.T) {
 func TestBrowserShowsCrawledTextAsText(t *testing.T) {
 	w := newWorld(t)
 	b := newBrowser(t)
-	for _, kind := range []crawl.Kind{crawl.Crawl, crawl.RecrawlAll} {
+	for _, kind := range []model.Kind{model.Crawl, model.RecrawlAll} {
 		w.crawl("hostile", kind, "")
 		w.day.Add(1)
 	}

@@ -12,7 +12,7 @@ import (
 	"net/http"
 	"strings"
 
-	"weft/shared/status"
+	"github.com/weftcrawl/weft/shared/query/status"
 )
 
 //go:embed assets

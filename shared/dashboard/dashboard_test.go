@@ -11,11 +11,12 @@ import (
 	"testing"
 	"time"
 
-	"weft/shared/config"
-	"weft/shared/crawl"
-	"weft/shared/dashboard"
-	"weft/shared/status"
-	"weft/shared/store"
+	"github.com/weftcrawl/weft/shared/config"
+	"github.com/weftcrawl/weft/shared/dashboard"
+	"github.com/weftcrawl/weft/shared/frontier"
+	"github.com/weftcrawl/weft/shared/model"
+	"github.com/weftcrawl/weft/shared/query/status"
+	"github.com/weftcrawl/weft/shared/store"
 )
 
 func ask(t *testing.T, method, address string, headers ...string) (int, http.Header, string) {
@@ -26,12 +27,12 @@ func ask(t *testing.T, method, address string, headers ...string) (int, http.Hea
 		request.Header.Set(headers[i], headers[i+1])
 	}
 	request.Host = request.Header.Get("Host")
-	answer, err := http.DefaultClient.Do(request)
+	result, err := http.DefaultClient.Do(request)
 	must(t, err)
-	defer answer.Body.Close()
-	body, err := io.ReadAll(answer.Body)
+	defer result.Body.Close()
+	body, err := io.ReadAll(result.Body)
 	must(t, err)
-	return answer.StatusCode, answer.Header, string(body)
+	return result.StatusCode, result.Header, string(body)
 }
 
 func failing(err error) func(context.Context, func(dashboard.Home) error) error {
@@ -75,8 +76,8 @@ func TestUnreadableHomeNamesTheCause(t *testing.T) {
 
 func TestPagesAndMistakes(t *testing.T) {
 	w := newWorld(t)
-	w.crawl("bay-news", crawl.Crawl, "headers: {X-Key: hush-hush}")
-	w.crawl("metro-jobs", crawl.Crawl, "")
+	w.crawl("bay-news", model.Crawl, "headers: {X-Key: hush-hush}")
+	w.crawl("metro-jobs", model.Crawl, "")
 	site := url.QueryEscape(w.site("bay-news"))
 	for _, c := range []struct {
 		path string
@@ -111,17 +112,17 @@ func TestPagesAndMistakes(t *testing.T) {
 func TestOpenRunAndItsFaults(t *testing.T) {
 	w := newWorld(t)
 	s := store.New(w.home.Tables, w.home.Bucket)
-	run := &crawl.Run{ID: crawl.RunID{Source: "news", Number: 1}, Kind: crawl.Crawl, Settings: config.Default(), Shards: 1, Started: time.Now()}
-	segment := &crawl.Segment{Run: run.ID, ID: "g", Stage: crawl.Parse, Resends: 9, Due: run.Started}
+	run := &model.Run{ID: model.RunID{Source: "news", Number: 1}, Kind: model.Crawl, Settings: config.Default(), Shards: 1, Started: time.Now()}
+	segment := &model.Segment{Run: run.ID, ID: "g", Stage: model.Parse, Resends: 9, Due: run.Started}
 	var tx store.Tx
-	tx.PutSource(&crawl.Source{Name: "news", Runs: 1})
+	tx.PutSource(&model.Source{Name: "news", Runs: 1})
 	tx.PutRun(run)
-	tx.PutShard(run.ID, &crawl.Shard{})
+	tx.PutShard(run.ID, &model.Shard{})
 	tx.PutSegment(segment)
-	tx.PutTrouble(segment.Message(), crawl.Trouble{Error: hostile, At: run.Started})
-	tx.PutHost(&crawl.Host{
-		Name: "news.localhost", WakeAt: run.Started, Work: []*crawl.Work{{Run: run.ID, Pages: 2}},
-		Spacing: crawl.Spacing{Last: run.Started.Add(time.Second), Trouble: hostile},
+	tx.PutTrouble(segment.Message(), model.Trouble{Error: hostile, At: run.Started})
+	tx.PutHost(&frontier.Host{
+		Name: "news.localhost", WakeAt: run.Started, Work: []*frontier.Work{{Run: run.ID, Pages: 2}},
+		Politeness: frontier.Politeness{Last: run.Started.Add(time.Second), Trouble: hostile},
 	})
 	must(t, s.Commit(t.Context(), &tx))
 	for _, path := range []string{"/", "/source/news"} {

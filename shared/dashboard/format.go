@@ -13,8 +13,8 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/dustin/go-humanize/english"
 
-	"weft/shared/crawl"
-	"weft/shared/status"
+	"github.com/weftcrawl/weft/shared/model"
+	"github.com/weftcrawl/weft/shared/query/status"
 )
 
 // functions returns what the templates may call. Each returns plain text, which the template escapes.
@@ -27,7 +27,7 @@ func functions() template.FuncMap {
 		"sign":     sign,
 		"join":     strings.Join,
 		"tallies":  tallies[string],
-		"outcomes": tallies[crawl.Outcome],
+		"outcomes": tallies[model.Outcome],
 		"percent":  func(share float64) string { return number(100*share) + "%" },
 		"utc":      func(t time.Time) string { return t.UTC().Format("2006-01-02 15:04:05") },
 	}

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"weft/shared/crawl"
-	"weft/shared/report"
-	"weft/shared/seeds"
+	"github.com/weftcrawl/weft/shared/model"
+	"github.com/weftcrawl/weft/shared/query"
+	"github.com/weftcrawl/weft/shared/seeds"
 )
 
 // maxShown bounds a page's text and its diff, in bytes each.
@@ -19,11 +19,11 @@ type lookup struct {
 	Sources     []string
 	Source, URL string
 	// Mistake says what is wrong with the form.
-	Mistake string
-	Story   *report.Story
-	Page    *report.Row
-	Text    string
-	Diff    []diffLine
+	Mistake     string
+	Explanation *query.Explanation
+	Page        *query.Row
+	Text        string
+	Diff        []diffLine
 }
 
 type diffLine struct{ Class, Text string }
@@ -43,7 +43,7 @@ func (l *lookup) read(ctx context.Context, h Home) error {
 	if err != nil {
 		return err
 	}
-	if sources = slices.DeleteFunc(sources, func(s *crawl.Source) bool { return s.Runs == 0 }); len(sources) == 0 {
+	if sources = slices.DeleteFunc(sources, func(s *model.Source) bool { return s.Runs == 0 }); len(sources) == 0 {
 		return ErrNoHome
 	}
 	for _, s := range sources {
@@ -65,14 +65,14 @@ func (l *lookup) read(ctx context.Context, h Home) error {
 	return nil
 }
 
-func (l *lookup) find(ctx context.Context, h Home, source *crawl.Source, url string) error {
+func (l *lookup) find(ctx context.Context, h Home, source *model.Source, url string) error {
 	run, err := h.Store.Run(ctx, source.LastRun())
 	if err != nil {
 		return err
 	}
-	reader := report.Reader{Store: h.Store, Run: run, Now: h.Now, Forgets: h.Forgets}
+	reader := query.Reader{Store: h.Store, Run: run, Now: h.Now, Forgets: h.Forgets}
 	// Only a URL with a body has a page.
-	if l.Story, err = reader.Why(ctx, url); err != nil || l.Story.Digest == "" {
+	if l.Explanation, err = reader.Why(ctx, url); err != nil || l.Explanation.Digest == "" {
 		return err
 	}
 	row, change, err := reader.Page(ctx, url)

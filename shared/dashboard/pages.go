@@ -8,7 +8,7 @@ import (
 	"time"
 	"unicode"
 
-	"weft/shared/status"
+	"github.com/weftcrawl/weft/shared/query/status"
 )
 
 // How much the pages list.

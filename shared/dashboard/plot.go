@@ -5,8 +5,8 @@ import (
 	"math"
 	"slices"
 
-	"weft/shared/crawl"
-	"weft/shared/status"
+	"github.com/weftcrawl/weft/shared/model"
+	"github.com/weftcrawl/weft/shared/query/status"
 )
 
 // The area of a plot's viewBox that holds its points.
@@ -41,7 +41,7 @@ type measure struct {
 }
 
 // share is the measure of one count in percent of another.
-func share(name string, of func(crawl.Counts) (part, whole int)) measure {
+func share(name string, of func(model.Counts) (part, whole int)) measure {
 	return measure{name, func(r status.Run) (float64, float64) {
 		part, whole := of(r.Counts)
 		return 100 * float64(part), float64(whole)
@@ -65,9 +65,9 @@ func plots(runs []status.Run) []plot {
 	}
 	runs = slices.Clone(runs)
 	slices.Reverse(runs)
-	bodies := func(c crawl.Counts) int { return c.Outcomes[crawl.OK] + c.Outcomes[crawl.Duplicate] }
-	lacking := func(c crawl.Counts) int { return c.Errors() + c.Retrying + c.Left[crawl.HostDown] }
-	tried := func(c crawl.Counts) int { return c.Settled() - c.Errors() + lacking(c) }
+	bodies := func(c model.Counts) int { return c.Outcomes[model.OK] + c.Outcomes[model.Duplicate] }
+	lacking := func(c model.Counts) int { return c.Errors() + c.Retrying + c.Left[model.HostDown] }
+	tried := func(c model.Counts) int { return c.Settled() - c.Errors() + lacking(c) }
 	return []plot{
 		draw(runs, "Rows", "when each run ended", "", atEnd("rows", func(r status.Run) float64 { return float64(r.Audit.Rows) })),
 		draw(runs, "Throughput", "pages a minute", "", measure{"pages", func(r status.Run) (float64, float64) {
@@ -77,19 +77,19 @@ func plots(runs []status.Run) []plot {
 			return 60 * float64(r.Counts.Pages), r.Seconds
 		}}),
 		draw(runs, "Success and error rates", "of the URLs tried", "%",
-			share("success", func(c crawl.Counts) (int, int) { return bodies(c), tried(c) }),
-			share("errors", func(c crawl.Counts) (int, int) { return lacking(c), tried(c) })),
+			share("success", func(c model.Counts) (int, int) { return bodies(c), tried(c) }),
+			share("errors", func(c model.Counts) (int, int) { return lacking(c), tried(c) })),
 		draw(runs, "Response time", "to the first bytes", " ms", measure{"mean", func(r status.Run) (float64, float64) {
 			return 1000 * r.Counts.Latency.Seconds(), float64(r.Counts.Requests)
 		}}),
 		draw(runs, "Duplicate share", "of the pages with content", "%",
-			share("duplicates", func(c crawl.Counts) (int, int) { return c.Outcomes[crawl.Duplicate], bodies(c) })),
+			share("duplicates", func(c model.Counts) (int, int) { return c.Outcomes[model.Duplicate], bodies(c) })),
 		draw(runs, "Change rate", "of the pages fetched again", "%",
-			share("changed", func(c crawl.Counts) (int, int) { return c.Changed, max(bodies(c)-c.New, c.Changed) })),
+			share("changed", func(c model.Counts) (int, int) { return c.Changed, max(bodies(c)-c.New, c.Changed) })),
 		draw(runs, "410 and refusal rates", "of the URLs tried", "%",
-			share("410", func(c crawl.Counts) (int, int) { return c.Outcomes[crawl.Gone], tried(c) }),
-			share("blocked or disallowed", func(c crawl.Counts) (int, int) {
-				return c.Outcomes[crawl.Blocked] + c.Outcomes[crawl.Disallowed], tried(c)
+			share("410", func(c model.Counts) (int, int) { return c.Outcomes[model.Gone], tried(c) }),
+			share("blocked or disallowed", func(c model.Counts) (int, int) {
+				return c.Outcomes[model.Blocked] + c.Outcomes[model.Disallowed], tried(c)
 			})),
 		draw(runs, "Staleness", "before the next run, or now", "%", atEnd("stale", func(r status.Run) float64 { return 100 * r.Stale })),
 	}

@@ -6,16 +6,16 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"weft/shared/crawl"
-	"weft/shared/status"
+	"github.com/weftcrawl/weft/shared/model"
+	"github.com/weftcrawl/weft/shared/query/status"
 )
 
 func TestPlotsMeasureRunsAndSkipIdleOnes(t *testing.T) {
 	ended := time.Unix(1e9, 0)
-	idle := status.Run{Number: 8, Ended: ended, Seconds: 1, Stale: 0.25, Audit: crawl.Audit{Rows: 70}}
-	busy := status.Run{Number: 7, Ended: ended, Seconds: 120, Audit: crawl.Audit{Rows: 60}, Counts: crawl.Counts{
+	idle := status.Run{Number: 8, Ended: ended, Seconds: 1, Stale: 0.25, Audit: model.Audit{Rows: 70}}
+	busy := status.Run{Number: 7, Ended: ended, Seconds: 120, Audit: model.Audit{Rows: 60}, Counts: model.Counts{
 		Pages: 96, Requests: 100, Latency: 15 * time.Second, New: 30, Changed: 5, Retrying: 2,
-		Outcomes: map[crawl.Outcome]int{crawl.OK: 60, crawl.Duplicate: 20, crawl.Gone: 9, crawl.Failed: 3, crawl.Blocked: 4, crawl.Disallowed: 2},
+		Outcomes: map[model.Outcome]int{model.OK: 60, model.Duplicate: 20, model.Gone: 9, model.Failed: 3, model.Blocked: 4, model.Disallowed: 2},
 	}}
 	all := plots([]status.Run{idle, busy})
 	got := map[string]string{}

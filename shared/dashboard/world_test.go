@@ -13,14 +13,14 @@ import (
 	"testing"
 	"time"
 
-	"weft/shared/config"
-	"weft/shared/crawl"
-	"weft/shared/dashboard"
-	"weft/shared/local"
-	"weft/shared/seeds"
-	"weft/shared/stage"
-	"weft/shared/status"
-	"weft/shared/store"
+	"github.com/weftcrawl/weft/shared/backend/local"
+	"github.com/weftcrawl/weft/shared/config"
+	"github.com/weftcrawl/weft/shared/dashboard"
+	"github.com/weftcrawl/weft/shared/model"
+	"github.com/weftcrawl/weft/shared/query/status"
+	"github.com/weftcrawl/weft/shared/seeds"
+	"github.com/weftcrawl/weft/shared/stage"
+	"github.com/weftcrawl/weft/shared/store"
 )
 
 // hostile would break out of an element, an attribute or a link.
@@ -112,7 +112,7 @@ func (w *world) ServeHTTP(out http.ResponseWriter, r *http.Request) {
 }
 
 // crawl runs a source to its end. A retry is always beyond its patience.
-func (w *world) crawl(source string, kind crawl.Kind, keys string) {
+func (w *world) crawl(source string, kind model.Kind, keys string) {
 	w.t.Helper()
 	file, err := config.Parse("weft.yaml", []byte("defaults: {delay: 0, patience: 1ms, "+keys+"}"))
 	must(w.t, err)
@@ -138,12 +138,12 @@ func (w *world) crawlAll() {
 		}
 	}
 	for _, name := range names[:109] {
-		w.crawl(name, crawl.Crawl, keys[name])
+		w.crawl(name, model.Crawl, keys[name])
 	}
 	w.day.Add(1)
-	w.crawl("hill-courts", crawl.RecrawlAll, keys["hill-courts"])
+	w.crawl("hill-courts", model.RecrawlAll, keys["hill-courts"])
 	for range 6 {
-		w.crawl("bay-news", crawl.RecrawlAll, "")
+		w.crawl("bay-news", model.RecrawlAll, "")
 		w.day.Add(1)
 	}
 }

@@ -14,8 +14,8 @@ import (
 
 	"github.com/klauspost/compress/gzip"
 
-	"weft/shared/store"
-	"weft/shared/warc"
+	"github.com/weftcrawl/weft/shared/store"
+	"github.com/weftcrawl/weft/shared/warc"
 )
 
 // capture is what the index says of a record, and its place in the archive.

@@ -10,8 +10,8 @@ import (
 	"strings"
 	"testing"
 
-	"weft/shared/report"
-	"weft/shared/warc"
+	"github.com/weftcrawl/weft/shared/query"
+	"github.com/weftcrawl/weft/shared/warc"
 )
 
 // BenchmarkFormats exports pages of 5 KB. The memory that a format holds should not grow with
@@ -42,7 +42,7 @@ func BenchmarkFormats(b *testing.B) {
 					return err
 				}
 				s := Source{
-					Rows: func(emit func(report.Row) error) error {
+					Rows: func(emit func(query.Row) error) error {
 						return repeat(func(i int) error {
 							row := page(fmt.Sprintf("https://a.example/%d/%d", i/100, i), "Title")
 							row.Text, row.Markdown = text(), text()

@@ -3,8 +3,8 @@ package export
 import (
 	"time"
 
-	"weft/shared/crawl"
-	"weft/shared/report"
+	"github.com/weftcrawl/weft/shared/model"
+	"github.com/weftcrawl/weft/shared/query"
 )
 
 // kind is the type of a column's values.
@@ -31,8 +31,8 @@ type cell struct {
 }
 
 // rowCells names a row's values as its JSON does. Users rely on the order: add at the end.
-func rowCells(r report.Row) []cell {
-	var c crawl.Content
+func rowCells(r query.Row) []cell {
+	var c model.Content
 	if r.Content != nil {
 		c = *r.Content
 	}
@@ -65,7 +65,7 @@ func rowCells(r report.Row) []cell {
 	}
 }
 
-func recordCells(r report.Record) []cell {
+func recordCells(r query.Record) []cell {
 	return []cell{
 		textCell("url", r.URL),
 		textCell("source", r.Source),
@@ -91,15 +91,15 @@ func optional(name string, k kind, value any, present bool) cell {
 // header returns the cells of an empty row or record, for their columns.
 func (s Source) header() []cell {
 	if s.Records != nil {
-		return recordCells(report.Record{})
+		return recordCells(query.Record{})
 	}
-	return rowCells(report.Row{})
+	return rowCells(query.Row{})
 }
 
 // eachLine passes on each row or record as a line of a table.
 func (s Source) eachLine(emit func([]cell) error) error {
 	if s.Records != nil {
-		return s.Records(func(r report.Record) error { return emit(recordCells(r)) })
+		return s.Records(func(r query.Record) error { return emit(recordCells(r)) })
 	}
-	return s.Rows(func(r report.Row) error { return emit(rowCells(r)) })
+	return s.Rows(func(r query.Row) error { return emit(rowCells(r)) })
 }

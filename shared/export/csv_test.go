@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
-	"weft/shared/crawl"
-	"weft/shared/report"
+	"github.com/weftcrawl/weft/shared/model"
+	"github.com/weftcrawl/weft/shared/query"
 )
 
 func readCSV(t *testing.T, s Source) (lines []map[string]string) {
@@ -29,7 +29,7 @@ func readCSV(t *testing.T, s Source) (lines []map[string]string) {
 }
 
 func TestCSVColumnsAreStable(t *testing.T) {
-	s := rowsOf(fullRow(), report.Row{URL: "https://a.example/later", Outcome: crawl.Pending})
+	s := rowsOf(fullRow(), query.Row{URL: "https://a.example/later", Outcome: model.Pending})
 	s.FieldNames = []string{"tags", "price", "url"}
 	equal(t, "rows", strings.Split(string(exported(t, "csv", s)), "\r\n"), []string{
 		"\ufeffurl,source,run,depth,via,outcome,reason,status,content_type,fetched_at,digest,duplicate_of,redirect_to,near_duplicate_of," +

@@ -12,8 +12,9 @@ import (
 	"slices"
 	"testing"
 
-	"weft/shared/crawl"
-	"weft/shared/report"
+	"github.com/weftcrawl/weft/shared/query"
+
+	"github.com/weftcrawl/weft/shared/model"
 )
 
 // tool returns the place of an independent reader: what the variable names, or a path in the checkout.
@@ -27,7 +28,7 @@ func tool(t *testing.T, variable, usual string) string {
 }
 
 // query exports s to a file named out, and returns DuckDB's answer.
-func query(t *testing.T, format string, s Source, sql string) (rows []map[string]any) {
+func askDuckDB(t *testing.T, format string, s Source, sql string) (rows []map[string]any) {
 	t.Helper()
 	dir := t.TempDir()
 	must(t, Write(format, filepath.Join(dir, "out"), nil, s))
@@ -42,20 +43,20 @@ func query(t *testing.T, format string, s Source, sql string) (rows []map[string
 }
 
 func TestDuckDBReadsParquet(t *testing.T) {
-	rows := append(hostileRows(), fullRow(), report.Row{URL: "https://a.example/later", Source: "news", Outcome: crawl.Pending})
+	rows := append(hostileRows(), fullRow(), query.Row{URL: "https://a.example/later", Source: "news", Outcome: model.Pending})
 	const everything = `SELECT * REPLACE (strftime(make_timestamp(epoch_us(fetched_at)), '%Y-%m-%dT%H:%M:%S.%gZ') AS fetched_at) FROM read_parquet('out')`
-	var got []report.Row
-	text, err := json.Marshal(query(t, "parquet", rowsOf(rows...), everything))
+	var got []query.Row
+	text, err := json.Marshal(askDuckDB(t, "parquet", rowsOf(rows...), everything))
 	must(t, err)
 	must(t, json.Unmarshal(text, &got))
-	rows[len(rows)-1].Content = &crawl.Content{} // a null title is enough for encoding/json to allocate one
+	rows[len(rows)-1].Content = &model.Content{} // a null title is enough for encoding/json to allocate one
 	equal(t, "rows", got, rows)
 
-	equal(t, "types", query(t, "parquet", rowsOf(), `SELECT string_agg(column_name || ' ' || column_type, ', ') AS types
+	equal(t, "types", askDuckDB(t, "parquet", rowsOf(), `SELECT string_agg(column_name || ' ' || column_type, ', ') AS types
 		FROM (DESCRIBE FROM read_parquet('out')) WHERE column_type <> 'VARCHAR'`), []map[string]any{{
 		"types": "run INTEGER, depth INTEGER, status INTEGER, fetched_at TIMESTAMP WITH TIME ZONE, partial BOOLEAN, opt_outs VARCHAR[], fields JSON",
 	}})
-	equal(t, "records, over several row groups", query(t, "parquet", Source{Records: each(slices.Repeat([]report.Record{fullRecord()}, 2*groupRows+1)...)},
+	equal(t, "records, over several row groups", askDuckDB(t, "parquet", Source{Records: each(slices.Repeat([]query.Record{fullRecord()}, 2*groupRows+1)...)},
 		`SELECT fields->>'title' AS title, count(*) AS n FROM read_parquet('out') WHERE key = '7' GROUP BY ALL`),
 		[]map[string]any{{"title": "=cook", "n": float64(2*groupRows + 1)}})
 }
@@ -65,5 +66,5 @@ func TestDuckDBReadsCSV(t *testing.T) {
 	for _, row := range hostileRows() {
 		want = append(want, map[string]any{"url": row.URL, "status": 200.0, "title": spreadsheetText(row.Title)})
 	}
-	equal(t, "rows", query(t, "csv", rowsOf(hostileRows()...), `SELECT url, status, title FROM read_csv('out')`), want)
+	equal(t, "rows", askDuckDB(t, "csv", rowsOf(hostileRows()...), `SELECT url, status, title FROM read_csv('out')`), want)
 }

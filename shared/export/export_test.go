@@ -18,8 +18,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"weft/shared/crawl"
-	"weft/shared/report"
+	"github.com/weftcrawl/weft/shared/model"
+	"github.com/weftcrawl/weft/shared/query"
 )
 
 func noon() time.Time { return time.Date(2026, 3, 4, 12, 0, 0, 250e6, time.UTC) }
@@ -32,14 +32,14 @@ func hostileTexts() []string {
 	}
 }
 
-func page(url, text string) report.Row {
-	return report.Row{
-		URL: url, Source: "news", Run: 1, Outcome: crawl.OK, Status: 200, FetchedAt: noon(),
-		Content: &crawl.Content{Title: text, Text: text, Markdown: text, Fields: map[string]any{"author": text}},
+func page(url, text string) query.Row {
+	return query.Row{
+		URL: url, Source: "news", Run: 1, Outcome: model.OK, Status: 200, FetchedAt: noon(),
+		Content: &model.Content{Title: text, Text: text, Markdown: text, Fields: map[string]any{"author": text}},
 	}
 }
 
-func hostileRows() (rows []report.Row) {
+func hostileRows() (rows []query.Row) {
 	for i, text := range hostileTexts() {
 		rows = append(rows, page(fmt.Sprint("https://a.example/", i), text))
 	}
@@ -47,21 +47,21 @@ func hostileRows() (rows []report.Row) {
 }
 
 // fullRow has a value in every column.
-func fullRow() report.Row {
-	return report.Row{
-		URL: "https://a.example/", Source: "news", Run: 2, Depth: 3, Via: "https://a.example/via", Outcome: crawl.OK,
+func fullRow() query.Row {
+	return query.Row{
+		URL: "https://a.example/", Source: "news", Run: 2, Depth: 3, Via: "https://a.example/via", Outcome: model.OK,
 		Reason: "why", Status: 200, ContentType: "text/html", FetchedAt: noon(), Digest: "sha256:00",
 		DuplicateOf: "https://a.example/same", RedirectTo: "https://a.example/to", NearDuplicateOf: "https://a.example/near",
 		Partial: true, OptOuts: []string{"noindex", "ai-train=no"}, Change: "new",
-		Content: &crawl.Content{
+		Content: &model.Content{
 			Title: "Title", Lang: "en", Text: "Text", Markdown: "# Text", Fields: map[string]any{"tags": []any{"a", "b"}, "price": -1.5},
 			Canonical: "https://a.example/own", Published: "2026-01-02", Modified: "2026-01-03",
 		},
 	}
 }
 
-func fullRecord() report.Record {
-	return report.Record{URL: "https://a.example/", Source: "jobs", Run: 1, FetchedAt: noon(), Key: "7", Change: "new", Fields: map[string]any{"title": "=cook"}}
+func fullRecord() query.Record {
+	return query.Record{URL: "https://a.example/", Source: "jobs", Run: 1, FetchedAt: noon(), Key: "7", Change: "new", Fields: map[string]any{"title": "=cook"}}
 }
 
 func each[T any](items ...T) func(func(T) error) error {
@@ -75,7 +75,7 @@ func each[T any](items ...T) func(func(T) error) error {
 	}
 }
 
-func rowsOf(rows ...report.Row) Source {
+func rowsOf(rows ...query.Row) Source {
 	return Source{Name: "news", Rows: each(rows...), WARC: each[io.Reader]()}
 }
 
@@ -118,9 +118,9 @@ func expectInert(t *testing.T, text string) {
 func TestJSONLKeepsTextAndSteersNoTerminal(t *testing.T) {
 	text := string(exported(t, "jsonl", rowsOf(hostileRows()...)))
 	expectInert(t, text)
-	var got []report.Row
+	var got []query.Row
 	for line := range strings.Lines(text) {
-		var row report.Row
+		var row query.Row
 		must(t, json.Unmarshal([]byte(line), &row))
 		got = append(got, row)
 	}
@@ -188,7 +188,7 @@ func TestCheck(t *testing.T) {
 func TestAFailedExportLeavesTheOldFile(t *testing.T) {
 	broken := errors.New("the bucket went away")
 	s := rowsOf()
-	s.Rows = func(emit func(report.Row) error) error {
+	s.Rows = func(emit func(query.Row) error) error {
 		return errors.Join(emit(page("https://a.example/", strings.Repeat("x", 1<<20))), broken)
 	}
 	for _, format := range slices.DeleteFunc(Formats(), func(name string) bool { return name == "markdown" }) {

@@ -7,15 +7,15 @@ import (
 	"io"
 	"unicode/utf8"
 
-	"weft/shared/report"
+	"github.com/weftcrawl/weft/shared/query"
 )
 
 func writeJSONL(out io.Writer, s Source) error {
 	var encoder jsonEncoder
 	if s.Records != nil {
-		return s.Records(func(r report.Record) error { return encoder.line(out, r) })
+		return s.Records(func(r query.Record) error { return encoder.line(out, r) })
 	}
-	return s.Rows(func(r report.Row) error { return encoder.line(out, r) })
+	return s.Rows(func(r query.Row) error { return encoder.line(out, r) })
 }
 
 // jsonEncoder makes JSON that is safe to show in a terminal. It reuses its buffers.

@@ -9,7 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"weft/shared/report"
+	"github.com/weftcrawl/weft/shared/query"
 )
 
 func writeMarkdown(path string, s Source) error {
@@ -23,7 +23,7 @@ func writeMarkdown(path string, s Source) error {
 	}
 	defer tree.Close()
 	var encoder jsonEncoder
-	return s.Rows(func(r report.Row) (err error) {
+	return s.Rows(func(r query.Row) (err error) {
 		switch {
 		case r.Change == "gone":
 			err = removePage(tree, pagePath(r.URL))
@@ -37,7 +37,7 @@ func writeMarkdown(path string, s Source) error {
 	})
 }
 
-func writePage(tree *os.Root, r report.Row, encoder *jsonEncoder) error {
+func writePage(tree *os.Root, r query.Row, encoder *jsonEncoder) error {
 	page := []byte("---\n")
 	for _, c := range rowCells(r) {
 		// Leaving out change makes a tree that is kept up to date equal to one written afresh.

@@ -15,8 +15,8 @@ import (
 	"golang.org/x/text/cases"
 	"golang.org/x/text/unicode/norm"
 
-	"weft/shared/crawl"
-	"weft/shared/report"
+	"github.com/weftcrawl/weft/shared/model"
+	"github.com/weftcrawl/weft/shared/query"
 )
 
 func filesIn(t *testing.T, dir string) map[string]string {
@@ -88,7 +88,7 @@ func TestNoURLEscapesOrCollides(t *testing.T) {
 }
 
 func TestHostileURLsEachGetAFileInside(t *testing.T) {
-	var rows []report.Row
+	var rows []query.Row
 	for _, url := range hostileURLs(300) {
 		rows = append(rows, page(url, "text"))
 	}
@@ -120,9 +120,9 @@ func TestATreeIsKeptUpToDate(t *testing.T) {
 	changed := page("https://a.example/", "New")
 	changed.Change = "changed"
 	must(t, Write("markdown", dir, nil, rowsOf(changed,
-		report.Row{URL: "https://a.example/deep/er/x", Change: "gone"},
-		report.Row{URL: "https://a.example/never/written", Change: "gone"},
-		report.Row{URL: "https://a.example/moved", Outcome: crawl.Pending})))
+		query.Row{URL: "https://a.example/deep/er/x", Change: "gone"},
+		query.Row{URL: "https://a.example/never/written", Change: "gone"},
+		query.Row{URL: "https://a.example/moved", Outcome: model.Pending})))
 	equal(t, "files", filesIn(t, dir), map[string]string{"notes.txt": "mine", "a.example/index.md": `---
 url: "https://a.example/"
 source: "news"
@@ -148,7 +148,7 @@ func TestLinksOutOfTheTreeAreNotFollowed(t *testing.T) {
 	must(t, os.Mkdir(filepath.Join(dir, "a.example"), 0o700))
 	must(t, os.Symlink(outside, filepath.Join(dir, "a.example", "out")))
 	must(t, os.Symlink(filepath.Join(outside, "x.md"), filepath.Join(dir, "a.example", "x.md")))
-	for _, row := range []report.Row{page("https://a.example/out/x", "theirs"), {URL: "https://a.example/out/x", Change: "gone"}} {
+	for _, row := range []query.Row{page("https://a.example/out/x", "theirs"), {URL: "https://a.example/out/x", Change: "gone"}} {
 		if err := Write("markdown", dir, nil, rowsOf(row)); err == nil || !strings.Contains(err.Error(), row.URL) {
 			t.Errorf("through a linked folder: %v", err)
 		}

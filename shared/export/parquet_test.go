@@ -8,7 +8,7 @@ import (
 
 	"github.com/parquet-go/parquet-go"
 
-	"weft/shared/report"
+	"github.com/weftcrawl/weft/shared/query"
 )
 
 func TestParquetValues(t *testing.T) {
@@ -18,7 +18,7 @@ func TestParquetValues(t *testing.T) {
 		OptOuts []string `parquet:"opt_outs,list"`
 		Title   *string  `parquet:"title,optional"`
 	}
-	file := exported(t, "parquet", rowsOf(fullRow(), report.Row{URL: "bad\xff"}))
+	file := exported(t, "parquet", rowsOf(fullRow(), query.Row{URL: "bad\xff"}))
 	got, err := parquet.Read[row](bytes.NewReader(file), int64(len(file)))
 	must(t, err)
 	equal(t, "rows", got, []row{{"https://a.example/", new(int32(200)), []string{"noindex", "ai-train=no"}, new("Title")}, {URL: "bad\ufffd", OptOuts: []string{}}})
@@ -29,7 +29,7 @@ func TestParquetRowGroupsAreBounded(t *testing.T) {
 		rows, size int
 		want       []int64
 	}{{0, 0, nil}, {groupRows + 1, 1, []int64{groupRows, 1}}, {9, groupBytes / 16, []int64{4, 4, 1}}} {
-		data := exported(t, "parquet", rowsOf(slices.Repeat([]report.Row{page("u", strings.Repeat("x", c.size))}, c.rows)...))
+		data := exported(t, "parquet", rowsOf(slices.Repeat([]query.Row{page("u", strings.Repeat("x", c.size))}, c.rows)...))
 		file, err := parquet.OpenFile(bytes.NewReader(data), int64(len(data)))
 		must(t, err)
 		var got []int64

@@ -10,7 +10,7 @@ import (
 	"path"
 	"time"
 
-	"weft/shared/report"
+	"github.com/weftcrawl/weft/shared/query"
 )
 
 const (
@@ -54,7 +54,7 @@ func writePages(out io.Writer, s Source) error {
 	if err := encoder.line(out, map[string]string{"format": "json-pages-1.0", "id": "pages", "title": "All Pages"}); err != nil {
 		return err
 	}
-	return s.Rows(func(r report.Row) error {
+	return s.Rows(func(r query.Row) error {
 		if r.Content == nil || r.Change == "gone" {
 			return nil
 		}

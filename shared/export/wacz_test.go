@@ -18,9 +18,9 @@ import (
 	"testing/iotest"
 	"time"
 
-	"weft/shared/report"
-	"weft/shared/store"
-	"weft/shared/warc"
+	"github.com/weftcrawl/weft/shared/query"
+	"github.com/weftcrawl/weft/shared/store"
+	"github.com/weftcrawl/weft/shared/warc"
 )
 
 const homePage = `<!doctype html><title>Home</title><link rel="stylesheet" href="/site.css"><script src="https://cdn.example/app.js"></script><h1>The ferry</h1>`
@@ -78,7 +78,7 @@ func archived(t testing.TB) Source {
 		url := fmt.Sprintf("https://%c.example/%d", 'a'+i%26, i)
 		second = append(second, on(0, answer(url, 200, url))...)
 	}
-	s := rowsOf(page("https://a.example/", "Home\n\x1b"), report.Row{URL: "https://a.example/missing"})
+	s := rowsOf(page("https://a.example/", "Home\n\x1b"), query.Row{URL: "https://a.example/missing"})
 	s.WARC = func(emit func(io.Reader) error) error {
 		return each[io.Reader](iotest.OneByteReader(bytes.NewReader(first)), strings.NewReader(""), iotest.DataErrReader(bytes.NewReader(second)))(emit)
 	}
@@ -209,7 +209,7 @@ func TestADamagedWARCCostsTheRestOfItsObject(t *testing.T) {
 }
 
 func TestIntactRowsOutliveDamage(t *testing.T) {
-	s := Source{Rows: func(emit func(report.Row) error) error {
+	s := Source{Rows: func(emit func(query.Row) error) error {
 		return errors.Join(emit(page("https://a.example/", "Home")), store.ErrDamaged)
 	}}
 	var out bytes.Buffer

@@ -7,9 +7,9 @@ import (
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 
-	"weft/shared/extract/charset"
-	"weft/shared/extract/markup"
-	"weft/shared/urls"
+	"github.com/weftcrawl/weft/shared/extract/charset"
+	"github.com/weftcrawl/weft/shared/extract/markup"
+	"github.com/weftcrawl/weft/shared/urls"
 )
 
 // maxStyleLinks bounds what one style sheet can add to a crawl.

@@ -10,8 +10,8 @@ import (
 	"net/http"
 	"time"
 
-	"weft/shared/extract/challenge"
-	"weft/shared/extract/markup"
+	"github.com/weftcrawl/weft/shared/extract/challenge"
+	"github.com/weftcrawl/weft/shared/extract/markup"
 )
 
 // Input is one answer, after its Content-Encoding is undone.

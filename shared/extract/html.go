@@ -7,13 +7,13 @@ import (
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 
-	"weft/shared/extract/challenge"
-	"weft/shared/extract/charset"
-	"weft/shared/extract/maintext"
-	"weft/shared/extract/markup"
-	"weft/shared/extract/render"
-	"weft/shared/extract/rules"
-	"weft/shared/urls"
+	"github.com/weftcrawl/weft/shared/extract/challenge"
+	"github.com/weftcrawl/weft/shared/extract/charset"
+	"github.com/weftcrawl/weft/shared/extract/maintext"
+	"github.com/weftcrawl/weft/shared/extract/markup"
+	"github.com/weftcrawl/weft/shared/extract/render"
+	"github.com/weftcrawl/weft/shared/extract/rules"
+	"github.com/weftcrawl/weft/shared/urls"
 )
 
 type htmlParser struct{}

@@ -14,8 +14,8 @@ import (
 	_ "golang.org/x/image/tiff"
 	_ "golang.org/x/image/webp"
 
-	"weft/shared/extract/markup"
-	"weft/shared/extract/render"
+	"github.com/weftcrawl/weft/shared/extract/markup"
+	"github.com/weftcrawl/weft/shared/extract/render"
 )
 
 // imageParser reads an image's header and never its pixels.

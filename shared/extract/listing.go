@@ -1,6 +1,6 @@
 package extract
 
-import "weft/shared/sitemap"
+import "github.com/weftcrawl/weft/shared/extract/sitemap"
 
 // listingParser reads sitemaps and feeds.
 type listingParser struct{}

@@ -8,9 +8,9 @@ import (
 
 	"golang.org/x/net/html"
 
-	"weft/shared/extract/maintext"
-	"weft/shared/extract/render"
-	"weft/shared/urls"
+	"github.com/weftcrawl/weft/shared/extract/maintext"
+	"github.com/weftcrawl/weft/shared/extract/render"
+	"github.com/weftcrawl/weft/shared/urls"
 )
 
 const maxTitle = 1000

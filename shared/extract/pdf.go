@@ -4,8 +4,8 @@ import (
 	"errors"
 	"strings"
 
-	"weft/shared/extract/pdf"
-	"weft/shared/extract/render"
+	"github.com/weftcrawl/weft/shared/extract/pdf"
+	"github.com/weftcrawl/weft/shared/extract/render"
 )
 
 type pdfParser struct{}

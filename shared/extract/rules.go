@@ -1,8 +1,8 @@
 package extract
 
 import (
-	"weft/shared/config"
-	"weft/shared/extract/rules"
+	"github.com/weftcrawl/weft/shared/config"
+	"github.com/weftcrawl/weft/shared/extract/rules"
 )
 
 // Rules are a source's compiled content rules. They are safe for concurrent use, and nil means none.

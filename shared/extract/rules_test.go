@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"weft/shared/config"
+	"github.com/weftcrawl/weft/shared/config"
 )
 
 func withRules(t testing.TB, c config.Content) Options {

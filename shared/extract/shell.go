@@ -6,8 +6,8 @@ import (
 
 	"golang.org/x/net/html/atom"
 
-	"weft/shared/extract/challenge"
-	"weft/shared/extract/markup"
+	"github.com/weftcrawl/weft/shared/extract/challenge"
+	"github.com/weftcrawl/weft/shared/extract/markup"
 )
 
 const (

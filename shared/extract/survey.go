@@ -8,7 +8,7 @@ import (
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 
-	"weft/shared/extract/markup"
+	"github.com/weftcrawl/weft/shared/extract/markup"
 )
 
 // A page holds what one walk of the whole tree finds, before the main content

@@ -3,8 +3,8 @@ package extract
 import (
 	"strings"
 
-	"weft/shared/extract/charset"
-	"weft/shared/extract/render"
+	"github.com/weftcrawl/weft/shared/extract/charset"
+	"github.com/weftcrawl/weft/shared/extract/render"
 )
 
 type textParser struct{}

@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"strings"
 
-	"weft/shared/extract/render"
-	"weft/shared/extract/video"
+	"github.com/weftcrawl/weft/shared/extract/render"
+	"github.com/weftcrawl/weft/shared/extract/video"
 )
 
 type videoParser struct{}

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"weft/shared/robots"
+	"github.com/weftcrawl/weft/shared/robots"
 )
 
 // wishes is what a publisher asks of crawlers, in headers and meta tags.

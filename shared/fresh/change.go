@@ -35,7 +35,7 @@ func (h *History) fade(span float64, changed bool) {
 // rates estimates the page's changes a day, in the long run and at present. Each
 // span of time starts from the estimate of the one above it, the longest from
 // the host's, and trusts that as much as one change of its own.
-func (h History) rates(host Habits) (usual, present float64) {
+func (h History) rates(host HostStats) (usual, present float64) {
 	present = host.rate()
 	for i, halfLife := range halfLives() {
 		present = (float64(h.Changes[i]) + 1) / (watched(days(h.Last-h.First), halfLife) + 1/present)
@@ -50,7 +50,7 @@ func (h History) rates(host Habits) (usual, present float64) {
 // root of the rate leave the least staleness, as long as changes are rarer than
 // fetches. A page that usually changes about once a wait is stale again at once,
 // so it is chased less, though never given up.
-func (h History) liveWait(scale float64, host Habits) float64 {
+func (h History) liveWait(scale float64, host HostStats) float64 {
 	usual, present := h.rates(host)
 	perWait := scale * math.Sqrt(usual)
 	return scale / math.Sqrt(present) * min(1+4*math.Pow(perWait, 4), 4)

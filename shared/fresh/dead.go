@@ -21,7 +21,7 @@ const (
 )
 
 // nextProbe decides whether the answer just recorded may be a temporary 410.
-func (h History) nextProbe(justDied bool, jitter float64, host Habits) probe {
+func (h History) nextProbe(justDied bool, jitter float64, host HostStats) probe {
 	switch {
 	case !h.lastWas(Gone), days(h.Last-h.Died) >= probeDays:
 		return noProbe

@@ -8,7 +8,7 @@ import (
 )
 
 func TestLooksAtA410(t *testing.T) {
-	f := follow(&Habits{})
+	f := follow(&HostStats{})
 	f.repeat(10, Same)
 	for _, minutes := range []float64{15, 45, 135, 405, 1215} {
 		if got := f.see(Gone).Round(time.Minute); got.Minutes() != minutes || !f.Recheck() {
@@ -32,7 +32,7 @@ func TestLooksAtA410(t *testing.T) {
 func TestEveryProbeEnds(t *testing.T) {
 	r := rand.New(rand.NewPCG(3, 4))
 	for range 2000 {
-		f := follow(&Habits{})
+		f := follow(&HostStats{})
 		f.policy = Policy{MaxAge: time.Duration(math.Pow(10, 9+7*r.Float64()))}
 		looks := 0
 		for f.see(Same, Gone); f.Recheck(); looks++ {
@@ -50,7 +50,7 @@ func TestEveryProbeEnds(t *testing.T) {
 
 // storm kills 200 pages of an age at once. Every other one is back after outage,
 // unless that is 0. It returns the looks spent and the pages found alive again.
-func storm(host *Habits, age, outage time.Duration) (looks, back int) {
+func storm(host *HostStats, age, outage time.Duration) (looks, back int) {
 	pages := make([]*follower, 200)
 	death := start.Add(age)
 	for i := range pages {
@@ -79,7 +79,7 @@ func storm(host *Habits, age, outage time.Duration) (looks, back int) {
 }
 
 func TestStormsOnAHostWhosePagesComeBack(t *testing.T) {
-	var host Habits
+	var host HostStats
 	for _, outage := range []time.Duration{10 * time.Minute, 5 * time.Hour, 23 * time.Hour} {
 		if looks, back := storm(&host, 60*day, outage); back != 100 || looks > 6*200 {
 			t.Errorf("outage of %v: %d of 100 pages found again in %d looks", outage, back, looks)
@@ -95,7 +95,7 @@ func TestLasting410sCostFewLooks(t *testing.T) {
 		"old pages":   {60 * day, 10 * 6},
 		"young pages": {day, 10*6 + 190},
 	} {
-		var host Habits
+		var host HostStats
 		first, _ := storm(&host, c.age, 0)
 		second, _ := storm(&host, c.age, 0)
 		if first < 5*200 || second > c.second || second < c.second-10 {

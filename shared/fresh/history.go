@@ -23,9 +23,9 @@ const (
 // keys are short and must keep their meaning. Times are Unix seconds. The zero
 // value is a URL never fetched.
 type History struct {
-	// Answers holds the latest definite answers, oldest first: s for Same, c for
+	// Results holds the latest definite answers, oldest first: s for Same, c for
 	// Changed, m for Missing and g for Gone.
-	Answers string `json:"a,omitzero"`
+	Results string `json:"a,omitzero"`
 	// First and Last are the times of the first and the latest definite answer.
 	First int64 `json:"f,omitzero"`
 	Last  int64 `json:"l,omitzero"`
@@ -55,15 +55,15 @@ func (h History) Rate() float64 {
 }
 
 func (h History) lastWas(r Result) bool {
-	return h.Answers != "" && h.Answers[len(h.Answers)-1] == letters[r]
+	return h.Results != "" && h.Results[len(h.Results)-1] == letters[r]
 }
 
 // record takes in a definite answer, and returns what it says about the host.
-func (h *History) record(now int64, r Result) Habits {
-	evidence := Habits{At: now}
+func (h *History) record(now int64, r Result) HostStats {
+	evidence := HostStats{At: now}
 	alive := r == Same || r == Changed
 	switch {
-	case h.Answers == "":
+	case h.Results == "":
 		h.First, h.Last, evidence.Found = now, now, 1
 	case alive && h.lastWas(Gone):
 		evidence.Returned = 1
@@ -85,8 +85,8 @@ func (h *History) record(now int64, r Result) Habits {
 		}
 	}
 	h.fade(days(now-h.Last), evidence.Changes > 0)
-	kept := h.Answers[max(0, len(h.Answers)-keptAnswers+1):]
-	h.Answers, h.Last, h.Failures = kept+letters[r:r+1], now, 0
+	kept := h.Results[max(0, len(h.Results)-keptAnswers+1):]
+	h.Results, h.Last, h.Failures = kept+letters[r:r+1], now, 0
 	return evidence
 }
 

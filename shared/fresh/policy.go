@@ -32,10 +32,10 @@ type Page struct {
 }
 
 // Observe adds the result of a fetch to h. It returns the time until which the
-// page is fresh, and evidence for the host's Habits.Add.
-func (p Policy) Observe(h *History, at time.Time, r Result, page Page, host Habits) (freshUntil time.Time, evidence Habits) {
+// page is fresh, and evidence for the host's HostStats.Add.
+func (p Policy) Observe(h *History, at time.Time, r Result, page Page, host HostStats) (freshUntil time.Time, evidence HostStats) {
 	now := at.Unix()
-	if h.Answers != "" {
+	if h.Results != "" {
 		now = max(now, h.Last) // the clocks of two functions differ
 	}
 	spread := 0.9 + 0.2*clamp(page.Jitter, 0, 1)

@@ -21,11 +21,11 @@ type follower struct {
 	History
 	policy Policy
 	page   Page
-	host   *Habits
+	host   *HostStats
 	due    time.Time
 }
 
-func follow(host *Habits) *follower {
+func follow(host *HostStats) *follower {
 	return &follower{policy: defaults, page: ordinary, host: host, due: start}
 }
 
@@ -55,7 +55,7 @@ func TestAnyHistoryKeepsTheBounds(t *testing.T) {
 		a, b := span(), span()
 		p := Policy{MinAge: min(a, b), MaxAge: max(a, b)}
 		var h History
-		var host Habits
+		var host HostStats
 		at, dead := start, false
 		for range 60 {
 			result, before := Result(r.IntN(5)), h
@@ -67,7 +67,7 @@ func TestAnyHistoryKeepsTheBounds(t *testing.T) {
 			}
 			if result != Failed {
 				dead = result == Missing || result == Gone
-			} else if evidence != (Habits{}) || h.Changes != before.Changes || h.Last != before.Last {
+			} else if evidence != (HostStats{}) || h.Changes != before.Changes || h.Last != before.Last {
 				t.Fatalf("a failure took %+v to %+v, with evidence %+v", before, h, evidence)
 			}
 			if h.Dead() != dead || h.Recheck() && !h.lastWas(Gone) || !(h.Rate() >= 0) {
@@ -90,7 +90,7 @@ func TestStoredForm(t *testing.T) {
 	for want, value := range map[string]any{
 		`{}`: History{},
 		`{"a":"scg","f":1,"l":2,"c":[3,2,1],"d":2,"p":2,"x":1}`:                                History{"scg", 1, 2, [3]float32{3, 2, 1}, 2, fullProbe, 1},
-		`{"at":1,"changes":2,"days":3,"found":4,"young":5,"missed":8,"returned":6,"lasted":7}`: Habits{1, 2, 3, 4, 5, 8, 6, 7},
+		`{"at":1,"changes":2,"days":3,"found":4,"young":5,"missed":8,"returned":6,"lasted":7}`: HostStats{1, 2, 3, 4, 5, 8, 6, 7},
 	} {
 		if got, err := json.Marshal(value); string(got) != want {
 			t.Errorf("got %s (%v), want %s", got, err, want)
@@ -99,7 +99,7 @@ func TestStoredForm(t *testing.T) {
 }
 
 func TestWaitFollowsChanges(t *testing.T) {
-	f := follow(&Habits{})
+	f := follow(&HostStats{})
 	first := f.see(Same)
 	quiet := f.repeat(40, Same)
 	if f.Rate() != 0 {
@@ -118,14 +118,14 @@ func TestWaitFollowsChanges(t *testing.T) {
 func TestFirstWait(t *testing.T) {
 	for name, c := range map[string]struct {
 		page Page
-		host Habits
+		host HostStats
 		days float64
 	}{
-		"ordinary":  {ordinary, Habits{}, 0.5 * math.Sqrt(30)},
-		"busy host": {ordinary, Habits{Changes: 99, Days: 870}, 1.5},
-		"important": {Page{Importance: 4, Jitter: 0.5}, Habits{}, 0.25 * math.Sqrt(30)},
-		"sitemap":   {Page{Type: "sitemap", Jitter: 1}, Habits{}, 0.25 * math.Sqrt(30) * 1.1},
-		"pdf":       {Page{Type: "pdf", Jitter: 0.5}, Habits{Changes: 9, Days: 970}, 10},
+		"ordinary":  {ordinary, HostStats{}, 0.5 * math.Sqrt(30)},
+		"busy host": {ordinary, HostStats{Changes: 99, Days: 870}, 1.5},
+		"important": {Page{Importance: 4, Jitter: 0.5}, HostStats{}, 0.25 * math.Sqrt(30)},
+		"sitemap":   {Page{Type: "sitemap", Jitter: 1}, HostStats{}, 0.25 * math.Sqrt(30) * 1.1},
+		"pdf":       {Page{Type: "pdf", Jitter: 0.5}, HostStats{Changes: 9, Days: 970}, 10},
 	} {
 		f := follow(&c.host)
 		f.page = c.page
@@ -148,7 +148,7 @@ func TestWeekendLooksComeOnSaturday(t *testing.T) {
 }
 
 func TestFailuresBackOff(t *testing.T) {
-	f := follow(&Habits{})
+	f := follow(&HostStats{})
 	f.see(Same)
 	for _, want := range []float64{1, 2, 4, 8} {
 		if got := f.see(Failed).Round(time.Second); got.Hours() != want {
@@ -164,14 +164,14 @@ func TestFailuresBackOff(t *testing.T) {
 }
 
 func TestHabitsFadeInAnyOrder(t *testing.T) {
-	old := Habits{start.Unix(), 2, 4, 6, 8, 10, 12, 14}
-	recent := Habits{start.Add(90 * day).Unix(), 1, 1, 1, 1, 1, 1, 1}
-	for _, order := range [][]Habits{{old, {}, recent}, {recent, old}} {
-		var got Habits
+	old := HostStats{start.Unix(), 2, 4, 6, 8, 10, 12, 14}
+	recent := HostStats{start.Add(90 * day).Unix(), 1, 1, 1, 1, 1, 1, 1}
+	for _, order := range [][]HostStats{{old, {}, recent}, {recent, old}} {
+		var got HostStats
 		for _, delta := range order {
 			got.Add(delta)
 		}
-		if want := (Habits{recent.At, 2, 3, 4, 5, 6, 7, 8}); got != want {
+		if want := (HostStats{recent.At, 2, 3, 4, 5, 6, 7, 8}); got != want {
 			t.Errorf("got %+v, want %+v", got, want)
 		}
 	}

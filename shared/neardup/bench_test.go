@@ -22,7 +22,7 @@ func BenchmarkFingerprint(b *testing.B) {
 		}
 		b.Run(script.name+"-10KB", func(b *testing.B) {
 			for b.Loop() {
-				Fingerprint(text.String())
+				Of(text.String())
 			}
 		})
 	}
@@ -36,7 +36,7 @@ func BenchmarkMillion(b *testing.B) {
 	}{{"different", 0}, {"template", 0.7}, {"alike", 0.97}} {
 		b.Run(c.name, func(b *testing.B) {
 			for b.Loop() {
-				r, x, p := seeded(9), NewIndex(), make(Print, printSize)
+				r, x, p := seeded(9), NewIndex(), make(Fingerprint, printSize)
 				for range 1_000_000 {
 					clear(p)
 					for slot := range slots {

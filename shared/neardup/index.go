@@ -47,7 +47,7 @@ func NewIndex() *Index {
 // Add takes the next page's print. Pages come oldest first, and are numbered from 0 in the order
 // of the calls. If the page is a near-duplicate, Add returns the page that it is most like, which
 // is itself no copy. A page with an empty print is neither a copy nor the original of one.
-func (x *Index) Add(p Print) (original int, found bool) {
+func (x *Index) Add(p Fingerprint) (original int, found bool) {
 	page := x.pages
 	x.pages++
 	if len(p) != printSize {
@@ -61,14 +61,14 @@ func (x *Index) Add(p Print) (original int, found bool) {
 }
 
 // AddOriginal takes the next page's print, which is known to be no copy.
-func (x *Index) AddOriginal(p Print) {
+func (x *Index) AddOriginal(p Fingerprint) {
 	if x.pages++; len(p) == printSize {
 		x.keep(p, x.pages-1)
 	}
 }
 
 // Bands yields 40 bits for each of the print's bands. Two prints are compared if they have one of these in common.
-func (p Print) Bands() iter.Seq[uint64] {
+func (p Fingerprint) Bands() iter.Seq[uint64] {
 	return func(yield func(uint64) bool) {
 		for band := range len(p) / bandSize {
 			if !yield(uint64(band)<<32 | uint64(binary.LittleEndian.Uint32(p[band*bandSize:]))) {
@@ -95,7 +95,7 @@ func (x *Index) nearest(p *[printSize]byte) *original {
 	return best
 }
 
-func (x *Index) keep(p Print, page int) {
+func (x *Index) keep(p Fingerprint, page int) {
 	if x.originals >= int(x.mask/4*3) {
 		x.resize(2 * (x.mask + 1))
 	}

@@ -14,7 +14,7 @@ import (
 
 	"github.com/zeebo/xxh3"
 
-	"weft/shared/extract"
+	"github.com/weftcrawl/weft/shared/extract"
 )
 
 type manualPage struct{ path, text string }
@@ -36,7 +36,7 @@ func manuals(b *testing.B) (pages []manualPage) {
 			if err != nil || seen[doc.Text] {
 				return err
 			}
-			if seen[doc.Text] = true; len(Fingerprint(doc.Text)) == 0 {
+			if seen[doc.Text] = true; len(Of(doc.Text)) == 0 {
 				short++
 			} else {
 				pages = append(pages, manualPage{strings.TrimPrefix(path, "/usr/share/doc/"), doc.Text})
@@ -104,9 +104,9 @@ func edits() []edit {
 // copy of each page that it kept as an original.
 func BenchmarkManuals(b *testing.B) {
 	pages := manuals(b)
-	var prints []Print
+	var prints []Fingerprint
 	for _, page := range pages {
-		prints = append(prints, Fingerprint(page.text))
+		prints = append(prints, Of(page.text))
 	}
 	b.Run("unedited", func(b *testing.B) {
 		for b.Loop() {
@@ -136,7 +136,7 @@ func BenchmarkManuals(b *testing.B) {
 				}
 				var marked, right, long, longRight float64
 				for _, i := range originals {
-					of, found := x.Add(Fingerprint(e.apply(r, pages[i].text, pages[r.IntN(len(pages))].text)))
+					of, found := x.Add(Of(e.apply(r, pages[i].text, pages[r.IntN(len(pages))].text)))
 					isLong := len(pages[i].text) >= 2000
 					marked, right = marked+one(found), right+one(found && of == i)
 					long, longRight = long+one(isLong), longRight+one(isLong && found && of == i)

@@ -23,11 +23,11 @@ func madeUp(r *rand.Rand, n int) []string {
 	return words
 }
 
-func printOf(parts ...[]string) Print {
-	return Fingerprint(strings.Join(slices.Concat(parts...), " "))
+func printOf(parts ...[]string) Fingerprint {
+	return Of(strings.Join(slices.Concat(parts...), " "))
 }
 
-func near(a, b Print) bool {
+func near(a, b Fingerprint) bool {
 	x := NewIndex()
 	x.Add(a)
 	_, found := x.Add(b)
@@ -37,7 +37,7 @@ func near(a, b Print) bool {
 func TestStoredPrintsKeepTheirMeaning(t *testing.T) {
 	const text = "The ferry left at 6:40, an hour LATE. Паром ушёл. 渡し船は一時間遅れて出発しました。เรือข้ามฟากออกช้าไปหนึ่งชั่วโมง"
 	const want = "a969e101e5ef5164"
-	if got := fmt.Sprintf("%.8x", sha256.Sum256(Fingerprint(text))); got != want {
+	if got := fmt.Sprintf("%.8x", sha256.Sum256(Of(text))); got != want {
 		t.Errorf("the print hashes to %s, and stored prints of this text to %s", got, want)
 	}
 }
@@ -45,19 +45,19 @@ func TestStoredPrintsKeepTheirMeaning(t *testing.T) {
 func TestShortTextsAreNotJudged(t *testing.T) {
 	x := NewIndex()
 	for _, text := range []string{"", "", "Page not found", "Page not found", strings.Repeat("la ", 5000), strings.Repeat("\xff-", 500)} {
-		p := Fingerprint(text)
+		p := Of(text)
 		if _, found := x.Add(p); found || len(p) != 0 {
 			t.Errorf("%.20q: a print of %d bytes, found %v", text, len(p), found)
 		}
 	}
-	if other := make(Print, 64); near(other, other) {
+	if other := make(Fingerprint, 64); near(other, other) {
 		t.Error("prints of another format were judged")
 	}
 }
 
 func TestCaseAndPunctuationDoNotCount(t *testing.T) {
 	text := strings.Join(madeUp(seeded(1), 50), " ") + " école паром"
-	if !bytes.Equal(Fingerprint(text), Fingerprint(strings.ToUpper(strings.ReplaceAll(text, " ", ",\u00a0“\n")))) {
+	if !bytes.Equal(Of(text), Of(strings.ToUpper(strings.ReplaceAll(text, " ", ",\u00a0“\n")))) {
 		t.Error("the prints differ")
 	}
 }
@@ -98,10 +98,10 @@ func TestScriptsWithoutSpaces(t *testing.T) {
 			return string(letters)
 		}
 		head, tail := text(300), text(300)
-		if !near(Fingerprint(head+tail), Fingerprint(text(1)+head+text(7)+tail)) {
+		if !near(Of(head+tail), Of(text(1)+head+text(7)+tail)) {
 			t.Errorf("%s: two insertions hide a copy", name)
 		}
-		if near(Fingerprint(text(50_000)), Fingerprint(text(50_000))) {
+		if near(Of(text(50_000)), Of(text(50_000))) {
 			t.Errorf("%s: two different long texts are near-duplicates", name)
 		}
 	}

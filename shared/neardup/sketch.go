@@ -9,7 +9,7 @@ const (
 )
 
 // Sketch returns the print's first slots as text: enough to tell an edit from a whole new text.
-func (p Print) Sketch() string {
+func (p Fingerprint) Sketch() string {
 	if len(p) != printSize {
 		return ""
 	}

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"weft/shared/urls"
+	"github.com/weftcrawl/weft/shared/urls"
 )
 
 const (

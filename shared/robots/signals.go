@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"weft/shared/urls"
+	"github.com/weftcrawl/weft/shared/urls"
 )
 
 // A site names its own uses, so their number and length are bounded.

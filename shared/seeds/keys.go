@@ -8,8 +8,8 @@ import (
 	"regexp"
 	"strings"
 
-	"weft/shared/config"
-	"weft/shared/urls"
+	"github.com/weftcrawl/weft/shared/config"
+	"github.com/weftcrawl/weft/shared/urls"
 )
 
 const (

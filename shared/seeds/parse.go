@@ -9,7 +9,7 @@ import (
 	"strings"
 	"unicode"
 
-	"weft/shared/urls"
+	"github.com/weftcrawl/weft/shared/urls"
 )
 
 var (

@@ -15,7 +15,7 @@ import (
 	"golang.org/x/text/encoding/charmap"
 	utf "golang.org/x/text/encoding/unicode"
 
-	"weft/shared/urls"
+	"github.com/weftcrawl/weft/shared/urls"
 )
 
 // read abbreviates: "@" stands for "http://a.example" in the file and in the result, where "!N" is a bad line.

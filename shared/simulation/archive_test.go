@@ -4,8 +4,8 @@ import (
 	"strings"
 	"testing"
 
-	"weft/shared/crawl"
-	"weft/shared/warc"
+	"github.com/weftcrawl/weft/shared/model"
+	"github.com/weftcrawl/weft/shared/warc"
 )
 
 // A long Crawl-delay gives b's robots.txt a segment of its own.
@@ -37,7 +37,7 @@ func TestArchiveKeepsRequestsAndRobots(t *testing.T) {
 					robots++
 				}
 			}
-			if counts := w.lastRun().Counts; robots != 2 || pages != len(w.web.outcomes()) || counts.Outcomes[crawl.Skipped] != 0 {
+			if counts := w.lastRun().Counts; robots != 2 || pages != len(w.web.outcomes()) || counts.Outcomes[model.Skipped] != 0 {
 				w.fatalf("%d robots.txt files and %d pages, with the outcomes %v", robots, pages, counts.Outcomes)
 			}
 		})

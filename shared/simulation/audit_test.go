@@ -12,9 +12,9 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"weft/shared/config"
-	"weft/shared/crawl"
-	"weft/shared/stage"
+	"github.com/weftcrawl/weft/shared/config"
+	"github.com/weftcrawl/weft/shared/model"
+	"github.com/weftcrawl/weft/shared/stage"
 )
 
 const webhook = "http://hook.localhost/"
@@ -35,7 +35,7 @@ func (w *world) notices() (all []string) {
 	return all
 }
 
-func verdict(run *crawl.Run) string {
+func verdict(run *model.Run) string {
 	text := string(run.Audit.Result)
 	for _, flag := range run.Audit.Flags {
 		text += " " + flag.Name
@@ -48,7 +48,7 @@ func verdict(run *crawl.Run) string {
 func TestAuditNamesTheSickSources(t *testing.T) {
 	t.Parallel()
 	simulate(t, 1, faults{repeat: 0.3}, newWeb(), func(w *world) {
-		w.settings.MaxPages, w.settings.Door.Notify = twoShards, webhook
+		w.settings.MaxPages, w.settings.Credentials.Notify = twoShards, webhook
 		w.web.pages[webhook] = page{failures: 3}
 		want := map[string][2]string{
 			"healthy":    {"success", "success"},
@@ -75,7 +75,7 @@ func TestAuditNamesTheSickSources(t *testing.T) {
 		for night := range 2 {
 			for _, name := range names {
 				in := w.seeds(name, home(name))
-				if in.Kind = crawl.Recrawl; name == "articles" || name == "misset" || name == "redesigned" {
+				if in.Kind = model.Recrawl; name == "articles" || name == "misset" || name == "redesigned" {
 					in.Settings.Content.Select = "article"
 				}
 				w.aws().start(in)
@@ -105,12 +105,12 @@ func TestAuditNamesTheSickSources(t *testing.T) {
 func TestRecheckHidesNoTrouble(t *testing.T) {
 	t.Parallel()
 	simulate(t, 1, faults{}, oneSite(2)(), func(w *world) {
-		w.settings.Door.Notify, w.web.pages[webhook] = webhook, page{}
+		w.settings.Credentials.Notify, w.web.pages[webhook] = webhook, page{}
 		w.web.link(site+"/", site+"/members", page{status: http.StatusForbidden})
 		w.web.link(site+"/", site+"/away", page{text: "back", status: http.StatusGone, until: time.Now().Add(10 * time.Minute)})
 		w.crawl()
 		w.recheck()
-		if run := w.lastRun(); run.Kind != crawl.Recheck || verdict(run) != "partial blocked" || len(w.notices()) != 1 {
+		if run := w.lastRun(); run.Kind != model.Recheck || verdict(run) != "partial blocked" || len(w.notices()) != 1 {
 			w.fatalf("the %s has %+v, after the notifications %v", run.Kind, run.Audit, w.notices())
 		}
 	})
@@ -119,7 +119,7 @@ func TestRecheckHidesNoTrouble(t *testing.T) {
 func TestOverdueIsReportedOnce(t *testing.T) {
 	t.Parallel()
 	simulate(t, 1, faults{}, oneSite(2)(), func(w *world) {
-		w.settings.Schedule, w.settings.Door.Notify = "rate(1 day)", webhook
+		w.settings.Schedule, w.settings.Credentials.Notify = "rate(1 day)", webhook
 		w.web.pages[webhook] = page{failures: 1}
 		review := func(after time.Duration, silent bool, notices int) {
 			t.Helper()

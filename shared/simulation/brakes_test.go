@@ -12,10 +12,10 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"weft/shared/config"
-	"weft/shared/crawl"
-	"weft/shared/stage"
-	"weft/shared/store"
+	"github.com/weftcrawl/weft/shared/config"
+	"github.com/weftcrawl/weft/shared/model"
+	"github.com/weftcrawl/weft/shared/stage"
+	"github.com/weftcrawl/weft/shared/store"
 )
 
 // Race 9: the pause comes at any time, and the runs before and after it add up to one whole crawl.
@@ -44,7 +44,7 @@ func TestPauseKeepsTheRestOfARecrawl(t *testing.T) {
 		in := w.newRound()
 		in.Read = w.seeds(source, w.web.seeds...).Read
 		w.stack, w.tune = nil, func(p *process, home *stage.Home) {
-			if p.role == crawl.LinkExtract {
+			if p.role == model.LinkExtract {
 				home.Queue = slowLinks{home.Queue}
 			}
 		}
@@ -57,8 +57,8 @@ func TestPauseKeepsTheRestOfARecrawl(t *testing.T) {
 // slowLinks holds up the next step of a segment in linkextract.
 type slowLinks struct{ store.Queue }
 
-func (q slowLinks) Send(ctx context.Context, messages []crawl.Message) error {
-	if messages[0].Stage == crawl.LinkExtract {
+func (q slowLinks) Send(ctx context.Context, messages []model.Message) error {
+	if messages[0].Stage == model.LinkExtract {
 		time.Sleep(1200 * time.Millisecond)
 	}
 	return q.Queue.Send(ctx, messages)
@@ -67,7 +67,7 @@ func (q slowLinks) Send(ctx context.Context, messages []crawl.Message) error {
 // Race 11: the culprit alone fails, though other hosts and pages die beside it.
 func TestKillerFailsAlone(t *testing.T) {
 	t.Parallel()
-	for _, victim := range []crawl.Stage{crawl.Parse, crawl.Fetch} {
+	for _, victim := range []model.Stage{model.Parse, model.Fetch} {
 		for seed := range uint64(sized(2, 20)) {
 			inBothHomes(t, seed, faults{repeat: 0.3}, newWeb, func(w *world) {
 				// With no delay, the other hosts are being visited whenever the culprit strikes.
@@ -108,7 +108,7 @@ func TestBlocksNeverReplaceContent(t *testing.T) {
 		if gap := log[2].start.Sub(log[1].end); gap < 2*w.settings.Delay {
 			w.fatalf("a block was followed by a gap of only %s", gap)
 		}
-		if run.Counts.Outcomes[crawl.Blocked] != 6 || run.Counts.Claimed != 6 || !run.Audit.Has(crawl.FlagBlocked) || !maps.Equal(w.export(), w.web.outcomes()) {
+		if run.Counts.Outcomes[model.Blocked] != 6 || run.Counts.Claimed != 6 || !run.Audit.Has(model.FlagBlocked) || !maps.Equal(w.export(), w.web.outcomes()) {
 			w.fatalf("the blocked run has %+v and %+v, and leaves %v", run.Counts, run.Audit, w.export())
 		}
 	})
@@ -118,10 +118,10 @@ func TestFallbackProxy(t *testing.T) {
 	t.Parallel()
 	for seed := range uint64(sized(4, 30)) {
 		simulate(t, seed, someFaults(seed/2), oneSite(7)(), func(w *world) {
-			w.settings.BlockedIf, w.settings.Door.FallbackProxy = "Access denied", "http://proxy.localhost"
+			w.settings.BlockedIf, w.settings.Credentials.FallbackProxy = "Access denied", "http://proxy.localhost"
 			// The simulated network stands in for the proxy too, so a header tells the two ways apart.
 			w.tune = func(_ *process, home *stage.Home) {
-				home.Door = func(_ context.Context, d config.Door) (config.Door, error) {
+				home.Credentials = func(_ context.Context, d config.Credentials) (config.Credentials, error) {
 					if d.Proxy != "" {
 						d.Headers = map[string]string{proxyHeader: "the proxy"}
 					}
@@ -163,7 +163,7 @@ func TestRequestsPerDay(t *testing.T) {
 			w.settings.MaxRequestsPerDay, w.settings.Delay = limit, 10*time.Second
 			w.web.addOddities(w.web.addSite("a", 12, 0))
 			w.web.addSite("b", 12, 0)
-			for len(w.runs()) == 0 || w.lastRun().Ending == crawl.OutOfQuota {
+			for len(w.runs()) == 0 || w.lastRun().Ending == model.OutOfQuota {
 				if len(w.runs()) > 60 {
 					w.fatalf("promise 6: the crawl gets nowhere")
 				}
@@ -192,12 +192,12 @@ func TestDenyTakesEffectWithinAVisit(t *testing.T) {
 		}
 		denied := w.meanwhile(30*time.Second, deny(false))
 		w.crawl()
-		visit := crawl.CloudPace().Visit
+		visit := model.AWSTuning().Visit
 		if w.onLaptop {
-			visit = crawl.LocalPace(source).Visit
+			visit = model.LocalTuning().Visit
 		}
 		late, c := w.pagesSince(denied().Add(visit)), w.lastRun().Counts
-		if countWith(late, site) > 0 || c.Skipped[crawl.RuleDenied] == 0 || w.export()[other+"/p/2"] != crawl.OK {
+		if countWith(late, site) > 0 || c.Skipped[model.RuleDenied] == 0 || w.export()[other+"/p/2"] != model.OK {
 			w.fatalf("%d requests came a visit after the denial, and the run counts %+v", len(late), c)
 		}
 		w.aws().command(deny(true))

@@ -9,8 +9,8 @@ import (
 	"sync"
 	"testing"
 
-	"weft/shared/store"
-	"weft/shared/store/storetest"
+	"github.com/weftcrawl/weft/shared/store"
+	"github.com/weftcrawl/weft/shared/store/storetest"
 )
 
 // memoryBucket is store.Bucket in a map.

@@ -8,13 +8,13 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
-	"weft/shared/crawl"
-	"weft/shared/store"
+	"github.com/weftcrawl/weft/shared/model"
+	"github.com/weftcrawl/weft/shared/store"
 )
 
 // everyURL reads all of the source's records.
-func (w *world) everyURL() (all []*crawl.Seen) {
-	for at := (crawl.Cursor{}); at.Part < store.SeenParts; {
+func (w *world) everyURL() (all []*model.Seen) {
+	for at := (model.Cursor{}); at.Part < store.SeenParts; {
 		records, next, err := w.store.ScanSeen(w.t.Context(), source, at, 1000)
 		if err != nil {
 			w.fatalf("%v", err)
@@ -40,13 +40,13 @@ func TestAnIncrementalRunMissesNothing(t *testing.T) {
 				w.settings.MaxPages = []int{4, twoShards, twoShards}[dice.IntN(3)]
 				w.recrawl()
 				run := w.lastRun()
-				want := crawl.Totals{At: run.Census.At}
+				want := model.Totals{At: run.SourceStats.At}
 				for _, seen := range w.everyURL() {
-					if want.Add(seen); run.Ending == crawl.Complete && seen.Run < run.ID.Number && seen.Claimable(run, crawl.Link{}) {
+					if want.Add(seen); run.Ending == model.Complete && seen.Run < run.ID.Number && seen.Claimable(run, model.Link{}) {
 						w.fatalf("%s has missed %+v", run.ID, seen)
 					}
 				}
-				diff := cmp.Diff(want, run.Census.Totals, cmpopts.EquateEmpty(), cmpopts.IgnoreFields(want, "Expires", "Outage"))
+				diff := cmp.Diff(want, run.SourceStats.Totals, cmpopts.EquateEmpty(), cmpopts.IgnoreFields(want, "Expires", "Outage"))
 				if !run.Incremental || diff != "" {
 					w.fatalf("%s is incremental: %t, and its totals differ (-want +got):\n%s", run.ID, run.Incremental, diff)
 				}

@@ -7,14 +7,14 @@ import (
 	"sync"
 	"time"
 
-	"weft/shared/config"
-	"weft/shared/crawl"
-	"weft/shared/stage"
-	"weft/shared/store"
+	"github.com/weftcrawl/weft/shared/config"
+	"github.com/weftcrawl/weft/shared/model"
+	"github.com/weftcrawl/weft/shared/stage"
+	"github.com/weftcrawl/weft/shared/store"
 )
 
 const (
-	sweeper crawl.Stage = "schedule"
+	sweeper model.Stage = "schedule"
 	// giveUp is when a run that has not ended counts as one that never will.
 	giveUp = 48 * time.Hour
 )
@@ -27,8 +27,8 @@ type cloud struct {
 	files   []string
 
 	lock    sync.Mutex
-	warm    map[crawl.Stage][]*function
-	tickets []crawl.Message
+	warm    map[model.Stage][]*function
+	tickets []model.Message
 	// purged is when the queues were last emptied.
 	purged time.Time
 }
@@ -38,7 +38,7 @@ type function struct {
 	stages *stage.Stages
 }
 
-func (w *world) cloud() *cloud { return &cloud{world: w, warm: map[crawl.Stage][]*function{}} }
+func (w *world) cloud() *cloud { return &cloud{world: w, warm: map[model.Stage][]*function{}} }
 
 // upload puts a seeds file into the bucket, and announces it as S3 does.
 func (c *cloud) upload(name string, seeds []string) {
@@ -47,7 +47,7 @@ func (c *cloud) upload(name string, seeds []string) {
 		c.fatalf("%v", err)
 	}
 	c.files = append(c.files, key)
-	c.post([]crawl.Message{{Stage: crawl.Seed, File: key}})
+	c.post([]model.Message{{Stage: model.Seed, File: key}})
 }
 
 // finish sweeps each minute until every file is taken up and every run has ended.
@@ -77,9 +77,9 @@ func (c *cloud) finished() bool {
 	c.expect(err)
 	sources, err := c.store.Sources(c.t.Context())
 	c.expect(err)
-	return !slices.ContainsFunc(files, func(f *crawl.SeedsFile) bool { return !f.Exists() }) &&
-		!slices.ContainsFunc(sources, func(s *crawl.Source) bool {
-			return slices.ContainsFunc(c.runsOf(s.Name), func(r *crawl.Run) bool { return !r.Swept })
+	return !slices.ContainsFunc(files, func(f *model.SeedsFile) bool { return !f.Exists() }) &&
+		!slices.ContainsFunc(sources, func(s *model.Source) bool {
+			return slices.ContainsFunc(c.runsOf(s.Name), func(r *model.Run) bool { return !r.Swept })
 		})
 }
 
@@ -96,7 +96,7 @@ func (c *cloud) after(wait time.Duration, f func()) {
 	})
 }
 
-func (c *cloud) post(messages []crawl.Message) {
+func (c *cloud) post(messages []model.Message) {
 	sent := time.Now()
 	for _, m := range messages {
 		if !m.At.IsZero() || c.chance("lose", m) < c.faults.lose {
@@ -115,18 +115,18 @@ func (c *cloud) post(messages []crawl.Message) {
 	}
 }
 
-func (c *cloud) deliver(m crawl.Message, sent time.Time) {
+func (c *cloud) deliver(m model.Message, sent time.Time) {
 	c.lock.Lock()
 	dropped := sent.Before(c.purged)
-	if !dropped && m.Stage == crawl.Fetch {
+	if !dropped && m.Stage == model.Fetch {
 		c.tickets = append(c.tickets, m)
 	}
 	c.lock.Unlock()
 	switch {
 	case dropped:
-	case m.Stage == crawl.Fetch:
+	case m.Stage == model.Fetch:
 		c.after(c.between(0, 200*time.Millisecond, "batch", m), c.fetch)
-	case m.Stage == crawl.Seed:
+	case m.Stage == model.Seed:
 		c.invoke(m.Stage, func(ctx context.Context, s *stage.Stages) error {
 			return s.SeedFile(ctx, m.File, func(string) (config.Settings, error) { return c.settings, nil })
 		})
@@ -142,13 +142,13 @@ func (c *cloud) fetch() {
 	c.tickets = c.tickets[n:]
 	c.lock.Unlock()
 	if n > 0 {
-		c.invoke(crawl.Fetch, func(ctx context.Context, s *stage.Stages) error { return s.Fetch(ctx, batch) })
+		c.invoke(model.Fetch, func(ctx context.Context, s *stage.Stages) error { return s.Fetch(ctx, batch) })
 	}
 }
 
 // invoke runs a handler in a warm function, or in a new one if all are busy. A failed message is
 // not delivered again, so the sweep alone must recover.
-func (c *cloud) invoke(role crawl.Stage, handler func(context.Context, *stage.Stages) error) {
+func (c *cloud) invoke(role model.Stage, handler func(context.Context, *stage.Stages) error) {
 	c.lock.Lock()
 	var f *function
 	if warm := c.warm[role]; len(warm) > 0 {
@@ -156,7 +156,7 @@ func (c *cloud) invoke(role crawl.Stage, handler func(context.Context, *stage.St
 	} else {
 		f = &function{process: c.newProcess(role)}
 		home := f.home()
-		home.Pace, home.Queue = crawl.CloudPace(), queue{c, f.process}
+		home.Tuning, home.Expires, home.Queue = model.AWSTuning(), true, queue{c, f.process}
 		if c.tune != nil {
 			c.tune(f.process, &home)
 		}
@@ -164,7 +164,7 @@ func (c *cloud) invoke(role crawl.Stage, handler func(context.Context, *stage.St
 	}
 	c.lock.Unlock()
 
-	life := f.begin(crawl.FetchTimeout)
+	life := f.begin(model.FetchTimeout)
 	defer life.kill()
 	defer func() {
 		if cause := recover(); cause != nil && cause != any(errFault) {
@@ -185,7 +185,7 @@ type queue struct {
 	p     *process
 }
 
-func (q queue) Send(_ context.Context, messages []crawl.Message) error {
+func (q queue) Send(_ context.Context, messages []model.Message) error {
 	return q.p.write(messages[0], func(part bool) error {
 		if part {
 			messages = messages[:len(messages)/2]

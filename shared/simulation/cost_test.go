@@ -6,8 +6,8 @@ import (
 	"testing"
 	"time"
 
-	"weft/shared/bill"
-	"weft/shared/crawl"
+	"github.com/weftcrawl/weft/shared/cost"
+	"github.com/weftcrawl/weft/shared/model"
 )
 
 // costCase is a kind of crawl whose bill is metered.
@@ -18,7 +18,7 @@ type costCase struct {
 	batchSize          int
 	// target is in dollars for a million pages, and ceiling is the most usage for a page at the small size.
 	target  float64
-	ceiling bill.Usage
+	ceiling cost.Usage
 }
 
 // TestCost meters whole crawls. With full batches the tickets outnumber what two fetch functions can
@@ -26,10 +26,10 @@ type costCase struct {
 func TestCost(t *testing.T) {
 	perMillion := map[string]float64{}
 	for _, c := range []costCase{
-		{"deep", 30, 100, 200, 10, 8, bill.Usage{Writes: 5.8, Reads: 2.8, Puts: 0.022, Gets: 0.021, Queue: 0.047, FIFO: 0.1, Calls: 0.023, GBSeconds: 0.18}},
-		{"shallow", 600, 3, 3, 10, 20, bill.Usage{Writes: 19.5, Reads: 8.8, Puts: 0.29, Gets: 0.29, Queue: 0.65, FIFO: 1.7, Calls: 0.29, GBSeconds: 0.2}},
-		{"deep, thin", 3, 100, 200, 1, 0, bill.Usage{Writes: 6.8, Reads: 3.4, Puts: 0.18, Gets: 0.17, Queue: 0.38, FIFO: 0.13, Calls: 0.19, GBSeconds: 1.3}},
-		{"shallow, thin", 20, 3, 3, 1, 0, bill.Usage{Writes: 33, Reads: 17.5, Puts: 2.8, Gets: 2.8, Queue: 6.4, FIFO: 1.9, Calls: 2.9, GBSeconds: 1.7}},
+		{"deep", 30, 100, 200, 10, 8, cost.Usage{Writes: 5.8, Reads: 2.8, Puts: 0.022, Gets: 0.021, Queue: 0.047, FIFO: 0.1, Calls: 0.023, GBSeconds: 0.18}},
+		{"shallow", 600, 3, 3, 10, 20, cost.Usage{Writes: 19.5, Reads: 8.8, Puts: 0.29, Gets: 0.29, Queue: 0.65, FIFO: 1.7, Calls: 0.29, GBSeconds: 0.2}},
+		{"deep, thin", 3, 100, 200, 1, 0, cost.Usage{Writes: 6.8, Reads: 3.4, Puts: 0.18, Gets: 0.17, Queue: 0.38, FIFO: 0.13, Calls: 0.19, GBSeconds: 1.3}},
+		{"shallow, thin", 20, 3, 3, 1, 0, cost.Usage{Writes: 33, Reads: 17.5, Puts: 2.8, Gets: 2.8, Queue: 6.4, FIFO: 1.9, Calls: 2.9, GBSeconds: 1.7}},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			pageBytes := 0
@@ -58,7 +58,7 @@ func TestCost(t *testing.T) {
 }
 
 // meter crawls, holds the estimate to what the meter counted, and returns the usage for one page.
-func (c costCase) meter(t *testing.T, pageBytes int) (perPage bill.Usage) {
+func (c costCase) meter(t *testing.T, pageBytes int) (perPage cost.Usage) {
 	sizes, pages := make([]int, c.hosts), 0
 	for i := range sizes {
 		sizes[i] = c.least + i*37%(c.most-c.least+1)
@@ -68,21 +68,21 @@ func (c costCase) meter(t *testing.T, pageBytes int) (perPage bill.Usage) {
 		a := w.deploy(deployment{1, 2, c.batchSize, newTableWrites}, newWideWeb(sizes, pageBytes))
 		run := a.awaitEnd()
 		used := run.Counts.Usage.Plus(a.close(), 1)
-		if got := run.Counts.Outcomes[crawl.OK]; got != pages {
+		if got := run.Counts.Outcomes[model.OK]; got != pages {
 			w.fatalf("%d of %d pages are ok: %v", got, pages, run.Counts.Outcomes)
 		}
-		perPage = bill.Usage{}.Plus(used, 1/float64(pages))
-		estimate := bill.Crawl{Pages: pages, Hosts: c.hosts, Delay: time.Second, Batch: float64(c.batchSize)}.Estimate()
+		perPage = cost.Usage{}.Plus(used, 1/float64(pages))
+		estimate := cost.Crawl{Pages: pages, Hosts: c.hosts, Delay: time.Second, Batch: float64(c.batchSize)}.Estimate()
 
 		var b strings.Builder
-		million, guess := bill.Usage{}.Plus(perPage, 1e6), bill.Usage{}.Plus(estimate, 1e6/float64(pages))
+		million, guess := cost.Usage{}.Plus(perPage, 1e6), cost.Usage{}.Plus(estimate, 1e6/float64(pages))
 		fmt.Fprintf(&b, "%d pages on %d hosts in %v, %d batches of %.1f tickets; the run booked %.0f%%. For a million pages:\n", pages, c.hosts,
 			run.Ended.Sub(run.Started).Round(time.Second), a.batches, float64(a.tickets)/float64(a.batches), 100*run.Counts.Usage.Dollars()/used.Dollars())
-		row := func(metered, estimated []bill.Line, total string) {
+		row := func(metered, estimated []cost.Line, total string) {
 			for i, l := range metered {
 				fmt.Fprintf(&b, "%-24s %12.1f  $%6.2f  (estimated %.1f)\n", l.Item, l.Amount, l.Dollars, estimated[i].Amount)
 			}
-			fmt.Fprintf(&b, "%-37s  $%6.2f  (estimated $%.2f)\n", total, bill.Total(metered), bill.Total(estimated))
+			fmt.Fprintf(&b, "%-37s  $%6.2f  (estimated $%.2f)\n", total, cost.Total(metered), cost.Total(estimated))
 		}
 		row(million.Lines(), guess.Lines(), "total")
 		row(million.Storage(), guess.Storage(), "storage, a month")
@@ -96,7 +96,7 @@ func (c costCase) meter(t *testing.T, pageBytes int) (perPage bill.Usage) {
 		within("the estimate", guess.Dollars(), million.Dollars())
 		within("what the run booked", 1e6*run.Counts.Usage.Dollars()/float64(pages), million.Dollars())
 		if *full {
-			within("the estimate of storage", bill.Total(guess.Storage()), bill.Total(million.Storage()))
+			within("the estimate of storage", cost.Total(guess.Storage()), cost.Total(million.Storage()))
 		}
 	})
 	return perPage

@@ -6,8 +6,8 @@ import (
 	"testing"
 	"time"
 
-	"weft/shared/crawl"
-	"weft/shared/urls"
+	"github.com/weftcrawl/weft/shared/model"
+	"github.com/weftcrawl/weft/shared/urls"
 )
 
 // subdomains returns a web with one domain's own site, and so many sites under it.
@@ -136,7 +136,7 @@ func TestSitemapsAreBounded(t *testing.T) {
 					}
 				}
 				rows := w.export()
-				if maps > 10 || rows[origin+"/listed"] != crawl.OK || rows[origin+"/map39.xml"] != crawl.Pending {
+				if maps > 10 || rows[origin+"/listed"] != model.OK || rows[origin+"/map39.xml"] != model.Pending {
 					w.fatalf("with %s 2, %d sitemaps were asked for, and the rows are %v", name, maps, rows)
 				}
 			})

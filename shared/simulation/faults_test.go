@@ -11,11 +11,12 @@ import (
 	"sync/atomic"
 	"time"
 
-	"weft/shared/config"
-	"weft/shared/crawl"
-	"weft/shared/extract"
-	"weft/shared/stage"
-	"weft/shared/store"
+	"github.com/weftcrawl/weft/shared/config"
+	"github.com/weftcrawl/weft/shared/extract"
+	"github.com/weftcrawl/weft/shared/frontier"
+	"github.com/weftcrawl/weft/shared/model"
+	"github.com/weftcrawl/weft/shared/stage"
+	"github.com/weftcrawl/weft/shared/store"
 )
 
 // fault is what can happen at a write.
@@ -75,7 +76,7 @@ func (l *life) check() error {
 type process struct {
 	world  *world
 	number int
-	role   crawl.Stage
+	role   model.Stage
 	life   atomic.Pointer[life]
 }
 
@@ -92,18 +93,18 @@ func (p *process) home() stage.Home {
 	offset := w.faults.skew * time.Duration(p.number%2)
 	return stage.Home{
 		Tables: tables{w.folder.Tables, p}, Bucket: bucket{w.folder.Bucket, p}, Transport: transport{p},
-		Clock: func() time.Time { return time.Now().Add(offset) },
-		Rand:  rand.NewPCG(w.seed, uint64(p.number)),
-		Door:  func(_ context.Context, d config.Door) (config.Door, error) { return d, nil },
-		Parse: p.parse,
+		Clock:       func() time.Time { return time.Now().Add(offset) },
+		Rand:        rand.NewPCG(w.seed, uint64(p.number)),
+		Credentials: func(_ context.Context, d config.Credentials) (config.Credentials, error) { return d, nil },
+		Parse:       p.parse,
 	}
 }
 
 // parse dies of a page that kills it: a laptop's process as if out of memory, and a function by a panic.
 func (p *process) parse(in extract.Input, o extract.Options) (*extract.Document, error) {
-	if p.world.web.page(in.URL).kills == crawl.Parse {
+	if p.world.web.page(in.URL).kills == model.Parse {
 		time.Sleep(50 * time.Millisecond)
-		if p.role == crawl.Parse {
+		if p.role == model.Parse {
 			panic(errFault)
 		}
 		p.life.Load().die()
@@ -148,7 +149,7 @@ func (p *process) write(what any, apply func(part bool) error) error {
 	case none:
 		return errors.Join(apply(false), p.travel("reply"))
 	case stall:
-		if err := crawl.Sleep(life.ctx, 100*time.Second); err != nil {
+		if err := model.Sleep(life.ctx, 100*time.Second); err != nil {
 			return life.check()
 		}
 		return apply(false)
@@ -195,8 +196,8 @@ func (t tables) Transact(ctx context.Context, writes []store.Write) error {
 		err := t.Tables.Transact(ctx, writes)
 		if errors.Is(err, store.ErrConflict) {
 			t.p.world.note("conflict in " + string(t.p.role))
-		} else if t.p.role == crawl.LinkExtract && slices.ContainsFunc(writes, func(w store.Write) bool {
-			return bytes.Contains(w.Data, []byte(`"state":"`+crawl.Visiting+`"`))
+		} else if t.p.role == model.LinkExtract && slices.ContainsFunc(writes, func(w store.Write) bool {
+			return bytes.Contains(w.Data, []byte(`"state":"`+frontier.Visiting+`"`))
 		}) {
 			t.p.world.note("new URLs during a visit")
 		}

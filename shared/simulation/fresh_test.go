@@ -11,10 +11,10 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"weft/shared/crawl"
-	"weft/shared/report"
-	"weft/shared/stage"
-	"weft/shared/store"
+	"github.com/weftcrawl/weft/shared/model"
+	"github.com/weftcrawl/weft/shared/query"
+	"github.com/weftcrawl/weft/shared/stage"
+	"github.com/weftcrawl/weft/shared/store"
 )
 
 const site = "http://a.localhost"
@@ -106,7 +106,7 @@ func TestDuplicateOutlivesItsOriginal(t *testing.T) {
 			w.recrawl()
 			w.checkPromises()
 			var holders []string
-			w.expect(w.reader().Export(w.t.Context(), report.Selection{}, func(row report.Row) error {
+			w.expect(w.reader().Export(w.t.Context(), query.Selection{}, func(row query.Row) error {
 				if strings.Contains(row.Text, old) {
 					holders = append(holders, row.URL)
 				}
@@ -234,7 +234,7 @@ func Test304ForAPurgedPageIsNoAnswer(t *testing.T) {
 		}
 		var tx store.Tx
 		seen := w.seen(site + "/")
-		seen.Last, seen.Kept = crawl.Answer{}, crawl.Kept{}
+		seen.Last, seen.Kept = model.Result{}, model.Kept{}
 		tx.PutSeen(source, seen)
 		w.expect(w.store.Commit(w.t.Context(), &tx))
 		if w.aws().finish(); w.lastRun().Counts.Settled() != 0 {

@@ -10,9 +10,9 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"weft/shared/crawl"
-	"weft/shared/purge"
-	"weft/shared/report"
+	"github.com/weftcrawl/weft/shared/control"
+	"github.com/weftcrawl/weft/shared/model"
+	"github.com/weftcrawl/weft/shared/query"
 )
 
 // prose returns a text that is long enough to be compared, and unlike that of any other topic.
@@ -21,9 +21,9 @@ func prose(topic string) string {
 }
 
 // rows returns an export by URL, without the fields that an index may have from an earlier fetch.
-func (w *world) rows(sel report.Selection) map[string]report.Row {
-	rows := map[string]report.Row{}
-	w.expect(w.reader().Export(w.t.Context(), sel, func(row report.Row) error {
+func (w *world) rows(sel query.Selection) map[string]query.Row {
+	rows := map[string]query.Row{}
+	w.expect(w.reader().Export(w.t.Context(), sel, func(row query.Row) error {
 		row.FetchedAt, row.Digest = time.Time{}, ""
 		rows[row.URL] = row
 		return nil
@@ -33,16 +33,16 @@ func (w *world) rows(sel report.Selection) map[string]report.Row {
 
 // index is what a user keeps by applying each export since the run of the one before.
 type index struct {
-	report.Selection
+	query.Selection
 	run  int
-	rows map[string]report.Row
+	rows map[string]query.Row
 }
 
 func (x *index) follow(w *world) {
 	run, since := len(w.runs()), x.Selection
 	since.Since = &x.run
 	for url, row := range w.rows(since) {
-		if delete(x.rows, url); row.Change != report.Gone {
+		if delete(x.rows, url); row.Change != query.Gone {
 			row.Change = ""
 			x.rows[url] = row
 		}
@@ -89,9 +89,9 @@ func TestAnIndexStaysInStep(t *testing.T) {
 			t.Parallel()
 			inBothHomes(t, seed, someFaults(seed%2), oneSite(pages), func(w *world) {
 				dice := rand.New(rand.NewPCG(seed, 0))
-				indexes := []*index{{}, {Selection: report.Selection{Unique: true}}, {Selection: report.Selection{HonorOptOuts: true}}}
+				indexes := []*index{{}, {Selection: query.Selection{Unique: true}}, {Selection: query.Selection{HonorOptOuts: true}}}
 				for _, x := range indexes {
-					x.rows = map[string]report.Row{}
+					x.rows = map[string]query.Row{}
 				}
 				w.crawl()
 				for range 6 {
@@ -132,7 +132,7 @@ func (w *world) upsetAtRandom(dice *rand.Rand, pages int) (mend func()) {
 	case 2:
 		w.settings.Content.NextPage = []string{"", "a.next"}[dice.IntN(2)]
 	case 3:
-		_, err := purge.Prefix(w.t.Context(), w.store, purge.Target{URL: site + path}, false)
+		_, err := control.Prefix(w.t.Context(), w.store, control.Target{URL: site + path}, false)
 		w.expect(err)
 	}
 	return func() {}
@@ -144,12 +144,12 @@ func TestPagesThatANewPatternRefusesAreGone(t *testing.T) {
 		w.crawl()
 		w.settings.Exclude = []string{"/p/[45]"}
 		w.recrawl()
-		w.wantChanges(1, report.Gone, 2)
-		if run := w.lastRun(); run.Audit.Rows != 4 || run.Audit.Result != crawl.Success {
+		w.wantChanges(1, query.Gone, 2)
+		if run := w.lastRun(); run.Audit.Rows != 4 || run.Audit.Result != model.Success {
 			w.fatalf("the run is %+v", run.Audit)
 		}
 		w.settings.Exclude = nil
 		w.recrawl()
-		w.wantChanges(2, report.New, 2)
+		w.wantChanges(2, query.New, 2)
 	})
 }

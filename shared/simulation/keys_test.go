@@ -23,7 +23,7 @@ func TestKeyInASeedReachesOnlyTheSite(t *testing.T) {
 					rows, err := w.store.Rows(t.Context(), file)
 					w.expect(err)
 					for _, row := range rows {
-						stored += fmt.Sprintln(row.Link, row.Answer, string(row.Content))
+						stored += fmt.Sprintln(row.Link, row.Result, string(row.Content))
 					}
 				}
 				if err != nil || web.asked[next] == 0 || strings.Count(stored, "\n") != 2 || strings.Contains(stored, key) {

@@ -4,8 +4,8 @@ import (
 	"errors"
 	"time"
 
-	"weft/shared/local"
-	"weft/shared/stage"
+	"github.com/weftcrawl/weft/shared/backend/local"
+	"github.com/weftcrawl/weft/shared/stage"
 )
 
 func (w *world) crawlOnLaptop() { w.runOnLaptop(w.seeds(source, w.web.seeds...)) }

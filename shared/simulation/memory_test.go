@@ -5,9 +5,9 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"weft/shared/crawl"
-	"weft/shared/extract"
-	"weft/shared/stage"
+	"github.com/weftcrawl/weft/shared/extract"
+	"github.com/weftcrawl/weft/shared/model"
+	"github.com/weftcrawl/weft/shared/stage"
 )
 
 // With a budget that no page fits in, every answer and every step waits for all the others.
@@ -20,7 +20,7 @@ func TestCrawlWithNoMemoryToSpare(t *testing.T) {
 			web.edit(origin+"/p/1", origin+strings.Repeat(" A long page.", 4000))
 		}
 		simulate(t, seed, faults{atRandom: 0.02 * float64(seed), repeat: 0.3}, web, func(w *world) {
-			w.tune = func(_ *process, home *stage.Home) { home.Pace.Memory = 1 }
+			w.tune = func(_ *process, home *stage.Home) { home.Tuning.Memory = 1 }
 			w.crawlOnCloud()
 			w.checkPromises()
 		})
@@ -36,7 +36,7 @@ func TestParseSplitsASegmentThatGivesMuch(t *testing.T) {
 		simulate(t, 1, faults{write: n, fault: crashBefore + fault(n%2)}, web, func(w *world) {
 			var parsed atomic.Int64
 			w.tune = func(_ *process, home *stage.Home) {
-				home.Pace.SegmentBytes = 1
+				home.Tuning.SegmentBytes = 1
 				home.Parse = func(in extract.Input, o extract.Options) (*extract.Document, error) {
 					parsed.Add(1)
 					return extract.Parse(in, o)
@@ -48,7 +48,7 @@ func TestParseSplitsASegmentThatGivesMuch(t *testing.T) {
 			}
 			writes = w.writes
 			files, err := w.store.RowFiles(t.Context(), source)
-			if ok := w.lastRun().Counts.Outcomes[crawl.OK]; err != nil || len(files) != 7 || ok != 7 || parsed.Load() != 7 {
+			if ok := w.lastRun().Counts.Outcomes[model.OK]; err != nil || len(files) != 7 || ok != 7 || parsed.Load() != 7 {
 				w.fatalf("7 pages gave %d rows in %d files, after %d parses: %v", ok, len(files), parsed.Load(), err)
 			}
 		})

@@ -7,9 +7,9 @@ import (
 	"testing"
 	"time"
 
-	"weft/shared/crawl"
-	"weft/shared/seeds"
-	"weft/shared/stage"
+	"github.com/weftcrawl/weft/shared/model"
+	"github.com/weftcrawl/weft/shared/seeds"
+	"github.com/weftcrawl/weft/shared/stage"
 )
 
 const day = 24 * time.Hour
@@ -97,13 +97,13 @@ func (w *world) crawl() { w.run(w.seeds(source, w.web.seeds...)) }
 // newRound returns a request for a recrawl, in which every URL may be fetched once more.
 func (w *world) newRound() stage.Seeds {
 	w.round.requests, w.round.runs = len(w.web.log), len(w.runs())
-	return stage.Seeds{Source: source, Settings: w.settings, Kind: crawl.Recrawl, AsOf: time.Now()}
+	return stage.Seeds{Source: source, Settings: w.settings, Kind: model.Recrawl, AsOf: time.Now()}
 }
 
 // newFullRound is newRound for a recrawl of every known URL.
 func (w *world) newFullRound() stage.Seeds {
 	in := w.newRound()
-	in.Kind = crawl.RecrawlAll
+	in.Kind = model.RecrawlAll
 	return in
 }
 
@@ -163,7 +163,7 @@ func (w *world) runPaused(in stage.Seeds, after time.Duration) bool {
 	runs := len(w.runs())
 	paused := w.meanwhile(after, pause)
 	w.run(in)
-	if late := w.pagesSince(paused().Add(crawl.FetchTimeout)); len(late) > 0 {
+	if late := w.pagesSince(paused().Add(model.FetchTimeout)); len(late) > 0 {
 		w.fatalf("%s was asked for more than a visit after the pause", late[0].url)
 	}
 	began := len(w.runs()) > runs
@@ -174,7 +174,7 @@ func (w *world) runPaused(in stage.Seeds, after time.Duration) bool {
 	return cut
 }
 
-func (w *world) seen(url string) *crawl.Seen {
+func (w *world) seen(url string) *model.Seen {
 	records, err := w.store.Seen(w.t.Context(), source, url)
 	if err != nil {
 		w.fatalf("%v", err)

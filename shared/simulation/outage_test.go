@@ -10,8 +10,9 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"weft/shared/crawl"
-	"weft/shared/report"
+	"github.com/weftcrawl/weft/shared/model"
+	"github.com/weftcrawl/weft/shared/outage"
+	"github.com/weftcrawl/weft/shared/query"
 )
 
 // badDays are the things that a broken site gives in the place of every page, each with the words that name it.
@@ -32,7 +33,7 @@ var badDays = []struct {
 func (w *web) breakSite(origin string, with page, spare ...string) (mend func()) {
 	good := map[string]page{}
 	for url, outcome := range w.outcomes() {
-		if outcome == crawl.OK && strings.HasPrefix(url, origin+"/") {
+		if outcome == model.OK && strings.HasPrefix(url, origin+"/") {
 			good[url] = w.pages[url]
 		}
 	}
@@ -50,9 +51,9 @@ func (w *world) recrawlAll() { w.run(w.newFullRound()) }
 func (w *world) wantOutage(held int, cause string) {
 	w.t.Helper()
 	run := w.lastRun()
-	flagged := run.Audit.Has(crawl.FlagOutage)
-	if run.Census.Held != held || flagged != (held > 0) || (flagged && !strings.Contains(run.Audit.Flags[0].Detail, cause)) {
-		w.fatalf("want %d pages on hold as they %s, got %d and %+v", held, cause, run.Census.Held, run.Audit)
+	flagged := run.Audit.Has(model.FlagOutage)
+	if run.SourceStats.Held != held || flagged != (held > 0) || (flagged && !strings.Contains(run.Audit.Flags[0].Detail, cause)) {
+		w.fatalf("want %d pages on hold as they %s, got %d and %+v", held, cause, run.SourceStats.Held, run.Audit)
 	}
 }
 
@@ -60,18 +61,18 @@ func (w *world) wantOutage(held int, cause string) {
 // run that meets it, nor while that is open, nor in the next.
 func (w *world) breakAndMend(origin string, with page, spare ...string) {
 	w.t.Helper()
-	want, since := w.rows(report.Selection{}), len(w.runs())
+	want, since := w.rows(query.Selection{}), len(w.runs())
 	unchanged := func() {
-		if diff := cmp.Diff(want, w.rows(report.Selection{})); diff != "" {
+		if diff := cmp.Diff(want, w.rows(query.Selection{})); diff != "" {
 			w.t.Errorf("seed %d: promise 7: the export has changed (-want +got):\n%s", w.seed, diff)
 		}
-		if rows := w.rows(report.Selection{Since: &since}); len(rows) > 0 {
+		if rows := w.rows(query.Selection{Since: &since}); len(rows) > 0 {
 			w.t.Errorf("seed %d: promise 7: an index is told of %v", w.seed, rows)
 		}
 	}
 	mend := w.web.breakSite(origin, with, spare...)
 	w.watching(unchanged, w.recrawlAll)
-	held := w.lastRun().Census.Held
+	held := w.lastRun().SourceStats.Held
 	w.wantOutage(max(held, 1), "")
 	unchanged()
 
@@ -119,7 +120,7 @@ func TestABadDayLosesNothing(t *testing.T) {
 				if cause := w.runs()[1].Audit.Flags[0].Detail; !strings.Contains(cause, day.cause) {
 					w.fatalf("the run names %q as the cause", cause)
 				}
-				if audit := w.lastRun().Audit; audit.Result != crawl.Success {
+				if audit := w.lastRun().Audit; audit.Result != model.Success {
 					w.fatalf("the site is back, and the run is %+v", audit)
 				}
 			})
@@ -137,12 +138,12 @@ func TestFaultAtEachWriteOfAnOutage(t *testing.T) {
 				reached = false
 				inBothHomes(t, 1, faults{}, oneSite(3), func(w *world) {
 					w.crawl()
-					want := w.rows(report.Selection{})
+					want := w.rows(query.Selection{})
 					w.web.breakSite(site, page{status: http.StatusNotFound})
 					w.faults.write, w.faults.fault = w.writes+n, f
 					w.recrawlAll()
 					w.wantOutage(3, "answer 404")
-					if reached = reached || w.writes >= w.faults.write; !cmp.Equal(want, w.rows(report.Selection{})) {
+					if reached = reached || w.writes >= w.faults.write; !cmp.Equal(want, w.rows(query.Selection{})) {
 						w.fatalf("promise 7: the export has changed")
 					}
 				})
@@ -153,8 +154,8 @@ func TestFaultAtEachWriteOfAnOutage(t *testing.T) {
 
 func (w *world) wantChanges(since int, change string, n int) {
 	w.t.Helper()
-	rows := w.rows(report.Selection{Since: &since})
-	maps.DeleteFunc(rows, func(_ string, row report.Row) bool { return row.Change != change })
+	rows := w.rows(query.Selection{Since: &since})
+	maps.DeleteFunc(rows, func(_ string, row query.Row) bool { return row.Change != change })
 	if len(rows) != n {
 		w.fatalf("%d pages are %s since run %d, want %d", len(rows), change, since, n)
 	}
@@ -167,7 +168,7 @@ func TestLossesThatLastOrAreAcceptedAreReal(t *testing.T) {
 			w.crawl()
 			w.web.breakSite(site, page{status: http.StatusNotFound}, site+"/")
 			w.recrawlAll()
-			time.Sleep(crawl.MaxHold - time.Hour)
+			time.Sleep(outage.MaxHold - time.Hour)
 			w.recrawl()
 			w.wantOutage(11, "answer 404")
 			if !accept {
@@ -177,9 +178,9 @@ func TestLossesThatLastOrAreAcceptedAreReal(t *testing.T) {
 			in.AcceptLosses = accept
 			w.run(in)
 			w.wantOutage(0, "")
-			w.wantChanges(1, report.Gone, 11)
+			w.wantChanges(1, query.Gone, 11)
 			// Until someone accepts it, a source that has lost most of its rows stays in trouble.
-			if w.recrawl(); w.lastRun().Audit.Has(crawl.FlagDrop) == accept {
+			if w.recrawl(); w.lastRun().Audit.Has(model.FlagDrop) == accept {
 				w.fatalf("with accept %t, the next run is %+v", accept, w.lastRun().Audit)
 			}
 		})
@@ -193,10 +194,10 @@ func TestRealChangesAreReportedAtOnce(t *testing.T) {
 		pages  int
 		change string
 	}{
-		"a few deletions": {func(string, page) page { return page{status: http.StatusNotFound} }, 3, report.Gone},
-		"410":             {func(string, page) page { return page{status: http.StatusGone} }, 11, report.Gone},
-		"a move":          {func(url string, _ page) page { return page{redirect: url + "-moved"} }, 11, report.Gone},
-		"an edit":         {func(url string, was page) page { return page{text: prose(url), links: was.links} }, 11, report.Changed},
+		"a few deletions": {func(string, page) page { return page{status: http.StatusNotFound} }, 3, query.Gone},
+		"410":             {func(string, page) page { return page{status: http.StatusGone} }, 11, query.Gone},
+		"a move":          {func(url string, _ page) page { return page{redirect: url + "-moved"} }, 11, query.Gone},
+		"an edit":         {func(url string, was page) page { return page{text: prose(url), links: was.links} }, 11, query.Changed},
 	} {
 		t.Run(name, func(t *testing.T) {
 			inBothHomes(t, 1, faults{}, oneSite(12), func(w *world) {
@@ -224,7 +225,7 @@ func TestOnePageThatAsksToSignInIsBlocked(t *testing.T) {
 			w.web.pages[site+"/p/2"] = day.page
 			w.recrawlAll()
 			w.wantOutage(0, "")
-			if seen := w.seen(site + "/p/2"); seen.Setback.Outcome != crawl.Blocked || len(w.rows(report.Selection{Since: new(1)})) > 0 {
+			if seen := w.seen(site + "/p/2"); seen.Setback.Outcome != model.Blocked || len(w.rows(query.Selection{Since: new(1)})) > 0 {
 				w.fatalf("the page is %+v", seen)
 			}
 		})
@@ -253,7 +254,7 @@ func TestPagesThatUsuallyDieYoungAreNoOutage(t *testing.T) {
 			w.recrawlAll()
 			w.wantOutage(0, "")
 		}
-		w.wantChanges(4, report.Gone, 15)
+		w.wantChanges(4, query.Gone, 15)
 	})
 }
 
@@ -263,7 +264,7 @@ func TestAParseThatTakesTooLongKeepsTheContent(t *testing.T) {
 		w.crawl()
 		w.web.pages[site+"/p/1"] = page{text: "a new edition", slow: true}
 		w.recrawlAll()
-		if seen := w.seen(site + "/p/1"); seen.Setback.Outcome != crawl.Failed || len(w.rows(report.Selection{Since: new(1)})) > 0 {
+		if seen := w.seen(site + "/p/1"); seen.Setback.Outcome != model.Failed || len(w.rows(query.Selection{Since: new(1)})) > 0 {
 			w.fatalf("the page is %+v", seen)
 		}
 	})

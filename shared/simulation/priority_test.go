@@ -7,8 +7,8 @@ import (
 	"testing"
 	"time"
 
-	"weft/shared/extract"
-	"weft/shared/stage"
+	"github.com/weftcrawl/weft/shared/extract"
+	"github.com/weftcrawl/weft/shared/stage"
 )
 
 // rankedWeb has a sitemap with 40 pages of each priority.

@@ -8,10 +8,10 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"weft/shared/crawl"
-	"weft/shared/report"
-	"weft/shared/urls"
-	"weft/shared/warc"
+	"github.com/weftcrawl/weft/shared/model"
+	"github.com/weftcrawl/weft/shared/query"
+	"github.com/weftcrawl/weft/shared/urls"
+	"github.com/weftcrawl/weft/shared/warc"
 )
 
 // checkPromises checks a crawl that should be whole.
@@ -22,7 +22,7 @@ func (w *world) checkPromises() {
 	if diff := cmp.Diff(w.web.outcomes(), w.export()); diff != "" {
 		w.fatalf("promise 2: the export differs (-want +got):\n%s", diff)
 	}
-	if last := w.lastRun(); last.Ending != crawl.Complete || last.Counts.Waiting() != 0 || last.Counts.Retrying != 0 {
+	if last := w.lastRun(); last.Ending != model.Complete || last.Counts.Waiting() != 0 || last.Counts.Retrying != 0 {
 		w.fatalf("promise 6: the last run ended as %q with %+v", last.Ending, last.Counts)
 	}
 }
@@ -33,24 +33,24 @@ func (w *world) checkExplained() {
 	reader, want, asked := w.reader(), w.web.outcomes(), map[string]bool{}
 	for from, outcome := range want {
 		for _, url := range w.web.pages[from].links {
-			if outcome != crawl.OK || asked[url] {
+			if outcome != model.OK || asked[url] {
 				continue
 			}
 			asked[url] = true
-			story, err := reader.Why(w.t.Context(), url)
+			explanation, err := reader.Why(w.t.Context(), url)
 			if err != nil {
 				w.fatalf("%v", err)
 			}
-			got, rule := story.Outcome, w.web.pages[url].refusedBy
-			if got == crawl.Duplicate {
-				got = crawl.OK
+			got, rule := explanation.Outcome, w.web.pages[url].refusedBy
+			if got == model.Duplicate {
+				got = model.OK
 			}
-			explained := got == want[url] && (got == crawl.OK || story.Reason != "")
+			explained := got == want[url] && (got == model.OK || explanation.Reason != "")
 			if rule != "" {
-				explained = got == report.Refused && story.Rule == rule
+				explained = got == query.Refused && explanation.Rule == rule
 			}
-			if !explained || len(story.Chain) == 0 {
-				w.fatalf("promise 5: %s should be %s%s, and why says %+v", url, want[url], rule, story)
+			if !explained || len(explanation.Chain) == 0 {
+				w.fatalf("promise 5: %s should be %s%s, and why says %+v", url, want[url], rule, explanation)
 			}
 		}
 	}
@@ -94,7 +94,7 @@ func (w *world) checkNothingTwice() {
 	ctx := w.t.Context()
 	files, err := w.store.RowFiles(ctx, source)
 	w.expect(err)
-	rowsOf, contents, stored := map[string]int{}, map[string]int{}, map[crawl.Outcome]int{}
+	rowsOf, contents, stored := map[string]int{}, map[string]int{}, map[model.Outcome]int{}
 	for _, file := range files {
 		rows, err := w.store.Rows(ctx, file)
 		w.expect(err)
@@ -116,23 +116,23 @@ func (w *world) checkNothingTwice() {
 				if response, err := warc.Decode(record); err != nil || string(response.Body) != w.web.pages[row.URL].body(row.URL) {
 					w.fatalf("promise 2: the WARC record of %s does not hold its page: %v", row.URL, err)
 				}
-			} else if outcome == crawl.OK {
-				outcome = crawl.Duplicate
+			} else if outcome == model.OK {
+				outcome = model.Duplicate
 			}
 			if stored[outcome]++; rowsOf[row.URL] > 1 || contents[row.Digest] > 1 {
 				w.fatalf("promise 3: %s or its content is stored twice", row.URL)
 			}
 		}
 	}
-	var counts crawl.Counts
+	var counts model.Counts
 	for _, run := range runs {
 		counts.Add(run.Counts)
 	}
 	if w.round.runs > 0 {
 		// A page that has not changed stores no content, and is no duplicate.
-		for _, outcomes := range []map[crawl.Outcome]int{counts.Outcomes, stored} {
-			outcomes[crawl.OK] += outcomes[crawl.Duplicate]
-			delete(outcomes, crawl.Duplicate)
+		for _, outcomes := range []map[model.Outcome]int{counts.Outcomes, stored} {
+			outcomes[model.OK] += outcomes[model.Duplicate]
+			delete(outcomes, model.Duplicate)
 		}
 	}
 	if !maps.Equal(counts.Outcomes, stored) || counts.Pages+counts.Listings != len(rowsOf) {
@@ -140,26 +140,26 @@ func (w *world) checkNothingTwice() {
 	}
 }
 
-func (w *world) reader() report.Reader {
-	return report.Reader{Store: w.store, Run: w.lastRun(), Now: time.Now(), Forgets: !w.onLaptop}
+func (w *world) reader() query.Reader {
+	return query.Reader{Store: w.store, Run: w.lastRun(), Now: time.Now(), Forgets: !w.onLaptop}
 }
 
 // export returns each URL's outcome, with duplicates as ok.
-func (w *world) export() map[string]crawl.Outcome {
+func (w *world) export() map[string]model.Outcome {
 	w.t.Helper()
-	got, texts := map[string]crawl.Outcome{}, map[string]bool{}
-	w.expect(w.reader().Export(w.t.Context(), report.Selection{All: true}, func(row report.Row) error {
+	got, texts := map[string]model.Outcome{}, map[string]bool{}
+	w.expect(w.reader().Export(w.t.Context(), query.Selection{All: true}, func(row query.Row) error {
 		if got[row.URL] != "" {
 			w.t.Errorf("promise 3: %s is exported twice", row.URL)
 		}
 		switch got[row.URL] = row.Outcome; row.Outcome {
-		case crawl.OK:
+		case model.OK:
 			if texts[row.Digest] || !strings.Contains(row.Text, w.web.pages[row.URL].text) {
 				w.t.Errorf("%s is exported with the wrong text, or as a second copy: %q", row.URL, row.Text)
 			}
 			texts[row.Digest] = true
-		case crawl.Duplicate:
-			got[row.URL] = crawl.OK
+		case model.Duplicate:
+			got[row.URL] = model.OK
 		}
 		return nil
 	}))

@@ -9,9 +9,9 @@ import (
 	"sync/atomic"
 	"time"
 
-	"weft/shared/bill"
-	"weft/shared/crawl"
-	"weft/shared/store"
+	"github.com/weftcrawl/weft/shared/cost"
+	"github.com/weftcrawl/weft/shared/model"
+	"github.com/weftcrawl/weft/shared/store"
 )
 
 const (
@@ -40,8 +40,8 @@ type account struct {
 
 	lock             sync.Mutex
 	groups           []*hostGroup
-	messages         []crawl.Message
-	warm             map[crawl.Stage][]*lambda
+	messages         []model.Message
+	warm             map[model.Stage][]*lambda
 	busy, mostBusy   int
 	tickets, batches int
 	// dropped counts the hosts whose tickets went with a queue.
@@ -52,7 +52,7 @@ type account struct {
 // deploy starts the sweep, and uploads the web's seeds. The caller must close the account.
 func (w *world) deploy(d deployment, sites *wideWeb) *account {
 	a := &account{
-		deployment: d, world: w, web: sites, warm: map[crawl.Stage][]*lambda{},
+		deployment: d, world: w, web: sites, warm: map[model.Stage][]*lambda{},
 		limits: &limits{dice: rand.New(rand.NewPCG(w.seed, 0)), gauges: map[resource]*gauge{}, held: map[store.Key]bool{}},
 	}
 	a.regroup(d.hostGroups)
@@ -61,7 +61,7 @@ func (w *world) deploy(d deployment, sites *wideWeb) *account {
 	if err := w.folder.Bucket.Put(w.t.Context(), key, []byte(strings.Join(sites.seeds, "\n"))); err != nil {
 		w.fatalf("%v", err)
 	}
-	w.expect(a.Send(w.t.Context(), []crawl.Message{{Stage: crawl.Seed, File: key}}))
+	w.expect(a.Send(w.t.Context(), []model.Message{{Stage: model.Seed, File: key}}))
 	a.running.Go(func() {
 		for open := true; open; {
 			time.Sleep(time.Minute)
@@ -76,7 +76,7 @@ func (w *world) deploy(d deployment, sites *wideWeb) *account {
 }
 
 // awaitEnd returns the run once it has ended.
-func (a *account) awaitEnd() *crawl.Run {
+func (a *account) awaitEnd() *model.Run {
 	for began := time.Now(); time.Since(began) < giveUp; time.Sleep(10 * time.Second) {
 		if runs := a.world.runs(); len(runs) == 1 && !runs[0].Open() {
 			return runs[0]
@@ -88,7 +88,7 @@ func (a *account) awaitEnd() *crawl.Run {
 }
 
 // close waits for the functions in progress, checks the crawler's manners, and returns the usage that no run has booked.
-func (a *account) close() (unbooked bill.Usage) {
+func (a *account) close() (unbooked cost.Usage) {
 	a.lock.Lock()
 	a.closed = true
 	a.lock.Unlock()
@@ -105,7 +105,7 @@ func (a *account) close() (unbooked bill.Usage) {
 }
 
 // start invokes a function. The caller holds the lock.
-func (a *account) start(role crawl.Stage, handler func(context.Context, *lambda) error) {
+func (a *account) start(role model.Stage, handler func(context.Context, *lambda) error) {
 	var f *lambda
 	var boot time.Duration
 	if warm := a.warm[role]; len(warm) > 0 {

@@ -7,11 +7,11 @@ import (
 	"sync/atomic"
 	"time"
 
-	"weft/shared/config"
-	"weft/shared/crawl"
-	"weft/shared/extract"
-	"weft/shared/meter"
-	"weft/shared/stage"
+	"github.com/weftcrawl/weft/shared/config"
+	"github.com/weftcrawl/weft/shared/cost/meter"
+	"github.com/weftcrawl/weft/shared/extract"
+	"github.com/weftcrawl/weft/shared/model"
+	"github.com/weftcrawl/weft/shared/stage"
 )
 
 // functionSize is a function as the stack deploys it, and what a page costs it on a whole vCPU.
@@ -22,13 +22,13 @@ type functionSize struct {
 	pageCPU  time.Duration
 }
 
-func sizeOf(role crawl.Stage) functionSize {
-	return map[crawl.Stage]functionSize{
-		crawl.Seed:        {oneCPU, 15 * time.Minute, 0},
-		crawl.Fetch:       {1024, crawl.FetchTimeout, time.Millisecond},
-		crawl.Parse:       {oneCPU, crawl.ParseTimeout, 2 * time.Millisecond},
-		crawl.Dedup:       {1024, 2 * time.Minute, time.Millisecond / 2},
-		crawl.LinkExtract: {1024, 5 * time.Minute, time.Millisecond / 2},
+func sizeOf(role model.Stage) functionSize {
+	return map[model.Stage]functionSize{
+		model.Seed:        {oneCPU, 15 * time.Minute, 0},
+		model.Fetch:       {1024, model.FetchTimeout, time.Millisecond},
+		model.Parse:       {oneCPU, model.ParseTimeout, 2 * time.Millisecond},
+		model.Dedup:       {1024, 2 * time.Minute, time.Millisecond / 2},
+		model.LinkExtract: {1024, 5 * time.Minute, time.Millisecond / 2},
 		sweeper:           {512, 2 * time.Minute, 0},
 	}[role]
 }
@@ -43,15 +43,15 @@ type lambda struct {
 	pages *atomic.Int64
 }
 
-func (a *account) newLambda(role crawl.Stage) *lambda {
+func (a *account) newLambda(role model.Stage) *lambda {
 	m, folder := meter.New(), a.world.folder
 	f := &lambda{functionSize: sizeOf(role), account: a, meter: m, pages: new(atomic.Int64)}
 	f.stages = stage.New(stage.Home{
 		Tables: m.Tables(limitedTables{folder.Tables, a}), Bucket: m.Bucket(slowBucket{folder.Bucket, a.limits}), Queue: m.Queue(a),
-		Meter: m, Pace: crawl.CloudPace(), Transport: f, Parse: f.parse,
-		Rand:    rand.NewPCG(a.world.seed, uint64(a.world.newProcess(role).number)),
-		Door:    func(_ context.Context, d config.Door) (config.Door, error) { return d, nil },
-		Counted: func(_ crawl.RunID, c crawl.Counts) { a.settled.Add(int64(c.Outcomes[crawl.OK])) },
+		Meter: m, Tuning: model.AWSTuning(), Expires: true, Transport: f, Parse: f.parse,
+		Rand:        rand.NewPCG(a.world.seed, uint64(a.world.newProcess(role).number)),
+		Credentials: func(_ context.Context, d config.Credentials) (config.Credentials, error) { return d, nil },
+		Counted:     func(_ model.RunID, c model.Counts) { a.settled.Add(int64(c.Outcomes[model.OK])) },
 	})
 	return f
 }
@@ -65,7 +65,7 @@ func (f *lambda) RoundTrip(r *http.Request) (*http.Response, error) {
 	return f.account.web.serve(r, f.account.about(200*time.Millisecond)), nil
 }
 
-func (f *lambda) fetch(ctx context.Context, tickets []crawl.Message) error {
+func (f *lambda) fetch(ctx context.Context, tickets []model.Message) error {
 	defer func() { f.compute(f.pages.Swap(0)) }()
 	return f.stages.Fetch(ctx, tickets)
 }
@@ -79,12 +79,12 @@ func (f *lambda) parse(in extract.Input, o extract.Options) (*extract.Document, 
 	return extract.Parse(in, o)
 }
 
-func (f *lambda) handle(ctx context.Context, m crawl.Message) error {
-	if m.Stage == crawl.Seed {
+func (f *lambda) handle(ctx context.Context, m model.Message) error {
+	if m.Stage == model.Seed {
 		return f.stages.SeedFile(ctx, m.File, func(string) (config.Settings, error) { return f.account.world.settings, nil })
 	}
 	counter, _ := f.account.segmentPages.LoadOrStore(m.Segment, new(atomic.Int64))
-	if f.pages = counter.(*atomic.Int64); m.Stage != crawl.Parse {
+	if f.pages = counter.(*atomic.Int64); m.Stage != model.Parse {
 		f.compute(f.pages.Load())
 	}
 	return f.stages.Handle(ctx, m)

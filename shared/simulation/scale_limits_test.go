@@ -9,7 +9,7 @@ import (
 	"sync"
 	"time"
 
-	"weft/shared/store"
+	"github.com/weftcrawl/weft/shared/store"
 )
 
 var errThrottled = errors.New("throttled on every try")

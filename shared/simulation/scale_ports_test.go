@@ -10,8 +10,8 @@ import (
 	"strings"
 	"time"
 
-	"weft/shared/meter"
-	"weft/shared/store"
+	"github.com/weftcrawl/weft/shared/cost/meter"
+	"github.com/weftcrawl/weft/shared/store"
 )
 
 // DynamoDB's limits, in units a second. A partition key is taken for one partition that is never

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"time"
 
-	"weft/shared/crawl"
+	"github.com/weftcrawl/weft/shared/model"
 )
 
 // fifoCalls is a FIFO queue's rate without high-throughput mode, which the stack turns on.
@@ -18,7 +18,7 @@ type hostGroup struct {
 	calls resource
 	// order lists the hosts that have tickets waiting, and out those whose tickets a function has.
 	order   []string
-	waiting map[string][]crawl.Message
+	waiting map[string][]model.Message
 	out     map[string]bool
 	running int
 }
@@ -35,17 +35,17 @@ func (a *account) regroup(n int) {
 	a.groups = a.groups[:kept]
 	for i := len(a.groups); i < n; i++ {
 		calls := resource{"calls of one FIFO queue", strconv.Itoa(i), fifoCalls}
-		a.groups = append(a.groups, &hostGroup{calls: calls, waiting: map[string][]crawl.Message{}, out: map[string]bool{}})
+		a.groups = append(a.groups, &hostGroup{calls: calls, waiting: map[string][]model.Message{}, out: map[string]bool{}})
 	}
 }
 
 // Send implements store.Queue.
-func (a *account) Send(_ context.Context, messages []crawl.Message) error {
+func (a *account) Send(_ context.Context, messages []model.Message) error {
 	time.Sleep(a.about(sendLatency))
-	tickets := map[*hostGroup][]crawl.Message{}
+	tickets := map[*hostGroup][]model.Message{}
 	a.lock.Lock()
 	for _, m := range messages {
-		if m.Stage != crawl.Fetch {
+		if m.Stage != model.Fetch {
 			a.messages = append(a.messages, m)
 		} else if m.At.IsZero() {
 			g := a.groups[crc32.ChecksumIEEE([]byte(m.Host))%uint32(len(a.groups))]
@@ -67,7 +67,7 @@ func (a *account) Send(_ context.Context, messages []crawl.Message) error {
 	return nil
 }
 
-func (g *hostGroup) add(tickets []crawl.Message) {
+func (g *hostGroup) add(tickets []model.Message) {
 	for _, m := range tickets {
 		if g.waiting[m.Host] == nil {
 			g.order = append(g.order, m.Host)
@@ -77,7 +77,7 @@ func (g *hostGroup) add(tickets []crawl.Message) {
 }
 
 // receive keeps each host in single file and, as SQS does, fills a batch from as few hosts as it can.
-func (g *hostGroup) receive(limit int) (batch []crawl.Message) {
+func (g *hostGroup) receive(limit int) (batch []model.Message) {
 	g.order = slices.DeleteFunc(g.order, func(host string) bool {
 		if len(batch) == limit || g.out[host] {
 			return false
@@ -110,19 +110,19 @@ func (a *account) poll() {
 				break
 			}
 			g.running, a.tickets, a.batches = g.running+1, a.tickets+len(batch), a.batches+1
-			a.start(crawl.Fetch, func(ctx context.Context, f *lambda) error { return a.deliver(ctx, f, g, batch) })
+			a.start(model.Fetch, func(ctx context.Context, f *lambda) error { return a.deliver(ctx, f, g, batch) })
 		}
 	}
 }
 
 // deliver gives a batch to fetch. If that fails, the tickets come back after half a minute.
-func (a *account) deliver(ctx context.Context, f *lambda, g *hostGroup, batch []crawl.Message) error {
+func (a *account) deliver(ctx context.Context, f *lambda, g *hostGroup, batch []model.Message) error {
 	// The receive and the delete.
 	err := a.persist(a.sdkPause, demand{g.calls, 2})
 	if err == nil {
 		err = f.fetch(ctx, batch)
 	}
-	release := func(again []crawl.Message) {
+	release := func(again []model.Message) {
 		a.lock.Lock()
 		defer a.lock.Unlock()
 		for _, m := range batch {

@@ -8,7 +8,7 @@ import (
 	"sync"
 	"time"
 
-	"weft/shared/store"
+	"github.com/weftcrawl/weft/shared/store"
 )
 
 // memoryTables is store.Tables in maps. Pebble cannot run under the fake clock once it has more than

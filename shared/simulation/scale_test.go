@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"weft/shared/crawl"
+	"github.com/weftcrawl/weft/shared/model"
 )
 
 // skewedSizes has one giant host, and a Pareto tail from the given least size for the others.
@@ -102,7 +102,7 @@ func testRegrouping(t *testing.T) {
 		if a.close(); before == pages || a.dropped == 0 {
 			w.fatalf("the changes met no work: %d of %d pages were done, and %d hosts lost their tickets", before, pages, a.dropped)
 		}
-		if ok := run.Counts.Outcomes[crawl.OK]; ok != pages || a.web.served() != pages || run.Ending != crawl.Complete {
+		if ok := run.Counts.Outcomes[model.OK]; ok != pages || a.web.served() != pages || run.Ending != model.Complete {
 			w.fatalf("of %d pages, %d were fetched and %d are ok; the run ended as %s", pages, a.web.served(), ok, run.Ending)
 		}
 	})

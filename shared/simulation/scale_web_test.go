@@ -10,7 +10,7 @@ import (
 	"sync"
 	"time"
 
-	"weft/shared/extract"
+	"github.com/weftcrawl/weft/shared/extract"
 )
 
 // fanOut is how many new pages a page leads to. The first so many are also every page's menu.

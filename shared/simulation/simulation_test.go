@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"weft/shared/crawl"
+	"github.com/weftcrawl/weft/shared/model"
 )
 
 var (
@@ -71,7 +71,7 @@ func homes(t *testing.T, body func(t *testing.T, crawl func(*world))) {
 }
 
 // Every write of every stage meets every fault in turn. That takes in races 1 (a crash after a
-// chunk), 2 (a failure that leaves the Bloom filter warm) and 3 (a claim's lost reply).
+// batch), 2 (a failure that leaves the Bloom filter warm) and 3 (a claim's lost reply).
 func TestFaultAtEachWrite(t *testing.T) {
 	t.Parallel()
 	homes(t, func(t *testing.T, crawl func(*world)) {
@@ -137,7 +137,7 @@ func TestMaxPages(t *testing.T) {
 				crawlIt(w)
 				w.checkPolite()
 				w.checkNothingTwice()
-				if run := w.runs()[0]; run.Counts.Pages != w.settings.MaxPages || run.Ending != crawl.Full {
+				if run := w.runs()[0]; run.Counts.Pages != w.settings.MaxPages || run.Ending != model.Full {
 					w.fatalf("max_pages is %d, and the run ended as %q with %d", w.settings.MaxPages, run.Ending, run.Counts.Pages)
 				}
 				w.settings.MaxPages = 1000

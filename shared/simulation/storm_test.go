@@ -7,8 +7,8 @@ import (
 	"testing"
 	"time"
 
-	"weft/shared/config"
-	"weft/shared/crawl"
+	"github.com/weftcrawl/weft/shared/config"
+	"github.com/weftcrawl/weft/shared/model"
 )
 
 // stormWeb has sites of 280 or 2,800 pages under lists of 40. In a storm, one page in eight is gone
@@ -85,7 +85,7 @@ func weatherStorm(t *testing.T, sites, pages int, storm bool, precheck string) (
 				got.healthy = max(got.healthy, r.end.Sub(began))
 			}
 		}
-		if len(first) != sites*(pages+1) || run.Audit.Result != crawl.Success || run.Ending != crawl.Complete {
+		if len(first) != sites*(pages+1) || run.Audit.Result != model.Success || run.Ending != model.Complete {
 			w.fatalf("the crawl made %d requests, and ended as %q with %+v", len(first), run.Ending, run.Audit)
 		}
 		if !storm {
@@ -117,7 +117,7 @@ func weatherStorm(t *testing.T, sites, pages int, storm bool, precheck string) (
 		in := w.newRound()
 		in.Read = w.seeds(source, list).Read
 		w.run(in)
-		if w.fetched()[list] != http.StatusOK || w.lastRun().Counts.Outcomes[crawl.Gone] > 0 {
+		if w.fetched()[list] != http.StatusOK || w.lastRun().Counts.Outcomes[model.Gone] > 0 {
 			w.fatalf("the recrawl counts %+v", w.lastRun().Counts)
 		}
 	})
@@ -156,7 +156,7 @@ func TestRechecksOutlastAPause(t *testing.T) {
 			w.fatalf("a paused source was rechecked")
 		}
 		w.resume()
-		if w.recheck(); w.export()[site+"/away"] != crawl.OK {
+		if w.recheck(); w.export()[site+"/away"] != model.OK {
 			w.fatalf("after the pause the page is still %s", w.export()[site+"/away"])
 		}
 	})

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"weft/shared/store"
+	"github.com/weftcrawl/weft/shared/store"
 )
 
 func (m *memoryTables) Keys(_ context.Context, table store.Table, prefixes []string, batch func([]store.Key) error) error {

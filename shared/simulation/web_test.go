@@ -9,8 +9,9 @@ import (
 	"sync"
 	"time"
 
-	"weft/shared/crawl"
-	"weft/shared/urls"
+	"github.com/weftcrawl/weft/shared/frontier"
+	"github.com/weftcrawl/weft/shared/model"
+	"github.com/weftcrawl/weft/shared/urls"
 )
 
 // page is what a simulated server has at a URL.
@@ -28,7 +29,7 @@ type page struct {
 	// xml makes the text the whole body.
 	xml bool
 	// kills names the stage that dies of the page.
-	kills crawl.Stage
+	kills model.Stage
 	// slow makes its parse reach the time limit.
 	slow bool
 	// refusedBy names the rule that should keep the URL out.
@@ -134,24 +135,24 @@ func (p page) body(url string) string {
 }
 
 // outcomes walks the sites as a crawl should, and returns what it should find. Duplicates count as ok.
-func (w *web) outcomes() map[string]crawl.Outcome {
-	want := map[string]crawl.Outcome{}
+func (w *web) outcomes() map[string]model.Outcome {
+	want := map[string]model.Outcome{}
 	for todo := w.seeds; len(todo) > 0; todo = todo[1:] {
 		url := todo[0]
 		switch p := w.pages[url]; {
 		case want[url] != "" || p.refusedBy != "":
 		case strings.HasPrefix(urls.PathQuery(url), "/private"):
-			want[url] = crawl.Disallowed
-		case p.failures >= crawl.MaxTries || p.kills != "" || w.pages[crawl.RobotsURL(urls.Origin(url))].failures >= crawl.MaxTries:
-			want[url] = crawl.Failed
+			want[url] = model.Disallowed
+		case p.failures >= frontier.MaxTries || p.kills != "" || w.pages[frontier.RobotsURL(urls.Origin(url))].failures >= frontier.MaxTries:
+			want[url] = model.Failed
 		case p.redirect != "":
-			want[url], todo = crawl.Redirect, append(todo[:len(todo):len(todo)], p.redirect)
+			want[url], todo = model.Redirect, append(todo[:len(todo):len(todo)], p.redirect)
 		case p.status == http.StatusNotFound:
-			want[url] = crawl.Missing
+			want[url] = model.Missing
 		case p.status == http.StatusGone && p.until.IsZero():
-			want[url] = crawl.Gone
+			want[url] = model.Gone
 		default:
-			want[url], todo = crawl.OK, append(todo[:len(todo):len(todo)], p.links...)
+			want[url], todo = model.OK, append(todo[:len(todo):len(todo)], p.links...)
 		}
 	}
 	return want
@@ -193,7 +194,7 @@ func (t transport) RoundTrip(r *http.Request) (*http.Response, error) {
 	case <-life.ctx.Done():
 	case <-r.Context().Done():
 	}
-	if logged.end = time.Now(); p.kills == crawl.Fetch {
+	if logged.end = time.Now(); p.kills == model.Fetch {
 		life.die()
 	}
 	if err := life.check(); err != nil {

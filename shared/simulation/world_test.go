@@ -11,11 +11,11 @@ import (
 	"testing/synctest"
 	"time"
 
-	"weft/shared/config"
-	"weft/shared/crawl"
-	"weft/shared/local"
-	"weft/shared/stage"
-	"weft/shared/store"
+	"github.com/weftcrawl/weft/shared/backend/local"
+	"github.com/weftcrawl/weft/shared/config"
+	"github.com/weftcrawl/weft/shared/model"
+	"github.com/weftcrawl/weft/shared/stage"
+	"github.com/weftcrawl/weft/shared/store"
 )
 
 const source = "sim"
@@ -104,25 +104,25 @@ func (w *world) note(event string) {
 	w.notes[event]++
 }
 
-func (w *world) newProcess(role crawl.Stage) *process {
+func (w *world) newProcess(role model.Stage) *process {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.processes++
 	return &process{world: w, number: w.processes, role: role}
 }
 
-func (w *world) runs() []*crawl.Run { return w.runsOf(source) }
+func (w *world) runs() []*model.Run { return w.runsOf(source) }
 
-func (w *world) lastRun() *crawl.Run {
+func (w *world) lastRun() *model.Run {
 	runs := w.runs()
 	return runs[len(runs)-1]
 }
 
-func (w *world) runsOf(source string) []*crawl.Run {
+func (w *world) runsOf(source string) []*model.Run {
 	s, err := w.store.Source(w.t.Context(), source)
-	runs := make([]*crawl.Run, s.Runs)
+	runs := make([]*model.Run, s.Runs)
 	for i := 0; i < len(runs) && err == nil; i++ {
-		runs[i], err = w.store.Run(w.t.Context(), crawl.RunID{Source: source, Number: i + 1})
+		runs[i], err = w.store.Run(w.t.Context(), model.RunID{Source: source, Number: i + 1})
 	}
 	if err != nil {
 		w.fatalf("%v", err)

@@ -5,10 +5,11 @@ import (
 	"errors"
 	"time"
 
-	"weft/shared/crawl"
-	"weft/shared/store"
-	"weft/shared/urls"
-	"weft/shared/web"
+	"github.com/weftcrawl/weft/shared/frontier"
+	"github.com/weftcrawl/weft/shared/httpclient"
+	"github.com/weftcrawl/weft/shared/model"
+	"github.com/weftcrawl/weft/shared/store"
+	"github.com/weftcrawl/weft/shared/urls"
 )
 
 const (
@@ -39,38 +40,38 @@ func (v *visit) askRobotsAbroad(ctx, writes context.Context, o, at *origin) (mov
 	if h == nil {
 		// The host may be free only when this visit's own function has committed.
 		o.Busy++
-		v.robotsFailed(o, crawl.Fault{Reason: "it redirects to " + name + ", which is busy"}, o.Busy, maxBusy)
+		v.robotsFailed(o, frontier.Fault{Reason: "it redirects to " + name + ", which is busy"}, o.Busy, maxBusy)
 		return true, v.saveRobots(writes, o, nil)
 	}
 	if prefix, denied := h.Denies(urls.PathQuery(o.URL())); denied {
-		o.State, o.Trouble = crawl.RobotsFailed, "it redirects to "+prefix+", which is on the deny list"
+		o.State, o.Trouble = frontier.RobotsFailed, "it redirects to "+prefix+", which is on the deny list"
 		return true, v.saveRobots(writes, o, nil)
 	}
-	if waited := crawl.Sleep(ctx, h.Spacing.NotBefore().Sub(v.now())) == nil; !waited || v.spent() {
+	if waited := model.Sleep(ctx, h.Politeness.NotBefore().Sub(v.now())) == nil; !waited || v.spent() {
 		return false, nil
 	}
 	request := v.robotsCall(o.URL(), at)
-	request.Jar, request.gap = web.LoadJar(nil), h.Spacing.Delay
+	request.Jar, request.gap = httpclient.LoadJar(nil), h.Politeness.Delay
 	v.countRequest()
 	r := v.fetchRobots(ctx, o, request)
-	if h.Spacing.Last = r.end; r.cancelled {
+	if h.Politeness.Last = r.end; r.cancelled {
 		return false, nil
 	}
 	if r.fault != nil {
-		h.Spacing.Quiet(r.end, r.fault.RetryAfter)
+		h.Politeness.Quiet(r.end, r.fault.RetryAfter)
 	}
 	return true, v.takeRobots(writes, o, at, r)
 }
 
 // giveBack ends the lease of a borrowed host, which may have got new URLs meanwhile.
-func (v *visit) giveBack(ctx context.Context, borrowed *crawl.Host) error {
+func (v *visit) giveBack(ctx context.Context, borrowed *frontier.Host) error {
 	return v.retry(ctx, func(int) error {
 		hosts, err := v.store.Hosts(ctx, borrowed.Name)
 		if err != nil || hosts[0].Lease != borrowed.Lease {
 			return err
 		}
-		hosts[0].Spacing = borrowed.Spacing
-		hosts[0].Schedule(v.now(), v.pace)
+		hosts[0].Politeness = borrowed.Politeness
+		hosts[0].Schedule(v.now(), v.policy)
 		if err := v.putHost(ctx, hosts[0]); err != nil {
 			return err
 		}
@@ -80,31 +81,31 @@ func (v *visit) giveBack(ctx context.Context, borrowed *crawl.Host) error {
 }
 
 // borrow leases a host for no run, or returns nil.
-func (v *visit) borrow(ctx, writes context.Context, name string) (*crawl.Host, error) {
+func (v *visit) borrow(ctx, writes context.Context, name string) (*frontier.Host, error) {
 	for range abroadWait / abroadPoll {
 		hosts, err := v.store.Hosts(writes, name)
 		if err != nil {
 			return nil, err
 		}
 		h, now := hosts[0], v.now()
-		h.Spacing.Adopt(now, v.pace.Skew)
-		h.Spacing.Delay = max(h.Spacing.Delay, h.SharedDelay(), v.plan.Delay)
-		if h.State != crawl.Visiting && h.Spacing.NotBefore().Sub(now) <= max(v.pace.Wait, abroadWait) {
-			h.Begin(crawl.Lease{ID: v.newID()}, v.leaseEnd)
+		h.Politeness.Adopt(now, v.tuning.Skew)
+		h.Politeness.Delay = max(h.Politeness.Delay, h.SharedDelay(), v.plan.Delay)
+		if h.State != frontier.Visiting && h.Politeness.NotBefore().Sub(now) <= max(v.tuning.Wait, abroadWait) {
+			h.Begin(frontier.Lease{ID: v.newID()}, v.leaseEnd)
 			if err := v.putHost(writes, h); err == nil {
 				return h, nil
 			} else if !errors.Is(err, store.ErrConflict) {
 				return nil, err
 			}
 		}
-		if crawl.Sleep(ctx, abroadPoll) != nil {
+		if model.Sleep(ctx, abroadPoll) != nil {
 			break
 		}
 	}
 	return nil, nil //nolint:nilerr // an ended context ends the visit, and is no failure
 }
 
-func (s *Stages) putHost(ctx context.Context, h *crawl.Host) error {
+func (s *Stages) putHost(ctx context.Context, h *frontier.Host) error {
 	var tx store.Tx
 	tx.PutHost(h)
 	return s.store.Commit(ctx, &tx)

@@ -5,7 +5,7 @@ import (
 	"math"
 	"time"
 
-	"weft/shared/crawl"
+	"github.com/weftcrawl/weft/shared/model"
 )
 
 // A run reads as many sitemaps and feeds as it may take pages, and at least minFreeListings. They do not count as pages.
@@ -13,16 +13,16 @@ const minFreeListings = 10
 
 // allowance is what a run's brakes and budgets leave for one more visit.
 type allowance struct {
-	shard                     *crawl.Shard
+	shard                     *model.Shard
 	pages, listings, requests int
 	// quota is nil without max_requests_per_day.
-	quota *crawl.Quota
+	quota *model.Quota
 	// short is set if more URLs wait than the run has pages left for.
 	short bool
 }
 
 // allowance also stops a run that has reached max_cost or used up its day's requests.
-func (b *books) allowance(ctx context.Context, l crawl.Ledger, now time.Time) (a allowance, err error) {
+func (b *books) allowance(ctx context.Context, l model.Ledger, now time.Time) (a allowance, err error) {
 	run, counts := l.Run, l.Counts()
 	s := run.Settings
 	a = allowance{
@@ -31,7 +31,7 @@ func (b *books) allowance(ctx context.Context, l crawl.Ledger, now time.Time) (a
 	}
 	a.shard, a.pages = l.Room(b.from)
 	if dollars := counts.Usage.Dollars(); dollars > 0 && dollars >= s.MaxCost {
-		b.stop(run, crawl.TooCostly)
+		b.stop(run, model.TooCostly)
 	}
 	if s.MaxRequestsPerDay > 0 && run.Ending == "" {
 		if a.quota, err = b.quota(ctx, run.ID.Source); err != nil {
@@ -39,10 +39,10 @@ func (b *books) allowance(ctx context.Context, l crawl.Ledger, now time.Time) (a
 		}
 		// A visit in progress may yet give some back.
 		if a.requests = a.quota.Left(s.MaxRequestsPerDay, now); a.requests == 0 && l.Visits() == 0 {
-			b.stop(run, crawl.OutOfQuota)
+			b.stop(run, model.OutOfQuota)
 		}
 	}
-	if run.Ending != "" || run.Kind == crawl.Reparse {
+	if run.Ending != "" || run.Kind == model.Reparse {
 		a.requests = 0
 	}
 	return a, nil
@@ -61,7 +61,7 @@ func (b *books) reserve(v *visit, a allowance) {
 
 // settle books a visit that has ended, and gives back the requests that it did not make. Those of a
 // visit that dies stay used, since it may have made them.
-func (b *books) settle(ctx context.Context, v *visit, did crawl.Counts) error {
+func (b *books) settle(ctx context.Context, v *visit, did model.Counts) error {
 	if err := b.release(ctx, v.lease, did); err != nil || v.day.IsZero() {
 		return err
 	}

@@ -9,13 +9,14 @@ import (
 	"time"
 	"unicode"
 
-	"weft/shared/config"
-	"weft/shared/crawl"
-	"weft/shared/extract"
-	"weft/shared/sitemap"
-	"weft/shared/urls"
-	"weft/shared/warc"
-	"weft/shared/web"
+	"github.com/weftcrawl/weft/shared/config"
+	"github.com/weftcrawl/weft/shared/extract"
+	"github.com/weftcrawl/weft/shared/extract/sitemap"
+	"github.com/weftcrawl/weft/shared/frontier"
+	"github.com/weftcrawl/weft/shared/httpclient"
+	"github.com/weftcrawl/weft/shared/model"
+	"github.com/weftcrawl/weft/shared/urls"
+	"github.com/weftcrawl/weft/shared/warc"
 )
 
 const (
@@ -29,7 +30,7 @@ const (
 
 // fetchPage asks for a page and turns the answer into what the segment stages. It runs beside the
 // visit's goroutine, and reads only what does not change.
-func (v *visit) fetchPage(ctx context.Context, e crawl.Entry, request call) reply {
+func (v *visit) fetchPage(ctx context.Context, e frontier.Entry, request call) reply {
 	var kind string
 	request.Limit = func(status int, header http.Header, head []byte) (int64, bool) {
 		if !succeeded(status) || status == http.StatusPartialContent {
@@ -50,24 +51,24 @@ func (v *visit) fetchPage(ctx context.Context, e crawl.Entry, request call) repl
 	} else {
 		r = v.ask(ctx, request)
 	}
-	r.entry, r.page = e, crawl.Page{Link: e.Link, Answer: v.plan.answerOf(e, r)}
+	r.entry, r.page = e, model.Page{Link: e.Link, Result: v.plan.resultOf(e, r)}
 	r.listing = kind == "sitemap" || (e.Listing && (e.Aside || kind != "html"))
-	response, a := r.response, &r.page.Answer
+	response, a := r.response, &r.page.Result
 	a.Fallback = v.fallback
 	// The proxy is for public pages, so it never sees a secret and is no way past a login.
-	door := v.plan.Door
-	r.page.MayFallBack = door.FallbackProxy != "" && !v.fallback && a.Status != http.StatusUnauthorized && len(request.Keys) == 0 &&
-		(!request.Secrets || len(door.Headers)+len(door.Params)+len(door.Cookies) == 0)
+	credentials := v.plan.Credentials
+	r.page.MayFallBack = credentials.FallbackProxy != "" && !v.fallback && a.Status != http.StatusUnauthorized && len(request.Keys) == 0 &&
+		(!request.Secrets || len(credentials.Headers)+len(credentials.Params)+len(credentials.Cookies) == 0)
 	if r.err != nil || r.fault != nil || r.alive || response.Unread || a.Status == http.StatusNotModified {
 		return r
 	}
 
 	r.bounce, r.size = redirects(a.Status) && response.Location == e.URL && response.SetCookie, len(response.Body)
 	plain := v.plan.capture(r.page, e.URL, response)
-	if a.Outcome == crawl.OK {
+	if a.Outcome == model.OK {
 		a.Digest, r.page.Validators = plain.Digest, validatorsOf(response.Header)
 	}
-	if a.Outcome == crawl.OK && kind == "html" && v.plan.renders(e, plain) {
+	if a.Outcome == model.OK && kind == "html" && v.plan.renders(e, plain) {
 		v.render(ctx, &r, request, plain)
 	} else {
 		r.page.Record, r.page.Request = warc.Encode(plain), v.plan.requestRecord(plain, response)
@@ -85,29 +86,29 @@ func (v *visit) precheck(ctx context.Context, request call) reply {
 	defer cancel()
 	request.Head = true
 	r := v.ask(brief, request)
-	if r.fault == nil || r.fault.Kind < crawl.Overload {
+	if r.fault == nil || r.fault.Kind < frontier.Overload {
 		r.alive = r.response == nil || (r.response.Status != http.StatusNotFound && r.response.Status != http.StatusGone)
 		r.fault, r.cancelled = nil, ctx.Err() != nil
 	}
 	return r
 }
 
-func validatorsOf(h http.Header) crawl.Validators {
+func validatorsOf(h http.Header) model.Validators {
 	whole := func(name string) string {
 		if value := h.Get(name); value == headerText(value) {
 			return value
 		}
 		return ""
 	}
-	return crawl.Validators{ETag: whole("ETag"), LastModified: whole("Last-Modified")}
+	return model.Validators{ETag: whole("ETag"), LastModified: whole("Last-Modified")}
 }
 
-func recordID(run crawl.RunID, page crawl.Page) string {
-	return warc.ID(fmt.Sprint(run.Source, " ", page.Answer.FetchedAt.UnixNano(), " ", page.Link.URL))
+func recordID(run model.RunID, page model.Page) string {
+	return warc.ID(fmt.Sprint(run.Source, " ", page.Result.FetchedAt.UnixNano(), " ", page.Link.URL))
 }
 
 // bodyLimit says how much of a body of the given type to read, and whether its beginning will do.
-func (p *plan) bodyLimit(link crawl.Link, kind string) (size int64, truncate bool) {
+func (p *plan) bodyLimit(link model.Link, kind string) (size int64, truncate bool) {
 	switch {
 	case link.Asset:
 		return p.MaxSize, false
@@ -121,36 +122,36 @@ func (p *plan) bodyLimit(link crawl.Link, kind string) (size int64, truncate boo
 	return 0, false
 }
 
-// answerOf gives the outcome of a request, as if it were the last try.
-func (p *plan) answerOf(e crawl.Entry, r reply) crawl.Answer {
-	a := crawl.Answer{FetchedAt: r.start.UTC()}
+// resultOf gives the outcome of a request, as if it were the last try.
+func (p *plan) resultOf(e frontier.Entry, r reply) model.Result {
+	a := model.Result{FetchedAt: r.start.UTC()}
 	if r.response != nil {
 		a.Status, a.ContentType = r.response.Status, headerText(r.response.Header.Get("Content-Type"))
 	}
 	switch {
-	case errors.Is(r.err, web.ErrPrivate):
-		return privateAnswer(a)
-	case errors.Is(r.err, web.ErrTooLarge):
-		return skipped(a, crawl.RuleMaxSize, r.err.Error())
+	case errors.Is(r.err, httpclient.ErrPrivate):
+		return privateResult(a)
+	case errors.Is(r.err, httpclient.ErrTooLarge):
+		return skipped(a, model.RuleMaxSize, r.err.Error())
 	case r.fault != nil:
-		a.Outcome, a.Reason = crawl.Failed, r.fault.Reason
+		a.Outcome, a.Reason = model.Failed, r.fault.Reason
 		return a
 	case r.err != nil:
 		return a
 	case succeeded(a.Status) && r.response.Unread:
-		return skipped(a, crawl.RuleTypes, fmt.Sprintf("%q is not among %s", a.ContentType, strings.Join(p.Types, ", ")))
-	case succeeded(a.Status), a.Status == http.StatusNotModified && e.Validators != crawl.Validators{}:
-		a.Outcome = crawl.OK
+		return skipped(a, model.RuleTypes, fmt.Sprintf("%q is not among %s", a.ContentType, strings.Join(p.Types, ", ")))
+	case succeeded(a.Status), a.Status == http.StatusNotModified && e.Validators != model.Validators{}:
+		a.Outcome = model.OK
 		return a
 	}
-	a.Outcome, a.Reason = crawl.Failed, statusReason(a.Status)
+	a.Outcome, a.Reason = model.Failed, statusReason(a.Status)
 	switch location := urls.Without(r.response.Location, p.params); {
 	case a.Status == http.StatusNotFound:
-		a.Outcome = crawl.Missing
+		a.Outcome = model.Missing
 	case a.Status == http.StatusGone:
-		a.Outcome = crawl.Gone
+		a.Outcome = model.Gone
 	case a.Status == http.StatusUnauthorized, a.Status == http.StatusForbidden, a.Status == http.StatusUnavailableForLegalReasons:
-		a.Outcome = crawl.Blocked
+		a.Outcome = model.Blocked
 	case !redirects(a.Status):
 	case location == "":
 		a.Reason += " with no usable Location"
@@ -159,19 +160,19 @@ func (p *plan) answerOf(e crawl.Entry, r reply) crawl.Answer {
 	case len(location) > 4*urls.MaxLength:
 		a.Reason += " to a URL that is too long"
 	default:
-		a.Outcome, a.RedirectTo = crawl.Redirect, location
+		a.Outcome, a.RedirectTo = model.Redirect, location
 	}
 	return a
 }
 
-func skipped(a crawl.Answer, rule, detail string) crawl.Answer {
-	a.Outcome, a.Rule, a.Reason = crawl.Skipped, rule, rule+": "+detail
+func skipped(a model.Result, rule, detail string) model.Result {
+	a.Outcome, a.Rule, a.Reason = model.Skipped, rule, rule+": "+detail
 	return a
 }
 
-func privateAnswer(a crawl.Answer) crawl.Answer {
+func privateResult(a model.Result) model.Result {
 	a.Unasked = true
-	return skipped(a, crawl.RulePrivate, "the host has a private address, and allow_private is off")
+	return skipped(a, model.RulePrivate, "the host has a private address, and allow_private is off")
 }
 
 // headerText makes a header's value fit for a row.

@@ -3,10 +3,11 @@ package stage
 import (
 	"slices"
 
-	"weft/shared/crawl"
-	"weft/shared/store"
-	"weft/shared/warc"
-	"weft/shared/web"
+	"github.com/weftcrawl/weft/shared/frontier"
+	"github.com/weftcrawl/weft/shared/httpclient"
+	"github.com/weftcrawl/weft/shared/model"
+	"github.com/weftcrawl/weft/shared/store"
+	"github.com/weftcrawl/weft/shared/warc"
 )
 
 // archive is a segment's lasting WARC object, as it is put together.
@@ -26,28 +27,28 @@ func (j *job) newArchive() *archive {
 }
 
 // capture returns an answer to a URL as the page's record holds it.
-func (p *plan) capture(page crawl.Page, url string, r *web.Response) warc.Response {
+func (p *plan) capture(page model.Page, url string, r *httpclient.Response) warc.Response {
 	return warc.Response{
-		ID: recordID(p.id, page), URL: url, Date: page.Answer.FetchedAt, IP: r.IP, Status: r.Status,
+		ID: recordID(p.id, page), URL: url, Date: page.Result.FetchedAt, IP: r.IP, Status: r.Status,
 		Header: r.Header, Body: r.Body, Digest: warc.Digest(r.Body), Truncated: r.Truncated,
 	}
 }
 
 // requestRecord returns nil unless the crawl is for an archive.
-func (p *plan) requestRecord(answer warc.Response, r *web.Response) []byte {
+func (p *plan) requestRecord(result warc.Response, r *httpclient.Response) []byte {
 	if !p.Assets {
 		return nil
 	}
-	return warc.EncodeRequest(answer, r.Sent)
+	return warc.EncodeRequest(result, r.Sent)
 }
 
 // robotsPage keeps an answer from the way to an origin's robots.txt. Its row says nothing definite, so it
 // replaces no answer to a link to that file.
-func (p *plan) robotsPage(o *origin, r reply) crawl.Page {
-	answer := crawl.Answer{FetchedAt: r.start.UTC(), Unasked: true}
-	page := crawl.Page{
-		Link: crawl.Link{URL: crawl.RobotsURL(o.Origin), Asset: true}, Robots: true,
-		Answer: skipped(answer, crawl.RuleAsset, "kept to show the rules that the crawl obeyed"),
+func (p *plan) robotsPage(o *origin, r reply) model.Page {
+	result := model.Result{FetchedAt: r.start.UTC(), Unasked: true}
+	page := model.Page{
+		Link: model.Link{URL: frontier.RobotsURL(o.Origin), Asset: true}, Robots: true,
+		Result: skipped(result, model.RuleAsset, "kept to show the rules that the crawl obeyed"),
 	}
 	kept := p.capture(page, o.URL(), r.response)
 	page.Record, page.Request = warc.Encode(kept), p.requestRecord(kept, r.response)
@@ -58,7 +59,7 @@ func (p *plan) robotsPage(o *origin, r reply) crawl.Page {
 func (a *archive) bytes() []byte { return slices.Concat(a.records...) }
 
 // add stores a row's records. A body that another record holds becomes a revisit.
-func (a *archive) add(row *crawl.Row, fetched crawl.Page, original *crawl.Original, id string) {
+func (a *archive) add(row *model.Row, fetched model.Page, original *model.Original, id string) {
 	record := fetched.Record
 	row.Stored = record != nil
 	if record != nil && original != nil && original.Record != id {
@@ -78,11 +79,11 @@ func (a *archive) add(row *crawl.Row, fetched crawl.Page, original *crawl.Origin
 	row.Request, row.Plain, row.WARC = a.append(fetched.Request), a.append(fetched.Plain), a.append(record)
 }
 
-func (a *archive) append(record []byte) crawl.Extent {
+func (a *archive) append(record []byte) model.Extent {
 	if len(record) == 0 {
-		return crawl.Extent{}
+		return model.Extent{}
 	}
-	at := crawl.Extent{Object: a.key, Offset: a.size, Length: int64(len(record))}
+	at := model.Extent{Object: a.key, Offset: a.size, Length: int64(len(record))}
 	a.records, a.size = append(a.records, record), a.size+at.Length
 	return at
 }

@@ -5,15 +5,15 @@ import (
 	"errors"
 	"time"
 
-	"weft/shared/crawl"
-	"weft/shared/store"
+	"github.com/weftcrawl/weft/shared/frontier"
+	"github.com/weftcrawl/weft/shared/store"
 )
 
 // What one visit takes at most. Its commit must fit in a transaction.
 const (
-	maxVisitURLs   = 256
-	maxReadyChunks = 16
-	maxRetryChunks = 4
+	maxVisitURLs    = 256
+	maxReadyBatches = 16
+	maxRetryBatches = 4
 )
 
 // errCrowded means that a batch of hosts must begin one by one.
@@ -52,13 +52,13 @@ func (s *Stages) tryBegin(ctx context.Context, names []string, alone bool, into 
 	}
 	var tx store.Tx
 	var got begun
-	var written []*crawl.Host
+	var written []*frontier.Host
 	books := s.newBooks()
 	for _, h := range hosts {
-		if h.State != crawl.Queued && h.State != crawl.Parked {
+		if h.State != frontier.Queued && h.State != frontier.Parked {
 			continue
 		}
-		if work, _ := h.Next(s.now(), s.pace); work != nil && h.Inquest.Left > 0 && !alone {
+		if work, _ := h.Next(s.now(), s.policy); work != nil && h.PoisonSearch.Left > 0 && !alone {
 			got.suspects = append(got.suspects, h.Name)
 			continue
 		}
@@ -85,11 +85,11 @@ func (s *Stages) tryBegin(ctx context.Context, names []string, alone bool, into 
 }
 
 // beginAt gives the host to a visit for the first work that can start, or else schedules it.
-func (s *Stages) beginAt(ctx context.Context, h *crawl.Host, books *books) (*visit, error) {
+func (s *Stages) beginAt(ctx context.Context, h *frontier.Host, books *books) (*visit, error) {
 	for now := s.now(); ; {
-		work, _ := h.Next(now, s.pace)
+		work, _ := h.Next(now, s.policy)
 		if work == nil {
-			h.Schedule(now, s.pace)
+			h.Schedule(now, s.policy)
 			return nil, nil
 		}
 		ledger, err := books.ledger(ctx, work.Run)
@@ -104,8 +104,8 @@ func (s *Stages) beginAt(ctx context.Context, h *crawl.Host, books *books) (*vis
 		if err != nil {
 			return nil, err
 		}
-		if allowed.requests == 0 || (allowed.pages == 0 && work.Closed == "" && work.Ready[crawl.AssetLane] == 0) {
-			work.HoldUntil = now.Add(s.pace.Hold)
+		if allowed.requests == 0 || (allowed.pages == 0 && work.Closed == "" && work.Ready[frontier.AssetLane] == 0) {
+			work.HoldUntil = now.Add(s.tuning.Hold)
 			continue
 		}
 		p, err := s.plan(ledger.Run)
@@ -131,11 +131,11 @@ func (s *Stages) beginAt(ctx context.Context, h *crawl.Host, books *books) (*vis
 }
 
 // prepare gives the visit as many URLs as it has time for, and decides what it reserves.
-func (v *visit) prepare(ctx context.Context, work *crawl.Work, allowed allowance) error {
+func (v *visit) prepare(ctx context.Context, work *frontier.Work, allowed allowance) error {
 	want := maxVisitURLs
 	// Half of the usual latency, so that a host that has become quicker does not run out of URLs.
-	if gap := max(v.delay, v.spacing.Delay) + v.spacing.Latency/2; gap > 0 && v.closed == "" {
-		want = min(want, int(v.pace.Visit/gap)+2)
+	if gap := max(v.delay, v.politeness.Delay) + v.politeness.Latency/2; gap > 0 && v.closed == "" {
+		want = min(want, int(v.tuning.Visit/gap)+2)
 	}
 	v.freeListings = min(allowed.listings, max(v.plan.MaxPagesPerHost, minFreeListings)-work.Listings)
 	v.agenda.draws = work.Draws
@@ -154,47 +154,47 @@ func (v *visit) prepare(ctx context.Context, work *crawl.Work, allowed allowance
 	if allowed.quota != nil {
 		v.requests, v.day = min(v.requests, min(want, v.agenda.len())+4), allowed.quota.Day
 	}
-	if e, _, ok := v.agenda.peek(v.now(), v.lease.Reserved > 0); ok && v.inquest.Left > 0 {
+	if e, _, ok := v.agenda.peek(v.now(), v.lease.Reserved > 0); ok && v.poisonSearch.Left > 0 {
 		v.lease.Suspect = e.URL
 	}
 	return nil
 }
 
-// takeReady takes the first chunks of each ready lane: enough for the whole visit from the first
+// takeReady takes the first batches of each ready lane: enough for the whole visit from the first
 // lanes, and for the few turns of the others.
-func (v *visit) takeReady(ctx context.Context, work *crawl.Work, want int) error {
-	urls, chunks := want, maxReadyChunks
-	for i := range crawl.RetryLane {
-		name := (i + crawl.AssetLane) % crawl.RetryLane
+func (v *visit) takeReady(ctx context.Context, work *frontier.Work, want int) error {
+	urls, batches := want, maxReadyBatches
+	for i := range frontier.RetryLane {
+		name := (i + frontier.AssetLane) % frontier.RetryLane
 		lane := &v.agenda.ready[name]
 		if lane.total = work.Ready[name]; lane.total == 0 {
 			continue
 		}
-		taken, err := v.store.Chunks(ctx, work.Run, v.host.Name, name, max(chunks, 2), min(max(urls, want/8+1), lane.total))
+		taken, err := v.store.Batches(ctx, work.Run, v.host.Name, name, max(batches, 2), min(max(urls, want/8+1), lane.total))
 		if err != nil {
 			return err
 		}
 		lane.take(taken)
-		urls, chunks = urls-len(lane.entries), chunks-len(taken)
+		urls, batches = urls-len(lane.entries), batches-len(taken)
 	}
 	return nil
 }
 
 // takeRetries takes the retries that fall due while the visit lasts.
-func (v *visit) takeRetries(ctx context.Context, work *crawl.Work) error {
-	due := func(t time.Time) bool { return v.closed != "" || !t.After(v.until.Add(v.pace.RetryWait)) }
+func (v *visit) takeRetries(ctx context.Context, work *frontier.Work) error {
+	due := func(t time.Time) bool { return v.closed != "" || !t.After(v.until.Add(v.tuning.RetryWait)) }
 	if v.agenda.later = work.RetryAt; work.RetryAt.IsZero() || !due(work.RetryAt) {
 		return nil
 	}
-	const all = (maxRetryChunks + 1) * crawl.MaxChunkURLs
-	chunks, err := v.store.Chunks(ctx, work.Run, v.host.Name, crawl.RetryLane, maxRetryChunks+1, all)
+	const all = (maxRetryBatches + 1) * frontier.MaxBatchURLs
+	batches, err := v.store.Batches(ctx, work.Run, v.host.Name, frontier.RetryLane, maxRetryBatches+1, all)
 	v.agenda.later = time.Time{}
-	for i, c := range chunks {
-		if i == maxRetryChunks || !due(c.Entries[0].Due) {
-			chunks, v.agenda.later = chunks[:i], c.Entries[0].Due
+	for i, c := range batches {
+		if i == maxRetryBatches || !due(c.Entries[0].Due) {
+			batches, v.agenda.later = batches[:i], c.Entries[0].Due
 			break
 		}
 	}
-	v.agenda.takeRetries(chunks)
+	v.agenda.takeRetries(batches)
 	return err
 }

@@ -4,21 +4,22 @@ import (
 	"context"
 	"slices"
 
-	"weft/shared/crawl"
-	"weft/shared/store"
-	"weft/shared/urls"
+	"github.com/weftcrawl/weft/shared/frontier"
+	"github.com/weftcrawl/weft/shared/model"
+	"github.com/weftcrawl/weft/shared/store"
+	"github.com/weftcrawl/weft/shared/urls"
 )
 
-// blocksPerWrite leaves room for a chunk with each URL.
+// blocksPerWrite leaves room for a batch with each URL.
 const blocksPerWrite = 40
 
 // heedBlocks slows the hosts whose pages parse has found to be blocks, and puts back the URLs that
 // are to be tried through fallback_proxy.
-func (j *job) heedBlocks(ctx context.Context, pages []crawl.Page) error {
-	if j.plan.run.Kind == crawl.Reparse {
+func (j *job) heedBlocks(ctx context.Context, pages []model.Page) error {
+	if j.plan.run.Kind == model.Reparse {
 		return nil
 	}
-	pages = slices.DeleteFunc(slices.Clone(pages), func(p crawl.Page) bool { return !p.Challenged && !p.Again })
+	pages = slices.DeleteFunc(slices.Clone(pages), func(p model.Page) bool { return !p.Challenged && !p.Again })
 	for len(pages) > 0 {
 		// A visit's pages stand together.
 		host, n := urls.Host(pages[0].Link.URL), 1
@@ -33,8 +34,8 @@ func (j *job) heedBlocks(ctx context.Context, pages []crawl.Page) error {
 	return nil
 }
 
-func (j *job) heedHost(ctx context.Context, name string, pages []crawl.Page) error {
-	var woken []*crawl.Host
+func (j *job) heedHost(ctx context.Context, name string, pages []model.Page) error {
+	var woken []*frontier.Host
 	err := j.write(ctx, func(tx *store.Tx, _ int) error {
 		records, err := j.seen(ctx, pages)
 		if err != nil {
@@ -45,7 +46,7 @@ func (j *job) heedHost(ctx context.Context, name string, pages []crawl.Page) err
 			return err
 		}
 		work := hosts[0].WorkFor(j.plan.id)
-		var again []*crawl.Seen
+		var again []*model.Seen
 		for i, seen := range records {
 			if pages[i].Challenged {
 				work.Blocks++

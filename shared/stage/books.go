@@ -5,33 +5,34 @@ import (
 	"fmt"
 	"slices"
 
-	"weft/shared/crawl"
-	"weft/shared/store"
+	"github.com/weftcrawl/weft/shared/frontier"
+	"github.com/weftcrawl/weft/shared/model"
+	"github.com/weftcrawl/weft/shared/store"
 )
 
 // books holds the ledgers that one transaction reads, so that each is read once and each changed
 // shard written once.
 type books struct {
 	store   *store.Store
-	ledgers map[crawl.RunID]crawl.Ledger
+	ledgers map[model.RunID]model.Ledger
 	changed []changedShard
-	quotas  map[string]*crawl.Quota
-	domains []*crawl.Domain
-	stopped []*crawl.Run
+	quotas  map[string]*model.Quota
+	domains []*frontier.Domain
+	stopped []*model.Run
 	// from is where to start looking for a shard. It is random, to keep transactions apart.
 	from int
 }
 
 type changedShard struct {
-	run   crawl.RunID
-	shard *crawl.Shard
+	run   model.RunID
+	shard *model.Shard
 }
 
 func (s *Stages) newBooks() *books {
-	return &books{store: s.store, ledgers: map[crawl.RunID]crawl.Ledger{}, quotas: map[string]*crawl.Quota{}, from: int(s.random() >> 48)}
+	return &books{store: s.store, ledgers: map[model.RunID]model.Ledger{}, quotas: map[string]*model.Quota{}, from: int(s.random() >> 48)}
 }
 
-func (b *books) ledger(ctx context.Context, id crawl.RunID) (crawl.Ledger, error) {
+func (b *books) ledger(ctx context.Context, id model.RunID) (model.Ledger, error) {
 	if l, ok := b.ledgers[id]; ok {
 		return l, nil
 	}
@@ -44,7 +45,7 @@ func (b *books) ledger(ctx context.Context, id crawl.RunID) (crawl.Ledger, error
 
 // shard returns a shard of a run for changing. The caller has read a lease or a segment of the run,
 // so if the run has ended, that record has changed since.
-func (b *books) shard(ctx context.Context, id crawl.RunID, index int) (*crawl.Shard, error) {
+func (b *books) shard(ctx context.Context, id model.RunID, index int) (*model.Shard, error) {
 	l, err := b.ledger(ctx, id)
 	if err != nil {
 		return nil, err
@@ -58,7 +59,7 @@ func (b *books) shard(ctx context.Context, id crawl.RunID, index int) (*crawl.Sh
 }
 
 // release ends a lease's hold on its run, and adds what the visit did.
-func (b *books) release(ctx context.Context, lease crawl.Lease, did crawl.Counts) error {
+func (b *books) release(ctx context.Context, lease frontier.Lease, did model.Counts) error {
 	shard, err := b.shard(ctx, lease.Run, lease.Shard)
 	if err != nil {
 		return err
@@ -70,7 +71,7 @@ func (b *books) release(ctx context.Context, lease crawl.Lease, did crawl.Counts
 }
 
 // quota returns a source's count of requests, for changing.
-func (b *books) quota(ctx context.Context, source string) (q *crawl.Quota, err error) {
+func (b *books) quota(ctx context.Context, source string) (q *model.Quota, err error) {
 	if q = b.quotas[source]; q == nil {
 		if q, err = b.store.Quota(ctx, source); err == nil {
 			b.quotas[source] = q
@@ -80,8 +81,8 @@ func (b *books) quota(ctx context.Context, source string) (q *crawl.Quota, err e
 }
 
 // domain returns the turns of a domain, for changing.
-func (b *books) domain(ctx context.Context, name string) (*crawl.Domain, error) {
-	if i := slices.IndexFunc(b.domains, func(d *crawl.Domain) bool { return d.Name == name }); i >= 0 {
+func (b *books) domain(ctx context.Context, name string) (*frontier.Domain, error) {
+	if i := slices.IndexFunc(b.domains, func(d *frontier.Domain) bool { return d.Name == name }); i >= 0 {
 		return b.domains[i], nil
 	}
 	d, err := b.store.Domain(ctx, name)
@@ -92,13 +93,13 @@ func (b *books) domain(ctx context.Context, name string) (*crawl.Domain, error) 
 }
 
 // stop tells a run to end, unless something has already.
-func (b *books) stop(run *crawl.Run, why crawl.Ending) {
+func (b *books) stop(run *model.Run, why model.Ending) {
 	if run.Ending == "" {
 		run.Ending, b.stopped = why, append(b.stopped, run)
 	}
 }
 
-func (b *books) touch(id crawl.RunID, shard *crawl.Shard) {
+func (b *books) touch(id model.RunID, shard *model.Shard) {
 	if c := (changedShard{id, shard}); !slices.Contains(b.changed, c) {
 		b.changed = append(b.changed, c)
 	}

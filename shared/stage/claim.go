@@ -5,28 +5,29 @@ import (
 	"context"
 	"slices"
 
-	"weft/shared/crawl"
-	"weft/shared/store"
-	"weft/shared/urls"
+	"github.com/weftcrawl/weft/shared/frontier"
+	"github.com/weftcrawl/weft/shared/model"
+	"github.com/weftcrawl/weft/shared/store"
+	"github.com/weftcrawl/weft/shared/urls"
 )
 
 // claimsPerRead bounds the records that are held at once.
 const claimsPerRead = 2000
 
 // claim takes in those of the links that the run may take.
-func (j *job) claim(ctx context.Context, links []crawl.Link) error {
+func (j *job) claim(ctx context.Context, links []model.Link) error {
 	pages := map[string]bool{}
 	for _, link := range links {
 		pages[link.URL] = pages[link.URL] || !link.Asset
 	}
-	links = slices.DeleteFunc(links, func(l crawl.Link) bool { return l.Asset && pages[l.URL] })
-	slices.SortStableFunc(links, func(a, b crawl.Link) int { return cmp.Compare(urls.Host(a.URL), urls.Host(b.URL)) })
+	links = slices.DeleteFunc(links, func(l model.Link) bool { return l.Asset && pages[l.URL] })
+	slices.SortStableFunc(links, func(a, b model.Link) int { return cmp.Compare(urls.Host(a.URL), urls.Host(b.URL)) })
 	for batch := range slices.Chunk(links, claimsPerRead) {
 		claims, err := j.claimable(ctx, batch)
 		if err != nil {
 			return err
 		}
-		found := make(map[string]crawl.Link, len(batch))
+		found := make(map[string]model.Link, len(batch))
 		for _, link := range batch {
 			found[link.URL] = link
 		}
@@ -50,7 +51,7 @@ func (j *job) claim(ctx context.Context, links []crawl.Link) error {
 }
 
 // claimable reads the links' records, and returns those that the run may take, changed to say that it has.
-func (j *job) claimable(ctx context.Context, links []crawl.Link) ([]*crawl.Seen, error) {
+func (j *job) claimable(ctx context.Context, links []model.Link) ([]*model.Seen, error) {
 	list := make([]string, len(links))
 	for i, link := range links {
 		list[i] = link.URL
@@ -60,7 +61,7 @@ func (j *job) claimable(ctx context.Context, links []crawl.Link) ([]*crawl.Seen,
 	if err != nil {
 		return nil, err
 	}
-	var claims []*crawl.Seen
+	var claims []*model.Seen
 	var scope []string
 	for i, seen := range records {
 		switch {
@@ -76,24 +77,24 @@ func (j *job) claimable(ctx context.Context, links []crawl.Link) ([]*crawl.Seen,
 	return claims, j.plan.rules.Extend(ctx, scope)
 }
 
-// sortClaims puts claims in the order of the chunks that they make.
-func (j *job) sortClaims(claims []*crawl.Seen) { slices.SortStableFunc(claims, j.compareChunks) }
+// sortClaims puts claims in the order of the batches that they make.
+func (j *job) sortClaims(claims []*model.Seen) { slices.SortStableFunc(claims, j.compareBatches) }
 
-func (j *job) compareChunks(a, b *crawl.Seen) int {
+func (j *job) compareBatches(a, b *model.Seen) int {
 	asOf := j.plan.run.AsOf
-	return cmp.Or(cmp.Compare(urls.Host(a.URL), urls.Host(b.URL)), cmp.Compare(a.Lane(asOf), b.Lane(asOf)), cmp.Compare(a.Depth, b.Depth))
+	return cmp.Or(cmp.Compare(urls.Host(a.URL), urls.Host(b.URL)), cmp.Compare(frontier.LaneOf(a, asOf), frontier.LaneOf(b, asOf)), cmp.Compare(a.Depth, b.Depth))
 }
 
-// claimSome writes the first claims, as many as fit in one transaction with their chunks, their
+// claimSome writes the first claims, as many as fit in one transaction with their batches, their
 // hosts and the segment. It returns how many it has dealt with.
-func (j *job) claimSome(ctx context.Context, claims []*crawl.Seen, found map[string]crawl.Link) (n int, err error) {
-	var woken []*crawl.Host
+func (j *job) claimSome(ctx context.Context, claims []*model.Seen, found map[string]model.Link) (n int, err error) {
+	var woken []*frontier.Host
 	err = j.write(ctx, func(tx *store.Tx, attempt int) error {
 		// After conflicts, go host by host, so that one busy host does not hold up the rest.
 		n = j.fit(claims, attempt > 1)
 		some := claims[:n]
 		if attempt > 0 {
-			links := make([]crawl.Link, n)
+			links := make([]model.Link, n)
 			for i, seen := range some {
 				links[i] = found[seen.URL]
 			}
@@ -113,7 +114,7 @@ func (j *job) claimSome(ctx context.Context, claims []*crawl.Seen, found map[str
 }
 
 // fit returns how many of the claims one transaction can hold.
-func (j *job) fit(claims []*crawl.Seen, oneHost bool) int {
+func (j *job) fit(claims []*model.Seen, oneHost bool) int {
 	items, size := 1, 0
 	for i, c := range claims {
 		newHost := i == 0 || urls.Host(c.URL) != urls.Host(claims[i-1].URL)
@@ -122,23 +123,23 @@ func (j *job) fit(claims []*crawl.Seen, oneHost bool) int {
 			items += 4
 		case newHost:
 			items += 3
-		case j.compareChunks(c, claims[i-1]) != 0:
+		case j.compareBatches(c, claims[i-1]) != 0:
 			items += 2
 		default:
 			items++
 		}
-		if items > store.MaxTransactItems || size >= crawl.MaxChunkBytes || (oneHost && newHost && i > 0) {
+		if items > store.MaxTransactItems || size >= frontier.MaxBatchBytes || (oneHost && newHost && i > 0) {
 			return i
 		}
-		size += c.Entry(j.plan.run, j.plan.parsing).Size()
+		size += frontier.NewEntry(c, j.plan.run, j.plan.parsing).Size()
 	}
 	return len(claims)
 }
 
 // addClaims adds the claims, sorted by host, to a transaction. It returns the hosts that they wake.
-func (j *job) addClaims(ctx context.Context, tx *store.Tx, claims []*crawl.Seen) (woken []*crawl.Host, err error) {
+func (j *job) addClaims(ctx context.Context, tx *store.Tx, claims []*model.Seen) (woken []*frontier.Host, err error) {
 	var names []string
-	byHost := map[string][]*crawl.Seen{}
+	byHost := map[string][]*model.Seen{}
 	for _, seen := range claims {
 		name := urls.Host(seen.URL)
 		if byHost[name] == nil {
@@ -161,31 +162,31 @@ func (j *job) addClaims(ctx context.Context, tx *store.Tx, claims []*crawl.Seen)
 		woken = append(woken, j.enqueue(tx, h, byHost[h.Name])...)
 	}
 	j.segment.Counts.Claimed += len(claims)
-	j.segment.Due = j.now().Add(j.pace.ResendAfter(j.segment.Resends))
+	j.segment.Due = j.now().Add(j.tuning.ResendAfter(j.segment.Resends))
 	tx.PutSegment(j.segment)
 	return woken, nil
 }
 
-// enqueue writes a host's sorted claims, their chunks and the host. It returns the host if that wakes it.
-func (j *job) enqueue(tx *store.Tx, h *crawl.Host, claims []*crawl.Seen) (woken []*crawl.Host) {
+// enqueue writes a host's sorted claims, their batches and the host. It returns the host if that wakes it.
+func (j *job) enqueue(tx *store.Tx, h *frontier.Host, claims []*model.Seen) (woken []*frontier.Host) {
 	p := j.plan
-	var lanes [crawl.RetryLane][]crawl.Entry
+	var lanes [frontier.RetryLane][]frontier.Entry
 	for _, seen := range claims {
 		tx.PutSeen(p.id.Source, seen)
-		lane := seen.Lane(p.run.AsOf)
-		lanes[lane] = append(lanes[lane], seen.Entry(p.run, p.parsing))
+		lane := frontier.LaneOf(seen, p.run.AsOf)
+		lanes[lane] = append(lanes[lane], frontier.NewEntry(seen, p.run, p.parsing))
 	}
 	work := h.WorkFor(p.id)
 	for lane, entries := range lanes {
-		for _, c := range h.Chunks(p.id, crawl.Lane(lane), entries) {
-			tx.PutChunk(c)
+		for _, c := range h.Batches(p.id, frontier.Lane(lane), entries) {
+			tx.PutBatch(c)
 		}
 		work.Ready[lane] += len(entries)
 	}
 	work.Delay = p.Delay
-	j.segment.Counts.Assets += len(lanes[crawl.AssetLane])
-	if h.State == crawl.Idle || h.State == crawl.Parked {
-		h.Schedule(j.now(), j.pace)
+	j.segment.Counts.Assets += len(lanes[frontier.AssetLane])
+	if h.State == frontier.Idle || h.State == frontier.Parked {
+		h.Schedule(j.now(), j.policy)
 		woken = append(woken, h)
 	}
 	tx.PutHost(h)

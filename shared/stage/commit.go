@@ -6,13 +6,14 @@ import (
 	"maps"
 	"slices"
 
-	"weft/shared/bill"
-	"weft/shared/crawl"
-	"weft/shared/store"
+	"github.com/weftcrawl/weft/shared/cost"
+	"github.com/weftcrawl/weft/shared/frontier"
+	"github.com/weftcrawl/weft/shared/model"
+	"github.com/weftcrawl/weft/shared/store"
 )
 
-// maxChunksBytes is what the chunks of one transaction hold at most.
-const maxChunksBytes = 3 << 20
+// maxBatchesBytes is what the batches of one transaction hold at most.
+const maxBatchesBytes = 3 << 20
 
 // commit makes ended visits final, in one transaction for as many of a run's visits as fit.
 func (s *Stages) commit(ctx context.Context, visits []*visit) error {
@@ -20,21 +21,21 @@ func (s *Stages) commit(ctx context.Context, visits []*visit) error {
 	for len(visits) > 0 {
 		var group, rest []*visit
 		var shards []int
-		items, bodies, chunks := 2, 0, 0 // the segment and the quota
+		items, bodies, batches := 2, 0, 0 // the segment and the quota
 		for _, v := range visits {
-			n, size := 1+len(v.agenda.changes(&crawl.Host{}, v.lease.Run)), v.agenda.size()
+			n, size := 1+len(v.agenda.changes(&frontier.Host{}, v.lease.Run)), v.agenda.size()
 			if !slices.Contains(shards, v.lease.Shard) {
 				n++
 			}
 			if len(group) > 0 && (v.lease.Run != group[0].lease.Run ||
-				items+n > store.MaxTransactItems || bodies+v.bytes > s.pace.SegmentBytes || chunks+size > maxChunksBytes) {
+				items+n > store.MaxTransactItems || bodies+v.bytes > s.tuning.SegmentBytes || batches+size > maxBatchesBytes) {
 				rest = append(rest, v)
 				continue
 			}
 			group, shards = append(group, v), append(shards, v.lease.Shard)
-			items, bodies, chunks = items+n, bodies+v.bytes, chunks+size
+			items, bodies, batches = items+n, bodies+v.bytes, batches+size
 		}
-		err := s.billing(float64(len(group))/float64(len(visits)), func(used bill.Usage) error { return s.commitGroup(ctx, group, used) })
+		err := s.billing(float64(len(group))/float64(len(visits)), func(used cost.Usage) error { return s.commitGroup(ctx, group, used) })
 		errs, visits = append(errs, err), rest
 	}
 	return errors.Join(errs...)
@@ -42,8 +43,8 @@ func (s *Stages) commit(ctx context.Context, visits []*visit) error {
 
 // commitGroup stages the visits' pages. Then one transaction opens their segment, drops the used
 // URLs, adds the retries, returns the unused pages and releases the hosts. Messages go last.
-func (s *Stages) commitGroup(ctx context.Context, visits []*visit, used bill.Usage) error {
-	var segment *crawl.Segment
+func (s *Stages) commitGroup(ctx context.Context, visits []*visit, used cost.Usage) error {
+	var segment *model.Segment
 	var staged *parcel
 	return s.retry(ctx, func(int) (err error) {
 		if segment == nil {
@@ -76,7 +77,7 @@ func (s *Stages) commitGroup(ctx context.Context, visits []*visit, used bill.Usa
 
 		var tx store.Tx
 		books, now := s.newBooks(), s.now()
-		var total crawl.Counts
+		var total model.Counts
 		for i, v := range visits {
 			did := v.counts
 			if i == 0 {
@@ -90,7 +91,7 @@ func (s *Stages) commitGroup(ctx context.Context, visits []*visit, used bill.Usa
 		}
 		books.write(&tx)
 		if segment.ID != "" {
-			segment.HandTo(crawl.Parse, now, s.pace)
+			segment.HandTo(model.Parse, now, s.tuning)
 			tx.PutSegment(segment)
 		}
 		if err := s.store.Commit(ctx, &tx); err != nil {
@@ -108,36 +109,36 @@ func (s *Stages) commitGroup(ctx context.Context, visits []*visit, used bill.Usa
 }
 
 // stagePages returns the visits' segment, which has no ID if they have no pages.
-func (s *Stages) stagePages(ctx context.Context, visits []*visit) (*crawl.Segment, *parcel, error) {
-	segment, staged := &crawl.Segment{Run: visits[0].lease.Run, Kind: crawl.Pages}, &parcel{bodies: map[string][]byte{}}
+func (s *Stages) stagePages(ctx context.Context, visits []*visit) (*model.Segment, *parcel, error) {
+	segment, staged := &model.Segment{Run: visits[0].lease.Run, Kind: model.Pages}, &parcel{bodies: map[string][]byte{}}
 	for _, v := range visits {
-		staged.answers = append(staged.answers, v.pages...)
+		staged.results = append(staged.results, v.pages...)
 		maps.Copy(staged.bodies, v.bodies)
 	}
-	if len(staged.answers) == 0 {
+	if len(staged.results) == 0 {
 		return segment, nil, nil
 	}
 	segment.ID = s.newID()
 	// Staging copies the records, and must not wait: the visits' own memory is free only after it.
 	copied := s.budget.Claim()
 	defer copied.Release()
-	copied.Force(footprints(staged.answers))
-	return segment, staged, s.stageAnswers(ctx, segment, staged.answers)
+	copied.Force(footprints(staged.results))
+	return segment, staged, s.stageResults(ctx, segment, staged.results)
 }
 
 // release writes what the visit did into the host's record, which may have got new URLs meanwhile.
-func (v *visit) release(tx *store.Tx, h *crawl.Host) {
+func (v *visit) release(tx *store.Tx, h *frontier.Host) {
 	work := h.WorkFor(v.lease.Run)
 	v.agenda.write(tx, h, work)
-	if v.closed == crawl.HostDown {
+	if v.closed == model.HostDown {
 		work.Closed = v.closed
 	}
 	work.Pages += v.counts.Pages
 	work.Listings += v.counts.Listings
-	h.Spacing = v.spacing
-	h.Inquest.Survived()
+	h.Politeness = v.politeness
+	h.PoisonSearch.Survived()
 	work.Blocks -= v.blocks
 	work.Visited(v.plan.Priority)
-	h.Schedule(v.now(), v.pace)
+	h.Schedule(v.now(), v.policy)
 	tx.PutHost(h)
 }

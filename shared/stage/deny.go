@@ -6,8 +6,8 @@ import (
 	"strings"
 	"time"
 
-	"weft/shared/store"
-	"weft/shared/urls"
+	"github.com/weftcrawl/weft/shared/store"
+	"github.com/weftcrawl/weft/shared/urls"
 )
 
 // Deny stops every source from fetching the URLs that begin with a prefix, or with undo lets them

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"time"
 
-	"weft/shared/crawl"
-	"weft/shared/store"
+	"github.com/weftcrawl/weft/shared/model"
+	"github.com/weftcrawl/weft/shared/store"
 )
 
 // dueBatchesPerStep makes a step about as large as urlsPerStep does.
@@ -31,7 +31,7 @@ func (j *job) takeLeftovers(ctx context.Context) error {
 }
 
 // nextURLs reads a step's worth of all the source's URLs. The cursor is nil after the last.
-func (j *job) nextURLs(ctx context.Context) ([]*crawl.Seen, *crawl.Cursor, error) {
+func (j *job) nextURLs(ctx context.Context) ([]*model.Seen, *model.Cursor, error) {
 	records, cursor, err := j.store.ScanSeen(ctx, j.plan.id.Source, j.segment.Cursor, urlsPerStep)
 	if cursor.Part == store.SeenParts {
 		return records, nil, err
@@ -39,12 +39,12 @@ func (j *job) nextURLs(ctx context.Context) ([]*crawl.Seen, *crawl.Cursor, error
 	return records, &cursor, err
 }
 
-func (j *job) wants(seen *crawl.Seen) bool {
-	return seen.Known(j.plan.run.Started) && seen.Claimable(j.plan.run, crawl.Link{})
+func (j *job) wants(seen *model.Seen) bool {
+	return seen.Known(j.plan.run.Started) && seen.Claimable(j.plan.run, model.Link{})
 }
 
 // endIfCutShort ends the search if the run will fetch no more. What it does not claim stays due all
-// the same. But only a chunk that is left shows that it was cut short, so there must be one.
+// the same. But only a batch that is left shows that it was cut short, so there must be one.
 func (j *job) endIfCutShort(ctx context.Context) (bool, error) {
 	ledger, err := j.store.Ledger(ctx, j.plan.id)
 	if err != nil {
@@ -54,10 +54,10 @@ func (j *job) endIfCutShort(ctx context.Context) (bool, error) {
 	if !stopped || ledger.Visits() > 0 {
 		return false, nil
 	}
-	if left, err := j.store.HasChunks(ctx, j.plan.id); !left || err != nil {
+	if left, err := j.store.HasBatches(ctx, j.plan.id); !left || err != nil {
 		return false, err
 	}
-	return true, j.finishStep(ctx, crawl.Counts{}, nil, nil)
+	return true, j.finishStep(ctx, model.Counts{}, nil, nil)
 }
 
 // takeDue is takeLeftovers for an incremental run, which reads only the front of the due lists. An
@@ -82,14 +82,14 @@ func (j *job) takeDue(ctx context.Context) error {
 	if err := j.admit(ctx, &found); err != nil {
 		return err
 	}
-	return j.finishStep(ctx, crawl.Counts{}, next, func(step *store.Tx, _ *crawl.Run) { step.Join(&tx) })
+	return j.finishStep(ctx, model.Counts{}, next, func(step *store.Tx, _ *model.Run) { step.Join(&tx) })
 }
 
 // nextDue reads a step's worth of batches from the lists, each up to the first that is not wanted.
 // The cursor is nil after the last.
-func (j *job) nextDue(ctx context.Context, lists []crawl.DueList, wanted func(store.DueBatch) bool) ([]store.DueBatch, *crawl.Cursor, error) {
+func (j *job) nextDue(ctx context.Context, lists []model.DueList, wanted func(store.DueBatch) bool) ([]store.DueBatch, *model.Cursor, error) {
 	var all []store.DueBatch
-	for at := j.segment.Cursor; at.Part < len(lists); at = (crawl.Cursor{Part: at.Part + 1}) {
+	for at := j.segment.Cursor; at.Part < len(lists); at = (model.Cursor{Part: at.Part + 1}) {
 		batches, err := j.store.DueBatches(ctx, j.plan.id.Source, lists[at.Part], at.After, dueBatchesPerStep-len(all))
 		if err != nil {
 			return nil, nil, err
@@ -99,16 +99,16 @@ func (j *job) nextDue(ctx context.Context, lists []crawl.DueList, wanted func(st
 		}
 		all = append(all, batches...)
 		if len(all) == dueBatchesPerStep {
-			return all, &crawl.Cursor{Part: at.Part, After: all[len(all)-1].Place()}, nil
+			return all, &model.Cursor{Part: at.Part, After: all[len(all)-1].Place()}, nil
 		}
 	}
 	return all, nil, nil
 }
 
 // sortOutDue adds a batch's URLs that the run wants to found, and returns the entries that still hold.
-func (j *job) sortOutDue(ctx context.Context, b store.DueBatch, found *findings) (kept []crawl.DueURL, err error) {
+func (j *job) sortOutDue(ctx context.Context, b store.DueBatch, found *findings) (kept []model.DueURL, err error) {
 	due := b.URLs
-	if later := slices.IndexFunc(due, func(d crawl.DueURL) bool { return !d.DueBy(j.plan.run.AsOf) }); later >= 0 {
+	if later := slices.IndexFunc(due, func(d model.DueURL) bool { return !d.DueBy(j.plan.run.AsOf) }); later >= 0 {
 		due = due[:later]
 	}
 	records, err := j.dueRecords(ctx, due)
@@ -124,7 +124,7 @@ func (j *job) sortOutDue(ctx context.Context, b store.DueBatch, found *findings)
 	return append(kept, b.URLs[len(due):]...), err
 }
 
-func (j *job) dueRecords(ctx context.Context, due []crawl.DueURL) ([]*crawl.Seen, error) {
+func (j *job) dueRecords(ctx context.Context, due []model.DueURL) ([]*model.Seen, error) {
 	list := make([]string, len(due))
 	for i, d := range due {
 		list[i] = d.URL

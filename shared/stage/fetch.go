@@ -7,7 +7,7 @@ import (
 	"sync"
 	"time"
 
-	"weft/shared/crawl"
+	"github.com/weftcrawl/weft/shared/model"
 )
 
 const (
@@ -18,7 +18,7 @@ const (
 )
 
 // Fetch visits the tickets' hosts side by side, and returns when all the visits are committed.
-func (s *Stages) Fetch(ctx context.Context, messages []crawl.Message) error {
+func (s *Stages) Fetch(ctx context.Context, messages []model.Message) error {
 	visit, err := s.BeginFetch(ctx, messages)
 	return errors.Join(err, visit())
 }
@@ -26,7 +26,7 @@ func (s *Stages) Fetch(ctx context.Context, messages []crawl.Message) error {
 // BeginFetch leases the tickets' hosts, and returns the rest of Fetch, which must be called even
 // after an error. If ctx ends, that cuts the requests in progress short and still commits every
 // answer received.
-func (s *Stages) BeginFetch(ctx context.Context, messages []crawl.Message) (rest func() error, err error) {
+func (s *Stages) BeginFetch(ctx context.Context, messages []model.Message) (rest func() error, err error) {
 	if err := s.checkFormat(ctx); err != nil {
 		return func() error { return nil }, err
 	}
@@ -50,7 +50,7 @@ func (s *Stages) BeginFetch(ctx context.Context, messages []crawl.Message) (rest
 func (s *Stages) beginVisits(ctx context.Context, names []string, alone bool) (visit func() error, suspects []string, err error) {
 	leave := s.solo.enter(alone)
 	// Timers run at the same rate everywhere, so no request outlives its lease whatever the clocks say.
-	limit := s.pace.Lease - s.pace.Skew
+	limit := s.tuning.Lease - s.tuning.Skew
 	if deadline, ok := ctx.Deadline(); ok {
 		limit = min(limit, time.Until(deadline))
 	}
@@ -93,7 +93,7 @@ func (v *visit) leisure() time.Duration {
 	if v.bytes > 0 && v.budget.Tight() {
 		return 0
 	}
-	return min(max(v.spacing.NotBefore().Sub(v.now())/8, v.pace.Gather), 5*v.pace.Gather)
+	return min(max(v.politeness.NotBefore().Sub(v.now())/8, v.tuning.Gather), 5*v.tuning.Gather)
 }
 
 // ShortOfMemory reports whether new visits should wait until some of this process's work is done.

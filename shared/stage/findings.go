@@ -6,35 +6,35 @@ import (
 	"slices"
 	"strconv"
 
-	"weft/shared/admit"
-	"weft/shared/crawl"
+	"github.com/weftcrawl/weft/shared/admit"
+	"github.com/weftcrawl/weft/shared/model"
 )
 
 // findings is the distinct links of one step of linkextract.
 type findings struct {
-	links []crawl.Link
+	links []model.Link
 	index map[string]finding
 
-	refused []crawl.RefusedLink
-	counts  crawl.Counts
+	refused []model.RefusedLink
+	counts  model.Counts
 	// unparsed is the answers that go on as a segment of their own.
-	unparsed []crawl.Page
+	unparsed []model.Page
 }
 
 type finding struct{ at, times int }
 
 // newFindings has room for the links of the pages, or for many of them: most are repeats.
-func newFindings(pages []crawl.Page) findings {
+func newFindings(pages []model.Page) findings {
 	n := 0
 	for i := range pages {
 		n += len(pages[i].Links)
 	}
 	n = min(n, 2048)
-	return findings{links: make([]crawl.Link, 0, n), index: make(map[string]finding, n)}
+	return findings{links: make([]model.Link, 0, n), index: make(map[string]finding, n)}
 }
 
 // linkKey tells an asset from a page at the same URL, since other rules judge it.
-func linkKey(link crawl.Link) string {
+func linkKey(link model.Link) string {
 	if link.Asset {
 		return "asset " + link.URL
 	}
@@ -42,7 +42,7 @@ func linkKey(link crawl.Link) string {
 }
 
 // add keeps the best way to each URL, as a seed or else the shortest, with all that any link says about it.
-func (f *findings) add(link crawl.Link) {
+func (f *findings) add(link model.Link) {
 	if f.index == nil {
 		f.index = map[string]finding{}
 	}
@@ -63,15 +63,15 @@ func (f *findings) add(link crawl.Link) {
 	f.index[key] = entry
 }
 
-func (f *findings) times(link crawl.Link) int { return f.index[linkKey(link)].times }
+func (f *findings) times(link model.Link) int { return f.index[linkKey(link)].times }
 
-func (f *findings) refuse(link crawl.RefusedLink, times int) {
+func (f *findings) refuse(link model.RefusedLink, times int) {
 	f.refused = append(f.refused, link)
-	crawl.Tally(&f.counts.Refused, link.Rule, times)
+	model.Tally(&f.counts.Refused, link.Rule, times)
 }
 
 // refuseUnseen refuses those of the links that the source has not taken in.
-func (j *job) refuseUnseen(ctx context.Context, found *findings, links []crawl.RefusedLink) error {
+func (j *job) refuseUnseen(ctx context.Context, found *findings, links []model.RefusedLink) error {
 	list := make([]string, len(links))
 	for i, link := range links {
 		list[i] = link.URL
@@ -89,10 +89,10 @@ func (j *job) refuseUnseen(ctx context.Context, found *findings, links []crawl.R
 }
 
 // storeRefused stores the refused links that this process has not stored before in the run.
-func (j *job) storeRefused(ctx context.Context, links []crawl.RefusedLink) error {
+func (j *job) storeRefused(ctx context.Context, links []model.RefusedLink) error {
 	var keys []string
 	fresh := map[string]bool{}
-	links = slices.DeleteFunc(links, func(link crawl.RefusedLink) bool {
+	links = slices.DeleteFunc(links, func(link model.RefusedLink) bool {
 		key := link.Rule + " " + link.URL
 		if link.Rule == admit.MaxDepth {
 			key = strconv.Itoa(link.Depth) + key

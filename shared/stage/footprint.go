@@ -3,10 +3,10 @@ package stage
 import (
 	"context"
 
-	"weft/shared/crawl"
-	"weft/shared/extract"
-	"weft/shared/store"
-	"weft/shared/warc"
+	"github.com/weftcrawl/weft/shared/extract"
+	"github.com/weftcrawl/weft/shared/model"
+	"github.com/weftcrawl/weft/shared/store"
+	"github.com/weftcrawl/weft/shared/warc"
 )
 
 const (
@@ -19,30 +19,30 @@ const (
 )
 
 // footprint is the memory of a page as it stands.
-func footprint(page *crawl.Page) int {
+func footprint(page *model.Page) int {
 	return len(page.Request) + len(page.Record) + len(page.Plain) + cap(page.Content) + (4+len(page.Links)+len(page.Refused))*linkSize
 }
 
-func footprints(pages []crawl.Page) (sum int) {
+func footprints(pages []model.Page) (sum int) {
 	for i := range pages {
 		sum += footprint(&pages[i])
 	}
 	return sum
 }
 
-// stageAnswers stages a new segment's pages, and estimates what parsing them takes.
-func (s *Stages) stageAnswers(ctx context.Context, g *crawl.Segment, pages []crawl.Page) error {
+// stageResults stages a new segment's pages, and estimates what parsing them takes.
+func (s *Stages) stageResults(ctx context.Context, g *model.Segment, pages []model.Page) error {
 	g.Memory = s.parseMemory(pages)
-	return s.store.StagePages(ctx, g, store.Answers, pages)
+	return s.store.StagePages(ctx, g, store.Results, pages)
 }
 
-func (s *Stages) parseMemory(pages []crawl.Page) int {
+func (s *Stages) parseMemory(pages []model.Page) int {
 	bodies, largest := 0, 0
 	for i := range pages {
 		size := max(warc.Size(pages[i].Record), usualRatio*int(pages[i].Stored.Length))
 		bodies, largest = bodies+size, max(largest, size)
 	}
-	return footprints(pages) + outputCopies*min(bodies-largest, s.pace.SegmentBytes) + extract.MemoryBySize(largest)
+	return footprints(pages) + outputCopies*min(bodies-largest, s.tuning.SegmentBytes) + extract.MemoryBySize(largest)
 }
 
 // roomToParse waits until the step may hold what it does, and what parsing one more body takes.
@@ -51,13 +51,13 @@ func (j *job) roomToParse(ctx context.Context, in extract.Input) error {
 }
 
 // unparsed returns the answers that parse has left for another segment.
-func (j *job) unparsed(ctx context.Context, parsed []crawl.Page) ([]crawl.Page, error) {
+func (j *job) unparsed(ctx context.Context, parsed []model.Page) ([]model.Page, error) {
 	if len(parsed) == 0 || !parsed[len(parsed)-1].More {
 		return nil, nil
 	}
-	answers, err := j.store.StagedPages(ctx, j.segment, store.Answers)
+	results, err := j.store.StagedPages(ctx, j.segment, store.Results)
 	if err != nil {
 		return nil, err
 	}
-	return answers[len(parsed):], nil
+	return results[len(parsed):], nil
 }

@@ -5,20 +5,20 @@ import (
 	"slices"
 	"sync"
 
-	"weft/shared/crawl"
-	"weft/shared/store"
+	"github.com/weftcrawl/weft/shared/model"
+	"github.com/weftcrawl/weft/shared/store"
 )
 
 // parcel is what a step has staged for the next, as it was in memory.
 type parcel struct {
-	answers, parsed []crawl.Page
+	results, parsed []model.Page
 	// bodies holds, by digest, what the records of the answers would inflate to.
 	bodies map[string][]byte
 	size   int
 }
 
 func (p *parcel) measure() {
-	p.size = footprints(p.answers) + footprints(p.parsed)
+	p.size = footprints(p.results) + footprints(p.parsed)
 	for _, body := range p.bodies {
 		p.size += cap(body)
 	}
@@ -26,7 +26,7 @@ func (p *parcel) measure() {
 
 // keepLinks lets go of what linkextract does not need.
 func (p *parcel) keepLinks() {
-	p.answers = nil
+	p.results = nil
 	for i := range p.parsed {
 		p.parsed[i].Content = nil
 	}
@@ -37,10 +37,10 @@ func (p *parcel) keepLinks() {
 type handover struct {
 	mu      sync.Mutex
 	room    int
-	parcels map[crawl.Message]*parcel
+	parcels map[model.Message]*parcel
 }
 
-func (h *handover) put(m crawl.Message, p *parcel) {
+func (h *handover) put(m model.Message, p *parcel) {
 	if p == nil {
 		return
 	}
@@ -53,7 +53,7 @@ func (h *handover) put(m crawl.Message, p *parcel) {
 }
 
 // take returns nil if there is no parcel for the message.
-func (h *handover) take(m crawl.Message) *parcel {
+func (h *handover) take(m model.Message) *parcel {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	p := h.parcels[m]
@@ -64,13 +64,13 @@ func (h *handover) take(m crawl.Message) *parcel {
 	return p
 }
 
-// staged returns the segment's Answers or Parsed pages. The caller may set their fields.
-func (j *job) staged(ctx context.Context, name store.Staged) ([]crawl.Page, error) {
+// staged returns the segment's Results or Parsed pages. The caller may set their fields.
+func (j *job) staged(ctx context.Context, name store.Staged) ([]model.Page, error) {
 	switch {
 	case j.parcel == nil:
 		return j.store.StagedPages(ctx, j.segment, name)
-	case name == store.Answers:
-		return slices.Clone(j.parcel.answers), nil
+	case name == store.Results:
+		return slices.Clone(j.parcel.results), nil
 	}
 	return slices.Clone(j.parcel.parsed), nil
 }

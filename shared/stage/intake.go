@@ -5,9 +5,10 @@ import (
 	"slices"
 	"time"
 
-	"weft/shared/crawl"
-	"weft/shared/store"
-	"weft/shared/urls"
+	"github.com/weftcrawl/weft/shared/frontier"
+	"github.com/weftcrawl/weft/shared/model"
+	"github.com/weftcrawl/weft/shared/store"
+	"github.com/weftcrawl/weft/shared/urls"
 )
 
 func (j *job) takePages(ctx context.Context) error {
@@ -24,23 +25,23 @@ func (j *job) takePages(ctx context.Context) error {
 	}
 	var scope []string
 	for _, page := range pages {
-		from, a := page.Link, page.Answer
-		if j.plan.run.Kind == crawl.Reparse {
+		from, a := page.Link, page.Result
+		if j.plan.run.Kind == model.Reparse {
 			// The page's own links were dealt with when it was fetched. New rules can only add sequels.
-			page.Links, page.Refused = slices.DeleteFunc(page.Links, func(l crawl.Link) bool { return l.Part == 0 && l.After == "" }), nil
+			page.Links, page.Refused = slices.DeleteFunc(page.Links, func(l model.Link) bool { return l.Part == 0 && l.After == "" }), nil
 		}
 		if from.Seed && a.Definite() && !a.Unasked {
 			scope = append(scope, answeredScope(from.URL, a)...)
 		}
-		if a.Outcome == crawl.Redirect {
+		if a.Outcome == model.Redirect {
 			to := from
 			to.URL, to.Via, to.Hops, to.Aside, to.Modified = a.RedirectTo, from.URL, from.Hops+1, false, time.Time{}
 			found.add(to)
 		}
-		robotsURL := crawl.RobotsURL(urls.Origin(from.URL))
+		robotsURL := frontier.RobotsURL(urls.Origin(from.URL))
 		for _, raw := range page.Sitemaps {
 			if url, err := urls.Location(robotsURL, raw); err == nil {
-				found.add(crawl.Link{URL: urls.Without(url, j.plan.params), Via: robotsURL, Depth: from.Depth + 1, Listing: true})
+				found.add(model.Link{URL: urls.Without(url, j.plan.params), Via: robotsURL, Depth: from.Depth + 1, Listing: true})
 			}
 		}
 		for _, link := range page.Links {
@@ -52,14 +53,14 @@ func (j *job) takePages(ctx context.Context) error {
 			found.refuse(link, 1)
 		}
 	}
-	return j.takeIn(ctx, &found, scope, nil, store.Answers, store.Parsed)
+	return j.takeIn(ctx, &found, scope, nil, store.Results, store.Parsed)
 }
 
 // answeredScope returns the scope keys that a seed's answer adds: where it redirects, and the folder
 // that it is in, unless it has turned out to be a folder itself.
-func answeredScope(seed string, a crawl.Answer) []string {
+func answeredScope(seed string, a model.Result) []string {
 	var keys []string
-	if a.Outcome == crawl.Redirect {
+	if a.Outcome == model.Redirect {
 		if keys = urls.SeedKeys(a.RedirectTo); urls.SamePlace(seed, a.RedirectTo) {
 			return keys
 		}
@@ -82,7 +83,7 @@ func (j *job) takeSeeds(ctx context.Context) error {
 	var found findings
 	var scope []string
 	for _, url := range list {
-		found.add(crawl.Link{URL: url, Seed: true})
+		found.add(model.Link{URL: url, Seed: true})
 		scope = append(append(scope, urls.SeedKeys(url)...), urls.OriginKey(url))
 	}
 	return j.takeIn(ctx, &found, scope, j.nextPart(), store.SeedsPart(part))

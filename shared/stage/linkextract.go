@@ -5,32 +5,32 @@ import (
 	"slices"
 	"strings"
 
-	"weft/shared/admit"
-	"weft/shared/crawl"
-	"weft/shared/store"
+	"github.com/weftcrawl/weft/shared/admit"
+	"github.com/weftcrawl/weft/shared/model"
+	"github.com/weftcrawl/weft/shared/store"
 )
 
 // linkExtract takes in the segment's next links, and closes it after the last.
 func (j *job) linkExtract(ctx context.Context) error {
 	switch j.segment.Kind {
-	case crawl.Seeds:
+	case model.Seeds:
 		return j.takeSeeds(ctx)
-	case crawl.Leftovers:
+	case model.Leftovers:
 		return j.takeLeftovers(ctx)
-	case crawl.Refusals:
+	case model.Refusals:
 		return j.takeRefusals(ctx)
-	case crawl.Stored:
+	case model.Stored:
 		return j.takeStored(ctx)
-	case crawl.Due:
+	case model.Due:
 		return j.takeDue(ctx)
-	case crawl.Withdrawals:
+	case model.Withdrawals:
 		return j.withdrawRefused(ctx)
-	case crawl.Losses:
+	case model.Losses:
 		return j.judgeLosses(ctx)
-	case crawl.Counting:
-		return j.takeCensus(ctx)
-	case crawl.Closing:
-		return j.closeCensus(ctx)
+	case model.Counting:
+		return j.countURLs(ctx)
+	case model.Closing:
+		return j.closeStats(ctx)
 	default:
 		return j.takePages(ctx)
 	}
@@ -47,9 +47,9 @@ func (j *job) takeRefusals(ctx context.Context) error {
 			found.add(link.Link)
 		}
 	}
-	var next *crawl.Cursor
+	var next *model.Cursor
 	if after != "" {
-		next = &crawl.Cursor{After: after}
+		next = &model.Cursor{After: after}
 	}
 	return j.takeIn(ctx, &found, nil, next)
 }
@@ -59,7 +59,7 @@ func RefusedByPage(rule string) bool { return rule == RuleNofollow || rule == "s
 
 // takeIn is a step of linkextract: it widens the scope, judges the links, claims the unseen ones,
 // stores the refused ones and finishes the step. Only then does it let go of the step's staged objects.
-func (j *job) takeIn(ctx context.Context, found *findings, scope []string, next *crawl.Cursor, staged ...store.Staged) error {
+func (j *job) takeIn(ctx context.Context, found *findings, scope []string, next *model.Cursor, staged ...store.Staged) error {
 	if err := j.plan.rules.Extend(ctx, scope); err != nil {
 		return err
 	}
@@ -68,12 +68,12 @@ func (j *job) takeIn(ctx context.Context, found *findings, scope []string, next 
 	}
 
 	kind := j.segment.Kind
-	if kind == crawl.Pages || kind == crawl.Seeds {
+	if kind == model.Pages || kind == model.Seeds {
 		if err := j.storeRefused(ctx, found.refused); err != nil {
 			return err
 		}
 	} else {
-		found.counts = crawl.Counts{} // the run that first met these links counted them
+		found.counts = model.Counts{} // the run that first met these links counted them
 	}
 	if err := j.sendPages(ctx, found.unparsed, found.counts, next, func() {}); err != nil {
 		return err
@@ -88,16 +88,16 @@ func (j *job) takeIn(ctx context.Context, found *findings, scope []string, next 
 
 // admit judges the links that were found, claims those that pass, and adds the others to the refused ones.
 func (j *job) admit(ctx context.Context, found *findings) error {
-	links := slices.DeleteFunc(found.links, func(l crawl.Link) bool { return l.Plain() && j.plan.met.has(linkKey(l)) })
+	links := slices.DeleteFunc(found.links, func(l model.Link) bool { return l.Plain() && j.plan.met.has(linkKey(l)) })
 	refusals, err := j.plan.rules.Judge(ctx, links, j.now())
 	if err != nil {
 		return err
 	}
 	// A link that is too deep leaves nothing out if a shorter path has led to its URL.
-	var admitted []crawl.Link
-	var tooDeep []crawl.RefusedLink
+	var admitted []model.Link
+	var tooDeep []model.RefusedLink
 	for i, link := range links {
-		switch refused := (crawl.RefusedLink{Link: link, Rule: refusals[i].Rule, Detail: refusals[i].Detail}); refused.Rule {
+		switch refused := (model.RefusedLink{Link: link, Rule: refusals[i].Rule, Detail: refusals[i].Detail}); refused.Rule {
 		case "":
 			if n := found.times(link); n > 1 {
 				link.Links = max(link.Links, n)
@@ -116,16 +116,16 @@ func (j *job) admit(ctx context.Context, found *findings) error {
 }
 
 // sendPages finishes a step, and opens a segment for its pages if it has any. update may change the step's own segment.
-func (j *job) sendPages(ctx context.Context, pages []crawl.Page, counts crawl.Counts, next *crawl.Cursor, update func()) error {
+func (j *job) sendPages(ctx context.Context, pages []model.Page, counts model.Counts, next *model.Cursor, update func()) error {
 	root, _, _ := strings.Cut(j.segment.ID, "-")
-	part := &crawl.Segment{Run: j.plan.id, ID: root + "-" + digest(j.segment.ID, j.segment.Kind, j.segment.Cursor), Kind: crawl.Pages}
+	part := &model.Segment{Run: j.plan.id, ID: root + "-" + digest(j.segment.ID, j.segment.Kind, j.segment.Cursor), Kind: model.Pages}
 	if len(pages) > 0 {
-		if err := j.stageAnswers(ctx, part, pages); err != nil {
+		if err := j.stageResults(ctx, part, pages); err != nil {
 			return err
 		}
 	}
-	part.HandTo(crawl.Parse, j.now(), j.pace)
-	err := j.finishStep(ctx, counts, next, func(tx *store.Tx, _ *crawl.Run) {
+	part.HandTo(model.Parse, j.now(), j.tuning)
+	err := j.finishStep(ctx, counts, next, func(tx *store.Tx, _ *model.Run) {
 		update()
 		if len(pages) > 0 {
 			tx.PutSegment(part)

@@ -5,17 +5,17 @@ import (
 	"strconv"
 	"strings"
 
-	"weft/shared/config"
-	"weft/shared/crawl"
-	"weft/shared/extract"
-	"weft/shared/urls"
+	"github.com/weftcrawl/weft/shared/config"
+	"github.com/weftcrawl/weft/shared/extract"
+	"github.com/weftcrawl/weft/shared/model"
+	"github.com/weftcrawl/weft/shared/urls"
 )
 
 // RuleNofollow refuses a link that its page asks crawlers not to follow.
 const RuleNofollow = "nofollow"
 
 // listLinks sorts a document's links into those to judge and those that the page itself rules out.
-func (p *plan) listLinks(page *crawl.Page, doc *extract.Document) {
+func (p *plan) listLinks(page *model.Page, doc *extract.Document) {
 	from := page.Link
 	// Being named as a sitemap or a feed has cost a step already, so its entries add none.
 	depth := from.Depth + 1
@@ -33,7 +33,7 @@ func (p *plan) listLinks(page *crawl.Page, doc *extract.Document) {
 	page.Links = slices.Grow(page.Links, len(doc.Links)+1)
 	p.listSequels(page, doc)
 	for _, l := range doc.Links {
-		link := crawl.Link{URL: urls.Without(l.URL, p.params), Depth: depth, Hint: l.Priority, Modified: l.Modified}
+		link := model.Link{URL: urls.Without(l.URL, p.params), Depth: depth, Hint: l.Priority, Modified: l.Modified}
 		switch l.Kind {
 		case extract.Feed:
 			if !p.Sitemaps {
@@ -46,7 +46,7 @@ func (p *plan) listLinks(page *crawl.Page, doc *extract.Document) {
 		case extract.Image:
 			if p.Assets {
 				// The page needs it even if the scope refuses it as content.
-				page.Links = append(page.Links, crawl.Link{URL: link.URL, Depth: from.Depth, Asset: true})
+				page.Links = append(page.Links, model.Link{URL: link.URL, Depth: from.Depth, Asset: true})
 			}
 		case extract.Asset:
 			link.Asset, link.Depth = true, from.Depth
@@ -55,29 +55,29 @@ func (p *plan) listLinks(page *crawl.Page, doc *extract.Document) {
 			page.Yield.Links++
 		}
 		if farm.Rule != "" && urls.Host(link.URL) != urls.Host(from.URL) {
-			page.Refused = append(page.Refused, crawl.RefusedLink{Link: link, Rule: farm.Rule, Detail: farm.Detail})
+			page.Refused = append(page.Refused, model.RefusedLink{Link: link, Rule: farm.Rule, Detail: farm.Detail})
 		} else {
 			page.Links = append(page.Links, link)
 		}
 	}
 	for _, url := range doc.Nofollow {
-		if link := (crawl.Link{URL: urls.Without(url, p.params), Depth: depth}); link.URL != page.Answer.Next {
-			page.Refused = append(page.Refused, crawl.RefusedLink{Link: link, Rule: RuleNofollow, Detail: "the linking page asks crawlers not to follow it"})
+		if link := (model.Link{URL: urls.Without(url, p.params), Depth: depth}); link.URL != page.Result.Next {
+			page.Refused = append(page.Refused, model.RefusedLink{Link: link, Rule: RuleNofollow, Detail: "the linking page asks crawlers not to follow it"})
 		}
 	}
 }
 
 // listSequels adds the article's next page and the list's next number, neither of which adds depth.
-func (p *plan) listSequels(page *crawl.Page, doc *extract.Document) {
+func (p *plan) listSequels(page *model.Page, doc *extract.Document) {
 	from := page.Link
-	if doc.Next != "" && page.Answer.Outcome == crawl.OK {
-		page.Answer.Next = urls.Without(doc.Next, p.params)
-		page.Links = append(page.Links, crawl.Link{URL: page.Answer.Next, Depth: from.Depth, Part: from.Part + 1})
+	if doc.Next != "" && page.Result.Outcome == model.OK {
+		page.Result.Next = urls.Without(doc.Next, p.params)
+		page.Links = append(page.Links, model.Link{URL: page.Result.Next, Depth: from.Depth, Part: from.Part + 1})
 	}
 	// A site that ignores the parameter, or repeats its last page, gives the same records again.
 	if p.Paginate.Param != "" && (from.Seed || from.After != "") && len(doc.Records) > 0 && digest(doc.Records) != from.After {
 		if url, err := urls.Canonical(nextNumber(from.URL, p.Paginate)); err == nil {
-			page.Links = append(page.Links, crawl.Link{URL: url, Depth: from.Depth, After: digest(doc.Records)})
+			page.Links = append(page.Links, model.Link{URL: url, Depth: from.Depth, After: digest(doc.Records)})
 		}
 	}
 }

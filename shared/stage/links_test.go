@@ -3,7 +3,7 @@ package stage
 import (
 	"testing"
 
-	"weft/shared/config"
+	"github.com/weftcrawl/weft/shared/config"
 )
 
 func TestNextNumber(t *testing.T) {

@@ -7,12 +7,13 @@ import (
 	"slices"
 	"strings"
 
-	"weft/shared/crawl"
-	"weft/shared/extract"
-	"weft/shared/fresh"
-	"weft/shared/neardup"
-	"weft/shared/store"
-	"weft/shared/urls"
+	"github.com/weftcrawl/weft/shared/extract"
+	"github.com/weftcrawl/weft/shared/fresh"
+	"github.com/weftcrawl/weft/shared/model"
+	"github.com/weftcrawl/weft/shared/neardup"
+	"github.com/weftcrawl/weft/shared/outage"
+	"github.com/weftcrawl/weft/shared/store"
+	"github.com/weftcrawl/weft/shared/urls"
 )
 
 const (
@@ -27,14 +28,14 @@ const (
 var requestID = regexp.MustCompile(`[\w.:-]{6,}\d[\w.:-]*|[\w.:-]*\d[\w.:-]{6,}`)
 
 // summarize returns what a parsed page's URL keeps of its text.
-func summarize(page *crawl.Page, doc *extract.Document) crawl.TextSummary {
-	summary := crawl.TextSummary{Size: len(doc.Text), SignIn: doc.SignIn}
+func summarize(page *model.Page, doc *extract.Document) model.TextSummary {
+	summary := model.TextSummary{Size: len(doc.Text), SignIn: doc.SignIn}
 	text := doc.Text
 	switch {
 	case len(doc.Records) > 0:
 		return summary
 	case text == "":
-		text = page.Answer.Digest
+		text = page.Result.Digest
 	case len(text) <= maxErrorPage:
 		path := urls.PathQuery(page.Link.URL)
 		if len(path) > 1 && !strings.Contains(doc.Title, path) && strings.Contains(text, path) {
@@ -42,10 +43,10 @@ func summarize(page *crawl.Page, doc *extract.Document) crawl.TextSummary {
 		}
 		text = withoutRequestIDs(text)
 	}
-	hasher := fresh.NewHasher(page.Answer.FetchedAt)
+	hasher := fresh.NewHasher(page.Result.FetchedAt)
 	hasher.Add(text)
 	summary.Hash, _, _ = strings.Cut(hasher.Sum(), ".")
-	summary.Sketch = neardup.Print(page.Print).Sketch()
+	summary.Sketch = neardup.Fingerprint(page.Fingerprint).Sketch()
 	return summary
 }
 
@@ -62,27 +63,27 @@ func withoutRequestIDs(text string) string {
 
 // setLossesAside takes the answers that would cost a good page its content out of a parsed segment.
 // They stay pending until the run has seen enough of their host. fetched is the pages before parsing.
-func (j *job) setLossesAside(ctx context.Context, fetched, pages []crawl.Page, counts *crawl.Counts) error {
+func (j *job) setLossesAside(ctx context.Context, fetched, pages []model.Page, counts *model.Counts) error {
 	judged := len(pages) > 0 && pages[0].Outage.Loss.Kind != ""
-	if j.plan.id.Number == 1 || j.plan.run.Kind == crawl.Reparse || judged {
+	if j.plan.id.Number == 1 || j.plan.run.Kind == model.Reparse || judged {
 		return nil
 	}
 	records, err := j.seen(ctx, pages)
 	if err != nil {
 		return err
 	}
-	var aside []crawl.Page
-	reports := map[string]*crawl.LossReport{}
+	var aside []model.Page
+	reports := map[string]*outage.Report{}
 	for i, seen := range records {
 		page := &pages[i]
-		if !seen.Good() || !page.Answer.Definite() || !j.awaits(seen) {
+		if !seen.Good() || !page.Result.Definite() || !j.awaits(seen) {
 			continue
 		}
 		host := urls.Host(seen.URL)
 		if reports[host] == nil {
-			reports[host] = &crawl.LossReport{}
+			reports[host] = &outage.Report{}
 		}
-		report, loss := reports[host], seen.LossIn(page)
+		report, loss := reports[host], outage.LossIn(seen, page)
 		report.Looked++
 		if seen.Held() && !loss.Again {
 			report.Returned++
@@ -93,8 +94,8 @@ func (j *job) setLossesAside(ctx context.Context, fetched, pages []crawl.Page, c
 		report.Losses = append(report.Losses, loss)
 		fetched[i].Outage.Loss = loss
 		aside = append(aside, fetched[i])
-		*page = crawl.Page{Link: page.Link, Sitemaps: page.Sitemaps, Answer: crawl.Answer{
-			Outcome: crawl.Pending, Reason: "its answer waits until the run shows whether the host is in an outage",
+		*page = model.Page{Link: page.Link, Sitemaps: page.Sitemaps, Result: model.Result{
+			Outcome: model.Pending, Reason: "its answer waits until the run shows whether the host is in an outage",
 		}}
 	}
 	var tx store.Tx
@@ -113,11 +114,11 @@ func (j *job) setLossesAside(ctx context.Context, fetched, pages []crawl.Page, c
 }
 
 // awaits reports whether the run has claimed the URL, and has no final answer for it.
-func (j *job) awaits(seen *crawl.Seen) bool { return seen.Waiting && seen.Run == j.plan.id.Number }
+func (j *job) awaits(seen *model.Seen) bool { return seen.Waiting && seen.Run == j.plan.id.Number }
 
 // openVerdicts starts a round of verdicts, on the pages that the run has set aside since the last.
-func (s *Stages) openVerdicts(ctx context.Context, run *crawl.Run, aside int) error {
-	segment := &crawl.Segment{Run: run.ID, ID: s.newID(), Kind: crawl.Losses, Aside: crawl.Aside{Round: run.Round}}
+func (s *Stages) openVerdicts(ctx context.Context, run *model.Run, aside int) error {
+	segment := &model.Segment{Run: run.ID, ID: s.newID(), Kind: model.Losses, Aside: model.Aside{Round: run.Round}}
 	run.Round, run.Judged = run.Round+1, aside
 	return s.openLastStep(ctx, run, segment)
 }
@@ -129,7 +130,7 @@ func (j *job) judgeLosses(ctx context.Context) error {
 	if err := j.store.DeleteAside(ctx, j.plan.id, at.Round, at.Sent); err != nil {
 		return err
 	}
-	var pages []crawl.Page
+	var pages []model.Page
 	for _, id := range at.Chosen {
 		some, err := j.store.Aside(ctx, j.plan.id, at.Round, id)
 		// The URLs of pages that have expired stay pending.
@@ -146,12 +147,12 @@ func (j *job) judgeLosses(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	var next *crawl.Cursor
+	var next *model.Cursor
 	if len(chosen)+len(at.Chosen) > 0 {
-		next = &crawl.Cursor{Part: j.segment.Cursor.Part + 1, After: slices.Max(append([]string{after}, chosen...))}
+		next = &model.Cursor{Part: j.segment.Cursor.Part + 1, After: slices.Max(append([]string{after}, chosen...))}
 	}
-	err = j.sendPages(ctx, pages, crawl.Counts{}, next, func() {
-		j.segment.Aside = crawl.Aside{Round: at.Round, Chosen: chosen, Sent: at.Chosen}
+	err = j.sendPages(ctx, pages, model.Counts{}, next, func() {
+		j.segment.Aside = model.Aside{Round: at.Round, Chosen: chosen, Sent: at.Chosen}
 	})
 	if err == nil && next == nil {
 		_, err = j.Finish(ctx, j.plan.id)
@@ -160,12 +161,12 @@ func (j *job) judgeLosses(ctx context.Context) error {
 }
 
 // applyVerdicts returns the pages that the run still awaits, as their hosts' verdicts leave them.
-func (j *job) applyVerdicts(ctx context.Context, pages []crawl.Page) (judged []crawl.Page, err error) {
+func (j *job) applyVerdicts(ctx context.Context, pages []model.Page) (judged []model.Page, err error) {
 	records, err := j.seen(ctx, pages)
 	if err != nil {
 		return nil, err
 	}
-	verdicts := map[string]*crawl.Verdict{}
+	verdicts := map[string]*outage.Verdict{}
 	for i, page := range pages {
 		if !j.awaits(records[i]) {
 			continue
@@ -185,7 +186,7 @@ func (j *job) applyVerdicts(ctx context.Context, pages []crawl.Page) (judged []c
 }
 
 // verdict weighs a host's losses once in a round, since a large host's reports are many.
-func (j *job) verdict(ctx context.Context, host string) (*crawl.Verdict, error) {
+func (j *job) verdict(ctx context.Context, host string) (*outage.Verdict, error) {
 	known, err := j.store.Verdict(ctx, j.segment, host)
 	if err != nil || known.Exists() {
 		return known, err
@@ -194,11 +195,11 @@ func (j *job) verdict(ctx context.Context, host string) (*crawl.Verdict, error) 
 	if err != nil {
 		return nil, err
 	}
-	habits, err := j.store.Habits(ctx, j.plan.id.Source, []string{host})
+	hostStats, err := j.store.HostStats(ctx, j.plan.id.Source, []string{host})
 	if err != nil {
 		return nil, err
 	}
-	verdict := crawl.NewVerdict(host, report, habits[host].Habits)
+	verdict := outage.NewVerdict(host, report, hostStats[host].HostStats)
 	var tx store.Tx
 	tx.PutVerdict(j.segment, host, &verdict)
 	_, err = j.store.CommitEach(ctx, &tx)

@@ -4,9 +4,9 @@ import (
 	"context"
 	"errors"
 
-	"weft/shared/crawl"
-	"weft/shared/seeds"
-	"weft/shared/store"
+	"github.com/weftcrawl/weft/shared/model"
+	"github.com/weftcrawl/weft/shared/seeds"
+	"github.com/weftcrawl/weft/shared/store"
 )
 
 const (
@@ -54,14 +54,14 @@ func (o *opening) stageStored(ctx context.Context) error {
 	if o.segment.Parts > 0 {
 		return nil
 	}
-	var part []crawl.Page
+	var part []model.Page
 	var size int64
 	flush := func() error {
-		err := o.store.StagePages(ctx, store.StoredPart(o.segment, o.segment.Parts), store.Answers, part)
+		err := o.store.StagePages(ctx, store.StoredPart(o.segment, o.segment.Parts), store.Results, part)
 		o.segment.Parts, part, size = o.segment.Parts+1, part[:0], 0
 		return errors.Join(err, ctx.Err())
 	}
-	err := o.Stored(func(page crawl.Page) error {
+	err := o.Stored(func(page model.Page) error {
 		if part, size = append(part, page), size+page.Stored.Length; len(part) < storedPerPart && size < storedBytes {
 			return nil
 		}
@@ -76,13 +76,13 @@ func (o *opening) stageStored(ctx context.Context) error {
 // takeStored opens the next part of a reparse as a segment of its own.
 func (j *job) takeStored(ctx context.Context) error {
 	part := store.StoredPart(j.segment, j.segment.Cursor.Part)
-	pages, err := j.store.StagedPages(ctx, part, store.Answers)
+	pages, err := j.store.StagedPages(ctx, part, store.Results)
 	if err != nil {
 		return err
 	}
 	part.Memory = j.parseMemory(pages)
-	part.HandTo(crawl.Parse, j.now(), j.pace)
-	err = j.finishStep(ctx, crawl.Counts{Claimed: len(pages)}, j.nextPart(), func(tx *store.Tx, _ *crawl.Run) { tx.PutSegment(part) })
+	part.HandTo(model.Parse, j.now(), j.tuning)
+	err = j.finishStep(ctx, model.Counts{Claimed: len(pages)}, j.nextPart(), func(tx *store.Tx, _ *model.Run) { tx.PutSegment(part) })
 	if err == nil {
 		j.send(ctx, part.Message())
 	}
@@ -90,9 +90,9 @@ func (j *job) takeStored(ctx context.Context) error {
 }
 
 // nextPart returns the cursor of the segment's next staged part, or nil after the last.
-func (j *job) nextPart() *crawl.Cursor {
+func (j *job) nextPart() *model.Cursor {
 	if n := j.segment.Cursor.Part + 1; n < j.segment.Parts {
-		return &crawl.Cursor{Part: n}
+		return &model.Cursor{Part: n}
 	}
 	return nil
 }

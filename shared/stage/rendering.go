@@ -4,27 +4,28 @@ import (
 	"context"
 	"errors"
 
-	"weft/shared/config"
-	"weft/shared/crawl"
-	"weft/shared/extract"
-	"weft/shared/render"
-	"weft/shared/urls"
-	"weft/shared/warc"
+	"github.com/weftcrawl/weft/shared/browser"
+	"github.com/weftcrawl/weft/shared/config"
+	"github.com/weftcrawl/weft/shared/extract"
+	"github.com/weftcrawl/weft/shared/frontier"
+	"github.com/weftcrawl/weft/shared/model"
+	"github.com/weftcrawl/weft/shared/urls"
+	"github.com/weftcrawl/weft/shared/warc"
 )
 
 // renderedPrefix turns a page's URL into the target of the WARC record with its DOM.
 const renderedPrefix = "urn:rendered:"
 
-func (p *plan) renders(e crawl.Entry, plain warc.Response) bool {
+func (p *plan) renders(e frontier.Entry, plain warc.Response) bool {
 	return !e.Asset && !e.Aside && (p.Render == config.RenderAlways || (p.Render == config.RenderAuto && extract.NeedsScript(inputOf(e.URL, plain))))
 }
 
 // render runs a page's scripts, and makes the DOM its body. The host's delay runs from the end of that.
 func (v *visit) render(ctx context.Context, r *reply, request call, plain warc.Response) {
-	result, err := (*render.Result)(nil), errors.New("this stack has no render function; deploy it with -c render=true")
+	result, err := (*browser.Result)(nil), errors.New("this stack has no render function; deploy it with -c render=true")
 	if v.home.Renderer != nil {
 		cookies, _ := request.Jar.Save()
-		result, err = v.home.Renderer.Render(ctx, render.Page{
+		result, err = v.home.Renderer.Render(ctx, browser.Page{
 			URL: request.URL, Header: plain.Header, Body: plain.Body, Settings: v.requestSettings(v.plan, v.fallback),
 			Robots: request.robots, Seeded: request.Secrets, Keys: request.Keys, Private: request.Private, Cookies: cookies, Denied: v.denials,
 		})
@@ -32,14 +33,14 @@ func (v *visit) render(ctx context.Context, r *reply, request call, plain warc.R
 	page := &r.page
 	if r.end = v.now(); err != nil {
 		if r.cancelled = ctx.Err() != nil; !r.cancelled {
-			r.fault = &crawl.Fault{Kind: crawl.ServerError, Reason: "render: " + headerText(err.Error())}
-			page.Answer.Outcome, page.Answer.Reason, page.Answer.Digest = crawl.Failed, r.fault.Reason, ""
+			r.fault = &frontier.Fault{Kind: frontier.ServerError, Reason: "render: " + headerText(err.Error())}
+			page.Result.Outcome, page.Result.Reason, page.Result.Digest = model.Failed, r.fault.Reason, ""
 		}
 		return
 	}
 	r.extra, r.size = result.Requests, r.size+len(result.HTML)
 	if result.Navigated != "" {
-		page.Links = append(page.Links, crawl.Link{URL: urls.Without(result.Navigated, v.plan.params), Depth: page.Link.Depth + 1})
+		page.Links = append(page.Links, model.Link{URL: urls.Without(result.Navigated, v.plan.params), Depth: page.Link.Depth + 1})
 	}
 	dom := plain
 	dom.URL, dom.Body, dom.Digest = renderedPrefix+plain.URL, result.HTML, warc.Digest(result.HTML)
@@ -48,5 +49,5 @@ func (v *visit) render(ctx context.Context, r *reply, request call, plain warc.R
 	plain.ID = warc.ID("plain " + plain.ID)
 	page.Request = v.plan.requestRecord(plain, r.response)
 	// The same shell can show other content next time, so its validators say nothing.
-	page.Plain, page.Record, page.Answer.Digest, page.Validators = warc.Encode(plain), warc.Encode(dom), dom.Digest, crawl.Validators{}
+	page.Plain, page.Record, page.Result.Digest, page.Validators = warc.Encode(plain), warc.Encode(dom), dom.Digest, model.Validators{}
 }

@@ -9,10 +9,11 @@ import (
 	"strings"
 	"time"
 
-	"weft/shared/budget"
-	"weft/shared/crawl"
-	"weft/shared/seeds"
-	"weft/shared/web"
+	"github.com/weftcrawl/weft/shared/budget"
+	"github.com/weftcrawl/weft/shared/frontier"
+	"github.com/weftcrawl/weft/shared/httpclient"
+	"github.com/weftcrawl/weft/shared/model"
+	"github.com/weftcrawl/weft/shared/seeds"
 )
 
 // serverPatience is a wait for memory after which a server may have given up on its answer.
@@ -21,18 +22,18 @@ const serverPatience = 5 * time.Second
 // reply is what one request came to.
 type reply struct {
 	// response is nil if no answer came.
-	response   *web.Response
+	response   *httpclient.Response
 	err        error
 	start, end time.Time
 	latency    time.Duration
 	// fault is set if another try may go better.
-	fault *crawl.Fault
+	fault *frontier.Fault
 	// cancelled is set if the request was cut short from our side, which costs no try.
 	cancelled bool
 
 	// The rest is set for a page.
-	entry   crawl.Entry
-	page    crawl.Page
+	entry   frontier.Entry
+	page    model.Page
 	listing bool
 	// bounce is set if the page set a cookie and redirected to itself.
 	bounce bool
@@ -46,7 +47,7 @@ type reply struct {
 
 // call is a request with the gap to wait if a kept connection turns out dead after it went out.
 type call struct {
-	web.Request
+	httpclient.Request
 	gap time.Duration
 	// robots is the text of the origin's robots.txt, if a browser may need it.
 	robots []byte
@@ -61,7 +62,7 @@ func (v *visit) call(url string, o *origin, keys []seeds.Key) call {
 	}
 	memory := v.budget.Claim()
 	v.claims = append(v.claims, memory)
-	return call{web.Request{URL: url, Keys: keys, Secrets: o.seeded, Private: o.seeded && v.home.TrustSeeds, Jar: v.jar}, v.spacing.Delay, o.text, memory}
+	return call{httpclient.Request{URL: url, Keys: keys, Secrets: o.seeded, Private: o.seeded && v.home.TrustSeeds, Jar: v.jar}, v.politeness.Delay, o.text, memory}
 }
 
 // ask makes one request.
@@ -77,7 +78,7 @@ func (v *visit) ask(ctx context.Context, request call) reply {
 		return limit(status, header, head)
 	}
 	request.Pause = func() {
-		_ = crawl.Sleep(ctx, request.gap) // an ended ctx also ends the request
+		_ = model.Sleep(ctx, request.gap) // an ended ctx also ends the request
 		r.start = v.now()
 	}
 	client, err := v.client(ctx, v.plan, v.fallback)
@@ -96,34 +97,34 @@ func (v *visit) ask(ctx context.Context, request call) reply {
 var quotaWords = regexp.MustCompile(`(?i)quota|(daily|hourly|monthly|rate)[ _-]?limit[ _-]?(is |was |has been )?(exceeded|reached)`)
 
 // faultOf says whether a request is worth another try, and what it shows about the host.
-func faultOf(response *web.Response, err error, now time.Time) *crawl.Fault {
+func faultOf(response *httpclient.Response, err error, now time.Time) *frontier.Fault {
 	switch {
-	case errors.Is(err, web.ErrPrivate), errors.Is(err, web.ErrTooLarge):
+	case errors.Is(err, httpclient.ErrPrivate), errors.Is(err, httpclient.ErrTooLarge):
 		return nil
-	case errors.Is(err, web.ErrEncoding):
-		return &crawl.Fault{Kind: crawl.ServerError, Reason: err.Error()}
+	case errors.Is(err, httpclient.ErrEncoding):
+		return &frontier.Fault{Kind: frontier.ServerError, Reason: err.Error()}
 	case err != nil:
-		return &crawl.Fault{Kind: crawl.Outage, Reason: err.Error()}
+		return &frontier.Fault{Kind: frontier.Outage, Reason: err.Error()}
 	}
 	status := response.Status
-	f := &crawl.Fault{Reason: statusReason(status)}
+	f := &frontier.Fault{Reason: statusReason(status)}
 	// APIs report a used-up quota with 403 too. An HTML page may use such words for any reason.
 	spent := response.Header.Get("X-RateLimit-Remaining") == "0" ||
 		(status >= 400 && !strings.Contains(response.Header.Get("Content-Type"), "html") && quotaWords.Match(response.Body))
 	switch {
 	case spent && (status == http.StatusTooManyRequests || status == http.StatusForbidden):
-		f.Kind, f.Reason = crawl.QuotaSpent, f.Reason+" (quota used up)"
+		f.Kind, f.Reason = frontier.QuotaSpent, f.Reason+" (quota used up)"
 	case status == http.StatusTooManyRequests:
-		f.Kind = crawl.RateLimit
+		f.Kind = frontier.RateLimit
 	case status == http.StatusServiceUnavailable:
-		f.Kind = crawl.Overload
+		f.Kind = frontier.Overload
 	case status == http.StatusBadGateway, status == http.StatusGatewayTimeout, status >= 520 && status <= 530:
-		f.Kind = crawl.Outage
+		f.Kind = frontier.Outage
 	case status == http.StatusPartialContent:
 		// No request has a Range header, so this is a broken cache, and its body is not the page.
-		f.Kind, f.Reason = crawl.ServerError, f.Reason+" that was not asked for"
+		f.Kind, f.Reason = frontier.ServerError, f.Reason+" that was not asked for"
 	case status >= 500, status == http.StatusRequestTimeout, status == http.StatusTooEarly:
-		f.Kind = crawl.ServerError
+		f.Kind = frontier.ServerError
 	default:
 		return nil
 	}

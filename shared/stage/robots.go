@@ -5,12 +5,13 @@ import (
 	"errors"
 	"net/http"
 
-	"weft/shared/admit"
-	"weft/shared/config"
-	"weft/shared/crawl"
-	"weft/shared/robots"
-	"weft/shared/urls"
-	"weft/shared/web"
+	"github.com/weftcrawl/weft/shared/admit"
+	"github.com/weftcrawl/weft/shared/config"
+	"github.com/weftcrawl/weft/shared/frontier"
+	"github.com/weftcrawl/weft/shared/httpclient"
+	"github.com/weftcrawl/weft/shared/model"
+	"github.com/weftcrawl/weft/shared/robots"
+	"github.com/weftcrawl/weft/shared/urls"
 )
 
 const (
@@ -21,7 +22,7 @@ const (
 
 // origin is what a visit knows of one origin.
 type origin struct {
-	crawl.Robots
+	frontier.Robots
 	// rules is set once robots.txt is read.
 	rules *robots.Rules
 	// text is kept only for a browser.
@@ -46,12 +47,12 @@ func (v *visit) origin(ctx context.Context, name string) (*origin, error) {
 			return nil, err
 		}
 		if o.Robots = *record; !o.Current(v.plan.id.Number, v.fallback, v.now()) {
-			o.Robots = crawl.Robots{Origin: name, Run: v.plan.id.Number, Fallback: v.fallback}
+			o.Robots = frontier.Robots{Origin: name, Run: v.plan.id.Number, Fallback: v.fallback}
 		}
 		v.plan.learn(&o, text)
 	}
 	var err error
-	if o.seeded, err = v.plan.rules.SeedOrigin(ctx, crawl.RobotsURL(name)); err != nil {
+	if o.seeded, err = v.plan.rules.SeedOrigin(ctx, frontier.RobotsURL(name)); err != nil {
 		return nil, err
 	}
 	v.origins[name] = &o
@@ -60,7 +61,7 @@ func (v *visit) origin(ctx context.Context, name string) (*origin, error) {
 
 // learn compiles the rules of a robots.txt that is read, and keeps them for later visits.
 func (p *plan) learn(o *origin, text []byte) {
-	if o.State == crawl.RobotsRead {
+	if o.State == frontier.RobotsRead {
 		o.Body, o.rules = nil, robots.Parse(text, p.Agent())
 		if p.Render != config.RenderNever {
 			o.text = text
@@ -70,16 +71,16 @@ func (p *plan) learn(o *origin, text []byte) {
 }
 
 // refuse returns the answer for a URL that may not be asked for, now or at all.
-func (o *origin) refuse(url string) (crawl.Answer, bool) {
-	a := crawl.Answer{Outcome: crawl.Pending, Reason: "robots.txt: " + o.Trouble, Unasked: true}
+func (o *origin) refuse(url string) (model.Result, bool) {
+	a := model.Result{Outcome: model.Pending, Reason: "robots.txt: " + o.Trouble, Unasked: true}
 	switch o.State {
-	case crawl.RobotsPrivate:
-		a = privateAnswer(a)
-	case crawl.RobotsFailed:
-		a.Outcome = crawl.Failed
-	case crawl.RobotsRead:
+	case frontier.RobotsPrivate:
+		a = privateResult(a)
+	case frontier.RobotsFailed:
+		a.Outcome = model.Failed
+	case frontier.RobotsRead:
 		allowed, rule := o.rules.Check(url)
-		a.Outcome, a.Reason = crawl.Disallowed, "robots.txt: "+headerText(rule)
+		a.Outcome, a.Reason = model.Disallowed, "robots.txt: "+headerText(rule)
 		return a, !allowed
 	}
 	return a, true
@@ -108,8 +109,8 @@ func (v *visit) askRobots(ctx, writes context.Context, o *origin) (moved bool, e
 		return false, nil
 	}
 	if r.fault != nil {
-		v.spacing.Trouble = "robots.txt: " + r.fault.Reason
-		v.spacing.Quiet(r.end, r.fault.RetryAfter)
+		v.politeness.Trouble = "robots.txt: " + r.fault.Reason
+		v.politeness.Quiet(r.end, r.fault.RetryAfter)
 	}
 	return true, v.takeRobots(writes, o, at, r)
 }
@@ -117,24 +118,24 @@ func (v *visit) askRobots(ctx, writes context.Context, o *origin) (moved bool, e
 // adoptRobots finishes a robots.txt that redirects to another origin's, if the run has read that one.
 func (v *visit) adoptRobots(ctx context.Context, o *origin) (bool, error) {
 	name := urls.Origin(o.URL())
-	if name == o.Origin || o.URL() != crawl.RobotsURL(name) {
+	if name == o.Origin || o.URL() != frontier.RobotsURL(name) {
 		return false, nil
 	}
 	record, text, err := v.store.Robots(ctx, v.plan.id.Source, name)
-	if err != nil || record.State != crawl.RobotsRead || !record.Current(v.plan.id.Number, v.fallback, v.now()) {
+	if err != nil || record.State != frontier.RobotsRead || !record.Current(v.plan.id.Number, v.fallback, v.now()) {
 		return false, err
 	}
-	o.State = crawl.RobotsRead
+	o.State = frontier.RobotsRead
 	return true, v.saveRobots(ctx, o, text)
 }
 
 // takeRobots saves what a reply from the origin at means for o. If it is at's own robots.txt, it
 // serves both, so that file is asked for once.
 func (v *visit) takeRobots(ctx context.Context, o, at *origin, r reply) error {
-	shared := at != o && o.URL() == crawl.RobotsURL(at.Origin)
+	shared := at != o && o.URL() == frontier.RobotsURL(at.Origin)
 	text := v.followRobots(o, r)
-	if shared && o.State == crawl.RobotsRead {
-		at.State = crawl.RobotsRead
+	if shared && o.State == frontier.RobotsRead {
+		at.State = frontier.RobotsRead
 		if err := v.saveRobots(ctx, at, text); err != nil {
 			return err
 		}
@@ -163,24 +164,24 @@ func (v *visit) fetchRobots(ctx context.Context, o *origin, request call) reply 
 // followRobots applies RFC 9309 to a reply, and returns the rules' text if that is what it held.
 func (v *visit) followRobots(o *origin, r reply) []byte {
 	switch {
-	case errors.Is(r.err, web.ErrPrivate):
-		o.State = crawl.RobotsPrivate
+	case errors.Is(r.err, httpclient.ErrPrivate):
+		o.State = frontier.RobotsPrivate
 	case r.fault != nil:
-		limit := crawl.MaxTries
-		if errors.Is(r.err, web.ErrNoSuchHost) || errors.Is(r.err, web.ErrCertificate) {
+		limit := frontier.MaxTries
+		if errors.Is(r.err, httpclient.ErrNoSuchHost) || errors.Is(r.err, httpclient.ErrCertificate) {
 			limit = hopelessTries
 		}
 		o.Tries++
 		v.robotsFailed(o, *r.fault, o.Tries, limit)
 	case succeeded(r.response.Status):
-		o.State = crawl.RobotsRead
+		o.State = frontier.RobotsRead
 		return r.response.Body
 	case redirects(r.response.Status) && o.Hops < maxRobotsRedirects && followable(r.response.Location):
 		o.Next = r.response.Location
 		o.Hops++
 	default:
 		// The file is unavailable, which allows everything.
-		o.State = crawl.RobotsRead
+		o.State = frontier.RobotsRead
 	}
 	return nil
 }
@@ -189,10 +190,10 @@ func followable(url string) bool {
 	return url != "" && len(url) <= urls.MaxLength && len(urls.Host(url)) <= admit.MaxHostName
 }
 
-func (v *visit) robotsFailed(o *origin, f crawl.Fault, tries, limit int) {
+func (v *visit) robotsFailed(o *origin, f frontier.Fault, tries, limit int) {
 	o.Trouble, o.RetryAt = f.Reason, v.now().Add(f.Backoff(tries, v.jitter()))
 	if tries >= limit {
-		o.State = crawl.RobotsFailed
+		o.State = frontier.RobotsFailed
 	}
 }
 

@@ -7,21 +7,21 @@ import (
 	"slices"
 	"time"
 
-	"weft/shared/config"
-	"weft/shared/crawl"
-	"weft/shared/seeds"
-	"weft/shared/store"
+	"github.com/weftcrawl/weft/shared/config"
+	"github.com/weftcrawl/weft/shared/model"
+	"github.com/weftcrawl/weft/shared/seeds"
+	"github.com/weftcrawl/weft/shared/store"
 )
 
 // SeedSchedule starts the recrawl that a source's schedule calls for. A run that is still going is
 // not doubled. The run waits a random while first, so that sources with one schedule do not start together.
 func (s *Stages) SeedSchedule(ctx context.Context, source string, settings config.Settings) error {
-	spread := 5 * s.pace.Resend
+	spread := 5 * s.tuning.Resend
 	if schedule, err := config.ParseSchedule(settings.Schedule); err == nil {
 		spread = min(spread, schedule.Period(s.now())/10)
 	}
 	in := Seeds{
-		Source: source, Settings: settings, Kind: crawl.Recrawl, Name: source + "/schedule", Edition: digest(settings.Seeds),
+		Source: source, Settings: settings, Kind: model.Recrawl, Name: source + "/schedule", Edition: digest(settings.Seeds),
 		scheduled: true, wait: time.Duration(s.jitter() * float64(spread)),
 	}
 	if list := settings.Seeds; len(list) > 0 {
@@ -60,8 +60,8 @@ func (s *Stages) Review(ctx context.Context, settings func(source string) (confi
 	if err != nil {
 		return nil, err
 	}
-	sources = slices.DeleteFunc(sources, func(source *crawl.Source) bool { return source.Paused || source.Runs == 0 })
-	var ids []crawl.RunID
+	sources = slices.DeleteFunc(sources, func(source *model.Source) bool { return source.Paused || source.Runs == 0 })
+	var ids []model.RunID
 	for _, source := range sources {
 		ids = append(ids, source.LastRun(), source.LastRun().Before())
 	}
@@ -78,7 +78,7 @@ func (s *Stages) Review(ctx context.Context, settings func(source string) (confi
 		}
 		current, err := settings(source.Name)
 		overdue := err == nil && last.Overdue(current.Schedule, s.now())
-		h := Health{Source: source.Name, Silent: overdue || ended.Audit.Result == crawl.Failure || ended.Audit.Has(crawl.FlagEmpty, crawl.FlagOutage) || ended.Audit.Usual > 0}
+		h := Health{Source: source.Name, Silent: overdue || ended.Audit.Result == model.Failure || ended.Audit.Has(model.FlagEmpty, model.FlagOutage) || ended.Audit.Usual > 0}
 		h.Stale, h.Oldest = ended.Staleness(s.now())
 		if all = append(all, h); overdue {
 			errs = append(errs, s.reportOverdue(ctx, source, last, current))
@@ -87,8 +87,8 @@ func (s *Stages) Review(ctx context.Context, settings func(source string) (confi
 	return all, errors.Join(errs...)
 }
 
-func (s *Stages) reportOverdue(ctx context.Context, source *crawl.Source, last *crawl.Run, settings config.Settings) error {
-	if source.Overdue == source.Runs || settings.Door.Notify == "" || !slices.Contains(settings.NotifyOn, config.NotifyOverdue) {
+func (s *Stages) reportOverdue(ctx context.Context, source *model.Source, last *model.Run, settings config.Settings) error {
+	if source.Overdue == source.Runs || settings.Credentials.Notify == "" || !slices.Contains(settings.NotifyOn, config.NotifyOverdue) {
 		return nil
 	}
 	text := fmt.Sprintf("weft: source %s is overdue. Its schedule is %s, and its last run started at %s.",

@@ -5,10 +5,10 @@ import (
 	"errors"
 	"fmt"
 
-	"weft/shared/bill"
-	"weft/shared/budget"
-	"weft/shared/crawl"
-	"weft/shared/store"
+	"github.com/weftcrawl/weft/shared/budget"
+	"github.com/weftcrawl/weft/shared/cost"
+	"github.com/weftcrawl/weft/shared/model"
+	"github.com/weftcrawl/weft/shared/store"
 )
 
 // errOvertaken means that another copy of the stage has finished the step.
@@ -18,7 +18,7 @@ var errOvertaken = errors.New("the segment has moved on")
 type job struct {
 	*Stages
 	plan    *plan
-	segment *crawl.Segment
+	segment *model.Segment
 	// parcel is nil unless this process has made the segment, and done each step on it once.
 	parcel *parcel
 	memory *budget.Claim
@@ -28,7 +28,7 @@ type job struct {
 
 // Handle runs parse, dedup or linkextract on a message's segment. A message for a segment that has
 // moved on is dropped.
-func (s *Stages) Handle(ctx context.Context, m crawl.Message) error {
+func (s *Stages) Handle(ctx context.Context, m model.Message) error {
 	if err := s.checkFormat(ctx); err != nil {
 		return err
 	}
@@ -46,7 +46,7 @@ func (s *Stages) Handle(ctx context.Context, m crawl.Message) error {
 	if j.plan, err = s.plan(run); err != nil {
 		return err
 	}
-	if m.Stage == crawl.Parse {
+	if m.Stage == model.Parse {
 		// A death is held against whatever the process was doing, so a suspect has it to itself.
 		defer s.solo.enter(segment.Resends >= suspectResends)()
 	}
@@ -54,11 +54,11 @@ func (s *Stages) Handle(ctx context.Context, m crawl.Message) error {
 		return err
 	}
 	switch m.Stage {
-	case crawl.Parse:
+	case model.Parse:
 		err = j.parse(ctx)
-	case crawl.Dedup:
+	case model.Dedup:
 		err = j.dedup(ctx)
-	case crawl.LinkExtract:
+	case model.LinkExtract:
 		err = j.linkExtract(ctx)
 	default:
 		err = errors.New("no such stage")
@@ -66,7 +66,7 @@ func (s *Stages) Handle(ctx context.Context, m crawl.Message) error {
 	if errors.Is(err, store.ErrNotFound) {
 		// Unless another copy has closed the segment, its objects are gone for good. Its URLs stay
 		// pending, for the next run.
-		if err = j.finishStep(ctx, crawl.Counts{}, nil, nil); err == nil {
+		if err = j.finishStep(ctx, model.Counts{}, nil, nil); err == nil {
 			s.log.Error("a segment's staged objects are gone; its URLs stay pending", "source", m.Run.Source, "segment", m.Segment)
 		}
 	}
@@ -100,13 +100,13 @@ func (j *job) write(ctx context.Context, build func(tx *store.Tx, attempt int) e
 }
 
 // handTo passes the segment on to the next stage, whose step will hold so many bytes.
-func (j *job) handTo(ctx context.Context, next crawl.Stage, memory int, counts crawl.Counts) error {
-	err := j.billing(1, func(used bill.Usage) error {
+func (j *job) handTo(ctx context.Context, next model.Stage, memory int, counts model.Counts) error {
+	err := j.billing(1, func(used cost.Usage) error {
 		counts.Usage = used
 		return j.write(ctx, func(tx *store.Tx, _ int) error {
 			j.segment.Memory = memory
 			j.segment.Counts.Add(counts)
-			j.segment.HandTo(next, j.now(), j.pace)
+			j.segment.HandTo(next, j.now(), j.tuning)
 			tx.PutSegment(j.segment)
 			return nil
 		})
@@ -120,9 +120,9 @@ func (j *job) handTo(ctx context.Context, next crawl.Stage, memory int, counts c
 
 // finishStep adds the segment's counts to its run. With a cursor the segment goes on from there.
 // With none it goes on as its next kind, or closes. also, if given, adds to the transaction.
-func (j *job) finishStep(ctx context.Context, counts crawl.Counts, next *crawl.Cursor, also func(*store.Tx, *crawl.Run)) error {
+func (j *job) finishStep(ctx context.Context, counts model.Counts, next *model.Cursor, also func(*store.Tx, *model.Run)) error {
 	closes := next == nil && len(j.segment.Then) == 0
-	var added crawl.Counts
+	var added model.Counts
 	build := func(tx *store.Tx, _ int) error {
 		g, books := j.segment, j.newBooks()
 		shard, err := books.shard(ctx, g.Run, books.from)
@@ -143,14 +143,14 @@ func (j *job) finishStep(ctx context.Context, counts crawl.Counts, next *crawl.C
 		case next != nil:
 			g.Cursor = *next
 		default:
-			g.Kind, g.Then, g.Cursor = g.Then[0], g.Then[1:], crawl.Cursor{}
+			g.Kind, g.Then, g.Cursor = g.Then[0], g.Then[1:], model.Cursor{}
 		}
-		g.Counts = crawl.Counts{}
-		g.HandTo(crawl.LinkExtract, j.now(), j.pace)
+		g.Counts = model.Counts{}
+		g.HandTo(model.LinkExtract, j.now(), j.tuning)
 		tx.PutSegment(g)
 		return nil
 	}
-	err := j.billing(1, func(used bill.Usage) error {
+	err := j.billing(1, func(used cost.Usage) error {
 		counts.Usage = used
 		return j.write(ctx, build)
 	})

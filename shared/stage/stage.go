@@ -14,15 +14,17 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/weftcrawl/weft/shared/frontier"
+
 	lru "github.com/hashicorp/golang-lru/v2"
 
-	"weft/shared/bill"
-	"weft/shared/budget"
-	"weft/shared/config"
-	"weft/shared/crawl"
-	"weft/shared/extract"
-	"weft/shared/render"
-	"weft/shared/store"
+	"github.com/weftcrawl/weft/shared/browser"
+	"github.com/weftcrawl/weft/shared/budget"
+	"github.com/weftcrawl/weft/shared/config"
+	"github.com/weftcrawl/weft/shared/cost"
+	"github.com/weftcrawl/weft/shared/extract"
+	"github.com/weftcrawl/weft/shared/model"
+	"github.com/weftcrawl/weft/shared/store"
 )
 
 // Home is what the stages need from the place where they run.
@@ -30,19 +32,23 @@ type Home struct {
 	Tables store.Tables
 	Bucket store.Bucket
 	Queue  store.Queue
-	Pace   crawl.Pace
-	// Door turns the headers, params and so on of a run's record into those to send, with their secrets.
-	Door func(ctx context.Context, stored config.Door) (config.Door, error)
+	Tuning model.Tuning
+	// Credentials turns the headers, params and so on of a run's record into those to send, with their secrets.
+	Credentials func(ctx context.Context, stored config.Credentials) (config.Credentials, error)
 	// TrustSeeds lets requests to a seed's own origin reach a private address.
 	TrustSeeds bool
+	// Expires is set where the tables and the bucket delete what is past its retention.
+	Expires bool
+	// OnlySource names the one source that this process crawls, or is "" if it crawls them all.
+	OnlySource string
 
 	// The rest is optional.
-	Renderer render.Renderer
+	Renderer browser.Renderer
 	Meter    Meter
 	// Counted is told what each final step has added to a run's counts.
-	Counted   func(crawl.RunID, crawl.Counts)
+	Counted   func(model.RunID, model.Counts)
 	Log       *slog.Logger
-	Clock     crawl.Clock
+	Clock     model.Clock
 	Rand      rand.Source
 	Transport http.RoundTripper
 	Parse     func(extract.Input, extract.Options) (*extract.Document, error)
@@ -51,19 +57,19 @@ type Home struct {
 // Meter counts what a home is charged for. The stages move its count into the runs that they work on.
 type Meter interface {
 	// Take returns what has been used since it was last called.
-	Take() bill.Usage
+	Take() cost.Usage
 	// Return gives back what could not be booked.
-	Return(bill.Usage)
+	Return(cost.Usage)
 }
 
 // billing calls book with what this process has used and not yet booked to a run.
-func (s *Stages) billing(share float64, book func(bill.Usage) error) error {
+func (s *Stages) billing(share float64, book func(cost.Usage) error) error {
 	if s.home.Meter == nil {
-		return book(bill.Usage{})
+		return book(cost.Usage{})
 	}
 	all := s.home.Meter.Take()
-	s.home.Meter.Return(bill.Usage{}.Plus(all, 1-share))
-	used := bill.Usage{}.Plus(all, share)
+	s.home.Meter.Return(cost.Usage{}.Plus(all, 1-share))
+	used := cost.Usage{}.Plus(all, share)
 	err := book(used)
 	if err != nil {
 		s.home.Meter.Return(used)
@@ -75,11 +81,12 @@ func (s *Stages) billing(share float64, book func(bill.Usage) error) error {
 // is only a cache.
 type Stages struct {
 	home     Home
-	pace     crawl.Pace
-	now      crawl.Clock
+	policy   frontier.Policy
+	tuning   model.Tuning
+	now      model.Clock
 	log      *slog.Logger
 	store    *store.Store
-	plans    *lru.Cache[crawl.RunID, *plan]
+	plans    *lru.Cache[model.RunID, *plan]
 	ending   gatherer
 	solo     *solo
 	handover handover
@@ -103,17 +110,17 @@ func New(home Home) *Stages {
 		home.Parse = extract.Parse
 	}
 	if home.Counted == nil {
-		home.Counted = func(crawl.RunID, crawl.Counts) {}
+		home.Counted = func(model.RunID, model.Counts) {}
 	}
 	if home.Rand == nil {
 		home.Rand = rand.NewPCG(rand.Uint64(), rand.Uint64())
 	}
-	plans, _ := lru.NewWithEvict(cachedPlans, func(_ crawl.RunID, p *plan) { p.close() }) // fails only on a size under 1
+	plans, _ := lru.NewWithEvict(cachedPlans, func(_ model.RunID, p *plan) { p.close() }) // fails only on a size under 1
 	return &Stages{
-		home: home, pace: home.Pace, now: home.Clock, log: home.Log,
+		home: home, policy: frontier.Policy{Tuning: home.Tuning, OnlySource: home.OnlySource}, tuning: home.Tuning, now: home.Clock, log: home.Log,
 		store: store.New(home.Tables, home.Bucket), plans: plans, solo: newSolo(), dice: rand.New(home.Rand),
-		budget:   budget.New(home.Pace.Memory),
-		handover: handover{room: home.Pace.Handover, parcels: map[crawl.Message]*parcel{}},
+		budget:   budget.New(home.Tuning.Memory),
+		handover: handover{room: home.Tuning.Handoff, parcels: map[model.Message]*parcel{}},
 	}
 }
 
@@ -150,14 +157,14 @@ func (s *Stages) retry(ctx context.Context, attempt func(n int) error) error {
 		if !errors.Is(err, store.ErrConflict) || n == maxAttempts {
 			return err
 		}
-		if err := crawl.Sleep(ctx, time.Duration(s.jitter()*float64(200*time.Microsecond<<min(n, 10)))); err != nil {
+		if err := model.Sleep(ctx, time.Duration(s.jitter()*float64(200*time.Microsecond<<min(n, 10)))); err != nil {
 			return err
 		}
 	}
 }
 
 // send passes on messages. They are only hints, so a failure is left to the sweep.
-func (s *Stages) send(ctx context.Context, messages ...crawl.Message) {
+func (s *Stages) send(ctx context.Context, messages ...model.Message) {
 	if len(messages) == 0 {
 		return
 	}
@@ -167,8 +174,8 @@ func (s *Stages) send(ctx context.Context, messages ...crawl.Message) {
 }
 
 // tickets returns the tickets that the hosts call for, once they are written.
-func tickets(hosts ...*crawl.Host) []crawl.Message {
-	var messages []crawl.Message
+func tickets(hosts ...*frontier.Host) []model.Message {
+	var messages []model.Message
 	for _, h := range hosts {
 		if m, ok := h.Ticket(); ok {
 			messages = append(messages, m)

@@ -6,8 +6,9 @@ import (
 	"slices"
 	"time"
 
-	"weft/shared/crawl"
-	"weft/shared/store"
+	"github.com/weftcrawl/weft/shared/frontier"
+	"github.com/weftcrawl/weft/shared/model"
+	"github.com/weftcrawl/weft/shared/store"
 )
 
 // Sweep is the only recovery: it wakes overdue hosts, sends stuck segments on again, ends finished
@@ -47,14 +48,14 @@ func (s *Stages) sweep(ctx context.Context, all bool) error {
 		by = by.AddDate(100, 0, 0)
 	}
 	var errs []error
-	var runs []*crawl.Run
+	var runs []*model.Run
 	err := s.store.Overdue(ctx, by, func(o store.Overdue) error {
 		errs = append(errs, s.wakeHosts(ctx, o.Hosts, by, all), s.resendSegments(ctx, o.Segments, by))
 		runs = append(runs, o.Runs...)
 		return ctx.Err()
 	})
 	for _, run := range runs {
-		if s.pace.Only != "" && s.pace.Only != run.ID.Source {
+		if s.policy.OnlySource != "" && s.policy.OnlySource != run.ID.Source {
 			continue
 		}
 		// A process that resumes a run decides itself when that ends.
@@ -77,39 +78,39 @@ const (
 )
 
 // busy reports whether a run that has work at the host is visiting a whole batch of others.
-func (b *books) busy(ctx context.Context, h *crawl.Host) bool {
-	return slices.ContainsFunc(h.Work, func(w *crawl.Work) bool {
+func (b *books) busy(ctx context.Context, h *frontier.Host) bool {
+	return slices.ContainsFunc(h.Work, func(w *frontier.Work) bool {
 		l, err := b.ledger(ctx, w.Run)
 		return err == nil && l.Visits() >= busyVisits
 	})
 }
 
-func (s *Stages) wakeHosts(ctx context.Context, hosts []*crawl.Host, by time.Time, all bool) error {
+func (s *Stages) wakeHosts(ctx context.Context, hosts []*frontier.Host, by time.Time, all bool) error {
 	var tx store.Tx
-	var written, unchanged []*crawl.Host
+	var written, unchanged []*frontier.Host
 	var errs []error
 	books := s.newBooks()
 	for _, h := range hosts {
 		was := h.State
 		switch {
-		case was == crawl.Idle || h.WakeAt.After(by):
+		case was == frontier.Idle || h.WakeAt.After(by):
 			continue
-		case was == crawl.Visiting:
+		case was == frontier.Visiting:
 			errs = append(errs, s.endLease(ctx, h))
 			continue
-		case was == crawl.Queued && !all && h.Resends < patientResends && books.busy(ctx, h):
+		case was == frontier.Queued && !all && h.Resends < patientResends && books.busy(ctx, h):
 			// Its ticket most likely waits its turn, and a copy would take another host's place in a batch.
 			h.Resends += putOff
-			h.Schedule(s.now(), s.pace)
+			h.Schedule(s.now(), s.policy)
 			if tx.PutHost(h); h.State != was {
 				written = append(written, h)
 			}
 			continue
-		case was == crawl.Queued && !all:
+		case was == frontier.Queued && !all:
 			h.Resends++
 		}
 		// A queue would take the same ticket for a repeat, unless the host has a new version.
-		if h.Schedule(s.now(), s.pace); all && h.State == was {
+		if h.Schedule(s.now(), s.policy); all && h.State == was {
 			unchanged = append(unchanged, h)
 		} else {
 			tx.PutHost(h)
@@ -123,7 +124,7 @@ func (s *Stages) wakeHosts(ctx context.Context, hosts []*crawl.Host, by time.Tim
 }
 
 // endLease frees a host whose visit has died, and gives its pages back to its run.
-func (s *Stages) endLease(ctx context.Context, h *crawl.Host) error {
+func (s *Stages) endLease(ctx context.Context, h *frontier.Host) error {
 	lease := h.Lease
 	return s.retry(ctx, func(attempt int) error {
 		if attempt > 0 {
@@ -134,14 +135,14 @@ func (s *Stages) endLease(ctx context.Context, h *crawl.Host) error {
 			h = hosts[0]
 		}
 		var tx store.Tx
-		if lease.Run != (crawl.RunID{}) {
+		if lease.Run != (model.RunID{}) {
 			books := s.newBooks()
-			if err := books.release(ctx, lease, crawl.Counts{}); err != nil {
+			if err := books.release(ctx, lease, model.Counts{}); err != nil {
 				return err
 			}
 			books.write(&tx)
 		}
-		h.Abandon(s.now(), s.pace)
+		h.Abandon(s.now(), s.policy)
 		tx.PutHost(h)
 		if err := s.store.Commit(ctx, &tx); err != nil {
 			return err
@@ -151,15 +152,15 @@ func (s *Stages) endLease(ctx context.Context, h *crawl.Host) error {
 	})
 }
 
-func (s *Stages) resendSegments(ctx context.Context, segments []*crawl.Segment, by time.Time) error {
+func (s *Stages) resendSegments(ctx context.Context, segments []*model.Segment, by time.Time) error {
 	var tx store.Tx
-	var messages []crawl.Message
+	var messages []model.Message
 	for _, g := range segments {
-		if g.Due.After(by) || (s.pace.Only != "" && s.pace.Only != g.Run.Source) {
+		if g.Due.After(by) || (s.policy.OnlySource != "" && s.policy.OnlySource != g.Run.Source) {
 			continue
 		}
 		g.Resends++
-		g.Due = s.now().Add(s.pace.ResendAfter(g.Resends))
+		g.Due = s.now().Add(s.tuning.ResendAfter(g.Resends))
 		tx.PutSegment(g)
 		messages = append(messages, g.Message())
 	}

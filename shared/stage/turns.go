@@ -4,8 +4,8 @@ import (
 	"context"
 	"time"
 
-	"weft/shared/crawl"
-	"weft/shared/urls"
+	"github.com/weftcrawl/weft/shared/frontier"
+	"github.com/weftcrawl/weft/shared/urls"
 )
 
 const (
@@ -17,9 +17,9 @@ const (
 
 // bookTurn gives the visit a turn in its domain, if it needs one. If it reports false, the host has been
 // put in the domain's line.
-func (v *visit) bookTurn(ctx context.Context, books *books, work *crawl.Work, now time.Time) (bool, error) {
+func (v *visit) bookTurn(ctx context.Context, books *books, work *frontier.Work, now time.Time) (bool, error) {
 	h := v.host
-	places, waited := crawl.Places(h.Name, v.plan.PerDomain), !h.InLineUntil.IsZero()
+	places, waited := frontier.Places(h.Name, v.plan.PerDomain), !h.InLineUntil.IsZero()
 	h.InLineUntil = time.Time{}
 	if places == 0 || v.delay == 0 || v.closed != "" {
 		return true, nil
@@ -28,16 +28,16 @@ func (v *visit) bookTurn(ctx context.Context, books *books, work *crawl.Work, no
 	if err != nil {
 		return false, err
 	}
-	spacing := v.spacing
-	spacing.Adopt(now, v.pace.Skew)
-	earliest := now.Add(max(spacing.NotBefore().Sub(now), 0))
+	politeness := v.politeness
+	politeness.Adopt(now, v.tuning.Skew)
+	earliest := now.Add(max(politeness.NotBefore().Sub(now), 0))
 	if work.ReadyURLs() == 0 && work.RetryAt.After(earliest) {
 		earliest = work.RetryAt
 	}
 	span := v.turnSpan(work)
-	at, booked := domain.Book(crawl.Booking{
+	at, booked := domain.Book(frontier.Booking{
 		Host: h.Name, Places: places, Waited: waited,
-		Earliest: earliest, Latest: now.Add(v.pace.Wait + v.pace.Skew), Length: span + v.delay + v.pace.Skew,
+		Earliest: earliest, Latest: now.Add(v.tuning.Wait + v.tuning.Skew), Length: span + v.delay + v.tuning.Skew,
 	}, now)
 	if booked {
 		v.turnFrom, v.turnUntil = at, at.Add(span)
@@ -49,17 +49,17 @@ func (v *visit) bookTurn(ctx context.Context, books *books, work *crawl.Work, no
 
 // turnSpan estimates for how long the visit will start requests. A turn that is too short costs another visit,
 // and one that is too long keeps other hosts waiting.
-func (v *visit) turnSpan(work *crawl.Work) time.Duration {
-	slack := max(v.delay/4, minTurnSlack) << v.spacing.MissedTurns
-	gap := max(v.delay, v.spacing.Delay)
-	if gap > v.pace.Wait {
+func (v *visit) turnSpan(work *frontier.Work) time.Duration {
+	slack := max(v.delay/4, minTurnSlack) << v.politeness.MissedTurns
+	gap := max(v.delay, v.politeness.Delay)
+	if gap > v.tuning.Wait {
 		return slack
 	}
 	more := min(work.ReadyURLs(), maxVisitURLs)
 	if work.Draws > 0 {
 		more = max(more-1, 0) // robots.txt has been read
 	}
-	return slack + min(time.Duration(more)*(gap*3/2+v.spacing.Latency), v.pace.Visit)
+	return slack + min(time.Duration(more)*(gap*3/2+v.politeness.Latency), v.tuning.Visit)
 }
 
 // inTurn reports whether the visit's turn lets a request start at the given time.
@@ -72,9 +72,9 @@ func (v *visit) inTurn(at time.Time) bool {
 	switch {
 	case v.asked:
 	case in:
-		v.spacing.MissedTurns = max(v.spacing.MissedTurns-1, 0)
+		v.politeness.MissedTurns = max(v.politeness.MissedTurns-1, 0)
 	default:
-		v.spacing.MissedTurns = min(v.spacing.MissedTurns+1, maxMissedTurns)
+		v.politeness.MissedTurns = min(v.politeness.MissedTurns+1, maxMissedTurns)
 	}
 	return in
 }

@@ -7,10 +7,10 @@ import (
 	"io"
 	"strings"
 
-	"weft/shared/config"
-	"weft/shared/crawl"
-	"weft/shared/seeds"
-	"weft/shared/store"
+	"github.com/weftcrawl/weft/shared/config"
+	"github.com/weftcrawl/weft/shared/model"
+	"github.com/weftcrawl/weft/shared/seeds"
+	"github.com/weftcrawl/weft/shared/store"
 )
 
 // maxLoggedProblems bounds the log lines, and so the cost, of one seeds file.
@@ -49,21 +49,21 @@ func (s *Stages) SeedFile(ctx context.Context, key string, settings func(source 
 	case errors.As(err, &fault) || errors.Is(err, ErrNoSeeds):
 		s.log.Error("seeds file starts no run", "file", key, "error", err)
 		var tx store.Tx
-		files[0].Edition, files[0].Run, files[0].Problem = object.Edition, crawl.RunID{}, err.Error()
+		files[0].Edition, files[0].Run, files[0].Problem = object.Edition, model.RunID{}, err.Error()
 		tx.PutSeedsFile(files[0])
 		_, err = s.store.CommitEach(ctx, &tx)
 	}
 	return err
 }
 
-func (s *Stages) seedUpload(ctx context.Context, object store.Object, body io.Reader, settings func(string) (config.Settings, error)) (crawl.RunID, error) {
+func (s *Stages) seedUpload(ctx context.Context, object store.Object, body io.Reader, settings func(string) (config.Settings, error)) (model.RunID, error) {
 	in := Seeds{Name: object.Key, Edition: object.Edition, once: true}
 	var err error
 	if in.Source, err = uploadSource(object.Key); err == nil {
 		in.Settings, err = settings(in.Source)
 	}
 	if err != nil {
-		return crawl.RunID{}, unusable{err}
+		return model.RunID{}, unusable{err}
 	}
 	in.Read = func(yield func(string) error, bad func(seeds.Problem)) error {
 		download, problems := &watchedReader{Reader: body}, 0
@@ -124,10 +124,10 @@ func (s *Stages) sweepUploads(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	var messages []crawl.Message
+	var messages []model.Message
 	for i, file := range files {
 		if file.Edition != objects[i].Edition {
-			messages = append(messages, crawl.Message{Stage: crawl.Seed, File: file.Name})
+			messages = append(messages, model.Message{Stage: model.Seed, File: file.Name})
 		}
 	}
 	s.send(ctx, messages...)

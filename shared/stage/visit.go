@@ -6,12 +6,13 @@ import (
 	"fmt"
 	"time"
 
-	"weft/shared/budget"
-	"weft/shared/config"
-	"weft/shared/crawl"
-	"weft/shared/seeds"
-	"weft/shared/urls"
-	"weft/shared/web"
+	"github.com/weftcrawl/weft/shared/budget"
+	"github.com/weftcrawl/weft/shared/config"
+	"github.com/weftcrawl/weft/shared/frontier"
+	"github.com/weftcrawl/weft/shared/httpclient"
+	"github.com/weftcrawl/weft/shared/model"
+	"github.com/weftcrawl/weft/shared/seeds"
+	"github.com/weftcrawl/weft/shared/urls"
 )
 
 // visit is one exclusive stay at a host. One goroutine runs it; requests report back over replies.
@@ -19,10 +20,10 @@ type visit struct {
 	*Stages
 	plan *plan
 	// host is the record as the visit found it, and is only read.
-	host     *crawl.Host
-	inquest  crawl.Inquest
-	lease    crawl.Lease
-	leaseEnd time.Time
+	host         *frontier.Host
+	poisonSearch frontier.PoisonSearch
+	lease        frontier.Lease
+	leaseEnd     time.Time
 	// until is when the visit stops starting requests, once it has made one.
 	until time.Time
 	// turnFrom and turnUntil bound the starts of its requests, if it has booked a turn in its domain.
@@ -38,14 +39,14 @@ type visit struct {
 	// denials is the whole deny list, which only a browser needs.
 	denials []string
 
-	agenda  agenda
-	spacing crawl.Spacing
+	agenda     agenda
+	politeness frontier.Politeness
 	// delay is the longest of the sources' delays and the Crawl-delays met.
 	delay   time.Duration
 	imposed bool
 	closed  string
 	origins map[string]*origin
-	jar     *web.Jar
+	jar     *httpclient.Jar
 	// keys is some of the keys that the source's seeds have for the host. Any answer may repeat them.
 	keys []seeds.Key
 
@@ -54,27 +55,27 @@ type visit struct {
 	// asked is set once a request has gone out, and popped once a URL has been dealt with.
 	asked, popped bool
 
-	pages []crawl.Page
+	pages []model.Page
 	// bodies is for the handover.
 	bodies map[string][]byte
 	// waiting finds the page of a URL that is not settled yet, which a later try replaces.
 	waiting map[string]int
 	bytes   int
-	counts  crawl.Counts
+	counts  model.Counts
 	// claims holds the memory of each request's answer until the commit.
 	claims []*budget.Claim
 }
 
-func (s *Stages) newVisit(p *plan, h *crawl.Host, work *crawl.Work, now time.Time) *visit {
+func (s *Stages) newVisit(p *plan, h *frontier.Host, work *frontier.Work, now time.Time) *visit {
 	// A host that has given its pages still gives the assets that they need, which may be found later.
 	closed := work.Closed
-	if closed == "" && work.Pages >= p.MaxPagesPerHost && work.Ready[crawl.AssetLane] == 0 {
-		closed = crawl.HostFull
+	if closed == "" && work.Pages >= p.MaxPagesPerHost && work.Ready[frontier.AssetLane] == 0 {
+		closed = model.HostFull
 	}
 	return &visit{
-		Stages: s, plan: p, host: h, inquest: h.Inquest, fallback: work.Fallback, blocks: work.Blocks,
-		lease: crawl.Lease{ID: s.newID(), Run: p.id}, leaseEnd: now.Add(s.pace.Lease), until: now.Add(s.pace.Visit),
-		spacing: h.Spacing, delay: h.SharedDelay(), closed: closed,
+		Stages: s, plan: p, host: h, poisonSearch: h.PoisonSearch, fallback: work.Fallback, blocks: work.Blocks,
+		lease: frontier.Lease{ID: s.newID(), Run: p.id}, leaseEnd: now.Add(s.tuning.Lease), until: now.Add(s.tuning.Visit),
+		politeness: h.Politeness, delay: h.SharedDelay(), closed: closed,
 		origins: map[string]*origin{}, waiting: map[string]int{}, bodies: map[string][]byte{}, replies: make(chan reply),
 	}
 }
@@ -82,17 +83,17 @@ func (s *Stages) newVisit(p *plan, h *crawl.Host, work *crawl.Work, now time.Tim
 // run works through the agenda until it is done, the time is spent or ctx ends. Writes use their
 // own context, since they must outlast the requests. After an error the visit can still be committed.
 func (v *visit) run(ctx, writes context.Context) error {
-	v.spacing.Adopt(v.now(), v.pace.Skew)
+	v.politeness.Adopt(v.now(), v.tuning.Skew)
 	for range min(v.blocks, 3) {
-		v.spacing.Blocked("a blocked page", v.delay)
-		v.spacing.Delay = max(v.spacing.Delay, v.spacing.Penalty)
+		v.politeness.Blocked("a blocked page", v.delay)
+		v.politeness.Delay = max(v.politeness.Delay, v.politeness.Penalty)
 	}
 	var err error
 	if v.closed == "" {
 		err = v.work(ctx, writes)
 	}
 	if v.closed != "" {
-		crawl.Tally(&v.counts.Left, v.closed, v.agenda.discard())
+		model.Tally(&v.counts.Left, v.closed, v.agenda.discard())
 	}
 	v.agenda.count(&v.counts)
 	return err
@@ -104,7 +105,7 @@ func (v *visit) work(ctx, writes context.Context) error {
 	if err != nil {
 		return err
 	}
-	v.jar = web.LoadJar(cookies)
+	v.jar = httpclient.LoadJar(cookies)
 	if v.keys, err = v.store.SiteKeys(writes, source, "http://"+v.host.Name+"/"); err != nil {
 		return err
 	}
@@ -146,19 +147,19 @@ func (v *visit) step(ctx, writes context.Context) (bool, error) {
 		return false, err
 	}
 	e, lane, ok := v.agenda.peek(v.now(), v.counts.Pages+v.flying < v.lease.Reserved)
-	if !ok || (v.flying > 0 && e.Due.After(v.now())) || !v.sleepUntil(ctx, e.Due, v.pace.RetryWait) {
+	if !ok || (v.flying > 0 && e.Due.After(v.now())) || !v.sleepUntil(ctx, e.Due, v.tuning.RetryWait) {
 		return false, nil
 	}
 	switch listing := e.Listing && !e.Seed; {
 	case listing && v.freeListings <= 0:
 		v.agenda.pop(lane)
-		crawl.Tally(&v.counts.Left, crawl.TooManyListings, 1)
+		model.Tally(&v.counts.Left, model.TooManyListings, 1)
 		return true, nil
 	case listing && v.counts.Listings+v.flying >= min(v.freeListings, max(v.lease.Reserved, 1)):
 		// Visits reserve no listings. With this limit, those that run at once overrun the bound by max_pages at most.
 		return false, nil
 	}
-	answer, refused := v.forbidden(e)
+	result, refused := v.forbidden(e)
 	var o *origin
 	var keys []seeds.Key
 	if !refused {
@@ -169,10 +170,10 @@ func (v *visit) step(ctx, writes context.Context) (bool, error) {
 		if o, err = v.origin(writes, urls.Origin(e.URL)); err != nil {
 			return false, err
 		}
-		if o.State == crawl.RobotsUnread && !o.RetryAt.After(v.now()) {
+		if o.State == frontier.RobotsUnread && !o.RetryAt.After(v.now()) {
 			return v.askRobots(ctx, writes, o)
 		}
-		answer, refused = o.refuse(e.URL)
+		result, refused = o.refuse(e.URL)
 	}
 	if !refused {
 		if v.obey(o); v.flying >= v.parallel() || !v.awaitTurn(ctx) {
@@ -181,11 +182,11 @@ func (v *visit) step(ctx, writes context.Context) (bool, error) {
 	}
 	v.agenda.pop(lane)
 	if v.popped = true; refused {
-		if answer.Outcome == crawl.Pending {
+		if result.Outcome == model.Pending {
 			v.agenda.putBack(e, o.RetryAt)
 		}
-		answer.FetchedAt = v.now().UTC()
-		v.record(e, crawl.Page{Link: e.Link, Answer: answer}, false)
+		result.FetchedAt = v.now().UTC()
+		v.record(e, model.Page{Link: e.Link, Result: result}, false)
 		return true, nil
 	}
 	v.flying++
@@ -199,22 +200,24 @@ func (v *visit) step(ctx, writes context.Context) (bool, error) {
 }
 
 // full reports whether the visit should commit what it holds before it asks for more.
-func (v *visit) full() bool { return v.bytes >= v.pace.VisitBytes || (v.bytes > 0 && v.budget.Tight()) }
+func (v *visit) full() bool {
+	return v.bytes >= v.tuning.VisitBytes || (v.bytes > 0 && v.budget.Tight())
+}
 
 // forbidden returns the answer for a URL that is on the deny list, or that kills its visits.
-func (v *visit) forbidden(e crawl.Entry) (crawl.Answer, bool) {
+func (v *visit) forbidden(e frontier.Entry) (model.Result, bool) {
 	if prefix, denied := v.host.Denies(urls.PathQuery(e.URL)); denied {
-		return skipped(crawl.Answer{Unasked: true}, crawl.RuleDenied, prefix+" is on the deny list"), true
+		return skipped(model.Result{Unasked: true}, model.RuleDenied, prefix+" is on the deny list"), true
 	}
-	if e.URL == v.inquest.Guilty() {
-		return crawl.Answer{Outcome: crawl.Failed, Reason: fmt.Sprintf("fetch: the URL killed its visit %d times", crawl.MaxKills)}, true
+	if e.URL == v.poisonSearch.PoisonURL() {
+		return model.Result{Outcome: model.Failed, Reason: fmt.Sprintf("fetch: the URL killed its visit %d times", frontier.MaxCrashes)}, true
 	}
-	return crawl.Answer{}, false
+	return model.Result{}, false
 }
 
 // parallel is how many requests the host may have at once.
 func (v *visit) parallel() int {
-	if v.spacing.Gap(v.delay) > 0 {
+	if v.politeness.Gap(v.delay) > 0 {
 		return 1
 	}
 	return v.plan.PerHost
@@ -222,22 +225,22 @@ func (v *visit) parallel() int {
 
 // obey takes on an origin's Crawl-delay, which also holds for the request that came before.
 func (v *visit) obey(o *origin) {
-	if delay := min(o.rules.Delay(), crawl.MaxQuiet); delay > v.delay {
-		v.delay, v.imposed, v.spacing.Imposed = delay, true, true
+	if delay := min(o.rules.Delay(), frontier.MaxQuiet); delay > v.delay {
+		v.delay, v.imposed, v.politeness.Imposed = delay, true, true
 	}
-	v.spacing.Delay = max(v.spacing.Delay, v.delay)
+	v.politeness.Delay = max(v.politeness.Delay, v.delay)
 }
 
 // awaitTurn waits until the host may be asked, and reports false if that is too far off for this visit.
 func (v *visit) awaitTurn(ctx context.Context) bool {
-	v.spacing.Delay = max(v.spacing.Delay, v.delay)
-	patience := v.pace.Wait
+	v.politeness.Delay = max(v.politeness.Delay, v.delay)
+	patience := v.tuning.Wait
 	if !v.asked {
-		patience += v.pace.Skew
+		patience += v.tuning.Skew
 	} else if v.now().After(v.until) {
 		return false
 	}
-	at := v.spacing.NotBefore()
+	at := v.politeness.NotBefore()
 	if v.turnFrom.After(at) {
 		at = v.turnFrom
 	}
@@ -262,5 +265,5 @@ func (v *visit) countRequest() {
 
 func (v *visit) sleepUntil(ctx context.Context, t time.Time, patience time.Duration) bool {
 	wait := t.Sub(v.now())
-	return wait <= 0 || (wait <= patience && (!v.asked || !t.After(v.until)) && crawl.Sleep(ctx, wait) == nil)
+	return wait <= 0 || (wait <= patience && (!v.asked || !t.After(v.until)) && model.Sleep(ctx, wait) == nil)
 }

@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"weft/shared/crawl"
+	"github.com/weftcrawl/weft/shared/model"
 )
 
 // withdrawRefused gives a row to each of the next known URLs that include or exclude now refuses,
@@ -14,10 +14,10 @@ func (j *job) withdrawRefused(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	records = slices.DeleteFunc(records, func(seen *crawl.Seen) bool {
+	records = slices.DeleteFunc(records, func(seen *model.Seen) bool {
 		return !seen.Known(j.plan.run.Started) || seen.Last.Outcome == "" || seen.Last.Withdrawn() || seen.Run == j.plan.id.Number
 	})
-	links := make([]crawl.Link, len(records))
+	links := make([]model.Link, len(records))
 	for i, seen := range records {
 		links[i] = seen.Link
 	}
@@ -25,11 +25,11 @@ func (j *job) withdrawRefused(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	var pages []crawl.Page
-	var counts crawl.Counts
+	var pages []model.Page
+	var counts model.Counts
 	for i, refusal := range refusals {
-		if answer := skipped(crawl.Answer{FetchedAt: j.now().UTC()}, refusal.Rule, refusal.Detail); answer.Withdrawn() {
-			pages = append(pages, crawl.Page{Link: records[i].Link, Answer: answer})
+		if result := skipped(model.Result{FetchedAt: j.now().UTC()}, refusal.Rule, refusal.Detail); result.Withdrawn() {
+			pages = append(pages, model.Page{Link: records[i].Link, Result: result})
 			counts.Claimed++
 			counts.Withdrawn += records[i].Kept.Rows
 		}

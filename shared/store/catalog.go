@@ -6,13 +6,13 @@ import (
 	"slices"
 	"time"
 
-	"weft/shared/crawl"
+	"github.com/weftcrawl/weft/shared/model"
 )
 
 // CatalogRecord names the files that make up a source's catalog. The files never change, so writing
 // this record replaces the whole catalog at once.
 type CatalogRecord struct {
-	crawl.Versioned
+	model.Versioned
 	Source string `json:"-"`
 	// Files holds the files of each of the catalog's maps, the newest first.
 	Files map[string][]CatalogFile `json:"files"`

@@ -4,26 +4,27 @@ import (
 	"context"
 	"fmt"
 
-	"weft/shared/crawl"
+	"github.com/weftcrawl/weft/shared/frontier"
+	"github.com/weftcrawl/weft/shared/model"
 )
 
 // claims is an item of an incremental run's log of the URLs that it has taken in.
 type claims struct {
-	crawl.Versioned
+	model.Versioned
 	URLs []string `json:"urls"`
 }
 
-func claimsPart(id crawl.RunID) string { return "claims/" + runPath(id) }
+func claimsPart(id model.RunID) string { return "claims/" + runPath(id) }
 
 // LogClaims notes that a run takes in some of a host's URLs. The transaction must also write the
 // host, whose version makes the item's name unique.
-func (t *Tx) LogClaims(id crawl.RunID, h *crawl.Host, list []string) {
+func (t *Tx) LogClaims(id model.RunID, h *frontier.Host, list []string) {
 	t.overwrite(Key{Frontier, claimsPart(id), fmt.Sprintf("%s/%010d", h.Name, h.Version)}, claims{URLs: list})
 }
 
 // Claimed reads the records of about limit of the logged URLs that follow after, host by host. It
 // returns where to go on from, or "" when all are read.
-func (s *Store) Claimed(ctx context.Context, id crawl.RunID, after string, limit int) ([]*crawl.Seen, string, error) {
+func (s *Store) Claimed(ctx context.Context, id model.RunID, after string, limit int) ([]*model.Seen, string, error) {
 	r := Range{Table: Frontier, Part: claimsPart(id), After: after, Limit: 100}
 	var list []string
 	for more := true; more && len(list) < limit; {
@@ -48,7 +49,7 @@ func (s *Store) Claimed(ctx context.Context, id crawl.RunID, after string, limit
 }
 
 // DeleteRunLogs deletes the claims and the loss reports of a run that has ended.
-func (s *Store) DeleteRunLogs(ctx context.Context, id crawl.RunID) error {
+func (s *Store) DeleteRunLogs(ctx context.Context, id model.RunID) error {
 	if err := s.deletePart(ctx, Frontier, claimsPart(id)); err != nil {
 		return err
 	}
@@ -58,7 +59,7 @@ func (s *Store) DeleteRunLogs(ctx context.Context, id crawl.RunID) error {
 // deletePart deletes all items of a partition.
 func (s *Store) deletePart(ctx context.Context, table Table, part string) error {
 	// Items count towards a transaction's size even when it deletes them.
-	r := Range{Table: table, Part: part, Limit: maxTransactBytes / (2 * crawl.MaxChunkBytes)}
+	r := Range{Table: table, Part: part, Limit: maxTransactBytes / (2 * frontier.MaxBatchBytes)}
 	for {
 		items, err := s.tables.Scan(ctx, r)
 		if err != nil {

@@ -4,12 +4,12 @@ import (
 	"strconv"
 	"unicode/utf8"
 
-	"weft/shared/crawl"
+	"github.com/weftcrawl/weft/shared/model"
 )
 
 // MarshalContent is Marshal for a page's content. It copies the two long texts itself, since
 // encoding/json spends several times as long on them, in buffers that it grows step by step.
-func MarshalContent(c crawl.Content) ([]byte, error) {
+func MarshalContent(c model.Content) ([]byte, error) {
 	title, lang, text, markdown := c.Title, c.Lang, c.Text, c.Markdown
 	c.Title, c.Lang, c.Text, c.Markdown = "", "", "", ""
 	rest, err := Marshal(c)

@@ -4,21 +4,21 @@ import (
 	"context"
 	"time"
 
-	"weft/shared/crawl"
+	"github.com/weftcrawl/weft/shared/frontier"
 )
 
 // domainKept is how long the record of a domain outlasts its last turn.
 const domainKept = 24 * time.Hour
 
-func domainKey(d *crawl.Domain) Key { return Key{Frontier, "domain/" + d.Name, "-"} }
+func domainKey(d *frontier.Domain) Key { return Key{Frontier, "domain/" + d.Name, "-"} }
 
 // Domain reads the turns of a registrable domain.
-func (s *Store) Domain(ctx context.Context, name string) (*crawl.Domain, error) {
-	return loadOne(ctx, s, &crawl.Domain{Name: name}, domainKey)
+func (s *Store) Domain(ctx context.Context, name string) (*frontier.Domain, error) {
+	return loadOne(ctx, s, &frontier.Domain{Name: name}, domainKey)
 }
 
 // PutDomain writes them.
-func (t *Tx) PutDomain(d *crawl.Domain) {
+func (t *Tx) PutDomain(d *frontier.Domain) {
 	last := d.Line
 	for _, turn := range d.Turns {
 		if turn.Until.After(last) {

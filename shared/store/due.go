@@ -5,14 +5,15 @@ import (
 	"strings"
 	"time"
 
-	"weft/shared/crawl"
+	"github.com/weftcrawl/weft/shared/frontier"
+	"github.com/weftcrawl/weft/shared/model"
 )
 
 // Overdue is a batch of records that the due index listed, as they are now.
 type Overdue struct {
-	Hosts    []*crawl.Host
-	Segments []*crawl.Segment
-	Runs     []*crawl.Run
+	Hosts    []*frontier.Host
+	Segments []*model.Segment
+	Runs     []*model.Run
 }
 
 // Overdue passes on the hosts and segments that were due by the given time, and the runs that are not swept.

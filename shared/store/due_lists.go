@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"weft/shared/crawl"
+	"github.com/weftcrawl/weft/shared/model"
 )
 
 // What one batch of a due list holds at most.
@@ -23,20 +23,20 @@ const (
 // DueBatch is some entries of a due list. A list is sorted by the first time in each of its batches.
 type DueBatch struct {
 	Source string
-	List   crawl.DueList
+	List   model.DueList
 	// ID sorts in the order of writing.
 	ID string
 	// URLs is sorted by time.
-	URLs []crawl.DueURL
+	URLs []model.DueURL
 }
 
 // packedURLs is a batch's record. URLs of one source compress well, and a write is billed by its size.
 type packedURLs struct {
-	crawl.Versioned
+	model.Versioned
 	Packed []byte `json:"packed"`
 }
 
-func duePart(source string, list crawl.DueList) string { return "due/" + source + "/" + string(list) }
+func duePart(source string, list model.DueList) string { return "due/" + source + "/" + string(list) }
 
 // Place is the batch's place in its list.
 func (b DueBatch) Place() string { return fmt.Sprintf("%012d/%s", b.URLs[0].At, b.ID) }
@@ -44,7 +44,7 @@ func (b DueBatch) Place() string { return fmt.Sprintf("%012d/%s", b.URLs[0].At, 
 func (b DueBatch) key() Key { return Key{Seen, duePart(b.Source, b.List), b.Place()} }
 
 // DueBatches reads up to limit of a list's batches that follow a place.
-func (s *Store) DueBatches(ctx context.Context, source string, list crawl.DueList, after string, limit int) ([]DueBatch, error) {
+func (s *Store) DueBatches(ctx context.Context, source string, list model.DueList, after string, limit int) ([]DueBatch, error) {
 	items, err := s.tables.Scan(ctx, Range{Table: Seen, Part: duePart(source, list), After: after, Limit: limit})
 	if err != nil {
 		return nil, err
@@ -69,8 +69,8 @@ func (s *Store) DueBatches(ctx context.Context, source string, list crawl.DueLis
 }
 
 // AddDue adds URLs to a list, in batches whose IDs begin with the given one.
-func (t *Tx) AddDue(source string, list crawl.DueList, id string, urls []crawl.DueURL, expires time.Time) {
-	slices.SortStableFunc(urls, func(a, b crawl.DueURL) int { return cmp.Compare(a.At, b.At) })
+func (t *Tx) AddDue(source string, list model.DueList, id string, urls []model.DueURL, expires time.Time) {
+	slices.SortStableFunc(urls, func(a, b model.DueURL) int { return cmp.Compare(a.At, b.At) })
 	for i := 0; len(urls) > 0; i++ {
 		n, size := 0, 0
 		for n < min(len(urls), dueBatchURLs) && size < dueBatchBytes {
@@ -82,7 +82,7 @@ func (t *Tx) AddDue(source string, list crawl.DueList, id string, urls []crawl.D
 }
 
 // KeepDue leaves only the given entries in a batch, which may be none.
-func (t *Tx) KeepDue(b DueBatch, urls []crawl.DueURL, expires time.Time) {
+func (t *Tx) KeepDue(b DueBatch, urls []model.DueURL, expires time.Time) {
 	if len(urls) == len(b.URLs) {
 		return
 	}
@@ -97,7 +97,7 @@ func (t *Tx) KeepDue(b DueBatch, urls []crawl.DueURL, expires time.Time) {
 func (t *Tx) putDue(b DueBatch, expires time.Time) {
 	text, _ := Marshal(b.URLs) // strings and numbers always encode
 	// A pending URL is never forgotten.
-	if w := t.overwrite(b.key(), packedURLs{Packed: pack(text)}); b.List != crawl.DuePending {
+	if w := t.overwrite(b.key(), packedURLs{Packed: pack(text)}); b.List != model.DuePending {
 		w.Expires = expires
 	}
 }

@@ -5,7 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"weft/shared/crawl"
+	"github.com/weftcrawl/weft/shared/frontier"
+	"github.com/weftcrawl/weft/shared/model"
 )
 
 // The first words of the partitions that a source has to itself, and of those that are sorted by source.
@@ -50,7 +51,7 @@ func (s *Store) deleteKeys(ctx context.Context, keys []Key) error {
 	// Items count towards a transaction's size even when it deletes them, and some kinds are large.
 	size := MaxTransactItems
 	if slices.ContainsFunc(keys, func(k Key) bool { return k.Table == Frontier || strings.HasPrefix(k.Part, "due/") }) {
-		size = maxTransactBytes / (2 * crawl.MaxChunkBytes)
+		size = maxTransactBytes / (2 * frontier.MaxBatchBytes)
 	}
 	for some := range slices.Chunk(keys, size) {
 		var t Tx
@@ -65,7 +66,7 @@ func (s *Store) deleteKeys(ctx context.Context, keys []Key) error {
 }
 
 // EachHost passes on every host's record, a batch at a time.
-func (s *Store) EachHost(ctx context.Context, batch func([]*crawl.Host) error) error {
+func (s *Store) EachHost(ctx context.Context, batch func([]*frontier.Host) error) error {
 	return s.tables.Keys(ctx, Frontier, []string{hostPrefix}, func(keys []Key) error {
 		names := make([]string, len(keys))
 		for i, key := range keys {
@@ -80,7 +81,7 @@ func (s *Store) EachHost(ctx context.Context, batch func([]*crawl.Host) error) e
 }
 
 // DeleteSeedsFile deletes the record of a seeds file.
-func (t *Tx) DeleteSeedsFile(f *crawl.SeedsFile) { t.delete(fileKey(f), f.Version) }
+func (t *Tx) DeleteSeedsFile(f *model.SeedsFile) { t.delete(fileKey(f), f.Version) }
 
 // DeleteSource deletes a source's own record.
-func (t *Tx) DeleteSource(s *crawl.Source) { t.delete(sourceKey(s), s.Version) }
+func (t *Tx) DeleteSource(s *model.Source) { t.delete(sourceKey(s), s.Version) }

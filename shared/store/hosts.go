@@ -5,30 +5,31 @@ import (
 	"hash/crc32"
 	"time"
 
-	"weft/shared/crawl"
+	"github.com/weftcrawl/weft/shared/frontier"
+	"github.com/weftcrawl/weft/shared/model"
 )
 
 const hostPrefix = "host/"
 
 func spread(host string, parts int) int { return int(crc32.ChecksumIEEE([]byte(host)) % uint32(parts)) }
 
-func hostKey(h *crawl.Host) Key { return Key{Frontier, hostPrefix + h.Name, "-"} }
+func hostKey(h *frontier.Host) Key { return Key{Frontier, hostPrefix + h.Name, "-"} }
 
 // Hosts reads hosts.
-func (s *Store) Hosts(ctx context.Context, names ...string) ([]*crawl.Host, error) {
-	hosts := make([]*crawl.Host, len(names))
+func (s *Store) Hosts(ctx context.Context, names ...string) ([]*frontier.Host, error) {
+	hosts := make([]*frontier.Host, len(names))
 	for i, name := range names {
-		hosts[i] = &crawl.Host{Name: name}
+		hosts[i] = &frontier.Host{Name: name}
 	}
 	return hosts, load(ctx, s, hosts, hostKey)
 }
 
 // PutHost writes a host.
-func (t *Tx) PutHost(h *crawl.Host) { t.put(hostKey(h), h, h.WakeAt) }
+func (t *Tx) PutHost(h *frontier.Host) { t.put(hostKey(h), h, h.WakeAt) }
 
 // Denial is an entry of the deny list. The record of each host that it covers has a copy, which is what fetch obeys.
 type Denial struct {
-	crawl.Versioned
+	model.Versioned
 	// Prefix is a host name and the beginning of a path.
 	Prefix string    `json:"prefix"`
 	Since  time.Time `json:"since"`

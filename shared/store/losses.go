@@ -7,18 +7,19 @@ import (
 	"strings"
 	"time"
 
-	"weft/shared/crawl"
+	"github.com/weftcrawl/weft/shared/model"
+	"github.com/weftcrawl/weft/shared/outage"
 )
 
-func lossesPart(id crawl.RunID) string { return "losses/" + runPath(id) }
+func lossesPart(id model.RunID) string { return "losses/" + runPath(id) }
 
 // PutLossReport writes a segment's report on a host. The first write wins.
-func (t *Tx) PutLossReport(g *crawl.Segment, host string, r *crawl.LossReport) {
+func (t *Tx) PutLossReport(g *model.Segment, host string, r *outage.Report) {
 	t.put(Key{Frontier, lossesPart(g.Run), host + "/report/" + g.ID}, r, time.Time{})
 }
 
 // LossReport adds up a run's reports on a host.
-func (s *Store) LossReport(ctx context.Context, id crawl.RunID, host string) (sum crawl.LossReport, err error) {
+func (s *Store) LossReport(ctx context.Context, id model.RunID, host string) (sum outage.Report, err error) {
 	r := Range{Table: Frontier, Part: lossesPart(id), Prefix: host + "/report/", Limit: 1000}
 	for {
 		items, err := s.tables.Scan(ctx, r)
@@ -26,7 +27,7 @@ func (s *Store) LossReport(ctx context.Context, id crawl.RunID, host string) (su
 			return sum, err
 		}
 		for _, item := range items {
-			var report crawl.LossReport
+			var report outage.Report
 			if err := decode(item, &report); err != nil {
 				return sum, err
 			}
@@ -41,17 +42,17 @@ func (s *Store) LossReport(ctx context.Context, id crawl.RunID, host string) (su
 	}
 }
 
-func verdictKey(g *crawl.Segment, host string) Key {
+func verdictKey(g *model.Segment, host string) Key {
 	return Key{Frontier, lossesPart(g.Run), host + "/verdict/" + g.ID}
 }
 
 // Verdict reads the verdict that a segment of losses has reached on a host.
-func (s *Store) Verdict(ctx context.Context, g *crawl.Segment, host string) (*crawl.Verdict, error) {
-	return loadOne(ctx, s, &crawl.Verdict{}, func(*crawl.Verdict) Key { return verdictKey(g, host) })
+func (s *Store) Verdict(ctx context.Context, g *model.Segment, host string) (*outage.Verdict, error) {
+	return loadOne(ctx, s, &outage.Verdict{}, func(*outage.Verdict) Key { return verdictKey(g, host) })
 }
 
 // PutVerdict writes it.
-func (t *Tx) PutVerdict(g *crawl.Segment, host string, v *crawl.Verdict) {
+func (t *Tx) PutVerdict(g *model.Segment, host string, v *outage.Verdict) {
 	t.overwrite(verdictKey(g, host), v)
 }
 
@@ -60,43 +61,43 @@ func (t *Tx) PutVerdict(g *crawl.Segment, host string, v *crawl.Verdict) {
 const asideSuffix = "+aside"
 
 // asideSegment stands for the segment with the given ID in the keys of its pages that are set aside.
-func asideSegment(id crawl.RunID, round int, segment string) *crawl.Segment {
+func asideSegment(id model.RunID, round int, segment string) *model.Segment {
 	folder := fmt.Sprintf("%s%s/%06d/%06d", id.Source, asideSuffix, id.Number, round)
-	return &crawl.Segment{Run: crawl.RunID{Source: folder}, ID: segment}
+	return &model.Segment{Run: model.RunID{Source: folder}, ID: segment}
 }
 
 // SetAside stages some of a segment's answers until the given round of the run's verdicts.
-func (s *Store) SetAside(ctx context.Context, g *crawl.Segment, round int, pages []crawl.Page) error {
-	return s.StagePages(ctx, asideSegment(g.Run, round, g.ID), Answers, pages)
+func (s *Store) SetAside(ctx context.Context, g *model.Segment, round int, pages []model.Page) error {
+	return s.StagePages(ctx, asideSegment(g.Run, round, g.ID), Results, pages)
 }
 
 // AsideSegments returns the IDs of the first segments after the given one that have set pages aside
 // for a round: at most limit, and no more than it takes to have so many bytes.
-func (s *Store) AsideSegments(ctx context.Context, id crawl.RunID, round int, after string, limit int, size int64) (ids []string, err error) {
-	key := stagedKey(asideSegment(id, round, after), Answers)
+func (s *Store) AsideSegments(ctx context.Context, id model.RunID, round int, after string, limit int, size int64) (ids []string, err error) {
+	key := stagedKey(asideSegment(id, round, after), Results)
 	objects, err := s.bucket.List(ctx, path.Dir(key)+"/", key, limit)
 	for _, o := range objects {
 		if size -= o.Size; size < 0 && len(ids) > 0 {
 			break
 		}
-		ids = append(ids, strings.TrimSuffix(path.Base(o.Key), "."+string(Answers)))
+		ids = append(ids, strings.TrimSuffix(path.Base(o.Key), "."+string(Results)))
 	}
 	return ids, err
 }
 
 // Aside reads what SetAside stored, or returns ErrNotFound.
-func (s *Store) Aside(ctx context.Context, id crawl.RunID, round int, segment string) ([]crawl.Page, error) {
-	return s.StagedPages(ctx, asideSegment(id, round, segment), Answers)
+func (s *Store) Aside(ctx context.Context, id model.RunID, round int, segment string) ([]model.Page, error) {
+	return s.StagedPages(ctx, asideSegment(id, round, segment), Results)
 }
 
 // DeleteAside deletes it, for each of the segments.
-func (s *Store) DeleteAside(ctx context.Context, id crawl.RunID, round int, segments []string) error {
+func (s *Store) DeleteAside(ctx context.Context, id model.RunID, round int, segments []string) error {
 	if len(segments) == 0 {
 		return nil
 	}
 	keys := make([]string, len(segments))
 	for i, segment := range segments {
-		keys[i] = stagedKey(asideSegment(id, round, segment), Answers)
+		keys[i] = stagedKey(asideSegment(id, round, segment), Results)
 	}
 	return s.bucket.Delete(ctx, keys)
 }

@@ -11,7 +11,7 @@ import (
 
 	"github.com/klauspost/compress/zstd"
 
-	"weft/shared/crawl"
+	"github.com/weftcrawl/weft/shared/model"
 )
 
 const (
@@ -60,15 +60,15 @@ func (s *Store) unpack(data []byte) ([]byte, error) {
 	return text, nil
 }
 
-func lastingKey(prefix string, id crawl.RunID, name string) string {
+func lastingKey(prefix string, id model.RunID, name string) string {
 	return prefix + runPath(id) + "/" + name
 }
 
 // WARCKey names a segment's lasting WARC object.
-func WARCKey(g *crawl.Segment) string { return lastingKey(WARCPrefix, g.Run, g.ID+".warc.gz") }
+func WARCKey(g *model.Segment) string { return lastingKey(WARCPrefix, g.Run, g.ID+".warc.gz") }
 
 // PutWARC stores a segment's WARC records.
-func (s *Store) PutWARC(ctx context.Context, g *crawl.Segment, records []byte) error {
+func (s *Store) PutWARC(ctx context.Context, g *model.Segment, records []byte) error {
 	if len(records) == 0 {
 		return nil
 	}
@@ -76,12 +76,12 @@ func (s *Store) PutWARC(ctx context.Context, g *crawl.Segment, records []byte) e
 }
 
 // Record reads one WARC record.
-func (s *Store) Record(ctx context.Context, at crawl.Extent) ([]byte, error) {
+func (s *Store) Record(ctx context.Context, at model.Extent) ([]byte, error) {
 	return s.bucket.ReadAt(ctx, at.Object, at.Offset, at.Length)
 }
 
 // PutRefused stores the links that one step of a segment refused.
-func (s *Store) PutRefused(ctx context.Context, g *crawl.Segment, links []crawl.RefusedLink) error {
+func (s *Store) PutRefused(ctx context.Context, g *model.Segment, links []model.RefusedLink) error {
 	var lines [][]byte
 	for _, link := range links {
 		line, err := Marshal(link)
@@ -95,7 +95,7 @@ func (s *Store) PutRefused(ctx context.Context, g *crawl.Segment, links []crawl.
 
 // Refused reads some of a source's refused links, oldest run first, from the files that follow
 // after. It returns where to go on from, or "" when all are read.
-func (s *Store) Refused(ctx context.Context, source, after string) (links []crawl.RefusedLink, next string, err error) {
+func (s *Store) Refused(ctx context.Context, source, after string) (links []model.RefusedLink, next string, err error) {
 	const files, enough = 100, 5000
 	objects, err := s.bucket.List(ctx, LinksPrefix+source+"/", after, files)
 	if err != nil {
@@ -103,7 +103,7 @@ func (s *Store) Refused(ctx context.Context, source, after string) (links []craw
 	}
 	for i, o := range objects {
 		err := s.eachLine(ctx, o.Key, func(line []byte) error {
-			links = append(links, crawl.RefusedLink{})
+			links = append(links, model.RefusedLink{})
 			return json.Unmarshal(line, &links[len(links)-1])
 		})
 		if err != nil || len(links) >= enough || i == files-1 {

@@ -6,7 +6,8 @@ import (
 	"fmt"
 	"time"
 
-	"weft/shared/crawl"
+	"github.com/weftcrawl/weft/shared/frontier"
+	"github.com/weftcrawl/weft/shared/model"
 )
 
 const (
@@ -19,12 +20,12 @@ const (
 func robotsKey(source, origin string) Key { return Key{Frontier, "robots/" + origin, source} }
 
 // Robots reads a source's copy of an origin's robots.txt, with its text.
-func (s *Store) Robots(ctx context.Context, source, origin string) (*crawl.Robots, []byte, error) {
-	r, err := loadOne(ctx, s, &crawl.Robots{Origin: origin}, func(*crawl.Robots) Key { return robotsKey(source, origin) })
+func (s *Store) Robots(ctx context.Context, source, origin string) (*frontier.Robots, []byte, error) {
+	r, err := loadOne(ctx, s, &frontier.Robots{Origin: origin}, func(*frontier.Robots) Key { return robotsKey(source, origin) })
 	packed := r.Body
 	if err == nil && r.Object != "" {
 		if packed, err = s.read(ctx, r.Object); errors.Is(err, ErrNotFound) {
-			return &crawl.Robots{Origin: origin}, nil, nil
+			return &frontier.Robots{Origin: origin}, nil, nil
 		}
 	}
 	if err != nil || len(packed) == 0 {
@@ -35,7 +36,7 @@ func (s *Store) Robots(ctx context.Context, source, origin string) (*crawl.Robot
 }
 
 // SaveRobots writes a source's copy of a robots.txt. The caller holds the lease of the origin's host.
-func (s *Store) SaveRobots(ctx context.Context, source string, r crawl.Robots, text []byte) error {
+func (s *Store) SaveRobots(ctx context.Context, source string, r frontier.Robots, text []byte) error {
 	r.Body, r.Object = nil, ""
 	if len(text) > 0 {
 		r.Body = pack(text)
@@ -54,7 +55,7 @@ func (s *Store) SaveRobots(ctx context.Context, source string, r crawl.Robots, t
 }
 
 type cookies struct {
-	crawl.Versioned
+	model.Versioned
 	Jar []byte `json:"jar"`
 }
 

@@ -6,7 +6,7 @@ import (
 	"io"
 	"time"
 
-	"weft/shared/crawl"
+	"github.com/weftcrawl/weft/shared/model"
 )
 
 // Errors that the ports return, wrapped or bare.
@@ -24,7 +24,7 @@ type Table string
 
 // The tables.
 const (
-	// Frontier holds what is being done: sources, runs, hosts, chunks and segments.
+	// Frontier holds what is being done: sources, runs, hosts, batches and segments.
 	Frontier Table = "frontier"
 	// Seen holds what is known: URLs, digests and the scope.
 	Seen Table = "seen"
@@ -138,7 +138,7 @@ const (
 // DeadLetters is the port to the messages that a home has given up on. A laptop has none.
 type DeadLetters interface {
 	// Peek returns some of them, without taking them, and about how many there are in all.
-	Peek(ctx context.Context) (some []crawl.Message, total int, err error)
+	Peek(ctx context.Context) (some []model.Message, total int, err error)
 	// Redrive sends them all to their stages again, and returns how many there were.
 	Redrive(ctx context.Context) (int, error)
 }
@@ -146,5 +146,5 @@ type DeadLetters interface {
 // Queue is the port to the queues.
 type Queue interface {
 	// Send passes each message to its stage. There may be any number.
-	Send(ctx context.Context, messages []crawl.Message) error
+	Send(ctx context.Context, messages []model.Message) error
 }

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"weft/shared/crawl"
+	"github.com/weftcrawl/weft/shared/model"
 )
 
 // DeleteSeen forgets a URL.
@@ -17,12 +17,12 @@ func (t *Tx) DeleteSeen(source, url string) { t.delete(seenKey(source, url), Any
 
 // DeleteOriginal forgets which answer holds a body, so that the next one to give it stores it.
 func (t *Tx) DeleteOriginal(source, digest string) {
-	t.delete(originalKey(source)(&crawl.Original{Digest: digest}), Any)
+	t.delete(originalKey(source)(&model.Original{Digest: digest}), Any)
 }
 
 // EachOriginal passes on the records of all of a source's bodies.
-func (s *Store) EachOriginal(ctx context.Context, source string, each func(*crawl.Original)) error {
-	prefix := originalKey(source)(&crawl.Original{}).Part
+func (s *Store) EachOriginal(ctx context.Context, source string, each func(*model.Original)) error {
+	prefix := originalKey(source)(&model.Original{}).Part
 	return s.tables.Keys(ctx, Seen, []string{prefix}, func(keys []Key) error {
 		digests := make([]string, len(keys))
 		for i, key := range keys {
@@ -77,27 +77,27 @@ func SegmentOf(key string) string {
 }
 
 // HasRows reports whether a segment has written its rows.
-func (s *Store) HasRows(ctx context.Context, g *crawl.Segment) (bool, error) {
+func (s *Store) HasRows(ctx context.Context, g *model.Segment) (bool, error) {
 	objects, err := s.bucket.List(ctx, lastingKey(RowsPrefix, g.Run, g.ID)+linesSuffix, "", 1)
 	return len(objects) > 0, err
 }
 
 // OpenSegments reads a run's open segments.
-func (s *Store) OpenSegments(ctx context.Context, id crawl.RunID) ([]*crawl.Segment, error) {
-	return scanAll[crawl.Segment](ctx, s, Frontier, segmentKey(&crawl.Segment{Run: id}).Part, segmentKey)
+func (s *Store) OpenSegments(ctx context.Context, id model.RunID) ([]*model.Segment, error) {
+	return scanAll[model.Segment](ctx, s, Frontier, segmentKey(&model.Segment{Run: id}).Part, segmentKey)
 }
 
 // stagedAs undoes stagedKey.
-func stagedAs(key string) (*crawl.Segment, Staged) {
+func stagedAs(key string) (*model.Segment, Staged) {
 	folder := strings.TrimPrefix(path.Dir(key), StagedPrefix)
 	id, name, _ := strings.Cut(path.Base(key), ".")
-	return &crawl.Segment{Run: crawl.RunID{Source: folder}, ID: id}, Staged(name)
+	return &model.Segment{Run: model.RunID{Source: folder}, ID: id}, Staged(name)
 }
 
 // ReadStaged reads any staged object, and returns its pages if it is one that has some.
-func (s *Store) ReadStaged(ctx context.Context, key string) ([]crawl.Page, error) {
+func (s *Store) ReadStaged(ctx context.Context, key string) ([]model.Page, error) {
 	switch g, name := stagedAs(key); name {
-	case Answers, Parsed:
+	case Results, Parsed:
 		return s.StagedPages(ctx, g, name)
 	case "": // a robots.txt
 		packed, err := s.read(ctx, key)
@@ -111,7 +111,7 @@ func (s *Store) ReadStaged(ctx context.Context, key string) ([]crawl.Page, error
 }
 
 // ReplaceStaged puts other pages in the place of those that ReadStaged gave.
-func (s *Store) ReplaceStaged(ctx context.Context, key string, pages []crawl.Page) error {
+func (s *Store) ReplaceStaged(ctx context.Context, key string, pages []model.Page) error {
 	g, name := stagedAs(key)
 	return New(s.tables, replacing{s.bucket}).StagePages(ctx, g, name, pages)
 }
@@ -124,16 +124,16 @@ func (r replacing) Put(ctx context.Context, key string, data []byte) error {
 }
 
 // EditRows stores a rows file again, as edit leaves its rows.
-func (s *Store) EditRows(ctx context.Context, key string, edit func(*crawl.Row)) error {
-	return editLines(ctx, s, key, func(row *crawl.Row) bool {
+func (s *Store) EditRows(ctx context.Context, key string, edit func(*model.Row)) error {
+	return editLines(ctx, s, key, func(row *model.Row) bool {
 		edit(row)
 		return true
 	})
 }
 
 // DropRefused removes links from a file of refused ones.
-func (s *Store) DropRefused(ctx context.Context, key string, drop func(crawl.RefusedLink) bool) error {
-	return editLines(ctx, s, key, func(link *crawl.RefusedLink) bool { return !drop(*link) })
+func (s *Store) DropRefused(ctx context.Context, key string, drop func(model.RefusedLink) bool) error {
+	return editLines(ctx, s, key, func(link *model.RefusedLink) bool { return !drop(*link) })
 }
 
 // editLines keeps an unchanged line byte for byte, with any fields that this weft does not know, and

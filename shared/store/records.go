@@ -14,7 +14,7 @@ import (
 
 	"github.com/klauspost/compress/gzip"
 
-	"weft/shared/crawl"
+	"github.com/weftcrawl/weft/shared/model"
 )
 
 // memberStart begins every gzip member.
@@ -22,7 +22,7 @@ const memberStart = "\x1f\x8b\x08"
 
 // WARCRecord is an intact record of a WARC object.
 type WARCRecord struct {
-	crawl.Extent
+	model.Extent
 	// Type and Target are its WARC-Type and WARC-Target-URI.
 	Type, Target string
 	// Member is the record as it is stored.
@@ -40,7 +40,7 @@ func (s *Store) WARCRecords(ctx context.Context, key string) (records []WARCReco
 	for offset := 0; offset < len(data); {
 		r, cause := reader.read(data[offset:])
 		if cause == nil {
-			r.Extent = crawl.Extent{Object: key, Offset: int64(offset), Length: int64(len(r.Member))}
+			r.Extent = model.Extent{Object: key, Offset: int64(offset), Length: int64(len(r.Member))}
 			records, offset = append(records, r), offset+len(r.Member)
 			continue
 		}
@@ -126,15 +126,15 @@ func (s *Store) EditWARC(ctx context.Context, key string, edit func(records []by
 const copyMark = "~"
 
 // CopyRecords stores some of a WARC object's records beside it, and returns their new places by their old.
-func (s *Store) CopyRecords(ctx context.Context, records []WARCRecord) (map[crawl.Extent]crawl.Extent, error) {
+func (s *Store) CopyRecords(ctx context.Context, records []WARCRecord) (map[model.Extent]model.Extent, error) {
 	var data []byte
 	for _, r := range records {
 		data = append(data, r.Member...)
 	}
 	// The same records get the same key, so a second try adds nothing.
 	old, sum := records[0].Object, sha256.Sum256(data)
-	at := crawl.Extent{Object: fmt.Sprintf("%s/%s%s%x.warc.gz", path.Dir(old), SegmentOf(old), copyMark, sum[:8])}
-	places := make(map[crawl.Extent]crawl.Extent, len(records))
+	at := model.Extent{Object: fmt.Sprintf("%s/%s%s%x.warc.gz", path.Dir(old), SegmentOf(old), copyMark, sum[:8])}
+	places := make(map[model.Extent]model.Extent, len(records))
 	for _, r := range records {
 		at.Offset, at.Length = at.Offset+at.Length, r.Length
 		places[r.Extent] = at

@@ -13,7 +13,7 @@ import (
 	"sync"
 	"time"
 
-	"weft/shared/crawl"
+	"github.com/weftcrawl/weft/shared/model"
 )
 
 // contentField begins the last field of a row. A quote inside a JSON string is escaped, so these
@@ -21,13 +21,13 @@ import (
 const contentField = `,"content":`
 
 // PutRows stores a segment's rows.
-func (s *Store) PutRows(ctx context.Context, g *crawl.Segment, rows []crawl.Row) error {
+func (s *Store) PutRows(ctx context.Context, g *model.Segment, rows []model.Row) error {
 	var parts [][]byte
 	field, end := []byte(contentField), []byte("}\n")
 	for _, row := range rows {
 		// The content is JSON already, and the encoder would check all of it again.
 		content := row.Content
-		row.Format, row.Content = crawl.Format, nil
+		row.Format, row.Content = model.Format, nil
 		line, err := Marshal(row)
 		if err != nil {
 			return err
@@ -45,7 +45,7 @@ const removalsName = "removed-"
 
 // PutRemovals appends a tombstone for each of the URLs to the rows of the source's last run.
 func (s *Store) PutRemovals(ctx context.Context, name string, list []string, reason string) error {
-	var written crawl.RunID
+	var written model.RunID
 	for {
 		// Readers do not look back at a run once the next has ended, so a new run needs the tombstones too.
 		source, err := s.Source(ctx, name)
@@ -54,13 +54,13 @@ func (s *Store) PutRemovals(ctx context.Context, name string, list []string, rea
 		}
 		written = source.LastRun()
 		for some := range slices.Chunk(list, 5000) {
-			answer := crawl.Answer{Outcome: crawl.Skipped, Rule: crawl.RuleRemoved, Reason: reason, FetchedAt: time.Now().UTC()}
-			rows := make([]crawl.Row, len(some))
+			result := model.Result{Outcome: model.Skipped, Rule: model.RuleRemoved, Reason: reason, FetchedAt: time.Now().UTC()}
+			rows := make([]model.Row, len(some))
 			for i, url := range some {
-				rows[i] = crawl.Row{RunID: written, Link: crawl.Link{URL: url}, Answer: answer}
+				rows[i] = model.Row{RunID: written, Link: model.Link{URL: url}, Result: result}
 			}
-			id := fmt.Sprintf("%s%x-%s", removalsName, answer.FetchedAt.UnixMilli(), rand.Text())
-			if err := s.PutRows(ctx, &crawl.Segment{Run: written, ID: id}, rows); err != nil {
+			id := fmt.Sprintf("%s%x-%s", removalsName, result.FetchedAt.UnixMilli(), rand.Text())
+			if err := s.PutRows(ctx, &model.Segment{Run: written, ID: id}, rows); err != nil {
 				return err
 			}
 		}
@@ -70,7 +70,7 @@ func (s *Store) PutRemovals(ctx context.Context, name string, list []string, rea
 // RowFiles lists a source's rows files, oldest run first.
 func (s *Store) RowFiles(ctx context.Context, source string) ([]string, error) {
 	var keys []string
-	err := s.EachRowFile(ctx, crawl.RunID{Source: source}, func(o Object, _ int) error {
+	err := s.EachRowFile(ctx, model.RunID{Source: source}, func(o Object, _ int) error {
 		keys = append(keys, o.Key)
 		return nil
 	})
@@ -79,7 +79,7 @@ func (s *Store) RowFiles(ctx context.Context, source string) ([]string, error) {
 
 // EachRowFile passes on the rows files that follow those of a run's segments, each with its run:
 // that run's tombstones, and all files of later runs.
-func (s *Store) EachRowFile(ctx context.Context, since crawl.RunID, each func(file Object, run int) error) error {
+func (s *Store) EachRowFile(ctx context.Context, since model.RunID, each func(file Object, run int) error) error {
 	prefix := RowsPrefix + since.Source + "/"
 	for after := lastingKey(RowsPrefix, since, removalsName); ; {
 		objects, err := s.bucket.List(ctx, prefix, after, listPage)
@@ -103,7 +103,7 @@ func (s *Store) EachRowFile(ctx context.Context, since crawl.RunID, each func(fi
 func HoldsRemovals(key string) bool { return strings.HasPrefix(path.Base(key), removalsName) }
 
 // Rows reads a rows file. Each row's Content shares its memory with the whole file.
-func (s *Store) Rows(ctx context.Context, key string) ([]crawl.Row, error) {
+func (s *Store) Rows(ctx context.Context, key string) ([]model.Row, error) {
 	data, err := s.read(ctx, key)
 	return s.decodeRows(key, data, err)
 }
@@ -113,7 +113,7 @@ const filesAhead = 8
 
 // EachRows passes on what Rows would return for each of the files, in order. It decompresses only
 // one file ahead, since a small file can hold large pages.
-func (s *Store) EachRows(ctx context.Context, keys []string, each func(key string, rows []crawl.Row, err error) error) error {
+func (s *Store) EachRows(ctx context.Context, keys []string, each func(key string, rows []model.Row, err error) error) error {
 	var readers sync.WaitGroup
 	defer readers.Wait()
 	ctx, cancel := context.WithCancel(ctx)
@@ -121,7 +121,7 @@ func (s *Store) EachRows(ctx context.Context, keys []string, each func(key strin
 	type file struct {
 		decode chan struct{}
 		done   chan error
-		rows   []crawl.Row
+		rows   []model.Row
 	}
 	var ahead []*file
 	for i, key := range keys {
@@ -152,13 +152,13 @@ func (s *Store) EachRows(ctx context.Context, keys []string, each func(key strin
 }
 
 // decodeRows takes what read has returned.
-func (s *Store) decodeRows(key string, data []byte, err error) ([]crawl.Row, error) {
+func (s *Store) decodeRows(key string, data []byte, err error) ([]model.Row, error) {
 	if err != nil {
 		return nil, fmt.Errorf("read %s: %w", key, err)
 	}
-	var rows []crawl.Row
+	var rows []model.Row
 	err = s.eachLineOf(key, data, func(line []byte) error {
-		var row crawl.Row
+		var row model.Row
 		if i := bytes.Index(line, []byte(contentField)); i >= 0 {
 			row.Content = line[i+len(contentField) : len(line)-1]
 			line[i] = '}'

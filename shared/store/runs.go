@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"time"
 
-	"weft/shared/crawl"
+	"github.com/weftcrawl/weft/shared/model"
 )
 
 const (
@@ -15,49 +15,49 @@ const (
 	MaxShards = 32
 )
 
-func runPath(id crawl.RunID) string { return fmt.Sprintf("%s/%06d", id.Source, id.Number) }
+func runPath(id model.RunID) string { return fmt.Sprintf("%s/%06d", id.Source, id.Number) }
 
-func sourceKey(s *crawl.Source) Key  { return Key{Frontier, "sources", s.Name} }
-func runKey(r *crawl.Run) Key        { return Key{Frontier, runPrefix + runPath(r.ID), runSort} }
-func fileKey(f *crawl.SeedsFile) Key { return Key{Frontier, "files", f.Name} }
+func sourceKey(s *model.Source) Key  { return Key{Frontier, "sources", s.Name} }
+func runKey(r *model.Run) Key        { return Key{Frontier, runPrefix + runPath(r.ID), runSort} }
+func fileKey(f *model.SeedsFile) Key { return Key{Frontier, "files", f.Name} }
 
-func shardKey(id crawl.RunID, s *crawl.Shard) Key {
+func shardKey(id model.RunID, s *model.Shard) Key {
 	return Key{Frontier, runPrefix + runPath(id), fmt.Sprintf("shard/%02d", s.Index)}
 }
 
 // Source reads a source.
-func (s *Store) Source(ctx context.Context, name string) (*crawl.Source, error) {
-	return loadOne(ctx, s, &crawl.Source{Name: name}, sourceKey)
+func (s *Store) Source(ctx context.Context, name string) (*model.Source, error) {
+	return loadOne(ctx, s, &model.Source{Name: name}, sourceKey)
 }
 
 // Sources reads every source, in the order of their names.
-func (s *Store) Sources(ctx context.Context) ([]*crawl.Source, error) {
-	return scanAll[crawl.Source](ctx, s, Frontier, "sources", sourceKey)
+func (s *Store) Sources(ctx context.Context) ([]*model.Source, error) {
+	return scanAll[model.Source](ctx, s, Frontier, "sources", sourceKey)
 }
 
 // PutSource writes a source.
-func (t *Tx) PutSource(s *crawl.Source) { t.put(sourceKey(s), s, time.Time{}) }
+func (t *Tx) PutSource(s *model.Source) { t.put(sourceKey(s), s, time.Time{}) }
 
 // Run reads a run without its shards.
-func (s *Store) Run(ctx context.Context, id crawl.RunID) (*crawl.Run, error) {
-	return loadOne(ctx, s, &crawl.Run{ID: id}, runKey)
+func (s *Store) Run(ctx context.Context, id model.RunID) (*model.Run, error) {
+	return loadOne(ctx, s, &model.Run{ID: id}, runKey)
 }
 
 // Runs reads runs without their shards.
-func (s *Store) Runs(ctx context.Context, ids ...crawl.RunID) ([]*crawl.Run, error) {
-	runs := make([]*crawl.Run, len(ids))
+func (s *Store) Runs(ctx context.Context, ids ...model.RunID) ([]*model.Run, error) {
+	runs := make([]*model.Run, len(ids))
 	for i, id := range ids {
-		runs[i] = &crawl.Run{ID: id}
+		runs[i] = &model.Run{ID: id}
 	}
 	return runs, load(ctx, s, runs, runKey)
 }
 
 // Ledger reads a run with its shards.
-func (s *Store) Ledger(ctx context.Context, id crawl.RunID) (l crawl.Ledger, err error) {
+func (s *Store) Ledger(ctx context.Context, id model.RunID) (l model.Ledger, err error) {
 	// A scan is not one snapshot, so it can meet the transaction that opens or ends the run half-way.
 	for range 5 {
 		if l, err = s.scanLedger(ctx, id); err != nil || !l.Run.Open() {
-			return crawl.Ledger{Run: l.Run}, err
+			return model.Ledger{Run: l.Run}, err
 		}
 		if len(l.Shards) == l.Run.Shards {
 			return l, nil
@@ -66,8 +66,8 @@ func (s *Store) Ledger(ctx context.Context, id crawl.RunID) (l crawl.Ledger, err
 	return l, fmt.Errorf("%s has %d of its %d shards", id, len(l.Shards), l.Run.Shards)
 }
 
-func (s *Store) scanLedger(ctx context.Context, id crawl.RunID) (crawl.Ledger, error) {
-	l := crawl.Ledger{Run: &crawl.Run{ID: id}}
+func (s *Store) scanLedger(ctx context.Context, id model.RunID) (model.Ledger, error) {
+	l := model.Ledger{Run: &model.Run{ID: id}}
 	items, err := s.tables.Scan(ctx, Range{Table: Frontier, Part: runKey(l.Run).Part, Limit: 1 + MaxShards})
 	if err != nil {
 		return l, err
@@ -87,7 +87,7 @@ func (s *Store) scanLedger(ctx context.Context, id crawl.RunID) (crawl.Ledger, e
 
 // PutRun writes a run. It stays due, and so in the sweep's sight, until it is swept.
 // Then it is due once more if it has left 410s to look at again.
-func (t *Tx) PutRun(r *crawl.Run) {
+func (t *Tx) PutRun(r *model.Run) {
 	due := r.Started
 	if r.Swept {
 		due = r.RecheckAt
@@ -96,40 +96,40 @@ func (t *Tx) PutRun(r *crawl.Run) {
 }
 
 // PutShard writes a shard.
-func (t *Tx) PutShard(id crawl.RunID, s *crawl.Shard) { t.put(shardKey(id, s), s, time.Time{}) }
+func (t *Tx) PutShard(id model.RunID, s *model.Shard) { t.put(shardKey(id, s), s, time.Time{}) }
 
 // EndRun writes an ended run and deletes its shards, so it fails if any work has moved since the
 // ledger was read, and no visit can begin after it.
-func (t *Tx) EndRun(l crawl.Ledger) {
+func (t *Tx) EndRun(l model.Ledger) {
 	t.PutRun(l.Run)
 	for _, s := range l.Shards {
 		t.delete(shardKey(l.Run.ID, s), s.Version)
 	}
 }
 
-func quotaKey(q *crawl.Quota) Key { return Key{Frontier, "quota/" + q.Source, "-"} }
+func quotaKey(q *model.Quota) Key { return Key{Frontier, "quota/" + q.Source, "-"} }
 
 // Quota reads a source's count of requests.
-func (s *Store) Quota(ctx context.Context, source string) (*crawl.Quota, error) {
-	return loadOne(ctx, s, &crawl.Quota{Source: source}, quotaKey)
+func (s *Store) Quota(ctx context.Context, source string) (*model.Quota, error) {
+	return loadOne(ctx, s, &model.Quota{Source: source}, quotaKey)
 }
 
 // PutQuota writes it.
-func (t *Tx) PutQuota(q *crawl.Quota) { t.put(quotaKey(q), q, time.Time{}) }
+func (t *Tx) PutQuota(q *model.Quota) { t.put(quotaKey(q), q, time.Time{}) }
 
 // AllSeedsFiles reads the record of every seeds file.
-func (s *Store) AllSeedsFiles(ctx context.Context) ([]*crawl.SeedsFile, error) {
-	return scanAll[crawl.SeedsFile](ctx, s, Frontier, "files", fileKey)
+func (s *Store) AllSeedsFiles(ctx context.Context) ([]*model.SeedsFile, error) {
+	return scanAll[model.SeedsFile](ctx, s, Frontier, "files", fileKey)
 }
 
 // SeedsFiles reads the records of seeds files.
-func (s *Store) SeedsFiles(ctx context.Context, names ...string) ([]*crawl.SeedsFile, error) {
-	files := make([]*crawl.SeedsFile, len(names))
+func (s *Store) SeedsFiles(ctx context.Context, names ...string) ([]*model.SeedsFile, error) {
+	files := make([]*model.SeedsFile, len(names))
 	for i, name := range names {
-		files[i] = &crawl.SeedsFile{Name: name}
+		files[i] = &model.SeedsFile{Name: name}
 	}
 	return files, load(ctx, s, files, fileKey)
 }
 
 // PutSeedsFile writes the record of a seeds file.
-func (t *Tx) PutSeedsFile(f *crawl.SeedsFile) { t.put(fileKey(f), f, time.Time{}) }
+func (t *Tx) PutSeedsFile(f *model.SeedsFile) { t.put(fileKey(f), f, time.Time{}) }

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"time"
 
-	"weft/shared/crawl"
-	"weft/shared/seeds"
-	"weft/shared/urls"
+	"github.com/weftcrawl/weft/shared/model"
+	"github.com/weftcrawl/weft/shared/seeds"
+	"github.com/weftcrawl/weft/shared/urls"
 )
 
 // siteKeys bounds the keys that are looked for in every answer of a site. Each of its seeds may have its own.
@@ -17,12 +17,12 @@ const siteKeys = 16
 func secretKey(source, name string) Key { return Key{Seen, "secret/" + source, name} }
 
 type saltRecord struct {
-	crawl.Versioned
+	model.Versioned
 	Salt string `json:"salt"`
 }
 
 type keyRecord struct {
-	crawl.Versioned
+	model.Versioned
 	seeds.Key
 }
 

@@ -7,9 +7,9 @@ import (
 	"strconv"
 	"time"
 
-	"weft/shared/crawl"
-	"weft/shared/fresh"
-	"weft/shared/urls"
+	"github.com/weftcrawl/weft/shared/fresh"
+	"github.com/weftcrawl/weft/shared/model"
+	"github.com/weftcrawl/weft/shared/urls"
 )
 
 // SeenParts is the number of partitions that hold a source's URLs. A host's URLs are neighbours in one.
@@ -29,51 +29,53 @@ func seenKey(source, url string) Key {
 }
 
 // Seen reads a source's records of URLs.
-func (s *Store) Seen(ctx context.Context, source string, list ...string) ([]*crawl.Seen, error) {
-	records := make([]*crawl.Seen, len(list))
+func (s *Store) Seen(ctx context.Context, source string, list ...string) ([]*model.Seen, error) {
+	records := make([]*model.Seen, len(list))
 	for i, url := range list {
-		records[i] = &crawl.Seen{Link: crawl.Link{URL: url}}
+		records[i] = &model.Seen{Link: model.Link{URL: url}}
 	}
-	return records, load(ctx, s, records, func(r *crawl.Seen) Key { return seenKey(source, r.URL) })
+	return records, load(ctx, s, records, func(r *model.Seen) Key { return seenKey(source, r.URL) })
 }
 
 // PutSeen writes the record of a URL.
-func (t *Tx) PutSeen(source string, r *crawl.Seen) {
+func (t *Tx) PutSeen(source string, r *model.Seen) {
 	if w := t.put(seenKey(source, r.URL), r, time.Time{}); !r.Waiting {
 		w.Expires = r.Expires
 	}
 }
 
-// Habits is a source's record of how one host's pages change and die.
-type Habits struct {
-	crawl.Versioned
-	Host         string `json:"-"`
-	fresh.Habits `json:"habits"`
+// HostStats is a source's record of how one host's pages change and die.
+type HostStats struct {
+	model.Versioned
+	Host            string `json:"-"`
+	fresh.HostStats `json:"habits"`
 }
 
-func habitsKey(source string) func(*Habits) Key {
-	return func(h *Habits) Key { return Key{Seen, "habits/" + source + "/" + h.Host, "-"} }
+func hostStatsKey(source string) func(*HostStats) Key {
+	return func(h *HostStats) Key { return Key{Seen, "habits/" + source + "/" + h.Host, "-"} }
 }
 
-// Habits reads the habits of distinct hosts.
-func (s *Store) Habits(ctx context.Context, source string, hosts []string) (map[string]*Habits, error) {
-	records, byHost := make([]*Habits, len(hosts)), make(map[string]*Habits, len(hosts))
+// HostStats reads the habits of distinct hosts.
+func (s *Store) HostStats(ctx context.Context, source string, hosts []string) (map[string]*HostStats, error) {
+	records, byHost := make([]*HostStats, len(hosts)), make(map[string]*HostStats, len(hosts))
 	for i, host := range hosts {
-		records[i] = &Habits{Host: host}
+		records[i] = &HostStats{Host: host}
 		byHost[host] = records[i]
 	}
-	return byHost, load(ctx, s, records, habitsKey(source))
+	return byHost, load(ctx, s, records, hostStatsKey(source))
 }
 
-// PutHabits writes a host's habits.
-func (t *Tx) PutHabits(source string, h *Habits) { t.put(habitsKey(source)(h), h, time.Time{}) }
+// PutHostStats writes a host's habits.
+func (t *Tx) PutHostStats(source string, h *HostStats) {
+	t.put(hostStatsKey(source)(h), h, time.Time{})
+}
 
 // ScanSeen reads up to limit of a source's URLs from a cursor, which starts as the zero value. The
 // cursor that it returns has Part SeenParts when all are read.
-func (s *Store) ScanSeen(ctx context.Context, source string, at crawl.Cursor, limit int) ([]*crawl.Seen, crawl.Cursor, error) {
-	var all []*crawl.Seen
+func (s *Store) ScanSeen(ctx context.Context, source string, at model.Cursor, limit int) ([]*model.Seen, model.Cursor, error) {
+	var all []*model.Seen
 	for at.Part < SeenParts {
-		some, err := scan[crawl.Seen](ctx, s, Range{Table: Seen, Part: seenPart(source, at.Part), After: at.After, Limit: limit - len(all)})
+		some, err := scan[model.Seen](ctx, s, Range{Table: Seen, Part: seenPart(source, at.Part), After: at.After, Limit: limit - len(all)})
 		if err != nil {
 			return nil, at, err
 		}
@@ -81,26 +83,26 @@ func (s *Store) ScanSeen(ctx context.Context, source string, at crawl.Cursor, li
 			at.After = seenKey(source, all[limit-1].URL).Sort
 			break
 		}
-		at = crawl.Cursor{Part: at.Part + 1}
+		at = model.Cursor{Part: at.Part + 1}
 	}
 	return all, at, nil
 }
 
-func originalKey(source string) func(*crawl.Original) Key {
-	return func(o *crawl.Original) Key { return Key{Seen, "body/" + source + "/" + o.Digest, "-"} }
+func originalKey(source string) func(*model.Original) Key {
+	return func(o *model.Original) Key { return Key{Seen, "body/" + source + "/" + o.Digest, "-"} }
 }
 
 // Originals reads which answers hold the bodies with the given digests.
-func (s *Store) Originals(ctx context.Context, source string, digests ...string) ([]*crawl.Original, error) {
-	records := make([]*crawl.Original, len(digests))
+func (s *Store) Originals(ctx context.Context, source string, digests ...string) ([]*model.Original, error) {
+	records := make([]*model.Original, len(digests))
 	for i, digest := range digests {
-		records[i] = &crawl.Original{Digest: digest}
+		records[i] = &model.Original{Digest: digest}
 	}
 	return records, load(ctx, s, records, originalKey(source))
 }
 
 // PutOriginal writes which answer holds a body. The table may forget it when the body expires.
-func (t *Tx) PutOriginal(source string, o *crawl.Original, retention time.Duration) {
+func (t *Tx) PutOriginal(source string, o *model.Original, retention time.Duration) {
 	t.put(originalKey(source)(o), o, time.Time{}).Expires = o.FetchedAt.Add(retention)
 }
 
@@ -121,7 +123,7 @@ func (s *Store) InScope(ctx context.Context, source string, keys []string) ([]bo
 }
 
 type scopeRecord struct {
-	crawl.Versioned
+	model.Versioned
 	key string
 }
 

@@ -4,40 +4,40 @@ import (
 	"context"
 	"fmt"
 
-	"weft/shared/crawl"
+	"github.com/weftcrawl/weft/shared/model"
 )
 
 const segmentPrefix = "segments/"
 
-func segmentKey(g *crawl.Segment) Key { return Key{Frontier, segmentPrefix + runPath(g.Run), g.ID} }
+func segmentKey(g *model.Segment) Key { return Key{Frontier, segmentPrefix + runPath(g.Run), g.ID} }
 
 // Segment reads a segment, which exists while it is open.
-func (s *Store) Segment(ctx context.Context, id crawl.RunID, segment string) (*crawl.Segment, error) {
-	return loadOne(ctx, s, &crawl.Segment{Run: id, ID: segment}, segmentKey)
+func (s *Store) Segment(ctx context.Context, id model.RunID, segment string) (*model.Segment, error) {
+	return loadOne(ctx, s, &model.Segment{Run: id, ID: segment}, segmentKey)
 }
 
 // HasSegments reports whether the run has an open segment.
-func (s *Store) HasSegments(ctx context.Context, id crawl.RunID) (bool, error) {
+func (s *Store) HasSegments(ctx context.Context, id model.RunID) (bool, error) {
 	items, err := s.tables.Scan(ctx, Range{Table: Frontier, Part: segmentPrefix + runPath(id), Limit: 1})
 	return len(items) > 0, err
 }
 
 // PutSegment opens or updates a segment.
-func (t *Tx) PutSegment(g *crawl.Segment) { t.put(segmentKey(g), g, g.Due) }
+func (t *Tx) PutSegment(g *model.Segment) { t.put(segmentKey(g), g, g.Due) }
 
 // CloseSegment deletes a segment's record.
-func (t *Tx) CloseSegment(g *crawl.Segment) { t.delete(segmentKey(g), g.Version) }
+func (t *Tx) CloseSegment(g *model.Segment) { t.delete(segmentKey(g), g.Version) }
 
-func troubleKey(m crawl.Message) Key {
+func troubleKey(m model.Message) Key {
 	return Key{Frontier, "trouble/" + hash(fmt.Sprint(m.Stage, m.Host, m.Run, m.Segment, m.File, m.Source)), "-"}
 }
 
 // Trouble reads the last error that handling a message met.
-func (s *Store) Trouble(ctx context.Context, m crawl.Message) (*crawl.Trouble, error) {
-	return loadOne(ctx, s, &crawl.Trouble{}, func(*crawl.Trouble) Key { return troubleKey(m) })
+func (s *Store) Trouble(ctx context.Context, m model.Message) (*model.Trouble, error) {
+	return loadOne(ctx, s, &model.Trouble{}, func(*model.Trouble) Key { return troubleKey(m) })
 }
 
 // PutTrouble writes it. It is kept for longer than a queue keeps a dead letter.
-func (t *Tx) PutTrouble(m crawl.Message, trouble crawl.Trouble) {
+func (t *Tx) PutTrouble(m model.Message, trouble model.Trouble) {
 	t.overwrite(troubleKey(m), trouble).Expires = trouble.At.AddDate(0, 0, 30)
 }

@@ -10,7 +10,7 @@ import (
 	"strconv"
 	"strings"
 
-	"weft/shared/crawl"
+	"github.com/weftcrawl/weft/shared/model"
 )
 
 // Staged names an object that one stage leaves for the next.
@@ -18,25 +18,25 @@ type Staged string
 
 // What a segment of pages stages.
 const (
-	Answers Staged = "answers"
+	Results Staged = "answers"
 	Parsed  Staged = "parsed"
 )
 
-// StoredPart returns the segment that a part of stored pages becomes. Its Answers are staged with the parent.
-func StoredPart(parent *crawl.Segment, n int) *crawl.Segment {
-	return &crawl.Segment{Run: parent.Run, ID: parent.ID + "-" + strconv.Itoa(n), Kind: crawl.Pages}
+// StoredPart returns the segment that a part of stored pages becomes. Its Results are staged with the parent.
+func StoredPart(parent *model.Segment, n int) *model.Segment {
+	return &model.Segment{Run: parent.Run, ID: parent.ID + "-" + strconv.Itoa(n), Kind: model.Pages}
 }
 
 // SeedsPart names a part of a seeds file.
 func SeedsPart(n int) Staged { return Staged("seeds-" + strconv.Itoa(n)) }
 
-func stagedKey(g *crawl.Segment, name Staged) string {
+func stagedKey(g *model.Segment, name Staged) string {
 	return StagedPrefix + g.Run.Source + "/" + g.ID + "." + string(name)
 }
 
 // bulk returns the large fields of pages. They follow the pages' gob as they are, since gob would
 // copy them several times each way.
-func bulk(pages []crawl.Page) (fields []*[]byte) {
+func bulk(pages []model.Page) (fields []*[]byte) {
 	for i := range pages {
 		fields = append(fields, &pages[i].Record, &pages[i].Plain, &pages[i].Content)
 	}
@@ -44,7 +44,7 @@ func bulk(pages []crawl.Page) (fields []*[]byte) {
 }
 
 // StagePages stores pages for a segment. The first write wins.
-func (s *Store) StagePages(ctx context.Context, g *crawl.Segment, name Staged, pages []crawl.Page) error {
+func (s *Store) StagePages(ctx context.Context, g *model.Segment, name Staged, pages []model.Page) error {
 	pages = slices.Clone(pages)
 	var parts [][]byte
 	for _, field := range bulk(pages) {
@@ -54,10 +54,15 @@ func (s *Store) StagePages(ctx context.Context, g *crawl.Segment, name Staged, p
 }
 
 // StagedPages reads what StagePages stored, or returns ErrNotFound.
-func (s *Store) StagedPages(ctx context.Context, g *crawl.Segment, name Staged) (pages []crawl.Page, err error) {
+func (s *Store) StagedPages(ctx context.Context, g *model.Segment, name Staged) (pages []model.Page, err error) {
 	parts, err := s.readStaged(ctx, stagedKey(g, name), &pages)
 	if err != nil {
 		return nil, err
+	}
+	if len(pages) > 0 && pages[0].Result.Outcome == "" {
+		if err := s.readFormat1Fields(ctx, stagedKey(g, name), pages); err != nil {
+			return nil, err
+		}
 	}
 	fields := bulk(pages)
 	if len(parts) != len(fields) {
@@ -69,13 +74,29 @@ func (s *Store) StagedPages(ctx context.Context, g *crawl.Segment, name Staged) 
 	return pages, nil
 }
 
+// readFormat1Fields fills in the fields that format 1 staged under other names. A gob holds the names
+// of Go's fields, so renaming a field of model.Page changes the stored format.
+func (s *Store) readFormat1Fields(ctx context.Context, key string, pages []model.Page) error {
+	var old []struct {
+		Link   model.Link
+		Answer model.Result
+		Print  []byte
+		Yield  struct{ Gist string }
+	}
+	_, err := s.readStaged(ctx, key, &old)
+	for i := range min(len(old), len(pages)) {
+		pages[i].Result, pages[i].Fingerprint, pages[i].Yield.ContentHash = old[i].Answer, old[i].Print, old[i].Yield.Gist
+	}
+	return err
+}
+
 // StageSeeds stores a part of a seeds file. The first write wins.
-func (s *Store) StageSeeds(ctx context.Context, g *crawl.Segment, part int, list []string) error {
+func (s *Store) StageSeeds(ctx context.Context, g *model.Segment, part int, list []string) error {
 	return s.stage(ctx, stagedKey(g, SeedsPart(part)), list, nil)
 }
 
 // StagedSeeds reads what StageSeeds stored, or returns ErrNotFound.
-func (s *Store) StagedSeeds(ctx context.Context, g *crawl.Segment, part int) (list []string, err error) {
+func (s *Store) StagedSeeds(ctx context.Context, g *model.Segment, part int) (list []string, err error) {
 	_, err = s.readStaged(ctx, stagedKey(g, SeedsPart(part)), &list)
 	return list, err
 }
@@ -118,7 +139,7 @@ func (s *Store) readStaged(ctx context.Context, key string, into any) ([][]byte,
 }
 
 // Unstage deletes staged objects that their segment no longer needs.
-func (s *Store) Unstage(ctx context.Context, g *crawl.Segment, names ...Staged) error {
+func (s *Store) Unstage(ctx context.Context, g *model.Segment, names ...Staged) error {
 	keys := make([]string, len(names))
 	for i, name := range names {
 		keys[i] = stagedKey(g, name)
@@ -128,7 +149,7 @@ func (s *Store) Unstage(ctx context.Context, g *crawl.Segment, names ...Staged) 
 
 // DeleteStrays deletes a source's staged objects that belong to no open segment, which crashes
 // leave behind. No stage may be at work on the source. On AWS a lifecycle rule does this job.
-func (s *Store) DeleteStrays(ctx context.Context, id crawl.RunID) error {
+func (s *Store) DeleteStrays(ctx context.Context, id model.RunID) error {
 	prefix := StagedPrefix + id.Source + "/"
 	return s.eachObject(ctx, prefix, func(o Object) error {
 		segment, _, _ := strings.Cut(strings.TrimPrefix(o.Key, prefix), ".")

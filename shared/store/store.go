@@ -11,7 +11,7 @@ import (
 
 	"github.com/klauspost/compress/zstd"
 
-	"weft/shared/crawl"
+	"github.com/weftcrawl/weft/shared/model"
 )
 
 // Store reads and writes weft's records. A read of a record that does not exist returns a new one,
@@ -179,7 +179,7 @@ func (s *Store) CommitEach(ctx context.Context, t *Tx) ([]bool, error) {
 }
 
 type format struct {
-	crawl.Versioned
+	model.Versioned
 	Format int `json:"format"`
 }
 
@@ -193,8 +193,8 @@ func (s *Store) CheckFormat(ctx context.Context) error {
 
 // CheckFormat refuses a format version that is newer than this weft's.
 func CheckFormat(version int) error {
-	if version > crawl.Format {
-		return fmt.Errorf("the data has format version %d, and this weft reads up to version %d; use a newer weft", version, crawl.Format)
+	if version > model.Format {
+		return fmt.Errorf("the data has format version %d, and this weft reads up to version %d; use a newer weft", version, model.Format)
 	}
 	return nil
 }
@@ -208,11 +208,11 @@ func (s *Store) Format(ctx context.Context) (int, error) {
 // MarkFormat raises the tables' version to this weft's, so that an older one refuses them.
 func (s *Store) MarkFormat(ctx context.Context) error {
 	f, err := loadOne(ctx, s, &format{}, formatKey)
-	if err != nil || f.Format >= crawl.Format {
+	if err != nil || f.Format >= model.Format {
 		return cmp.Or(err, CheckFormat(f.Format))
 	}
 	var t Tx
-	f.Format = crawl.Format
+	f.Format = model.Format
 	t.put(formatKey(f), f, time.Time{})
 	_, err = s.CommitEach(ctx, &t)
 	return err

@@ -2,6 +2,7 @@ package store_test
 
 import (
 	"bytes"
+	"encoding/gob"
 	"fmt"
 	"math/rand/v2"
 	"strings"
@@ -9,12 +10,13 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"weft/shared/crawl"
-	"weft/shared/local"
-	"weft/shared/store"
+	"github.com/weftcrawl/weft/shared/backend/local"
+	"github.com/weftcrawl/weft/shared/frontier"
+	"github.com/weftcrawl/weft/shared/model"
+	"github.com/weftcrawl/weft/shared/store"
 )
 
-var run = crawl.RunID{Source: "a", Number: 1}
+var run = model.RunID{Source: "a", Number: 1}
 
 func must(t *testing.T, err error) {
 	t.Helper()
@@ -41,7 +43,7 @@ func FuzzMarshalContent(f *testing.F) {
 		f.Add(text.String()+string([]byte{byte(c)})+"and the rest", c%2 == 0)
 	}
 	f.Fuzz(func(t *testing.T, text string, more bool) {
-		c := crawl.Content{Title: text[:len(text)/3], Lang: "en", Text: text, Markdown: text[len(text)/2:]}
+		c := model.Content{Title: text[:len(text)/3], Lang: "en", Text: text, Markdown: text[len(text)/2:]}
 		if more {
 			c.Canonical, c.Fields = text, map[string]any{"name": text}
 		}
@@ -55,49 +57,73 @@ func FuzzMarshalContent(f *testing.F) {
 
 func TestAChunkKeepsWhatIsNotRead(t *testing.T) {
 	s := open(t)
-	var want []crawl.Entry
+	var want []frontier.Entry
 	for i := range 9 {
-		want = append(want, crawl.Entry{Link: crawl.Link{URL: fmt.Sprintf(`http://a.example/?%d=]},{"entries":[`, i), Depth: 1}, Tries: i})
+		want = append(want, frontier.Entry{Link: model.Link{URL: fmt.Sprintf(`http://a.example/?%d=]},{"entries":[`, i), Depth: 1}, Tries: i})
 	}
-	chunk := (&crawl.Host{Name: "a.example"}).Chunks(run, 0, want)[0]
+	batch := (&frontier.Host{Name: "a.example"}).Batches(run, 0, want)[0]
 	// Each round reads some entries, and uses all of them or fewer.
 	for _, round := range [][2]int{{2, 1}, {3, 3}, {1, 0}, {4, 4}, {5, 1}, {1, 0}} {
 		var tx store.Tx
-		tx.PutChunk(chunk)
+		tx.PutBatch(batch)
 		must(t, s.Commit(t.Context(), &tx))
-		chunks, err := s.Chunks(t.Context(), run, "a.example", 0, 16, round[0])
+		batches, err := s.Batches(t.Context(), run, "a.example", 0, 16, round[0])
 		must(t, err)
-		if len(chunks) != min(len(want), 1) {
-			t.Fatalf("%d entries are in %d chunks", len(want), len(chunks))
+		if len(batches) != min(len(want), 1) {
+			t.Fatalf("%d entries are in %d chunks", len(want), len(batches))
 		} else if len(want) == 0 {
 			break
 		}
-		chunk = chunks[0]
-		whole := chunk
-		must(t, store.ReadEntries(&whole, crawl.MaxChunkURLs))
-		if diff := cmp.Diff(want[:min(round[0], len(want))], chunk.Entries) + cmp.Diff(want, whole.Entries); diff != "" {
+		batch = batches[0]
+		whole := batch
+		must(t, store.ReadEntries(&whole, frontier.MaxBatchURLs))
+		if diff := cmp.Diff(want[:min(round[0], len(want))], batch.Entries) + cmp.Diff(want, whole.Entries); diff != "" {
 			t.Fatalf("round %v: %s", round, diff)
 		}
-		chunk.Entries, want = chunk.Entries[round[1]:], want[round[1]:]
+		batch.Entries, want = batch.Entries[round[1]:], want[round[1]:]
 	}
 }
 
 func TestRowsOfAnySizeReadBack(t *testing.T) {
 	s := open(t)
 	for i, size := range []int{0, 10, 1 << 20} {
-		content, err := store.MarshalContent(crawl.Content{Text: strings.Repeat("x\n", size)})
+		content, err := store.MarshalContent(model.Content{Text: strings.Repeat("x\n", size)})
 		must(t, err)
-		want := []crawl.Row{
-			{Format: crawl.Format, RunID: run, Link: crawl.Link{URL: "http://a.example/"}, Content: content},
-			{Format: crawl.Format, RunID: run, Link: crawl.Link{URL: "http://a.example/none"}},
+		want := []model.Row{
+			{Format: model.Format, RunID: run, Link: model.Link{URL: "http://a.example/"}, Content: content},
+			{Format: model.Format, RunID: run, Link: model.Link{URL: "http://a.example/none"}},
 		}
-		must(t, s.PutRows(t.Context(), &crawl.Segment{Run: run, ID: fmt.Sprint(i)}, want))
+		must(t, s.PutRows(t.Context(), &model.Segment{Run: run, ID: fmt.Sprint(i)}, want))
 		files, err := s.RowFiles(t.Context(), run.Source)
 		must(t, err)
 		got, err := s.Rows(t.Context(), files[i])
 		must(t, err)
-		if !cmp.Equal(want, got, cmp.Comparer(func(a, b crawl.Row) bool { return a.Link == b.Link && bytes.Equal(a.Content, b.Content) })) {
+		if !cmp.Equal(want, got, cmp.Comparer(func(a, b model.Row) bool { return a.Link == b.Link && bytes.Equal(a.Content, b.Content) })) {
 			t.Errorf("rows with %d lines of text differ", size)
 		}
+	}
+}
+
+func TestPagesThatFormat1StagedKeepTheirFields(t *testing.T) {
+	folder, err := local.Open(t.TempDir(), local.Options{Create: true, Volatile: true})
+	must(t, err)
+	defer folder.Close()
+	type yield struct{ Type, Gist string }
+	type page struct {
+		Answer model.Result
+		Print  []byte
+		Yield  yield
+	}
+	var data bytes.Buffer
+	encoder, result := gob.NewEncoder(&data), model.Result{Outcome: model.OK, Status: 200}
+	must(t, encoder.Encode([]page{{result, []byte("print"), yield{"html", "hash"}}}))
+	must(t, encoder.Encode([]int{0, 0, 0}))
+	must(t, folder.Bucket.Put(t.Context(), "staged/a/g.parsed", data.Bytes()))
+
+	got, err := store.New(folder.Tables, folder.Bucket).StagedPages(t.Context(), &model.Segment{Run: run, ID: "g"}, store.Parsed)
+	must(t, err)
+	want := []model.Page{{Result: result, Fingerprint: []byte("print"), Yield: model.Yield{Type: "html", ContentHash: "hash"}}}
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Error(diff)
 	}
 }

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"time"
 
-	"weft/shared/crawl"
+	"github.com/weftcrawl/weft/shared/model"
 )
 
 // upkeepTries bounds the tries of a write that races with a running crawl.
@@ -29,8 +29,8 @@ func (s *Store) update(ctx context.Context, build func(*Tx) error) (err error) {
 // Recount counts a source's totals again, after its URLs' records were changed outside a run. The
 // open run, or else the next, then looks through all of them.
 func (s *Store) Recount(ctx context.Context, name string) error {
-	totals := crawl.Totals{At: time.Now()}
-	for at := (crawl.Cursor{}); at.Part < SeenParts; {
+	totals := model.Totals{At: time.Now()}
+	for at := (model.Cursor{}); at.Part < SeenParts; {
 		records, next, err := s.ScanSeen(ctx, name, at, 5000)
 		if err != nil {
 			return err
@@ -49,7 +49,7 @@ func (s *Store) Recount(ctx context.Context, name string) error {
 		}
 		run, err := s.Run(ctx, source.LastRun())
 		if err == nil && run.Open() {
-			run.Incremental, run.Census = false, nil
+			run.Incremental, run.SourceStats = false, nil
 			t.PutRun(run)
 			run, err = s.Run(ctx, run.ID.Before())
 		}
@@ -91,11 +91,11 @@ func (s *Store) ClearDamage(ctx context.Context, name string) error {
 // The catalog stays, since it knows what exports have given, and learns of removals from their tombstones.
 func (s *Store) DeleteIndexes(ctx context.Context, source string, runs int) error {
 	for number := max(runs-1, 1); number <= runs; number++ {
-		if err := s.DeleteRunLogs(ctx, crawl.RunID{Source: source, Number: number}); err != nil {
+		if err := s.DeleteRunLogs(ctx, model.RunID{Source: source, Number: number}); err != nil {
 			return err
 		}
 	}
-	for _, list := range crawl.Recrawl.DueLists() {
+	for _, list := range model.Recrawl.DueLists() {
 		if err := s.deletePart(ctx, Seen, duePart(source, list)); err != nil {
 			return err
 		}

@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"weft/shared/warc"
+	"github.com/weftcrawl/weft/shared/warc"
 )
 
 func TestBlankHasAnySize(t *testing.T) {

@@ -10,7 +10,7 @@ import (
 
 	"github.com/gogs/chardet"
 
-	"weft/shared/extract/markup"
+	"github.com/weftcrawl/weft/shared/extract/markup"
 )
 
 const sampleLen = 4 << 10

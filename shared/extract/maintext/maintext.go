@@ -10,7 +10,7 @@ import (
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 
-	"weft/shared/extract/markup"
+	"github.com/weftcrawl/weft/shared/extract/markup"
 )
 
 // Genre is what a page's metadata says that it is.

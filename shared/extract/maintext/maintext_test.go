@@ -4,9 +4,9 @@ import (
 	"strings"
 	"testing"
 
-	"weft/shared/extract/maintext"
-	"weft/shared/extract/markup"
-	"weft/shared/extract/render"
+	"github.com/weftcrawl/weft/shared/extract/maintext"
+	"github.com/weftcrawl/weft/shared/extract/markup"
+	"github.com/weftcrawl/weft/shared/extract/render"
 )
 
 const prose = "<p>The old ferry is back on the river after two winters in dry dock, and the village came out to see it. " +

@@ -3,7 +3,7 @@ package maintext
 import (
 	"golang.org/x/net/html/atom"
 
-	"weft/shared/extract/markup"
+	"github.com/weftcrawl/weft/shared/extract/markup"
 )
 
 func (f *finder) isNoise(b *box) bool { return b.hint&f.noise != 0 }

@@ -11,7 +11,7 @@ import (
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 
-	"weft/shared/extract/markup"
+	"github.com/weftcrawl/weft/shared/extract/markup"
 )
 
 // maxOutput bounds each rendering, which absolute URLs and indentation can make

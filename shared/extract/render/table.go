@@ -7,7 +7,7 @@ import (
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 
-	"weft/shared/extract/markup"
+	"github.com/weftcrawl/weft/shared/extract/markup"
 )
 
 // maxColumns bounds the empty cells that colspan and rowspan can ask for.

@@ -7,7 +7,7 @@ import (
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 
-	"weft/shared/extract/markup"
+	"github.com/weftcrawl/weft/shared/extract/markup"
 )
 
 // cut applies remove and stop_at to the tree, and returns what select picks of

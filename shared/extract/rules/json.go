@@ -10,8 +10,8 @@ import (
 	"github.com/theory/jsonpath"
 	"github.com/theory/jsonpath/spec"
 
-	"weft/shared/config"
-	"weft/shared/extract/render"
+	"github.com/weftcrawl/weft/shared/config"
+	"github.com/weftcrawl/weft/shared/extract/render"
 )
 
 // Decoded, a value takes up to a few hundred bytes however short its text is.

@@ -12,8 +12,8 @@ import (
 
 	"github.com/theory/jsonpath"
 
-	"weft/shared/config"
-	"weft/shared/extract/markup"
+	"github.com/weftcrawl/weft/shared/config"
+	"github.com/weftcrawl/weft/shared/extract/markup"
 )
 
 // The names of the warnings that rules give.

@@ -11,7 +11,7 @@ import (
 	"github.com/andybalholm/cascadia"
 	"golang.org/x/net/html"
 
-	"weft/shared/extract/markup"
+	"github.com/weftcrawl/weft/shared/extract/markup"
 )
 
 func findAll(t *testing.T, text, page string, limit time.Duration) (root *html.Node, found []*html.Node, err error) {

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"testing"
 
-	"weft/shared/store"
+	"github.com/weftcrawl/weft/shared/store"
 )
 
 // Bucket checks an adapter against the contract of store.Bucket.

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"weft/shared/store"
+	"github.com/weftcrawl/weft/shared/store"
 )
 
 // indexLag is how long the due index may take to show a write.

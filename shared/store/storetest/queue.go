@@ -7,8 +7,8 @@ import (
 	"testing"
 	"time"
 
-	"weft/shared/crawl"
-	"weft/shared/store"
+	"github.com/weftcrawl/weft/shared/model"
+	"github.com/weftcrawl/weft/shared/store"
 )
 
 // deliveryLag is how long a message may take to arrive.
@@ -17,10 +17,10 @@ const deliveryLag = 30 * time.Second
 // Queue checks an adapter against the contract of store.Queue. receive takes some of the messages
 // that wait for a stage off its queues, and returns none if there are none. It is called until
 // all have arrived, so nothing else may consume them meanwhile.
-func Queue(t *testing.T, queue store.Queue, receive func(crawl.Stage) []crawl.Message) {
+func Queue(t *testing.T, queue store.Queue, receive func(model.Stage) []model.Message) {
 	for _, c := range []struct {
 		name     string
-		messages func(name string) []crawl.Message
+		messages func(name string) []model.Message
 	}{
 		{"each stage gets its own messages", oneForEachStage},
 		{"any number of messages", manyMessages},
@@ -38,14 +38,14 @@ func Queue(t *testing.T, queue store.Queue, receive func(crawl.Stage) []crawl.Me
 }
 
 // expectMessages waits for the messages. Others that hold the name are errors, and the rest are ignored.
-func expectMessages(t *testing.T, name string, messages []crawl.Message, receive func(crawl.Stage) []crawl.Message) {
-	sent, awaited := map[crawl.Message]bool{}, map[crawl.Message]bool{}
+func expectMessages(t *testing.T, name string, messages []model.Message, receive func(model.Stage) []model.Message) {
+	sent, awaited := map[model.Message]bool{}, map[model.Message]bool{}
 	for _, m := range messages {
 		sent[m], awaited[m] = true, true
 	}
 	// A host's newest ticket does the work of its older ones, which a queue may drop.
 	for _, m := range messages {
-		maps.DeleteFunc(awaited, func(old crawl.Message, _ bool) bool { return old.Host == m.Host && old.Version < m.Version })
+		maps.DeleteFunc(awaited, func(old model.Message, _ bool) bool { return old.Host == m.Host && old.Version < m.Version })
 	}
 	deadline := time.Now().Add(deliveryLag)
 	for _, next := range messages {
@@ -67,43 +67,43 @@ func expectMessages(t *testing.T, name string, messages []crawl.Message, receive
 	}
 }
 
-func ticket(host string, version int64) crawl.Message {
-	return crawl.Message{Stage: crawl.Fetch, Host: host, Version: version}
+func ticket(host string, version int64) model.Message {
+	return model.Message{Stage: model.Fetch, Host: host, Version: version}
 }
 
-func segment(stage crawl.Stage, source string, id int) crawl.Message {
-	return crawl.Message{Stage: stage, Run: crawl.RunID{Source: source, Number: 3}, Segment: fmt.Sprint("s", id)}
+func segment(stage model.Stage, source string, id int) model.Message {
+	return model.Message{Stage: stage, Run: model.RunID{Source: source, Number: 3}, Segment: fmt.Sprint("s", id)}
 }
 
-func oneForEachStage(name string) []crawl.Message {
-	return []crawl.Message{
-		{Stage: crawl.Seed, File: store.SeedsPrefix + name + " 한글+%20.txt"},
+func oneForEachStage(name string) []model.Message {
+	return []model.Message{
+		{Stage: model.Seed, File: store.SeedsPrefix + name + " 한글+%20.txt"},
 		ticket(name+".localhost", 1),
-		segment(crawl.Parse, name, 1),
-		segment(crawl.Dedup, name, 1),
-		segment(crawl.LinkExtract, name, 1),
+		segment(model.Parse, name, 1),
+		segment(model.Dedup, name, 1),
+		segment(model.LinkExtract, name, 1),
 	}
 }
 
-func manyMessages(name string) []crawl.Message {
-	var messages []crawl.Message
+func manyMessages(name string) []model.Message {
+	var messages []model.Message
 	for i := range 45 {
 		messages = append(messages, ticket(fmt.Sprintf("h%d.%s.localhost", i, name), 1))
 		if i%2 == 0 {
-			messages = append(messages, segment(crawl.Parse, name, i))
+			messages = append(messages, segment(model.Parse, name, i))
 		}
 	}
 	return messages
 }
 
 // hostVersions would lose a ticket to a deduplication ID that left out the version, or ran it into the name.
-func hostVersions(name string) []crawl.Message {
-	return []crawl.Message{ticket(name, 1), ticket(name, 2), ticket(name, 11), ticket(name+"1", 1)}
+func hostVersions(name string) []model.Message {
+	return []model.Message{ticket(name, 1), ticket(name, 2), ticket(name, 11), ticket(name+"1", 1)}
 }
 
 // longHosts are too long for an SQS group ID, and differ only at their ends.
-func longHosts(name string) []crawl.Message {
+func longHosts(name string) []model.Message {
 	const suffix = ".localhost"
 	stem := (name + strings.Repeat("."+strings.Repeat("x", 60), 4))[:252-len(suffix)]
-	return []crawl.Message{ticket(stem+"a"+suffix, 1), ticket(stem+"b"+suffix, 1)}
+	return []model.Message{ticket(stem+"a"+suffix, 1), ticket(stem+"b"+suffix, 1)}
 }

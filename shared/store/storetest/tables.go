@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"weft/shared/store"
+	"github.com/weftcrawl/weft/shared/store"
 )
 
 // Tables checks an adapter against the contract of store.Tables.

@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"weft/shared/store"
+	"github.com/weftcrawl/weft/shared/store"
 )
 
 func (p partition) expectConflict(writes ...store.Write) {

@@ -1,0 +1,190 @@
+package aws
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"sync"
+	"time"
+
+	"github.com/aws/aws-lambda-go/events"
+	"github.com/aws/aws-lambda-go/lambdacontext"
+
+	"github.com/weftcrawl/weft/shared/config"
+	"github.com/weftcrawl/weft/shared/cost/meter"
+	"github.com/weftcrawl/weft/shared/model"
+	"github.com/weftcrawl/weft/shared/stage"
+)
+
+// Home returns the stack as the stages see it. It logs to slog's default logger.
+func (s *Stack) Home() stage.Home {
+	return stage.Home{
+		Tables: s.Tables, Bucket: s.Bucket, Queue: s.Queue, Tuning: s.tuning(), Expires: true, Log: slog.Default(),
+		Credentials: func(ctx context.Context, stored config.Credentials) (config.Credentials, error) {
+			return stored.Expand(func(kind, name string) (string, error) { return s.secrets.lookup(ctx, kind, name) })
+		},
+	}
+}
+
+// Function is a warm Lambda function. Its methods are the handlers, one for each stage.
+type Function struct {
+	// idle runs the sweep and the review, whose cost belongs to no run and is not metered.
+	stages, idle *stage.Stages
+	metrics      *metrics
+	till         *till
+	queue        *queue
+	log          *slog.Logger
+	sources      func() (Sources, error)
+}
+
+// NewFunction connects to the stack that the function's environment names.
+func NewFunction(ctx context.Context) (*Function, error) {
+	r, err := readResources(func(name string) string { return os.Getenv(variable(name)) })
+	if err != nil {
+		return nil, fmt.Errorf("reading the WEFT_ variables that cdk deploy sets: %w", err)
+	}
+	cfg, err := loadAWS(ctx)
+	if err != nil {
+		return nil, err
+	}
+	stack := Connect(cfg, r)
+	home := stack.Home()
+	home.Log = slog.New(slog.NewJSONHandler(os.Stdout, &slog.HandlerOptions{ReplaceAttr: lambdacontext.ReplaceAttr}))
+	sources := sync.OnceValues(func() (Sources, error) { return readSources(os.Getenv("LAMBDA_TASK_ROOT")) })
+	f := &Function{idle: stage.New(home), metrics: &metrics{out: os.Stdout, stack: r.StackName, now: time.Now}, queue: stack.queue, log: home.Log, sources: sources}
+	m := meter.New()
+	f.till = &till{meter: m, metrics: f.metrics}
+	home.Tables, home.Bucket, home.Queue = m.Tables(home.Tables), m.Bucket(home.Bucket), m.Queue(home.Queue)
+	home.Meter, home.Counted = f.till, f.metrics.counted
+	if r.RenderFunction != "" {
+		home.Renderer = meteredRenderer{stack.Renderer(r.RenderFunction), m}
+	}
+	f.stages = stage.New(home)
+	return f, nil
+}
+
+// Seed takes up the seeds files that S3 or the sweep announces, and starts the runs that schedules call for.
+func (f *Function) Seed(ctx context.Context, event events.SQSEvent) (events.SQSEventResponse, error) {
+	return f.each(ctx, event, model.Seed, f.seed), nil
+}
+
+func (f *Function) seed(ctx context.Context, m model.Message) error {
+	sources, err := f.sources()
+	if err != nil {
+		return err
+	}
+	if m.Source == "" {
+		return f.stages.SeedFile(ctx, m.File, sources.settings)
+	}
+	// A message can outlive the rule that sent it.
+	if _, named := sources.Named[m.Source]; !named {
+		f.log.WarnContext(ctx, "the schedule starts no run", "source", m.Source, "cause", "the deployed settings have no such source")
+		return nil
+	}
+	settings, err := sources.settings(m.Source)
+	if err != nil {
+		return err
+	}
+	return f.stages.SeedSchedule(ctx, m.Source, settings)
+}
+
+// Fetch visits the hosts of a batch of tickets. The visits commit together, so they fail together.
+func (f *Function) Fetch(ctx context.Context, event events.SQSEvent) (events.SQSEventResponse, error) {
+	defer f.till.invoke(lambdacontext.MemoryLimitInMB)()
+	b := newBatch(f.log)
+	tickets, records := b.tickets(ctx, event.Records)
+	if len(tickets) == 0 {
+		return b.SQSEventResponse, nil
+	}
+	work, cancel := beforeTimeout(ctx)
+	defer cancel()
+	cause := f.stages.Fetch(work, tickets)
+	if cause == nil {
+		return b.SQSEventResponse, nil
+	}
+	var wg sync.WaitGroup
+	for i, ticket := range tickets {
+		b.fail(ctx, records[i], cause)
+		wg.Go(func() { f.noteTrouble(ctx, ticket, cause) })
+		wg.Go(func() { f.release(ctx, ticket, records[i]) })
+	}
+	wg.Wait()
+	return b.SQSEventResponse, nil
+}
+
+func (f *Function) release(ctx context.Context, ticket model.Message, record events.SQSMessage) {
+	ctx, cancel := context.WithTimeout(ctx, reportTime/2)
+	defer cancel()
+	if err := f.queue.release(ctx, record); err != nil {
+		f.log.WarnContext(ctx, "host waits for its ticket's visibility timeout", "host", ticket.Host, "error", err)
+	}
+}
+
+func (f *Function) noteTrouble(ctx context.Context, m model.Message, cause error) {
+	ctx, cancel := context.WithTimeout(ctx, reportTime/2)
+	defer cancel()
+	f.stages.NoteTrouble(ctx, m, cause)
+}
+
+// Segments returns the handler of parse, dedup or linkextract.
+func (f *Function) Segments(of model.Stage) func(context.Context, events.SQSEvent) (events.SQSEventResponse, error) {
+	return func(ctx context.Context, event events.SQSEvent) (events.SQSEventResponse, error) {
+		return f.each(ctx, event, of, f.stages.Handle), nil
+	}
+}
+
+// ScheduleEvent is the event of the schedule function. Any that does not ask for the review starts the sweep.
+type ScheduleEvent struct {
+	Review bool `json:"review"`
+}
+
+// Schedule runs the sweep or the review.
+func (f *Function) Schedule(ctx context.Context, event ScheduleEvent) error {
+	ctx, cancel := beforeTimeout(ctx)
+	defer cancel()
+	if !event.Review {
+		return errors.Join(f.idle.Upgrade(ctx), f.idle.Sweep(ctx))
+	}
+	sources, err := f.sources()
+	if err != nil {
+		return err
+	}
+	all, err := f.idle.Review(ctx, sources.settings)
+	for _, health := range all {
+		f.metrics.health(health, sources.Named[health.Source].Schedule)
+	}
+	return err
+}
+
+// each handles the messages of a standard queue, of which each fails alone.
+func (f *Function) each(ctx context.Context, event events.SQSEvent, of model.Stage, handle func(context.Context, model.Message) error) events.SQSEventResponse {
+	defer f.till.invoke(lambdacontext.MemoryLimitInMB)()
+	work, cancel := beforeTimeout(ctx)
+	defer cancel()
+	b := newBatch(f.log)
+	for _, record := range event.Records {
+		messages, err := decodeMessages(record.Body, of)
+		for _, m := range messages {
+			if cause := handle(work, m); cause != nil {
+				f.noteTrouble(ctx, m, cause)
+				err = errors.Join(err, cause)
+			}
+		}
+		if err != nil {
+			b.fail(ctx, record, err)
+		}
+	}
+	return b.SQSEventResponse
+}
+
+// reportTime is kept back from a stage, because at its timeout a function is killed without a word.
+const reportTime = 2 * time.Second
+
+func beforeTimeout(ctx context.Context) (context.Context, context.CancelFunc) {
+	if deadline, ok := ctx.Deadline(); ok {
+		return context.WithDeadline(ctx, deadline.Add(-reportTime))
+	}
+	return context.WithCancel(ctx)
+}

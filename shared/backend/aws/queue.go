@@ -1,0 +1,141 @@
+package aws
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"hash/crc32"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/aws/aws-lambda-go/events"
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/sqs"
+	"github.com/aws/aws-sdk-go-v2/service/sqs/types"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/weftcrawl/weft/shared/model"
+)
+
+const (
+	maxBatchMessages = 10
+	maxFIFOIDBytes   = 128
+)
+
+type entry = types.SendMessageBatchRequestEntry
+
+// queue is store.Queue and store.DeadLetters on SQS.
+type queue struct {
+	stack   string
+	sqs     *sqs.Client
+	stages  map[model.Stage]string
+	tickets []string
+}
+
+func (q *queue) Send(ctx context.Context, messages []model.Message) error {
+	entries := map[string][]entry{}
+	for i, m := range messages {
+		if m.Stage == model.Fetch && !m.At.IsZero() {
+			continue // FIFO queues cannot hold one message back, so the sweep wakes this host.
+		}
+		url, e, err := q.address(m)
+		if err != nil {
+			return err
+		}
+		e.Id = new(strconv.Itoa(i))
+		entries[url] = append(entries[url], e)
+	}
+	// One queue's failure must not cancel the messages for the others.
+	var group errgroup.Group
+	group.SetLimit(maxParallel)
+	for url, all := range entries {
+		for batch := range slices.Chunk(all, maxBatchMessages) {
+			group.Go(func() error { return q.sendBatch(ctx, url, batch) })
+		}
+	}
+	return group.Wait()
+}
+
+// address returns the URL of a message's queue, and its entry.
+func (q *queue) address(m model.Message) (string, entry, error) {
+	body, err := json.Marshal(m)
+	if err != nil {
+		return "", entry{}, err
+	}
+	// Of the characters that SQS refuses, JSON escapes all but these two.
+	e := entry{MessageBody: new(strings.ReplaceAll(strings.ReplaceAll(string(body), "\ufffe", `\ufffe`), "\uffff", `\uffff`))}
+	if m.Stage == model.Fetch {
+		e.MessageGroupId = new(fifoID(m.Host))
+		e.MessageDeduplicationId = new(fifoID(m.Host + "/" + strconv.FormatInt(m.Version, 10)))
+		return q.ticketQueue(m.Host), e, nil
+	}
+	url, ok := q.stages[m.Stage]
+	if !ok {
+		return "", entry{}, fmt.Errorf("stage %q has no queue", m.Stage)
+	}
+	return url, e, nil
+}
+
+func (q *queue) ticketQueue(host string) string {
+	return q.tickets[crc32.ChecksumIEEE([]byte(host))%uint32(len(q.tickets))]
+}
+
+// fifoID returns s, or its hash if SQS would refuse s as a group or deduplication ID.
+func fifoID(s string) string {
+	if s != "" && len(s) <= maxFIFOIDBytes && !strings.ContainsFunc(s, func(r rune) bool { return r <= ' ' || r > '~' }) {
+		return s
+	}
+	return fmt.Sprintf("#%x", sha256.Sum256([]byte(s)))
+}
+
+// sendBatch looks into the answer, which is 200 even if entries failed, and sends only those again.
+func (q *queue) sendBatch(ctx context.Context, url string, entries []entry) error {
+	var refused error
+	err := persist(ctx, func() error {
+		out, err := q.sqs.SendMessageBatch(ctx, &sqs.SendMessageBatchInput{QueueUrl: &url, Entries: entries})
+		if err != nil {
+			return err
+		}
+		passing := map[string]bool{}
+		for _, f := range out.Failed {
+			failure := fmt.Errorf("%s: %s", aws.ToString(f.Code), aws.ToString(f.Message))
+			if f.SenderFault && !strings.Contains(aws.ToString(f.Code), "Throttl") {
+				refused = failure
+			} else {
+				passing[aws.ToString(f.Id)], err = true, again{failure}
+			}
+		}
+		entries = slices.DeleteFunc(entries, func(e entry) bool { return !passing[*e.Id] })
+		return err
+	})
+	if err == nil {
+		err = refused
+	}
+	if err != nil {
+		return fmt.Errorf("sending to %s: %w", url, err)
+	}
+	return nil
+}
+
+// ticketRetrySeconds is how soon a ticket comes back after its visit failed.
+const ticketRetrySeconds = 30
+
+// release cuts short the visibility timeout of a ticket that was received. Until that ends, SQS
+// holds back every other ticket of the host, those that the sweep sends too.
+func (q *queue) release(ctx context.Context, record events.SQSMessage) error {
+	// After a change of the host groups, a ticket can come from another queue than its host's.
+	name := record.EventSourceARN[strings.LastIndex(record.EventSourceARN, ":")+1:]
+	return q.showAfter(ctx, q.beside(name), record.ReceiptHandle, ticketRetrySeconds)
+}
+
+// beside returns the URL of another queue of the same account and region.
+func (q *queue) beside(name string) string {
+	return q.tickets[0][:strings.LastIndex(q.tickets[0], "/")+1] + name
+}
+
+func (q *queue) showAfter(ctx context.Context, url, receipt string, seconds int32) error {
+	_, err := q.sqs.ChangeMessageVisibility(ctx, &sqs.ChangeMessageVisibilityInput{QueueUrl: &url, ReceiptHandle: &receipt, VisibilityTimeout: seconds})
+	return err
+}

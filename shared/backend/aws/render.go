@@ -1,0 +1,134 @@
+package aws
+
+import (
+	"bytes"
+	"compress/gzip"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
+	"github.com/aws/aws-sdk-go-v2/service/lambda"
+
+	"github.com/weftcrawl/weft/shared/browser"
+)
+
+const (
+	// maxPayload is under Lambda's limit on each of an invocation's request and answer.
+	maxPayload = 6_000_000
+	// renderStartTime is allowed beside a page's timeout, for a cold function to start Chromium.
+	renderStartTime = time.Minute
+)
+
+// RenderRequest is the event of the render function.
+type RenderRequest struct {
+	// Page has its Body gzipped.
+	Page browser.Page
+	// Within is how long the caller waits. Lambda does not end a function whose caller has gone, and
+	// no request may reach a host after the caller's lease.
+	Within time.Duration
+}
+
+// RenderAnswer is the answer of the render function.
+type RenderAnswer struct {
+	// Result has its HTML gzipped.
+	Result browser.Result
+	// Failure says why there is no result. A page that fails is no error of the function.
+	Failure string `json:",omitempty"`
+}
+
+// Renderer returns a renderer that invokes the render function and waits for its answer.
+func (s *Stack) Renderer(functionName string) browser.Renderer {
+	return &renderer{name: functionName, lambda: lambda.NewFromConfig(s.AWS, func(o *lambda.Options) {
+		// An invocation whose answer was lost may still be rendering, so it is not repeated.
+		o.Retryer = aws.NopRetryer{}
+		// The stack's client gives up on an answer sooner than a page may take.
+		if client, ok := o.HTTPClient.(*awshttp.BuildableClient); ok {
+			o.HTTPClient = client.WithTransportOptions(func(t *http.Transport) { t.ResponseHeaderTimeout = 0 })
+		}
+	})}
+}
+
+type renderer struct {
+	lambda *lambda.Client
+	name   string
+}
+
+func (r *renderer) Render(ctx context.Context, p browser.Page) (*browser.Result, error) {
+	waiting, cancel := context.WithTimeout(ctx, p.Settings.Timeout+renderStartTime)
+	defer cancel()
+	p.Body = gzipped(p.Body)
+	var answer RenderAnswer
+	err := persist(waiting, func() error { return r.invoke(waiting, p, &answer) })
+	switch {
+	case err != nil && ctx.Err() != nil:
+		return nil, ctx.Err()
+	case err != nil && waiting.Err() != nil:
+		return nil, errors.New("the render function did not answer in time")
+	case err != nil:
+		return nil, err
+	case answer.Failure != "":
+		return nil, errors.New(answer.Failure)
+	}
+	if answer.Result.HTML, err = gunzipped(answer.Result.HTML); err != nil {
+		return nil, fmt.Errorf("reading the render function's answer: %w", err)
+	}
+	return &answer.Result, nil
+}
+
+func (r *renderer) invoke(ctx context.Context, p browser.Page, answer *RenderAnswer) error {
+	deadline, _ := ctx.Deadline()
+	payload, err := payloadOf("page", RenderRequest{Page: p, Within: time.Until(deadline)})
+	if err != nil {
+		return err
+	}
+	out, err := r.lambda.Invoke(ctx, &lambda.InvokeInput{FunctionName: &r.name, Payload: payload})
+	switch code := errorCode(err); {
+	case code == "TooManyRequestsException":
+		// A throttled invocation never ran.
+		return again{errors.New("the render function is throttled; raise the account's Lambda concurrency")}
+	case code == "ResourceNotFoundException":
+		return fmt.Errorf("no function named %s; deploy the stack with its render function (see docs/rendering.md)", r.name)
+	case err != nil:
+		return fmt.Errorf("invoking the render function: %w", err)
+	case out.FunctionError != nil:
+		return fmt.Errorf("the render function failed: %.200s", out.Payload)
+	}
+	if err := json.Unmarshal(out.Payload, answer); err != nil {
+		return fmt.Errorf("reading the render function's answer: %w", err)
+	}
+	return nil
+}
+
+func payloadOf(what string, message any) ([]byte, error) {
+	payload, err := json.Marshal(message)
+	if len(payload) > maxPayload {
+		return nil, fmt.Errorf("%s too large to render on AWS (%.1f MB compressed and encoded, and Lambda carries 6 MB)", what, float64(len(payload))/1e6)
+	}
+	return payload, err
+}
+
+func gzipped(data []byte) []byte {
+	var packed bytes.Buffer
+	w := gzip.NewWriter(&packed)
+	_, _ = w.Write(data) // a buffer takes every write
+	_ = w.Close()
+	return packed.Bytes()
+}
+
+func gunzipped(packed []byte) ([]byte, error) {
+	r, err := gzip.NewReader(bytes.NewReader(packed))
+	if err != nil {
+		return nil, err
+	}
+	data, err := io.ReadAll(io.LimitReader(r, browser.MaxBytes+1))
+	if len(data) > browser.MaxBytes {
+		return nil, fmt.Errorf("over %d MB", browser.MaxBytes/1_000_000)
+	}
+	return data, err
+}

@@ -1,0 +1,125 @@
+package aws
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/weftcrawl/weft/shared/model"
+)
+
+// Resources is what a deployed stack tells about itself: to the command line in its outputs, and
+// to its functions in their environment.
+type Resources struct {
+	StackName                string
+	BucketName               string
+	FrontierTable, SeenTable string
+	// StageQueues has the queue's URL for each stage but fetch, and TicketQueues for each host group.
+	StageQueues  map[model.Stage]string
+	TicketQueues []string
+	// ResendAfter and VisitTime, if set, replace Resend and Visit of model.AWSTuning.
+	ResendAfter, VisitTime time.Duration
+	// RenderFunction is empty in a stack that does not render.
+	RenderFunction string
+}
+
+func (r *Resources) nameOutputs() map[string]*string {
+	return map[string]*string{
+		"StackName": &r.StackName, "BucketName": &r.BucketName, "FrontierTable": &r.FrontierTable, "SeenTable": &r.SeenTable,
+	}
+}
+
+func (r *Resources) durationOutputs() map[string]*time.Duration {
+	return map[string]*time.Duration{"ResendAfter": &r.ResendAfter, "VisitTime": &r.VisitTime}
+}
+
+func queueOutputs() map[string]model.Stage {
+	return map[string]model.Stage{
+		"SeedQueue": model.Seed, "ParseQueue": model.Parse, "DedupQueue": model.Dedup, "LinkextractQueue": model.LinkExtract,
+	}
+}
+
+const renderOutput = "RenderFunction"
+
+func ticketOutput(group int) string { return "TicketQueue" + strconv.Itoa(group) }
+
+// Outputs returns the stack's outputs, as Open reads them.
+func (r Resources) Outputs() map[string]string {
+	outputs := map[string]string{}
+	for name, value := range r.nameOutputs() {
+		outputs[name] = *value
+	}
+	for name, stage := range queueOutputs() {
+		outputs[name] = r.StageQueues[stage]
+	}
+	for group, url := range r.TicketQueues {
+		outputs[ticketOutput(group)] = url
+	}
+	for name, d := range r.durationOutputs() {
+		if *d != 0 {
+			outputs[name] = d.String()
+		}
+	}
+	if r.RenderFunction != "" {
+		outputs[renderOutput] = r.RenderFunction
+	}
+	return outputs
+}
+
+// Environment returns the functions' environment, as NewFunction reads it.
+func (r Resources) Environment() map[string]string {
+	env := map[string]string{}
+	for name, value := range r.Outputs() {
+		env[variable(name)] = value
+	}
+	return env
+}
+
+// variable turns an output's name, such as SeenTable, into that of its variable, WEFT_SEEN_TABLE.
+func variable(output string) string {
+	name := "WEFT"
+	for _, r := range output {
+		if 'A' <= r && r <= 'Z' {
+			name += "_"
+		}
+		name += string(r)
+	}
+	return strings.ToUpper(name)
+}
+
+// readResources is the inverse of Outputs.
+func readResources(output func(name string) string) (Resources, error) {
+	r := Resources{StageQueues: map[model.Stage]string{}, RenderFunction: output(renderOutput)}
+	for name, value := range r.nameOutputs() {
+		*value = output(name)
+	}
+	for name, stage := range queueOutputs() {
+		r.StageQueues[stage] = output(name)
+	}
+	for group := 0; group == 0 || output(ticketOutput(group)) != ""; group++ {
+		r.TicketQueues = append(r.TicketQueues, output(ticketOutput(group)))
+	}
+	for name, d := range r.durationOutputs() {
+		var err error
+		if *d, err = time.ParseDuration(cmp.Or(output(name), "0")); err != nil {
+			return r, fmt.Errorf("%s: %w", name, err)
+		}
+	}
+	outputs := r.Outputs()
+	for _, name := range slices.Sorted(maps.Keys(outputs)) {
+		if outputs[name] == "" {
+			return r, fmt.Errorf("%s is missing", name)
+		}
+	}
+	return r, nil
+}
+
+func (r Resources) tuning() model.Tuning {
+	p := model.AWSTuning()
+	p.Resend, p.Visit = cmp.Or(r.ResendAfter, p.Resend), cmp.Or(r.VisitTime, p.Visit)
+	return p
+}

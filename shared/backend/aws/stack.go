@@ -1,0 +1,131 @@
+package aws
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/aws/ratelimit"
+	"github.com/aws/aws-sdk-go-v2/aws/retry"
+	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
+	awsconfig "github.com/aws/aws-sdk-go-v2/config"
+	"github.com/aws/aws-sdk-go-v2/service/cloudformation"
+	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
+	"github.com/aws/aws-sdk-go-v2/service/s3"
+	"github.com/aws/aws-sdk-go-v2/service/sqs"
+	"github.com/aws/aws-sdk-go-v2/service/ssm"
+
+	"github.com/weftcrawl/weft/shared/store"
+)
+
+// Stack is a deployed stack, with the ports on its resources.
+type Stack struct {
+	Resources
+	// AWS holds the region, the credentials and the endpoint, for clients of other services.
+	AWS    aws.Config
+	Tables store.Tables
+	Bucket store.Bucket
+	Queue  store.Queue
+	// DeadLetters is the same value as Queue.
+	DeadLetters store.DeadLetters
+
+	queue   *queue
+	secrets *secrets
+}
+
+// Open finds a stack by its CloudFormation outputs, with the region, credentials and endpoint that
+// the AWS command line would use.
+func Open(ctx context.Context, stackName string) (*Stack, error) { return OpenIn(ctx, stackName, "") }
+
+// OpenIn is Open in the given region, unless that is empty. A stack has the same name in each of its regions.
+func OpenIn(ctx context.Context, stackName, region string) (*Stack, error) {
+	if stackName == "" {
+		return nil, errors.New("the stack's name is empty")
+	}
+	cfg, err := loadAWS(ctx, awsconfig.WithRegion(region))
+	if err != nil {
+		return nil, err
+	}
+	if _, err := cfg.Credentials.Retrieve(ctx); err != nil {
+		return nil, fmt.Errorf("no AWS credentials; set AWS_PROFILE, or run aws configure or aws sso login (%w)", err)
+	}
+	out, err := cloudformation.NewFromConfig(cfg).DescribeStacks(ctx, &cloudformation.DescribeStacksInput{StackName: &stackName},
+		func(o *cloudformation.Options) { o.RetryMaxAttempts = retry.DefaultMaxAttempts })
+	if err != nil {
+		return nil, explain(err, stackName, cfg.Region)
+	}
+	outputs, status := map[string]string{}, ""
+	for _, stack := range out.Stacks {
+		status = string(stack.StackStatus)
+		for _, o := range stack.Outputs {
+			outputs[aws.ToString(o.OutputKey)] = aws.ToString(o.OutputValue)
+		}
+	}
+	r, err := readResources(func(name string) string { return outputs[name] })
+	if err != nil {
+		return nil, fmt.Errorf("stack %s in %s (%s) is not a deployed weft stack: output %w; check the name, or run cdk deploy", stackName, cfg.Region, status, err)
+	}
+	return Connect(cfg, r), nil
+}
+
+// explain turns an error of DescribeStacks into what the user can do about it.
+func explain(err error, stack, region string) error {
+	switch code := errorCode(err); {
+	case code == "ValidationError" && strings.Contains(err.Error(), "does not exist"):
+		return fmt.Errorf("no stack named %s in %s; run cdk deploy, or set AWS_REGION to the stack's region", stack, region)
+	case code == "ValidationError":
+		return fmt.Errorf("%q cannot be a stack's name, which has only letters, digits and dashes", stack)
+	case code == "AccessDenied":
+		return fmt.Errorf("these AWS credentials may not look up stack %s in %s; they need cloudformation:DescribeStacks (see docs/aws.md)", stack, region)
+	case code == "ExpiredToken" || code == "InvalidClientTokenId" || code == "SignatureDoesNotMatch":
+		return fmt.Errorf("AWS refused the credentials (%s); renew them, for example with aws sso login", code)
+	}
+	return fmt.Errorf("looking up stack %s in %s: %w", stack, region, err)
+}
+
+// answerTimeout keeps one stalled request from using up the time that fetch has for its commit.
+const answerTimeout = 20 * time.Second
+
+func loadAWS(ctx context.Context, options ...func(*awsconfig.LoadOptions) error) (aws.Config, error) {
+	client := awshttp.NewBuildableClient().WithTransportOptions(func(t *http.Transport) {
+		t.MaxIdleConnsPerHost, t.ResponseHeaderTimeout = 2*maxParallel, answerTimeout
+	})
+	// A new table throttles while it grows. The SDK's defaults, three tries from a shared quota, give up on that too soon.
+	retryer := func() aws.Retryer {
+		return retry.NewStandard(func(o *retry.StandardOptions) {
+			o.MaxAttempts, o.MaxBackoff, o.RateLimiter = maxTries, time.Second, ratelimit.None
+		})
+	}
+	cfg, err := awsconfig.LoadDefaultConfig(ctx, append(options, awsconfig.WithHTTPClient(client), awsconfig.WithRetryer(retryer))...)
+	if err != nil {
+		return cfg, fmt.Errorf("reading the AWS configuration: %w", err)
+	}
+	if cfg.Region == "" {
+		return cfg, errors.New("no AWS region; set AWS_REGION to the stack's region, or run aws configure")
+	}
+	return cfg, nil
+}
+
+// Connect returns the ports on resources that are already known. It sends no request.
+func Connect(cfg aws.Config, r Resources) *Stack {
+	objects := s3.NewFromConfig(cfg, func(o *s3.Options) {
+		// An emulator has no DNS name for each bucket.
+		o.UsePathStyle = o.BaseEndpoint != nil
+		o.DisableLogOutputChecksumValidationSkipped = true
+	})
+	q := &queue{stack: r.StackName, sqs: sqs.NewFromConfig(cfg), stages: r.StageQueues, tickets: r.TicketQueues}
+	return &Stack{
+		Resources:   r,
+		AWS:         cfg,
+		Tables:      &tables{db: dynamodb.NewFromConfig(cfg), names: map[store.Table]string{store.Frontier: r.FrontierTable, store.Seen: r.SeenTable}},
+		Bucket:      &bucket{s3: objects, name: r.BucketName},
+		Queue:       q,
+		DeadLetters: q,
+		queue:       q,
+		secrets:     &secrets{ssm: ssm.NewFromConfig(cfg), stack: r.StackName, now: time.Now, known: map[string]secret{}},
+	}
+}

@@ -1,0 +1,137 @@
+package local
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/weftcrawl/weft/shared/store"
+)
+
+const (
+	service = "Folder"
+	// pieceSize is how much of an object one call streams.
+	pieceSize = 1 << 20
+)
+
+type method string
+
+const (
+	callGet      method = "get"
+	callScan     method = "scan"
+	callTransact method = "transact"
+	callPutEach  method = "put each"
+	callDue      method = "due"
+	callPut      method = "put"
+	callReplace  method = "replace"
+	callPiece    method = "piece"
+	callReadAt   method = "read at"
+	callList     method = "list"
+	callDelete   method = "delete"
+	callCompact  method = "compact"
+	callKeys     method = "keys"
+)
+
+// A request is a call of a port. None depends on an earlier one, so any holder can answer the next.
+// It and reply are aliases because net/rpc takes no type with an unexported name.
+type request = struct {
+	Method         method
+	Keys           []store.Key
+	Range          store.Range
+	Writes         []store.Write
+	By             time.Time
+	Name, After    string
+	Names          []string
+	Data           []byte
+	Offset, Length int64
+	Limit          int
+}
+
+type reply = struct {
+	Items   []store.Item
+	Applied []bool
+	Keys    []store.Key
+	Objects []store.Object
+	Data    []byte
+	Failure *failure
+}
+
+// failure is an error that is still ErrConflict, ErrNotFound or ErrDamaged after crossing the socket.
+type failure struct {
+	Text                        string
+	Conflict, NotFound, Damaged bool
+}
+
+func (f *failure) Error() string { return f.Text }
+
+func (f *failure) Is(target error) bool {
+	return (f.Conflict && target == store.ErrConflict) || (f.NotFound && target == store.ErrNotFound) ||
+		(f.Damaged && target == store.ErrDamaged)
+}
+
+// Answer is the method that net/rpc calls.
+func (h *holder) Answer(q request, r *reply) error {
+	if err := h.answer(context.Background(), q, r); err != nil {
+		r.Failure = &failure{
+			Text: err.Error(), Conflict: errors.Is(err, store.ErrConflict),
+			NotFound: errors.Is(err, store.ErrNotFound), Damaged: errors.Is(err, store.ErrDamaged),
+		}
+	}
+	return nil
+}
+
+func (h *holder) answer(ctx context.Context, q request, r *reply) (err error) {
+	if h.readOnly && q.Method.writes() {
+		return fmt.Errorf("data folder %s: %w", h.bucket.dir, ErrReadOnly)
+	}
+	switch q.Method {
+	case callGet:
+		r.Items, err = h.tables.Get(ctx, q.Keys)
+	case callScan:
+		r.Items, err = h.tables.Scan(ctx, q.Range)
+	case callTransact:
+		err = h.tables.Transact(ctx, q.Writes)
+	case callPutEach:
+		r.Applied, err = h.tables.PutEach(ctx, q.Writes)
+	case callDue:
+		err = h.tables.Due(ctx, q.By, func(keys []store.Key) error {
+			r.Keys = append(r.Keys, keys...)
+			return nil
+		})
+	case callPut:
+		err = h.bucket.Put(ctx, q.Name, q.Data)
+	case callReplace:
+		err = h.bucket.Replace(ctx, q.Name, q.Data)
+	case callPiece:
+		err = h.piece(q, r)
+	case callReadAt:
+		r.Data, err = h.bucket.ReadAt(ctx, q.Name, q.Offset, q.Length)
+	case callList:
+		r.Objects, err = h.bucket.List(ctx, q.Name, q.After, q.Limit)
+	case callDelete:
+		err = h.bucket.Delete(ctx, q.Names)
+	case callCompact:
+		err = h.bucket.Compact(ctx)
+	case callKeys:
+		r.Keys, err = h.tables.keysAfter(q.Name, q.Keys[0])
+	default:
+		err = fmt.Errorf("the weft that holds the data folder is too old to know the call %q", q.Method)
+	}
+	return err
+}
+
+func (h *holder) piece(q request, r *reply) error {
+	body, object, err := h.bucket.section(q.Name)
+	if err != nil {
+		return err
+	}
+	defer body.Close()
+	offset := min(q.Offset, object.Size)
+	r.Objects = []store.Object{object}
+	r.Data, err = body.read(q.Name, offset, min(pieceSize, object.Size-offset))
+	if len(r.Data) > 0 && errors.Is(err, store.ErrDamaged) {
+		return nil // the next piece meets the damage
+	}
+	return err
+}

@@ -1,0 +1,210 @@
+package local
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/cockroachdb/pebble/v2"
+
+	"github.com/weftcrawl/weft/shared/model"
+	"github.com/weftcrawl/weft/shared/store"
+)
+
+// Compact rewrites the packs that hold dead bytes, and then the tables, which also hold the small objects.
+func (b *bucket) Compact(ctx context.Context) error {
+	var folders []string
+	err := walk(b.db, []byte{garbageSpace}, nil, -1, func(key, _ []byte) error {
+		folders = append(folders, string(key[1:]))
+		return nil
+	})
+	// A folder that fails, say for lack of room, must not keep the others from making some.
+	for _, folder := range folders {
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
+		err = errors.Join(err, b.compactFolder(folder))
+	}
+	return errors.Join(err, b.compactTables(ctx))
+}
+
+// packed is an object in a pack.
+type packed struct {
+	key string
+	place
+}
+
+// compactFolder leaves the folder's mark until it is done, so the next Compact finishes after a crash.
+func (b *bucket) compactFolder(folder string) error {
+	p := b.lockPack(folder)
+	defer p.mu.Unlock()
+	if err := b.closePack(p); err != nil {
+		return err
+	}
+	live := map[string][]packed{}
+	err := walk(b.db, spaced(objectSpace, folder+"/"), nil, -1, func(key, value []byte) error {
+		o := packed{string(key[1:]), decodePlace(value)}
+		live[o.file] = append(live[o.file], o)
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	files, err := findPacks(b.dir, folder+"/*")
+	if err != nil {
+		return err
+	}
+	for _, file := range files {
+		if err := b.compactPack(p, file, live[file.name]); err != nil {
+			return err
+		}
+	}
+	if len(live) == 0 {
+		// Neither goes unless it is empty.
+		_, _ = os.Remove(b.path(folder)), os.Remove(b.path(path.Dir(folder)))
+		if err := b.db.Delete(spaced(packSpace, folder), pebble.NoSync); err != nil {
+			return err
+		}
+	}
+	return b.db.Delete(spaced(garbageSpace, folder), pebble.NoSync)
+}
+
+// compactPack removes a pack that has dead bytes, once its objects are durably in a new one.
+func (b *bucket) compactPack(p *pack, file packFile, objects []packed) error {
+	var size int64
+	for _, o := range objects {
+		size += o.size
+	}
+	indexed, err := b.indexedSize(file)
+	switch {
+	case err != nil:
+		return err
+	case file.size > indexed:
+		return unknownPacks(file.name)
+	case len(objects) > 0 && size == file.size:
+		return nil
+	case len(objects) > 0:
+		if err := errors.Join(b.move(p, file.name, objects), b.closePack(p)); err != nil {
+			return err
+		}
+	}
+	if err := b.generation.advance(0); err != nil {
+		return err
+	}
+	return b.cut(file.name, 0)
+}
+
+// move copies objects to a new pack, in the order in which they lie, and indexes them there in one batch.
+func (b *bucket) move(p *pack, from string, objects []packed) error {
+	old, err := os.Open(b.path(from))
+	if err != nil {
+		return err
+	}
+	defer old.Close()
+	if err := b.openPack(p, objects[0].key, true); err != nil {
+		return err
+	}
+	batch := b.db.NewBatch()
+	defer batch.Close()
+	slices.SortFunc(objects, func(a, b packed) int { return cmp.Compare(a.offset, b.offset) })
+	end := p.end
+	for _, o := range objects {
+		_, err := io.CopyN(io.NewOffsetWriter(p.file, end.size), io.NewSectionReader(old, o.offset, o.size), o.size)
+		if errors.Is(err, io.EOF) {
+			return cutError(b.path(from))
+		} else if err != nil {
+			return err
+		}
+		moved := place{file: end.file, offset: end.size, size: o.size}
+		if err := batch.Set(spaced(objectSpace, o.key), moved.encode(), nil); err != nil {
+			return err
+		}
+		end.size += o.size
+	}
+	if err := errors.Join(b.sync(p.file), batch.Set(spaced(packSpace, path.Dir(from)), end.encode(), nil)); err != nil {
+		return err
+	}
+	if err := batch.Commit(pebble.NoSync); err != nil {
+		return err
+	}
+	p.end = end
+	return nil
+}
+
+// compactTables has Pebble rewrite its files without what was deleted or overwritten, and waits until the
+// old files are gone.
+func (b *bucket) compactTables(ctx context.Context) error {
+	if !b.durable {
+		return nil
+	}
+	logs, err := b.tableFiles(".log")
+	if err != nil {
+		return err
+	}
+	if err := b.db.Flush(); err != nil {
+		return err
+	}
+	if err := b.db.Compact(ctx, []byte{0}, []byte{0xff}, false); err != nil {
+		return explain(err)
+	}
+	sstables, err := b.tableFiles(".sst")
+	if err != nil {
+		return err
+	}
+	// Pebble removes a file in the background, once no reader has it open.
+	old := slices.Concat(logs, sstables)
+	for deadline := time.Now().Add(callTimeout); time.Now().Before(deadline); {
+		if left, err := b.obsolete(old); err != nil || !left {
+			return err
+		}
+		if err := model.Sleep(ctx, lockRetry); err != nil {
+			return err
+		}
+	}
+	return fmt.Errorf("old files under %s/ are still being read", tablesDir)
+}
+
+func (b *bucket) tableFiles(extension string) ([]string, error) {
+	entries, err := os.ReadDir(b.path(tablesDir))
+	var names []string
+	for _, entry := range entries {
+		if path.Ext(entry.Name()) == extension {
+			names = append(names, entry.Name())
+		}
+	}
+	return names, err
+}
+
+// obsolete reports whether one of Pebble's files is still there without being a live sstable.
+func (b *bucket) obsolete(names []string) (bool, error) {
+	levels, err := b.db.SSTables()
+	live := map[uint64]bool{}
+	for _, table := range slices.Concat(levels...) {
+		live[uint64(table.BackingSSTNum)] = true
+	}
+	return slices.ContainsFunc(names, func(name string) bool {
+		number, _ := strconv.ParseUint(strings.TrimSuffix(name, path.Ext(name)), 10, 64)
+		_, err := os.Stat(b.path(tablesDir + "/" + name))
+		return err == nil && !live[number]
+	}), err
+}
+
+// eraser deletes each of Pebble's obsolete files. Pebble would keep old logs to write over them, text
+// and all, but not for a cleaner that has the marker method of ArchiveCleaner. That one lies a level
+// deeper, so Clean is DeleteCleaner's.
+type eraser struct {
+	pebble.DeleteCleaner
+	noRecycling
+}
+
+type noRecycling struct{ pebble.ArchiveCleaner }
+
+func cutError(path string) error { return fmt.Errorf("%w: %s is cut short", store.ErrDamaged, path) }

@@ -1,0 +1,169 @@
+// Package local is the laptop: the store's ports on Pebble and a folder, and a runner that drives
+// the stages with goroutines and timers. It may import everything but cloud.
+package local
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/weftcrawl/weft/shared/model"
+	"github.com/weftcrawl/weft/shared/store"
+)
+
+// Errors of Open, and of a crawl's writes.
+var (
+	ErrNoData   = errors.New("no crawl is stored there")
+	ErrInUse    = errors.New("another weft process is using it")
+	ErrDiskFull = errors.New("the disk is full")
+	ErrReadOnly = errors.New("it is read-only, or belongs to another user")
+	ErrTables   = errors.New("its tables cannot be used")
+)
+
+const (
+	formatFile     = "FORMAT"
+	generationFile = "GENERATION"
+	lockFile       = "LOCK"
+	holderFile     = "HOLDER"
+	socketDir      = "socket"
+	tablesDir      = "tables"
+
+	// patience is how long a process waits for a holder that it can neither use nor replace.
+	patience  = 5 * time.Second
+	lockRetry = 25 * time.Millisecond
+)
+
+// Options say how to open a data folder.
+type Options struct {
+	// Create makes the folder if there is none.
+	Create bool
+	// Crawls is set by a process that runs the stages, which must hold the folder itself.
+	Crawls bool
+	// Volatile keeps the tables in memory and syncs nothing, for tests. Such a folder is not shared.
+	Volatile bool
+}
+
+// Folder is an open data folder. One process holds it at a time, and the others work through that one.
+type Folder struct {
+	Tables store.Tables
+	Bucket store.Bucket
+
+	closer io.Closer
+}
+
+// Open opens a data folder. Without Options.Crawls it works whoever holds the folder, now or later,
+// and a folder that the process may not write is opened read-only: each write returns ErrReadOnly.
+func Open(dir string, o Options) (*Folder, error) {
+	f, err := open(dir, o)
+	if err != nil {
+		return nil, fmt.Errorf("data folder %s: %w", dir, err)
+	}
+	return f, nil
+}
+
+func open(dir string, o Options) (*Folder, error) {
+	if err := checkFormat(dir, o.Create); err != nil {
+		return nil, err
+	}
+	if !o.Crawls && !o.Volatile {
+		l := &looker{dir: dir}
+		return &Folder{Tables: l, Bucket: l, closer: l}, l.connect(context.Background(), nil)
+	}
+	h, err := holdAlone(dir, o)
+	if err != nil {
+		return nil, err
+	}
+	if o.Volatile {
+		return &Folder{Tables: h.tables, Bucket: h.bucket, closer: h}, nil
+	}
+	guarded := sparing{h.tables, h.bucket, dir}
+	return &Folder{Tables: guarded, Bucket: guarded, closer: h}, nil
+}
+
+// holdAlone waits for a holder that only looks, but not for a crawl.
+func holdAlone(dir string, o Options) (*holder, error) {
+	var last note
+	for deadline := time.Now().Add(patience); ; time.Sleep(lockRetry) {
+		h, err := hold(dir, o)
+		if !errors.Is(err, ErrInUse) {
+			return h, err
+		}
+		// For a moment after a new holder has the lock, the note may be that of a killed one.
+		n := readNote(dir)
+		if (n.Crawls && n == last) || time.Now().After(deadline) {
+			return nil, fmt.Errorf("%w%s; wait until it ends, or give this one another folder with --data", ErrInUse, n.describe())
+		}
+		last = n
+	}
+}
+
+// checkFormat reads the folder's format version, which stands in a plain file so that it can be
+// refused whatever else a newer weft has changed.
+func checkFormat(dir string, create bool) error {
+	path := filepath.Join(dir, formatFile)
+	text, err := os.ReadFile(path)
+	switch {
+	case err != nil && !errors.Is(err, fs.ErrNotExist):
+		return err
+	case len(text) > 0:
+		version, err := strconv.Atoi(strings.TrimSpace(string(text)))
+		if err != nil {
+			return fmt.Errorf("%s holds no format version", path)
+		}
+		return store.CheckFormat(version)
+	case !create:
+		return fmt.Errorf("%w; run weft crawl first, or name the folder with --data", ErrNoData)
+	}
+	// weft deletes stray files under staged/ and index/, so it must not adopt one that is the user's.
+	for _, name := range []string{tablesDir, store.StagedPrefix, store.IndexPrefix} {
+		if _, err := os.Stat(filepath.Join(dir, name)); err == nil {
+			return fmt.Errorf("it holds %s, but no %s file, so it is not weft's; name another with --data", name, formatFile)
+		}
+	}
+	if err := os.MkdirAll(dir, folderMode); err != nil {
+		return err
+	}
+	return writeFormat(dir)
+}
+
+// raiseFormat keeps an older weft out of a folder that this one may write to.
+func raiseFormat(dir string) error {
+	text, err := os.ReadFile(filepath.Join(dir, formatFile))
+	if err != nil || string(text) == fmt.Sprintln(model.Format) {
+		return err
+	}
+	// A newer weft may have held the folder since it was first checked.
+	if err := checkFormat(dir, false); err != nil {
+		return err
+	}
+	return writeFormat(dir)
+}
+
+// writeFormat writes in place, so that a crash leaves one version or the other.
+func writeFormat(dir string) error {
+	file, err := os.OpenFile(filepath.Join(dir, formatFile), os.O_WRONLY|os.O_CREATE, fileMode)
+	if err != nil {
+		return err
+	}
+	n, err := fmt.Fprintln(file, model.Format)
+	if err == nil {
+		err = file.Truncate(int64(n))
+	}
+	return errors.Join(err, file.Sync(), file.Close())
+}
+
+// Crawling reports whether a process may be running the stages on the folder: this one, or its holder.
+func (f *Folder) Crawling() bool {
+	l, looks := f.closer.(*looker)
+	return !looks || l.crawling()
+}
+
+// Close releases the folder. Processes that work through this one go on by themselves.
+func (f *Folder) Close() error { return f.closer.Close() }

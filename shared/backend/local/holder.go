@@ -1,0 +1,197 @@
+package local
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/weftcrawl/weft/shared/model"
+
+	"github.com/cockroachdb/pebble/v2"
+	"github.com/cockroachdb/pebble/v2/bloom"
+	"github.com/cockroachdb/pebble/v2/vfs"
+)
+
+// holder is the one process that has a folder's Pebble open.
+type holder struct {
+	tables *tables
+	bucket *bucket
+	// readOnly is set if the process may not write the folder. Any number of those hold it at once.
+	readOnly bool
+	// undo is called in reverse.
+	undo []func() error
+}
+
+// hold takes the folder, or returns ErrInUse.
+func hold(dir string, o Options) (*holder, error) {
+	h, lock := &holder{readOnly: !writable(dir)}, lockAlone
+	if h.readOnly && o.Crawls {
+		return nil, ErrReadOnly
+	} else if h.readOnly {
+		lock = lockShared
+	}
+	held, err := lock(filepath.Join(dir, lockFile))
+	if err != nil {
+		return nil, err
+	}
+	h.undo = []func() error{held.Close}
+	if err := h.open(dir, o); err != nil {
+		return nil, errors.Join(err, h.Close())
+	}
+	return h, nil
+}
+
+func lockAlone(path string) (io.Closer, error) {
+	lock, err := vfs.Default.Lock(path)
+	if _, unopened := errors.AsType[*fs.PathError](err); err != nil && !unopened {
+		return nil, ErrInUse
+	}
+	return lock, err
+}
+
+func pebbleOptions(dir string) *pebble.Options {
+	halt := halter{pebble.DefaultLogger, dir}
+	options := &pebble.Options{
+		// The newest format of the Pebble release that first wrote Format 1. Raising it is a migration.
+		FormatMajorVersion: pebble.FormatValueSeparation,
+		// Two or three memtables are paid for out of the cache, which must still hold the filters and indexes.
+		CacheSize:    28 << 20,
+		MemTableSize: 4 << 20,
+		// Keys are hashes, so each compaction rewrites the whole next level. These make them fewer and smaller.
+		L0CompactionThreshold: 16,
+		L0StopWritesThreshold: 64,
+		LBaseMaxBytes:         32 << 20,
+		MaxOpenFiles:          500,
+		Logger:                halt,
+		FS:                    haltingFS{vfs.Default, halt},
+		Cleaner:               eraser{},
+		EventListener:         halt.events(),
+	}
+	options.Levels[0].FilterPolicy = bloom.FilterPolicy(10)
+	return options
+}
+
+func (h *holder) open(dir string, o Options) error {
+	options := pebbleOptions(dir)
+	var s *socket
+	switch {
+	case o.Volatile:
+		options.FS, options.DisableWAL = vfs.NewMem(), true
+	case h.readOnly:
+		options.FS, options.ReadOnly = unlockedFS{vfs.Default}, true
+	default:
+		// The socket comes first, so that others wait in its backlog however long Pebble takes to open.
+		s = h.announce(dir, o)
+	}
+	if err := checkFolder(dir, o); err != nil {
+		return err
+	}
+	db, err := pebble.Open(filepath.Join(dir, tablesDir), options)
+	if err != nil {
+		return unopenedTables(err)
+	}
+	h.tables, h.bucket = &tables{db: db, durable: !o.Volatile, recent: recent{}}, newBucket(db, dir, !o.Volatile)
+	h.undo = append(h.undo, db.Close, h.bucket.Close)
+	if o.Volatile {
+		return nil
+	}
+	if err := h.bucket.recover(h.tables, h.readOnly); err != nil || h.readOnly {
+		return err
+	}
+	if err := raiseFormat(dir); err != nil {
+		return err
+	}
+	makePrivate(dir)
+	if s != nil {
+		h.undo = append(h.undo, s.serve(h))
+	}
+	return nil
+}
+
+// checkFolder refuses a folder in which Pebble must not be opened.
+func checkFolder(dir string, o Options) error {
+	if o.Volatile {
+		return nil
+	}
+	if err := checkTablesExist(dir); err != nil || !o.Crawls {
+		return err
+	}
+	return checkRoom(dir, roomToStart)
+}
+
+// announce opens the socket and writes the note. The holder's own work needs neither, so it goes
+// on without: the socket is then nil, or nobody finds it.
+func (h *holder) announce(dir string, o Options) *socket {
+	path, stale := filepath.Join(dir, holderFile), readNote(dir)
+	_ = os.Remove(path)
+	removeStaleSocket(stale.socketPath(dir))
+
+	n := note{Process: os.Getpid(), Command: "weft", Crawls: o.Crawls, Format: model.Format}
+	// Later arguments can hold secrets.
+	if len(os.Args) > 1 && !slices.ContainsFunc([]rune(os.Args[1]), func(r rune) bool { return r < 'a' || r > 'z' }) {
+		n.Command += " " + os.Args[1]
+	}
+	s := listen(dir)
+	if s != nil {
+		n.Socket = s.name
+	}
+	text, _ := json.Marshal(n)
+	_ = os.WriteFile(path, text, fileMode)
+	h.undo = append(h.undo, func() error {
+		if _ = os.Remove(path); s != nil {
+			s.close()
+		}
+		return nil
+	})
+	return s
+}
+
+// Close implements io.Closer.
+func (h *holder) Close() error {
+	var errs []error
+	for _, undo := range slices.Backward(h.undo) {
+		errs = append(errs, undo())
+	}
+	h.undo = nil
+	return errors.Join(errs...)
+}
+
+// note is what a holder says about itself. It counts only while the lock is held.
+type note struct {
+	Process int    `json:"process"`
+	Command string `json:"command"`
+	Crawls  bool   `json:"crawls"`
+	Format  int    `json:"format"`
+	// Socket is an absolute path, or one within the folder.
+	Socket string `json:"socket"`
+}
+
+// readNote returns the zero value if the holder has not written its note yet, or could not.
+func readNote(dir string) (n note) {
+	if text, err := os.ReadFile(filepath.Join(dir, holderFile)); err != nil || json.Unmarshal(text, &n) != nil {
+		return note{}
+	}
+	return n
+}
+
+func (n note) describe() string {
+	switch {
+	case n.Process == 0:
+		return ""
+	case n.Crawls:
+		return fmt.Sprintf(" to crawl (%s, process %d)", n.Command, n.Process)
+	}
+	return fmt.Sprintf(" (%s, process %d)", n.Command, n.Process)
+}
+
+func (n note) socketPath(dir string) string {
+	if n.Socket == "" || filepath.IsAbs(n.Socket) {
+		return n.Socket
+	}
+	return filepath.Join(realPath(dir), n.Socket)
+}

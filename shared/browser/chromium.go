@@ -1,0 +1,106 @@
+package browser
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/chromedp/chromedp"
+)
+
+// startTime is how long Chromium has to start, and again to open a tab.
+const startTime = 30 * time.Second
+
+// offline leaves Chromium no network, so that what escapes interception fails. Everything goes to a
+// proxy, loopback too, and no name or address resolves, not even the proxy's. UDP cannot use the proxy, so it is off.
+const offline = `
+	proxy-server=http://offline.invalid
+	proxy-bypass-list=<-loopback>
+	host-resolver-rules=MAP * ~NOTFOUND
+	disable-quic
+	webrtc-ip-handling-policy=disable_non_proxied_udp
+	force-webrtc-ip-handling-policy=disable_non_proxied_udp
+	disable-background-networking
+	disable-component-update
+	disable-domain-reliability
+	disable-sync
+	disable-breakpad
+	no-pings`
+
+// lean turns off what a crawler has no use for. Images are off, and not only refused, because a
+// refused image runs its onerror, which often rewrites the page. chromedp's own defaults allow pop-ups.
+const lean = `
+	headless
+	no-first-run
+	no-default-browser-check
+	disable-default-apps
+	disable-extensions
+	disable-component-extensions-with-background-pages
+	disable-gpu
+	disable-dev-shm-usage
+	disable-background-timer-throttling
+	disable-backgrounding-occluded-windows
+	disable-renderer-backgrounding
+	disable-hang-monitor
+	deny-permission-prompts
+	block-new-web-contents
+	mute-audio
+	password-store=basic
+	use-mock-keychain
+	window-size=1280,1024
+	blink-settings=imagesEnabled=false
+	js-flags=--max-old-space-size=512`
+
+const featuresOff = "HttpsUpgrades,HttpsFirstBalancedModeAutoEnable," + // they would change the page's URL
+	"MediaRouter,OptimizationHints,Prerender2,Translate,WebRtcHideLocalIpsWithMdns," + // they look for a network
+	"InitialWebUI,WebUIOmniboxPopup,WebUIOmniboxAimPopup,SpareRendererForSitePerProcess" // they start unused processes for each tab
+
+// flags returns Chromium's command line, without the dashes.
+func flags(root, lambda bool) []string {
+	all := strings.Split(offline+lean+"\n\tdisable-features="+featuresOff, "\n\t")[1:]
+	// Chromium refuses to start its sandbox as root, and Lambda lacks the namespaces that it needs.
+	if root || lambda {
+		all = append(all, "no-sandbox")
+	}
+	if lambda {
+		all = append(all, "no-zygote")
+	}
+	return all
+}
+
+// chromium is a running browser. Its context ends when it dies.
+type chromium struct {
+	ctx context.Context
+	// stop kills it, and removes its profile.
+	stop func()
+}
+
+// startChromium gives up if ctx ends, but the browser outlives ctx. chromedp drives it through a pipe,
+// so no port is open, and on Linux has the kernel kill it when this process dies.
+func startChromium(ctx context.Context) (*chromium, error) {
+	path, err := Find()
+	if err != nil {
+		return nil, err
+	}
+	options := []chromedp.ExecAllocatorOption{chromedp.ExecPath(path), chromedp.StartTimeout(startTime)}
+	for _, flag := range flags(os.Geteuid() == 0, os.Getenv("LAMBDA_TASK_ROOT") != "") {
+		if name, value, ok := strings.Cut(flag, "="); ok {
+			options = append(options, chromedp.Flag(name, value))
+		} else {
+			options = append(options, chromedp.Flag(name, true))
+		}
+	}
+	life, kill := context.WithCancel(context.Background())
+	defer context.AfterFunc(ctx, kill)()
+	allocator, release := chromedp.NewExecAllocator(life, options...)
+	// chromedp would log each event that it does not know, with text that the page chose.
+	browser, _ := chromedp.NewContext(allocator, chromedp.WithLogf(func(string, ...any) {}))
+	c := &chromium{ctx: browser, stop: func() { kill(); release() }}
+	if err := chromedp.Do(browser); err != nil {
+		c.stop()
+		return nil, fmt.Errorf("starting %s: %.400s", path, strings.Join(strings.Fields(err.Error()), " "))
+	}
+	return c, nil
+}

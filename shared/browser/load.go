@@ -1,0 +1,155 @@
+package browser
+
+import (
+	"cmp"
+	"context"
+	_ "embed"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/page"
+	"github.com/chromedp/cdproto/runtime"
+	"github.com/chromedp/chromedp"
+	"github.com/dustin/go-humanize"
+
+	"github.com/weftcrawl/weft/shared/urls"
+)
+
+const (
+	lookEvery = 100 * time.Millisecond
+	// quietTime without a request or a change to the DOM means that a page is done.
+	quietTime = 500 * time.Millisecond
+	// restlessTime without a request means so too, since a clock or a ticker never stops.
+	restlessTime = 3 * time.Second
+)
+
+// worldScript runs in a world of its own, which shares the DOM with the page but no variable or prototype.
+//
+//go:embed world.js
+var worldScript string
+
+const worldName = "weft"
+
+var (
+	errDied     = errors.New("the browser died")
+	errReplaced = errors.New("a script replaced the page")
+)
+
+// render loads the page and returns its DOM once it is done.
+func (t *tab) render(ctx context.Context, p Page, g *gate) (*Result, error) {
+	ctx, fail := context.WithCancelCause(ctx)
+	defer fail(nil)
+	defer context.AfterFunc(t.ctx, func() { fail(errDied) })()
+	defer time.AfterFunc(p.Settings.Timeout, func() { fail(fmt.Errorf("timed out after %s", p.Settings.Timeout)) }).Stop()
+
+	events := &events{tab: t, gate: g, fail: fail}
+	result, err := t.load(ctx, p, events)
+	switch {
+	case err == nil:
+	case ctx.Err() != nil:
+		err = context.Cause(ctx)
+	case errors.Is(err, context.Canceled): // chromedp's word for a lost connection
+		err = errDied
+	case documentGone(err):
+		err = errReplaced
+	}
+	fail(nil)
+	left := events.stop()
+	if err != nil {
+		return nil, err
+	}
+	if to, err := urls.Canonical(cmp.Or(result.Navigated, left)); err == nil && to != p.URL && len(to) <= urls.MaxLength {
+		result.Navigated = to
+	} else {
+		result.Navigated = ""
+	}
+	result.Requests = int(g.made.Load())
+	return result, nil
+}
+
+// documentGone reports whether Chromium refused a call because its document was replaced. The words
+// depend on whether that came before the call, during it, or between two processes, and they can
+// arrive ahead of the event that tells of it.
+func documentGone(err error) bool {
+	return slices.ContainsFunc([]string{
+		"Cannot find context", "Execution context was destroyed", "Inspected target navigated or closed", "Not attached to an active page",
+	}, func(words string) bool { return strings.Contains(err.Error(), words) })
+}
+
+func (t *tab) load(ctx context.Context, p Page, events *events) (*Result, error) {
+	// A page that goes on asking is taken as it stands, while there is still time to read it.
+	lastLook := time.Now().Add(p.Settings.Timeout * 3 / 4)
+	if err := chromedp.Listen(t.ctx, func(event any) { events.handle(ctx, event) }); err != nil {
+		return nil, err
+	}
+	loaded, err := cdp.Call(ctx, t, page.Navigate, page.NavigateParams{URL: p.URL})
+	if err != nil {
+		return nil, err
+	}
+	if loaded.ErrorText != "" {
+		return nil, fmt.Errorf("the browser refused the page (%s)", loaded.ErrorText)
+	}
+	world, err := cdp.Call(ctx, t, page.CreateIsolatedWorld, page.CreateIsolatedWorldParams{FrameID: t.frame(), WorldName: worldName})
+	if err != nil {
+		return nil, err
+	}
+	if err := t.settle(ctx, world.ExecutionContextID, events, lastLook); err != nil {
+		return nil, err
+	}
+	limit := min(p.Settings.MaxSize, MaxBytes)
+	var dom struct{ HTML, Left string }
+	if err := t.evaluate(ctx, world.ExecutionContextID, fmt.Sprintf("snapshot(%d)", limit), &dom); err != nil {
+		return nil, err
+	}
+	if dom.HTML == "" || int64(len(dom.HTML)) > limit {
+		return nil, fmt.Errorf("DOM too large (over %s)", humanize.Bytes(uint64(limit)))
+	}
+	return &Result{HTML: []byte(dom.HTML), Navigated: dom.Left}, nil
+}
+
+// settle waits until the page is done.
+func (t *tab) settle(ctx context.Context, world runtime.ExecutionContextID, events *events, lastLook time.Time) error {
+	var (
+		shape, before   string
+		parsed, changed time.Time
+	)
+	for {
+		// The page may be busy for long before it answers, which is no sign of quiet.
+		asked := time.Now()
+		if err := t.evaluate(ctx, world, "shape()", &shape); err != nil {
+			return err
+		}
+		if shape != before {
+			before, changed = shape, time.Now()
+		}
+		if parsed.IsZero() && shape != "" {
+			parsed = changed
+		}
+		// Nor is the time that its first scripts ran, whose requests may still be on their way to us.
+		idle, still := min(events.idle(asked), asked.Sub(parsed)), asked.Sub(changed)
+		if shape != "" && (min(idle, still) >= quietTime || idle >= restlessTime || asked.After(lastLook)) {
+			return nil
+		}
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-time.After(lookEvery):
+		}
+	}
+}
+
+func (t *tab) evaluate(ctx context.Context, world runtime.ExecutionContextID, expression string, into any) error {
+	out, err := cdp.Call(ctx, t, runtime.Evaluate, runtime.EvaluateParams{Expression: expression, ContextID: world, ReturnByValue: new(true)})
+	switch {
+	case err != nil:
+		return err
+	case out.ExceptionDetails != nil:
+		return errors.New("the DOM cannot be read")
+	}
+	return json.Unmarshal(out.Result.Value, into)
+}

@@ -1,0 +1,161 @@
+package control
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/weftcrawl/weft/shared/frontier"
+	"github.com/weftcrawl/weft/shared/model"
+	"github.com/weftcrawl/weft/shared/store"
+)
+
+// ErrRunning means that a source cannot be deleted, since its run may be writing.
+var ErrRunning = errors.New("its run is still going")
+
+var folders = []string{store.StagedPrefix, store.IndexPrefix, store.RowsPrefix, store.LinksPrefix, store.WARCPrefix}
+
+// Holdings is what a source has stored.
+type Holdings struct {
+	Runs, URLs int
+	// Bytes is the size of its objects in the bucket.
+	Bytes int64
+}
+
+// Measure returns what Delete would remove.
+func Measure(ctx context.Context, s *store.Store, name string) (Holdings, error) {
+	src, err := openSource(ctx, s, name)
+	if err != nil {
+		return Holdings{}, err
+	}
+	h := Holdings{Runs: src.last.ID.Number}
+	for _, folder := range folders {
+		objects, err := s.Objects(ctx, folder, name)
+		if err != nil {
+			return h, err
+		}
+		for _, o := range objects {
+			h.Bytes += o.Size
+		}
+	}
+	err = src.eachSeen(ctx, func(*model.Seen) { h.URLs++ })
+	return h, err
+}
+
+// Delete removes a source and all that it has stored. If anything may be crawling, its run must have
+// ended. The source's own record goes last, and is paused until then.
+func Delete(ctx context.Context, s *store.Store, name string, crawling bool) error {
+	src, err := openSource(ctx, s, name)
+	if err != nil {
+		return err
+	}
+	pause := func(ctx context.Context) error { return src.pause(ctx, crawling) }
+	items := func(ctx context.Context) error { return s.DeleteItems(ctx, name) }
+	return steps(ctx, pause, src.leaveHosts, src.forgetSeedsFiles, items, src.deleteObjects, s.Compact, src.deleteRecord)
+}
+
+// pause writes the record that every new run writes too, so none comes between the look and the write.
+func (s source) pause(ctx context.Context, crawling bool) error {
+	return s.commit(ctx, func(tx *store.Tx) error {
+		record, err := s.store.Source(ctx, s.name)
+		if err != nil {
+			return err
+		}
+		last, err := s.store.Run(ctx, record.LastRun())
+		if err == nil && last.Open() && crawling {
+			return ErrRunning
+		}
+		record.Paused = true
+		tx.PutSource(record)
+		return err
+	})
+}
+
+// leaveHosts takes the source's work and leases out of the hosts' records. The rest of those keeps
+// every source polite, and stays.
+func (s source) leaveHosts(ctx context.Context) error {
+	return s.store.EachHost(ctx, func(hosts []*frontier.Host) error {
+		var names []string
+		for _, h := range hosts {
+			if s.leave(h) {
+				names = append(names, h.Name)
+			}
+		}
+		for some := range slices.Chunk(names, store.MaxTransactItems/4) {
+			err := s.commit(ctx, func(tx *store.Tx) error {
+				hosts, err := s.store.Hosts(ctx, some...)
+				for _, h := range hosts {
+					if s.leave(h) {
+						tx.PutHost(h)
+					}
+				}
+				return err
+			})
+			if err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// leave reports whether it has changed the host.
+func (s source) leave(h *frontier.Host) bool {
+	before := len(h.Work)
+	h.Work = slices.DeleteFunc(h.Work, func(w *frontier.Work) bool { return w.Run.Source == s.name })
+	switch {
+	case h.State == frontier.Visiting && h.Lease.Run.Source == s.name:
+		h.Abandon(time.Now(), frontier.Policy{})
+		h.PoisonSearch = frontier.PoisonSearch{}
+	case len(h.Work) == before:
+		return false
+	case len(h.Work) == 0 && h.State != frontier.Visiting:
+		h.Schedule(time.Now(), frontier.Policy{})
+	}
+	return true
+}
+
+// forgetSeedsFiles keeps the record of an upload, or the sweep would start the source again with it.
+func (s source) forgetSeedsFiles(ctx context.Context) error {
+	files, err := s.store.AllSeedsFiles(ctx)
+	for _, f := range files {
+		if err != nil || f.Run.Source != s.name {
+			continue
+		}
+		var tx store.Tx
+		if f.Run = (model.RunID{}); strings.HasPrefix(f.Name, store.SeedsPrefix) {
+			tx.PutSeedsFile(f)
+		} else {
+			tx.DeleteSeedsFile(f)
+		}
+		err = s.store.Commit(ctx, &tx)
+	}
+	return err
+}
+
+func (s source) deleteObjects(ctx context.Context) error {
+	for _, folder := range folders {
+		objects, err := s.store.Objects(ctx, folder, s.name)
+		if err != nil {
+			return err
+		}
+		keys := make([]string, len(objects))
+		for i, o := range objects {
+			keys[i] = o.Key
+		}
+		if err := s.store.DeleteObjects(ctx, keys...); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s source) deleteRecord(ctx context.Context) error {
+	return s.commit(ctx, func(tx *store.Tx) error {
+		record, err := s.store.Source(ctx, s.name)
+		tx.DeleteSource(record)
+		return err
+	})
+}

@@ -1,0 +1,247 @@
+package control
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/weftcrawl/weft/shared/model"
+	"github.com/weftcrawl/weft/shared/store"
+)
+
+// inspection holds what a source's tables say against what is intact in the bucket.
+type inspection struct {
+	source
+	urls   map[string]*urlState
+	bodies map[string]bodyState
+	// damaged holds the objects that are damaged or missing, and badRecords the records that rows name in vain.
+	damaged    map[string]bool
+	badRecords map[model.Extent]bool
+	// toRepack holds the intact rows files whose WARC objects are not.
+	toRepack []string
+	// named holds the WARC objects that intact rows name, and unnamed the damaged ones among the others.
+	named   map[string]bool
+	unnamed []string
+	// broken holds the open segments that have lost their staged pages, and with those the pages' links.
+	broken map[string]bool
+}
+
+func newInspection(s source) *inspection {
+	return &inspection{
+		source: s, urls: map[string]*urlState{}, bodies: map[string]bodyState{}, damaged: map[string]bool{},
+		badRecords: map[model.Extent]bool{}, named: map[string]bool{}, broken: map[string]bool{},
+	}
+}
+
+// summary is what an export takes from a definite answer.
+type summary struct {
+	outcome      model.Outcome
+	digest, rest string
+}
+
+func summarize(a model.Result) summary {
+	return summary{a.Outcome, a.Digest, fmt.Sprint(a.Rule, a.RedirectTo, a.Next, a.OptOuts)}
+}
+
+// urlState is a URL that has had an answer.
+type urlState struct {
+	// last is the last definite answer by the URL's record, and row that of the rows.
+	last, row summary
+	lastAt    int64
+	rowAt     moment
+	removed   bool
+	hasRow    bool
+	// hurt is set if a record of that answer is damaged, or its links are lost.
+	hurt bool
+	// asking is set if the next run will ask for the whole page anyway.
+	asking bool
+}
+
+// rowLost reports whether the rows give another answer than the last. A row is written before the
+// URL's record, so a later one is no sign of damage.
+func (u *urlState) rowLost() bool {
+	return u.last.outcome != "" && u.row != u.last && (u.removed || u.rowAt.nanos <= u.lastAt)
+}
+
+// rowMissing reports whether the row of the last answer is gone, if only that of a 304.
+func (u *urlState) rowMissing() bool {
+	return !u.hasRow || (u.last.outcome != "" && u.rowAt.nanos < u.lastAt)
+}
+
+// bodyState is a digest.
+type bodyState struct {
+	// claimed is set if the table says that the body was stored at claimedAt, and its content by claimedRun.
+	claimed    bool
+	claimedAt  int64
+	claimedRun int
+	// storedAt and contentRun are those of the last intact copies.
+	storedAt   int64
+	contentRun int
+	// coming is set if the answer that has claimed it is still on its way to the rows.
+	coming bool
+}
+
+func (b bodyState) sound() bool {
+	return b.coming || (b.storedAt != 0 && b.storedAt >= b.claimedAt && b.contentRun >= b.claimedRun)
+}
+
+// inspect reads the tables first. What they say is by then staged or in the rows, so a crawl may go on meanwhile.
+func (n *inspection) inspect(ctx context.Context) error {
+	return steps(ctx, n.readTables, n.checkStaged, n.checkRows, n.checkUnnamed, n.checkLinks)
+}
+
+func (n *inspection) readTables(ctx context.Context) error {
+	now := time.Now()
+	err := n.eachSeen(ctx, func(seen *model.Seen) {
+		// The rows of a URL that is past its retention have expired with it.
+		if seen.Latest().Outcome != "" && (seen.Expires.IsZero() || seen.Expires.After(now)) {
+			n.urls[seen.URL] = &urlState{
+				last: summarize(seen.Last), lastAt: seen.Last.FetchedAt.UnixNano(),
+				asking: seen.Waiting && seen.Kept.Validators == model.Validators{},
+			}
+		}
+	})
+	if err != nil {
+		return err
+	}
+	return n.store.EachOriginal(ctx, n.name, func(o *model.Original) {
+		n.bodies[o.Digest] = bodyState{claimed: true, claimedAt: o.FetchedAt.UnixNano(), claimedRun: o.Run}
+	})
+}
+
+// noteDamage reports whether reading an object has met damage, and returns any other error.
+func (n *inspection) noteDamage(key string, err error) (bool, error) {
+	if !errors.Is(err, store.ErrDamaged) {
+		return false, err
+	}
+	n.locked(func() { n.damaged[key] = true })
+	return true, nil
+}
+
+func (n *inspection) checkStaged(ctx context.Context) error {
+	claims := map[string][]string{}
+	err := n.eachObject(ctx, store.StagedPrefix, func(ctx context.Context, o store.Object) error {
+		pages, readErr := n.store.ReadStaged(ctx, o.Key)
+		g, err := n.store.Segment(ctx, n.last.ID, store.SegmentOf(o.Key))
+		if err != nil {
+			return err
+		}
+		if errors.Is(readErr, store.ErrNotFound) && g.Kind == model.Pages {
+			readErr = store.ErrDamaged
+		}
+		damaged, err := n.noteDamage(o.Key, readErr)
+		n.locked(func() {
+			n.broken[g.ID] = n.broken[g.ID] || (damaged && g.Exists())
+			for _, page := range pages {
+				if a := page.Result; g.Stage == model.Dedup && n.bodies[a.Digest].claimedAt == a.FetchedAt.UnixNano() {
+					claims[g.ID] = append(claims[g.ID], a.Digest)
+				}
+			}
+		})
+		return err
+	})
+	for segment, digests := range claims {
+		for _, digest := range digests {
+			b := n.bodies[digest]
+			b.coming = !n.broken[segment]
+			n.bodies[digest] = b
+		}
+	}
+	return err
+}
+
+func (n *inspection) checkRows(ctx context.Context) error {
+	return n.eachObject(ctx, store.RowsPrefix, func(ctx context.Context, o store.Object) error {
+		rows, err := n.store.Rows(ctx, o.Key)
+		if damaged, err := n.noteDamage(o.Key, err); damaged || err != nil {
+			return err
+		}
+		intact, whole, err := n.checkRecords(ctx, rows)
+		n.locked(func() {
+			if !whole {
+				n.toRepack = append(n.toRepack, o.Key)
+			}
+			for i := range rows {
+				n.noteRow(&rows[i], intact, n.broken[store.SegmentOf(o.Key)])
+			}
+		})
+		return err
+	})
+}
+
+// checkRecords returns the intact records of the WARC objects that rows name, and whether those are whole.
+func (n *inspection) checkRecords(ctx context.Context, rows []model.Row) (intact map[model.Extent]bool, whole bool, err error) {
+	intact, whole = map[model.Extent]bool{}, true
+	wanted := map[string][]model.Extent{}
+	for i := range rows {
+		for _, at := range extents(&rows[i]) {
+			wanted[at.Object] = append(wanted[at.Object], *at)
+		}
+	}
+	for key, places := range wanted {
+		records, err := n.store.WARCRecords(ctx, key)
+		for _, r := range records {
+			intact[r.Extent] = r.Type != "metadata"
+		}
+		for _, at := range places {
+			if !intact[at] && ignoreNotFound(err) == nil {
+				err = store.ErrDamaged
+			}
+		}
+		damaged, err := n.noteDamage(key, err)
+		if err != nil {
+			return nil, false, err
+		}
+		whole = whole && !damaged
+	}
+	return intact, whole, nil
+}
+
+func (n *inspection) noteRow(row *model.Row, intact map[model.Extent]bool, hurt bool) {
+	for _, at := range extents(row) {
+		if n.named[at.Object] = true; !intact[*at] {
+			n.badRecords[*at], hurt = true, true
+		}
+	}
+	if row.Digest != "" {
+		b := n.bodies[row.Digest]
+		if row.Stored && intact[row.WARC] {
+			b.storedAt = max(b.storedAt, row.FetchedAt.UnixNano())
+		}
+		if row.Content != nil {
+			b.contentRun = max(b.contentRun, row.Number)
+		}
+		n.bodies[row.Digest] = b
+	}
+	u := n.urls[row.URL]
+	if u == nil {
+		return
+	}
+	u.hasRow = true
+	u.hurt = u.hurt || (hurt && row.Outcome == u.last.outcome && row.Digest == u.last.digest)
+	if row.Definite() && u.rowAt.before(momentOf(row)) {
+		u.row, u.rowAt, u.removed = summarize(row.Result), momentOf(row), row.Rule == model.RuleRemoved
+	}
+}
+
+func (n *inspection) checkUnnamed(ctx context.Context) error {
+	return n.eachObject(ctx, store.WARCPrefix, func(ctx context.Context, o store.Object) error {
+		if n.named[o.Key] {
+			return nil
+		}
+		_, err := n.store.WARCRecords(ctx, o.Key)
+		damaged, err := n.noteDamage(o.Key, err)
+		if damaged {
+			n.locked(func() { n.unnamed = append(n.unnamed, o.Key) })
+		}
+		return err
+	})
+}
+
+func (n *inspection) checkLinks(ctx context.Context) error {
+	return n.eachObject(ctx, store.LinksPrefix, func(ctx context.Context, o store.Object) error {
+		_, err := n.noteDamage(o.Key, n.store.DropRefused(ctx, o.Key, func(model.RefusedLink) bool { return false }))
+		return err
+	})
+}

@@ -1,0 +1,148 @@
+package control
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/weftcrawl/weft/shared/model"
+	"github.com/weftcrawl/weft/shared/store"
+	"github.com/weftcrawl/weft/shared/warc"
+)
+
+// surveyRows finds the target's rows, and the digests that are lost with them.
+func (p *purge) surveyRows(ctx context.Context) (err error) {
+	// An object that a running crawl writes from here on gets its rows, and is for the next purge.
+	if p.archives, err = p.store.Objects(ctx, store.WARCPrefix, p.name); err != nil {
+		return err
+	}
+	last, held, revisited := map[string]moment{}, map[string]bool{}, map[string]bool{}
+	err = p.eachRowsFile(ctx, func(key string, rows []model.Row) {
+		found := false
+		for i := range rows {
+			row := &rows[i]
+			for _, at := range extents(row) {
+				p.named[at.Object] = true
+			}
+			switch holds := row.Stored || row.Content != nil; {
+			case p.target.has(row.URL):
+				if p.affected = true; last[row.URL].before(momentOf(row)) {
+					last[row.URL], p.removed[row.URL] = momentOf(row), row.Rule != model.RuleRemoved
+				}
+				if !bare(row) {
+					p.result.Rows++
+					found = true
+				}
+				if holds && shared(row.Result) {
+					p.lost[row.Digest] = true
+				}
+			case holds:
+				held[row.Digest] = true
+			case shared(row.Result) && row.WARC.Length > 0:
+				revisited[row.Digest] = true
+			}
+		}
+		if found {
+			p.files = append(p.files, key)
+		}
+	})
+	maps.DeleteFunc(p.removed, func(_ string, needed bool) bool { return !needed })
+	// A revisit that was on its way during an earlier purge refers to a body that no row holds. While
+	// a run is open, that row may be yet to come.
+	for digest := range revisited {
+		if p.affected && !held[digest] && !p.last.Open() {
+			p.lost[digest] = true
+		}
+	}
+	return err
+}
+
+// stripOrphans strips the rows outside the target that have a part in a lost body.
+func (p *purge) stripOrphans(ctx context.Context) error {
+	if len(p.lost) == 0 {
+		return nil
+	}
+	files, err := p.store.RowFiles(ctx, p.name)
+	if err != nil {
+		return err
+	}
+	return p.stripRows(ctx, files, func(row *model.Row) bool {
+		return p.lost[row.Digest] && (shared(row.Result) || !row.Stored) && !p.target.has(row.URL)
+	})
+}
+
+// stripTarget leaves the target's rows in place, without content or records. They tell a catalog that
+// is built anew what an index may hold, and which copy of a page takes its place.
+func (p *purge) stripTarget(ctx context.Context) error {
+	return p.stripRows(ctx, p.files, func(row *model.Row) bool { return p.target.has(row.URL) })
+}
+
+// stripRows blanks the chosen rows' WARC records first, since only the rows say where those are.
+func (p *purge) stripRows(ctx context.Context, files []string, chosen func(*model.Row) bool) error {
+	return eachOf(ctx, files, func(ctx context.Context, key string) error {
+		rows, err := p.store.Rows(ctx, key)
+		rows = slices.DeleteFunc(rows, func(row model.Row) bool { return bare(&row) || !chosen(&row) })
+		if err != nil || len(rows) == 0 {
+			return err
+		}
+		byObject := map[string][]model.Extent{}
+		for _, row := range rows {
+			for _, at := range extents(&row) {
+				byObject[at.Object] = append(byObject[at.Object], *at)
+			}
+		}
+		// A segment has one rows file and one WARC object, so no two goroutines edit the same.
+		for object, records := range byObject {
+			if err := p.blank(ctx, object, records); err != nil {
+				return err
+			}
+		}
+		return p.store.EditRows(ctx, key, func(row *model.Row) {
+			if chosen(row) {
+				dropContent(row)
+				dropRecords(row)
+			}
+		})
+	})
+}
+
+// blankUnnamed searches the WARC objects that no row names, which a crash or a repair has left.
+func (p *purge) blankUnnamed(ctx context.Context) error {
+	return eachOf(ctx, p.archives, func(ctx context.Context, o store.Object) error {
+		if p.named[o.Key] {
+			return nil
+		}
+		records, err := p.store.WARCRecords(ctx, o.Key)
+		var found []model.Extent
+		for _, r := range records {
+			// A rendered page's record has a prefix before its URL.
+			if i := strings.Index(r.Target, "http"); i >= 0 && p.target.has(r.Target[i:]) {
+				found = append(found, r.Extent)
+			}
+		}
+		if err != nil || len(found) == 0 {
+			return err
+		}
+		return p.blank(ctx, o.Key, found)
+	})
+}
+
+// blank reads nothing of the records, so it also mends one that a crash left half blanked.
+func (p *purge) blank(ctx context.Context, key string, records []model.Extent) error {
+	return p.store.EditWARC(ctx, key, func(object []byte) error {
+		for _, at := range records {
+			if at.Offset < 0 || at.Length > int64(len(object))-at.Offset {
+				return fmt.Errorf("%w: %s has no record of %d bytes at %d", store.ErrDamaged, key, at.Length, at.Offset)
+			}
+			member, err := warc.Blank(warc.ID(fmt.Sprint(at)), time.Now(), int(at.Length))
+			if err != nil {
+				return fmt.Errorf("%s at %d: %w", key, at.Offset, err)
+			}
+			copy(object[at.Offset:], member)
+		}
+		return nil
+	})
+}

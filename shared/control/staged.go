@@ -1,0 +1,66 @@
+package control
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/weftcrawl/weft/shared/model"
+	"github.com/weftcrawl/weft/shared/store"
+)
+
+// A dedup that is at work writes its rows well within rowsLooks looks, rowsLook apart, after its WARC object.
+const (
+	rowsLooks = 10
+	rowsLook  = 200 * time.Millisecond
+)
+
+// scrubStaged turns the chosen staged pages into tries that settled nothing. The other pages of their
+// segments go on. A damaged object is left for a repair to delete.
+func (s source) scrubStaged(ctx context.Context, chosen func(model.Page) bool) error {
+	return s.eachObject(ctx, store.StagedPrefix, func(ctx context.Context, o store.Object) error {
+		pages, err := s.store.ReadStaged(ctx, o.Key)
+		if errors.Is(err, store.ErrDamaged) {
+			return nil
+		}
+		found := false
+		for i, page := range pages {
+			if !chosen(page) {
+				continue
+			}
+			found = true
+			pages[i] = model.Page{
+				Link: page.Link, Robots: page.Robots, Sitemaps: page.Sitemaps, Outage: model.OutageSigns{Loss: page.Outage.Loss},
+				Result: model.Result{Outcome: model.Pending, Reason: "its answer was removed before it was stored"},
+			}
+		}
+		if err != nil || !found {
+			return err
+		}
+		if err := s.dropUnfinishedWARC(ctx, store.SegmentOf(o.Key)); err != nil {
+			return err
+		}
+		return s.store.ReplaceStaged(ctx, o.Key, pages)
+	})
+}
+
+// dropUnfinishedWARC deletes the WARC object of a dedup that died before it wrote its rows. The next
+// one lays the records out anew, and its rows would not fit the first write.
+func (s source) dropUnfinishedWARC(ctx context.Context, segment string) error {
+	g, err := s.store.Segment(ctx, s.last.ID, segment)
+	if err != nil || g.Stage != model.Dedup {
+		return err
+	}
+	if _, err := s.store.Record(ctx, model.Extent{Object: store.WARCKey(g), Length: 1}); err != nil && !errors.Is(err, store.ErrDamaged) {
+		return ignoreNotFound(err)
+	}
+	for range rowsLooks {
+		if written, err := s.store.HasRows(ctx, g); written || err != nil {
+			return err
+		}
+		if err := model.Sleep(ctx, rowsLook); err != nil {
+			return err
+		}
+	}
+	return s.store.DeleteObjects(ctx, store.WARCKey(g))
+}

@@ -1,0 +1,55 @@
+package cost
+
+import (
+	"math"
+	"time"
+)
+
+// Crawl describes a first crawl whose usage is to be estimated. It has at least one page for each host.
+type Crawl struct {
+	Pages, Hosts int
+	Delay        time.Duration
+	// Batch is how many tickets a fetch function gets at once, from 1 to 10.
+	Batch float64
+}
+
+// What the model takes for granted: the stack's pace, and the sites of the metered simulation.
+const (
+	visitSeconds, waitSeconds = 60, 20
+	visitURLs                 = 256
+	answerSeconds             = 0.2
+	linksPerPage              = 10
+	fetchGB                   = 1.0
+	// defaultConcurrency is the stack's fetchConcurrency.
+	defaultConcurrency = 8
+)
+
+// DefaultBatch is how many tickets a fetch function of a default stack gets in a crawl of so many hosts.
+func DefaultBatch(hosts int) float64 { return min(max(float64(hosts)/defaultConcurrency, 1), 10) }
+
+// Estimate returns the usage of the crawl, with pages of 40 KB spread evenly over the hosts. Its
+// rates are fitted to the metered simulation, where a test holds it within a fifth of the bill.
+func (c Crawl) Estimate() Usage {
+	if c.Pages == 0 {
+		return Usage{}
+	}
+	pages, hosts := float64(c.Pages), float64(c.Hosts)
+	gap, each := c.Delay.Seconds()+answerSeconds, pages/hosts
+	// A host's first visits find only one more level of links each. Its robots.txt is one more request.
+	perVisit, levels := min(visitSeconds/gap, visitURLs), math.Log(each)/math.Log(linksPerPage)
+	visits := hosts * (1 + min(math.Ceil(levels), 1.5) + max(each-linksPerPage-1, 0)/perVisit)
+	if c.Delay > waitSeconds*time.Second {
+		// The host is parked between its requests, and no function waits for it.
+		visits, gap = pages+hosts, answerSeconds
+	}
+	visits = min(visits, pages+hosts)
+	segments := visits / c.Batch
+	// A function lasts as long as the longest of its visits.
+	waiting := (pages*gap + hosts*answerSeconds) / c.Batch * (1 + 0.025*(c.Batch-1))
+
+	return Usage{GBSeconds: waiting * fetchGB}.
+		Plus(Usage{Writes: 4.75, Reads: 2.25, GBSeconds: 0.008, BucketBytes: 13_000, TableBytes: 1350}, pages).
+		Plus(Usage{Writes: 4, Reads: 4, TableBytes: 1500}, hosts).
+		Plus(Usage{Writes: 17, Reads: 6, FIFO: 2.5}, visits).
+		Plus(Usage{Writes: 21, Reads: 14, Puts: 4, Gets: 4, Queue: 9, Calls: 4, GBSeconds: 0.5}, segments)
+}

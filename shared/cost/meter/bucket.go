@@ -1,0 +1,52 @@
+package meter
+
+import (
+	"context"
+	"io"
+	"strings"
+
+	"github.com/weftcrawl/weft/shared/cost"
+	"github.com/weftcrawl/weft/shared/store"
+)
+
+const listPage = 1000
+
+// bucket leaves Delete and Compact alone, which are free.
+type bucket struct {
+	store.Bucket
+	meter *Meter
+}
+
+// Bucket returns b, metered.
+func (m *Meter) Bucket(b store.Bucket) store.Bucket { return bucket{b, m} }
+
+// Put counts the bytes as lasting even if the key existed, which the port does not tell.
+func (b bucket) Put(ctx context.Context, key string, data []byte) error {
+	used := cost.Usage{Puts: 1}
+	if !strings.HasPrefix(key, store.StagedPrefix) {
+		used.BucketBytes = float64(len(data))
+	}
+	b.meter.add(used)
+	return b.Bucket.Put(ctx, key, data)
+}
+
+func (b bucket) Replace(ctx context.Context, key string, data []byte) error {
+	b.meter.add(cost.Usage{Puts: 1})
+	return b.Bucket.Replace(ctx, key, data)
+}
+
+func (b bucket) Open(ctx context.Context, key string) (io.ReadCloser, store.Object, error) {
+	b.meter.add(cost.Usage{Gets: 1})
+	return b.Bucket.Open(ctx, key)
+}
+
+func (b bucket) ReadAt(ctx context.Context, key string, offset, length int64) ([]byte, error) {
+	b.meter.add(cost.Usage{Gets: 1})
+	return b.Bucket.ReadAt(ctx, key, offset, length)
+}
+
+func (b bucket) List(ctx context.Context, prefix, after string, limit int) ([]store.Object, error) {
+	objects, err := b.Bucket.List(ctx, prefix, after, limit)
+	b.meter.add(cost.Usage{Puts: units(len(objects), listPage)})
+	return objects, err
+}

@@ -1,0 +1,83 @@
+// Package meter wraps the ports and counts what AWS bills for the requests that shared/cloud makes
+// of them. Where a port does not tell enough, it errs on the high side. It cannot see a request
+// that the SDK sends again. It may import bill, the vocabulary and the ports.
+package meter
+
+import (
+	"sync"
+	"time"
+
+	lru "github.com/hashicorp/golang-lru/v2"
+
+	"github.com/weftcrawl/weft/shared/cost"
+	"github.com/weftcrawl/weft/shared/store"
+)
+
+// rememberedSizes is several times the items that a stage reads before it writes them.
+const rememberedSizes = 1 << 14
+
+// Meter counts one process's usage. It implements stage.Meter, and is safe for concurrent use.
+type Meter struct {
+	// sizes holds the stored size of the items met lately: 0 for one that does not exist.
+	sizes *lru.Cache[store.Key, int]
+
+	mu   sync.Mutex
+	used cost.Usage
+	// runningMB is the memory of the invocations in progress, whose time is counted up to since.
+	runningMB int
+	since     time.Time
+}
+
+// New returns a meter at zero.
+func New() *Meter {
+	sizes, _ := lru.New[store.Key, int](rememberedSizes) // fails only on a size under 1
+	return &Meter{sizes: sizes}
+}
+
+// Take returns what has been used since it was last called, with the time that the invocations in
+// progress have run so far.
+func (m *Meter) Take() cost.Usage {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.countTime()
+	used := m.used
+	m.used = cost.Usage{}
+	return used
+}
+
+// Return gives back what was taken and could not be booked.
+func (m *Meter) Return(used cost.Usage) { m.add(used) }
+
+// Invoke counts a call of this function, and its time until end is first called.
+func (m *Meter) Invoke(memoryMB int) (end func()) {
+	m.add(cost.Usage{Calls: 1})
+	m.resize(memoryMB)
+	return sync.OnceFunc(func() { m.resize(-memoryMB) })
+}
+
+// Ran counts a call of another function.
+func (m *Meter) Ran(memoryMB int, d time.Duration) {
+	m.add(cost.Usage{Calls: 1, GBSeconds: cost.GBSeconds(memoryMB, d)})
+}
+
+func (m *Meter) add(used cost.Usage) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.used = m.used.Plus(used, 1)
+}
+
+func (m *Meter) resize(byMB int) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.countTime()
+	m.runningMB += byMB
+}
+
+func (m *Meter) countTime() {
+	now := time.Now()
+	m.used.GBSeconds += cost.GBSeconds(m.runningMB, now.Sub(m.since))
+	m.since = now
+}
+
+// units is the number of started units in an amount. An empty request costs one too.
+func units(amount, unit int) float64 { return float64(max((amount+unit-1)/unit, 1)) }

@@ -1,0 +1,136 @@
+package meter
+
+import (
+	"context"
+	"time"
+
+	"github.com/weftcrawl/weft/shared/cost"
+	"github.com/weftcrawl/weft/shared/store"
+)
+
+const (
+	writeUnit = 1 << 10
+	readUnit  = 4 << 10
+	queryPage = 1 << 20
+	// attributeBytes is the most that the attributes' names, the version and the times add to an item.
+	attributeBytes = 48
+	// storedOverhead is what DynamoDB adds to each item when it bills storage.
+	storedOverhead = 100
+	// dueQueries is one for each shard of the due index.
+	dueQueries = 8
+)
+
+// Size is the most bytes that DynamoDB counts for an item.
+func Size(item store.Item) int {
+	return len(item.Part) + len(item.Sort) + len(item.Data) + attributeBytes
+}
+
+type tables struct {
+	store.Tables
+	meter *Meter
+}
+
+// Tables returns t, metered.
+func (m *Meter) Tables(t store.Tables) store.Tables { return tables{t, m} }
+
+func (t tables) Get(ctx context.Context, keys []store.Key) ([]store.Item, error) {
+	items, err := t.Tables.Get(ctx, keys)
+	if err != nil {
+		t.meter.add(cost.Usage{Reads: float64(len(keys))})
+		return nil, err
+	}
+	reads, counted := 0.0, make(map[store.Key]bool, len(keys))
+	for _, item := range items {
+		if !counted[item.Key] {
+			counted[item.Key] = true
+			reads += units(t.remember(item), readUnit)
+		}
+	}
+	t.meter.add(cost.Usage{Reads: reads})
+	return items, nil
+}
+
+// Scan is billed by the sum of its items, which each page of the answer rounds up.
+func (t tables) Scan(ctx context.Context, r store.Range) ([]store.Item, error) {
+	items, err := t.Tables.Scan(ctx, r)
+	total := 0
+	for _, item := range items {
+		total += t.remember(item)
+	}
+	t.meter.add(cost.Usage{Reads: units(total, readUnit) + float64(total/queryPage)})
+	return items, err
+}
+
+// Due reads an index, at half the price of a consistent read.
+func (t tables) Due(ctx context.Context, by time.Time, batch func([]store.Key) error) error {
+	t.meter.add(cost.Usage{Reads: dueQueries / 2})
+	return t.Tables.Due(ctx, by, func(keys []store.Key) error {
+		total := 0
+		for _, key := range keys {
+			total += Size(store.Item{Key: key})
+		}
+		t.meter.add(cost.Usage{Reads: units(total, readUnit) / 2})
+		return batch(keys)
+	})
+}
+
+// Transact costs double, except that a single write is not sent as a transaction.
+func (t tables) Transact(ctx context.Context, writes []store.Write) error {
+	err := t.Tables.Transact(ctx, writes)
+	for _, w := range writes {
+		t.count(w, min(len(writes), 2), err == nil)
+	}
+	return err
+}
+
+func (t tables) PutEach(ctx context.Context, puts []store.Write) ([]bool, error) {
+	applied, err := t.Tables.PutEach(ctx, puts)
+	for i, w := range puts {
+		t.count(w, 1, err == nil && applied[i])
+	}
+	return applied, err
+}
+
+func (t tables) remember(item store.Item) (stored int) {
+	if item.Version != 0 {
+		stored = Size(item)
+	}
+	t.meter.sizes.Add(item.Key, stored)
+	return stored
+}
+
+// count bills a write by the larger of the item before and after, whether or not its condition held.
+func (t tables) count(w store.Write, factor int, applied bool) {
+	before, known := t.meter.sizes.Get(w.Key)
+	used := cost.Usage{Writes: float64(factor) * units(max(before, Size(w.Item)), writeUnit)}
+	if applied {
+		if w.If == 0 {
+			before = 0
+		}
+		used.Writes += indexWrites(w, w.If == 0 || (w.If == store.Any && known && before == 0))
+		if w.Delete {
+			w.Version = 0
+		}
+		used.TableBytes = storedBytes(t.remember(w.Item)) - storedBytes(before)
+	}
+	t.meter.add(used)
+}
+
+// indexWrites takes an item that may have been due for one that was, at another time, since reads
+// do not tell. The index is not written in the transaction, so its price is never doubled.
+func indexWrites(w store.Write, isNew bool) (n float64) {
+	if !isNew && w.MayBeDue() {
+		n++
+	}
+	if !w.Delete && !w.Due.IsZero() {
+		n++
+	}
+	return n
+}
+
+func storedBytes(size int) float64 {
+	if size == 0 {
+		return 0
+	}
+	return float64(size + storedOverhead)
+}

@@ -1,0 +1,134 @@
+// Package sitemap reads the URLs out of sitemaps, sitemap indexes, plain lists and RSS, RDF and
+// Atom feeds. It is pure, and of weft it imports only urls.
+package sitemap
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/weftcrawl/weft/shared/urls"
+)
+
+const (
+	// MaxSize is how many bytes of a sitemap are read, after decompression.
+	MaxSize = 50 << 20
+	// MaxEntries is how many URLs are taken from a sitemap.
+	MaxEntries = 50_000
+	// maxTried also counts repeated and invalid entries, which cost time and fill nothing.
+	maxTried = 4 * MaxEntries
+	// maxValue bounds the text that is kept of one element or line.
+	maxValue = 64 << 10
+)
+
+// Sitemap is what a sitemap or a feed lists.
+type Sitemap struct {
+	// Entries has each URL once, in the file's order.
+	Entries []Entry
+	// Feed is true for RSS, RDF and Atom.
+	Feed bool
+	// Title is a feed's title.
+	Title string
+	// Cut is true if a limit kept the rest of the file from being read.
+	Cut bool
+}
+
+// Entry is one listed URL.
+type Entry struct {
+	// URL is canonical.
+	URL string
+	// Index is true if URL names another sitemap.
+	Index bool
+	// Modified is in UTC, or zero if it is not given.
+	Modified time.Time
+	// Priority is between lowestPriority and 1, and 0 if it is not given.
+	Priority float64
+}
+
+// Parse reads the sitemap or feed that was found at url, gzipped or not. It keeps what it can of a
+// damaged file, and fails only if the file is no sitemap or is unreadable before its first entry.
+func Parse(body []byte, url string) (*Sitemap, error) {
+	resolver, err := urls.NewResolver(url, nil)
+	if err != nil {
+		return nil, fmt.Errorf("read a sitemap: %w", err)
+	}
+	raw := open(body, MaxSize)
+	text := decode(raw)
+	list := &listing{resolver: resolver, seen: map[string]bool{}}
+	if isMarkup(text) {
+		err = readXML(text, list)
+	} else {
+		err = readText(text, raw, list)
+	}
+	list.Cut = list.Cut || raw.cut
+	if len(list.Entries) == 0 && !list.Cut {
+		if raw.err != nil {
+			err = raw.err
+		}
+		if err != nil {
+			return nil, fmt.Errorf("read a sitemap: %w", err)
+		}
+	}
+	found := list.Sitemap
+	return &found, nil
+}
+
+// listing gathers a Sitemap's entries.
+type listing struct {
+	Sitemap
+	resolver *urls.Resolver
+	seen     map[string]bool
+	tried    int
+}
+
+// add resolves the entry's URL and lists it, unless it is invalid or listed already.
+func (l *listing) add(resolver *urls.Resolver, entry Entry) {
+	if l.tried++; l.tried > maxTried {
+		l.Cut = true
+		return
+	}
+	href := strings.TrimSpace(entry.URL)
+	u, ok := resolver.Link(href)
+	if href == "" || !ok || l.seen[u] {
+		return
+	}
+	if len(l.Entries) == MaxEntries {
+		l.Cut = true
+		return
+	}
+	entry.URL = strings.Clone(u)
+	l.seen[entry.URL] = true
+	l.Entries = append(l.Entries, entry)
+}
+
+// readText reads a URL from each line.
+func readText(text *bufio.Reader, raw *source, list *listing) error {
+	var line []byte
+	for end := false; !end && !list.Cut; {
+		c, err := text.ReadByte()
+		if end = err != nil; !end && c != '\n' && c != '\r' {
+			if len(line) < maxValue {
+				line = append(line, c)
+			}
+			continue
+		}
+		// The last line of a file that broke off is part of a URL at best.
+		whole := len(line) < maxValue && (!end || !raw.cut && raw.err == nil)
+		if u := bytes.TrimSpace(line); whole && (hasPrefixFold(u, "http://") || hasPrefixFold(u, "https://")) {
+			list.add(list.resolver, Entry{URL: string(u)})
+		}
+		line = line[:0]
+	}
+	if len(list.Entries) == 0 {
+		return errors.New("it is neither XML nor a list of URLs")
+	}
+	return nil
+}
+
+func isAbsolute(s string) bool {
+	scheme, _, found := strings.Cut(s[:min(len(s), len("https://"))], "://")
+	return found && (strings.EqualFold(scheme, "http") || strings.EqualFold(scheme, "https"))
+}

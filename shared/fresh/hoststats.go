@@ -1,0 +1,73 @@
+package fresh
+
+import "math"
+
+// HostStats is one host's pages taken together, for one source. Its counts halve
+// every 90 days. They fade with time and not with volume, because the verdicts
+// on a storm arrive sorted: first all that came back, then all that did not.
+// The zero value knows nothing.
+type HostStats struct {
+	// At is the Unix time of the newest evidence.
+	At int64 `json:"at,omitzero"`
+	// Changes were seen in Days of watching live pages.
+	Changes float64 `json:"changes,omitzero"`
+	Days    float64 `json:"days,omitzero"`
+	// Found counts first answers, and DiedYoung the 410s within 48 hours of one.
+	Found     float64 `json:"found,omitzero"`
+	DiedYoung float64 `json:"young,omitzero"`
+	// MissedYoung counts the pages that turned to 404 as soon, less those that came back from a 404.
+	MissedYoung float64 `json:"missed,omitzero"`
+	// Returned counts the 410s that ended, and Lasted those that outlived a day.
+	Returned float64 `json:"returned,omitzero"`
+	Lasted   float64 `json:"lasted,omitzero"`
+}
+
+const statsHalfLife = 90 // days
+
+// Add takes in evidence from Observe, or a sum of it. Neither the order nor the
+// batching matters.
+func (h *HostStats) Add(delta HostStats) {
+	if delta == (HostStats{}) {
+		return
+	}
+	if *h == (HostStats{}) {
+		*h = delta
+		return
+	}
+	older := *h
+	if delta.At < older.At {
+		older = delta
+	} else {
+		*h = delta
+	}
+	kept := math.Exp2(-days(h.At-older.At) / statsHalfLife)
+	h.Changes += kept * older.Changes
+	h.Days += kept * older.Days
+	h.Found += kept * older.Found
+	h.DiedYoung += kept * older.DiedYoung
+	h.MissedYoung += kept * older.MissedYoung
+	h.Returned += kept * older.Returned
+	h.Lasted += kept * older.Lasted
+}
+
+// rate is the changes a day to expect of a new page.
+func (h HostStats) rate() float64 {
+	return (h.Changes + 1) / (h.Days + 30)
+}
+
+// staysDead reports whether fewer than one 410 in 20 is expected to end. That
+// takes some 20 verdicts, so a host's first storm is always probed.
+func (h HostStats) staysDead() bool {
+	return (h.Returned+1)/(h.Returned+h.Lasted+2) < 0.05
+}
+
+func (h HostStats) diesYoung() bool {
+	return h.DiedYoung > h.Found/2
+}
+
+// UsuallyDieYoung reports whether most of the host's pages die young, if so many more have just done
+// so. Those alone prove nothing, since an outage can follow the first crawl.
+func (h HostStats) UsuallyDieYoung(more int) bool {
+	died := h.DiedYoung + max(h.MissedYoung, 0)
+	return died > h.Found/4 && died+float64(more) > h.Found/2
+}

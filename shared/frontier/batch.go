@@ -1,0 +1,97 @@
+package frontier
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/weftcrawl/weft/shared/fresh"
+	"github.com/weftcrawl/weft/shared/model"
+)
+
+// Lane is one of the lines in which a host's URLs wait. The first are the bands of priority.
+type Lane int
+
+// The lanes after the bands.
+const (
+	// AssetLane needs no pages from the run's budget, so that the last pages of a full run replay too.
+	AssetLane Lane = fresh.Bands + iota
+	// RetryLane holds URLs that wait for their time. The lanes before it are the ready ones.
+	RetryLane
+)
+
+// Limits of one batch. With its host and its segment, a batch's URLs fill one transaction.
+const (
+	MaxBatchURLs  = 97
+	MaxBatchBytes = 64 << 10
+)
+
+// Entry is a URL that waits in a batch.
+type Entry struct {
+	model.Link
+	model.Validators
+	// Dead is set if the last answer was a 404 or a 410.
+	Dead bool `json:"dead,omitzero"`
+	// Again is set on a URL that was blocked, and has been counted as a page already.
+	Again bool `json:"again,omitzero"`
+	// Tries counts the requests that failed.
+	Tries int       `json:"tries,omitzero"`
+	Due   time.Time `json:"due,omitzero"`
+	// Bounced is set once the URL has redirected to itself to set a cookie.
+	Bounced bool `json:"bounced,omitzero"`
+}
+
+// Size is about the number of bytes that the entry takes in its batch.
+func (e Entry) Size() int { return len(e.URL) + len(e.Via) + len(e.ETag) + len(e.LastModified) + 160 }
+
+// Batch is a batch of one host's waiting URLs. Only a transaction that also writes the host
+// touches a batch, so batches need no version of their own.
+type Batch struct {
+	Run  model.RunID `json:"-"`
+	Host string      `json:"-"`
+	Lane Lane        `json:"-"`
+	// Order sorts a lane: by depth and then age for ready URLs, by due time for retries.
+	Order   string  `json:"-"`
+	Entries []Entry `json:"entries"`
+	// Unread is the JSON of the entries after those. A visit for one page need not decode a hundred.
+	Unread []byte `json:"-"`
+}
+
+// Batches packs entries that are sorted by depth, or for retries by due time, into new batches of the
+// host. The host's version makes their names unique, so they must be written together with it.
+func (h *Host) Batches(run model.RunID, lane Lane, entries []Entry) []Batch {
+	var batches []Batch
+	for len(entries) > 0 {
+		first, n, size := entries[0], 0, 0
+		for n < len(entries) && n < MaxBatchURLs && size < MaxBatchBytes && (lane == RetryLane || entries[n].Depth == first.Depth) {
+			size += entries[n].Size()
+			n++
+		}
+		rank := int64(first.Depth)
+		if lane == RetryLane {
+			rank = first.Due.UnixMilli()
+		}
+		order := fmt.Sprintf("%013d/%010d/%03d", rank, h.Version, len(batches))
+		batches = append(batches, Batch{Run: run, Host: h.Name, Lane: lane, Order: order, Entries: entries[:n:n]})
+		entries = entries[n:]
+	}
+	return batches
+}
+
+// NewEntry returns a claimed URL as it waits in a batch. The request is conditional only if the
+// stored copy will do: parsed under the run's rules, and not about to expire. A page on hold
+// must show itself, since the date of a maintenance page could bring a 304 too.
+func NewEntry(s *model.Seen, run *model.Run, rules string) Entry {
+	e := Entry{Link: s.Link, Dead: s.History.Dead(), Again: s.Again}
+	if s.Kept.Rules == rules && run.RenewAt(s.Kept.Stored).After(run.AsOf) && s.After == "" && !s.Held() {
+		e.Validators = s.Kept.Validators
+	}
+	return e
+}
+
+// LaneOf returns the lane in which a claimed URL waits.
+func LaneOf(s *model.Seen, now time.Time) Lane {
+	if s.Asset {
+		return AssetLane
+	}
+	return Lane(fresh.Band(s.Importance(0, now)))
+}

@@ -1,0 +1,191 @@
+// Package frontier decides which URL is fetched when. It has a host's state machine, the batches in which its
+// URLs wait, and the rules of politeness. It imports only the model and the rules. Its records are stored as JSON.
+package frontier
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/weftcrawl/weft/shared/model"
+)
+
+// HostState says what a host waits for.
+type HostState string
+
+// The states of a host.
+const (
+	Idle     HostState = ""         // new URLs
+	Queued   HostState = "queued"   // its ticket
+	Parked   HostState = "parked"   // WakeAt
+	Visiting HostState = "visiting" // the visit's commit, or the end of its lease
+)
+
+// Host is the record that keeps all sources and all functions polite to one host name.
+type Host struct {
+	model.Versioned
+	Name  string    `json:"name"`
+	State HostState `json:"state,omitzero"`
+	// WakeAt is when the sweep must look at a host that is not idle.
+	WakeAt time.Time `json:"wake_at,omitzero"`
+	// Resends counts the tickets that the sweep has sent since the last visit.
+	Resends    int        `json:"resends,omitzero"`
+	Lease      Lease      `json:"lease,omitzero"`
+	Politeness Politeness `json:"spacing,omitzero"`
+	// InLineUntil is set while the host waits for a turn in its domain.
+	InLineUntil time.Time `json:"in_line_until,omitzero"`
+	// Work has an entry for each source's latest run here.
+	Work []*Work `json:"work,omitzero"`
+	// Denied holds the beginnings of the paths that no source may fetch.
+	Denied       []string     `json:"denied,omitempty"`
+	PoisonSearch PoisonSearch `json:"inquest,omitzero"`
+}
+
+// Lease is a visit's exclusive hold on a host, with the pages that it reserved.
+type Lease struct {
+	ID       string      `json:"id"`
+	Run      model.RunID `json:"run"`
+	Shard    int         `json:"shard,omitzero"`
+	Reserved int         `json:"reserved,omitzero"`
+	// Suspect is the one URL of a visit during an inquest.
+	Suspect string `json:"suspect,omitzero"`
+}
+
+// Policy is what scheduling a host depends on.
+type Policy struct {
+	model.Tuning
+	// OnlySource names the one source that this process crawls, or is "" if it crawls them all.
+	OnlySource string
+}
+
+// Serves reports whether this process crawls a source.
+func (p Policy) Serves(source string) bool { return p.OnlySource == "" || p.OnlySource == source }
+
+// Denies returns the entry of the deny list that covers a URL of the host, if any does.
+func (h *Host) Denies(pathQuery string) (string, bool) {
+	for _, prefix := range h.Denied {
+		if strings.HasPrefix(pathQuery, prefix) {
+			return h.Name + prefix, true
+		}
+	}
+	return "", false
+}
+
+// WorkFor returns the run's entry, which replaces that of an earlier run of its source.
+func (h *Host) WorkFor(run model.RunID) *Work {
+	i := slices.IndexFunc(h.Work, func(w *Work) bool { return w.Run.Source == run.Source })
+	if i < 0 {
+		i, h.Work = len(h.Work), append(h.Work, &Work{})
+	}
+	w := h.Work[i]
+	if w.Run != run {
+		*w = Work{Run: run}
+	}
+	// Having had nothing to fetch earns a source no turns, even against others that wait for their links.
+	if w.empty() {
+		next := slices.IndexFunc(h.byPass(), func(other *Work) bool { return !other.empty() })
+		if next < 0 {
+			next = len(h.Work) - 1
+		}
+		w.Pass = max(w.Pass, h.Work[next].Pass)
+	}
+	return w
+}
+
+func (h *Host) byPass() []*Work {
+	slices.SortStableFunc(h.Work, func(a, b *Work) int { return cmp.Compare(a.Pass, b.Pass) })
+	return h.Work
+}
+
+// Drop forgets the work of a run.
+func (h *Host) Drop(w *Work) {
+	h.Work = slices.DeleteFunc(h.Work, func(other *Work) bool { return other == w })
+}
+
+// SharedDelay is the longest delay among the sources with URLs here.
+func (h *Host) SharedDelay() time.Duration {
+	var delay time.Duration
+	for _, w := range h.Work {
+		if !w.empty() {
+			delay = max(delay, w.Delay)
+		}
+	}
+	return delay
+}
+
+// Next returns the work that a visit can begin now. If there is none, it returns the time at
+// which there will be, or the zero time.
+func (h *Host) Next(now time.Time, p Policy) (*Work, time.Time) {
+	var wake time.Time
+	for _, w := range h.byPass() {
+		due, notBefore := now, latest(h.Politeness.NotBefore(), h.InLineUntil)
+		switch {
+		case w.empty():
+			continue
+		case !p.Serves(w.Run.Source):
+			due = now.Add(otherSourceWait)
+		case w.Closed != "":
+			notBefore = now
+		case w.ReadyURLs() == 0:
+			due = w.RetryAt
+		}
+		due = latest(due, w.HoldUntil)
+		if !due.After(now.Add(p.RetryWait)) && !notBefore.After(now.Add(p.Wait)) {
+			return w, now
+		}
+		if at := latest(due, notBefore); wake.IsZero() || at.Before(wake) {
+			wake = at
+		}
+	}
+	return nil, wake
+}
+
+// otherSourceWait keeps a host that only another source needs parked, where that source's process finds it.
+const otherSourceWait = 365 * 24 * time.Hour
+
+// Schedule sets the state of a host that no visit holds, from its work.
+func (h *Host) Schedule(now time.Time, p Policy) {
+	w, wake := h.Next(now, p)
+	h.Lease = Lease{}
+	switch {
+	case w != nil:
+		h.State, h.WakeAt = Queued, now.Add(p.ResendAfter(h.Resends))
+	case !wake.IsZero():
+		h.State, h.WakeAt = Parked, wake
+	default:
+		h.State, h.WakeAt = Idle, time.Time{}
+	}
+}
+
+// Begin gives the host to a visit until the lease's end.
+func (h *Host) Begin(lease Lease, until time.Time) {
+	h.State, h.Lease, h.WakeAt, h.Resends = Visiting, lease, until, 0
+}
+
+// Abandon ends a lease whose visit died. Its last request may have ended just now.
+func (h *Host) Abandon(now time.Time, p Policy) {
+	h.PoisonSearch.died(h.Lease)
+	h.Politeness.Last = now
+	h.Politeness.Delay = max(h.Politeness.Delay, h.SharedDelay())
+	h.Schedule(now, p)
+}
+
+// Ticket returns the message that the host's state calls for, if any.
+func (h *Host) Ticket() (model.Message, bool) {
+	m := model.Message{Stage: model.Fetch, Host: h.Name, Version: h.Version}
+	if h.State == Parked {
+		s := h.Politeness
+		m.At = h.WakeAt
+		m.Routine = !s.Imposed && !m.At.After(s.Last.Add(s.Delay)) && s.Delay <= max(h.SharedDelay(), maxSlowdown)
+		m.Routine = m.Routine || m.At.Equal(h.InLineUntil)
+	}
+	return m, h.State == Queued || h.State == Parked
+}
+
+func latest(a, b time.Time) time.Time {
+	if b.After(a) {
+		return b
+	}
+	return a
+}

@@ -1,0 +1,109 @@
+package httpclient
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+)
+
+const (
+	maxCookies    = 50
+	maxCookieSize = 4096
+	// maxJarSize bounds names, values and paths together. Servers refuse a Cookie header much longer.
+	maxJarSize = 8 << 10
+	// maxExpiryDrift keeps a cookie that every answer renews from being saved after every answer.
+	maxExpiryDrift = 60
+)
+
+// Jar holds the cookies that one host has set, the oldest giving way when it is full. It is safe for
+// concurrent use. It never saves a value from the cookies file, nor any other secret of the Credentials.
+type Jar struct {
+	mu      sync.Mutex
+	cookies []cookie // oldest first
+	changed bool
+}
+
+// LoadJar returns the jar that Save wrote. Nil data is an empty jar, and a damaged line is left out.
+func LoadJar(data []byte) *Jar {
+	j := &Jar{}
+	for line := range strings.Lines(string(data)) {
+		fields := strings.Split(strings.TrimSuffix(line, "\n"), "\t")
+		if len(fields) < 6 {
+			continue
+		}
+		expires, err := strconv.ParseInt(fields[3], 10, 64)
+		c := cookie{name: fields[0], value: fields[1], path: fields[2], expires: expires, secure: fields[4] == "true", owner: fields[5]}
+		if err == nil && c.sendable() {
+			j.add(c)
+		}
+	}
+	return j
+}
+
+// Save returns the jar as a line of tab-separated fields for each cookie, and whether it has changed since LoadJar.
+func (j *Jar) Save() (data []byte, changed bool) {
+	if j == nil {
+		return nil, false
+	}
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	for _, c := range j.cookies {
+		if !c.unsaved {
+			data = fmt.Appendf(data, "%s\t%s\t%s\t%d\t%t\t%s\n", c.name, c.value, c.path, c.expires, c.secure, c.owner)
+		}
+	}
+	return data, j.changed
+}
+
+// set stores c, or removes its namesake if c has expired. It reports whether that changes what is sent.
+func (j *Jar) set(c cookie, now time.Time) bool {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	j.cookies = slices.DeleteFunc(j.cookies, func(old cookie) bool { return old.expired(now) })
+	i := slices.IndexFunc(j.cookies, func(old cookie) bool { return old.name == c.name && old.path == c.path && old.owner == c.owner })
+	if i >= 0 && !c.expired(now) && j.cookies[i].value == c.value && j.cookies[i].secure == c.secure {
+		if drift := c.expires - j.cookies[i].expires; max(drift, -drift) > min(maxExpiryDrift, (c.expires-now.Unix())/2) && drift != 0 {
+			j.cookies[i], j.changed = c, true
+		}
+		return false
+	}
+	if i >= 0 {
+		j.cookies = slices.Delete(j.cookies, i, i+1)
+	}
+	differs := !c.expired(now) && j.add(c) || i >= 0
+	j.changed = j.changed || differs
+	return differs
+}
+
+// add reports whether c was small enough to keep.
+func (j *Jar) add(c cookie) bool {
+	if c.size() > maxCookieSize {
+		return false
+	}
+	// The pieces are cut from a header that may be far larger.
+	c.name, c.value, c.path = strings.Clone(c.name), strings.Clone(c.value), strings.Clone(c.path)
+	j.cookies = append(j.cookies, c)
+	total := 0
+	for i, kept := range slices.Backward(j.cookies) {
+		if total += kept.size(); total > maxJarSize || len(j.cookies)-i > maxCookies {
+			j.cookies = slices.Delete(j.cookies, 0, i+1)
+			break
+		}
+	}
+	return true
+}
+
+func (c cookie) size() int { return len(c.name) + len(c.value) + len(c.path) + len(c.owner) }
+
+// cookiesFor returns the cookies of one owner that go to a URL.
+func (j *Jar) cookiesFor(at target, owner string, now time.Time) []cookie {
+	if j == nil {
+		return nil
+	}
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	return slices.DeleteFunc(slices.Clone(j.cookies), func(c cookie) bool { return c.owner != owner || !c.goesTo(at, now) })
+}

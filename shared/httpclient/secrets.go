@@ -1,0 +1,127 @@
+package httpclient
+
+import (
+	"bytes"
+	"fmt"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"unicode/utf8"
+)
+
+// filler needs no escaping in URLs, HTML or JSON. It replaces byte for byte, so a PDF's offsets hold.
+const filler = '*'
+
+// secret finds one value in what a site sends back.
+type secret struct {
+	value string
+	// anchor is its longest run of letters and digits. No escaping changes those, so a page
+	// without them is passed at the speed of bytes.Contains.
+	anchor  []byte
+	pattern func() *regexp.Regexp
+}
+
+// secrets is ordered longest first, so that blanking one does not hide another that contains it.
+type secrets []secret
+
+func newSecrets(values []string) secrets {
+	var all secrets
+	for _, value := range values {
+		all = append(all, newSecret(value))
+		// A cookie is often stored escaped and shown plain.
+		if plain, err := url.PathUnescape(value); err == nil && plain != value && len(plain) >= 8 {
+			all = append(all, newSecret(plain))
+		}
+	}
+	return all.sorted()
+}
+
+func (s secrets) sorted() secrets {
+	slices.SortStableFunc(s, func(a, b secret) int { return len(b.value) - len(a.value) })
+	return s
+}
+
+func newSecret(value string) secret {
+	s := secret{value: value}
+	for _, run := range strings.FieldsFunc(value, func(c rune) bool { return !isAlphanumeric(c) }) {
+		if len(run) > len(s.anchor) {
+			s.anchor = []byte(run)
+		}
+	}
+	s.pattern = sync.OnceValue(func() *regexp.Regexp {
+		var pattern strings.Builder
+		for _, c := range value {
+			pattern.WriteString(spellings(c))
+		}
+		return regexp.MustCompile(pattern.String())
+	})
+	return s
+}
+
+func isAlphanumeric(c rune) bool {
+	return 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' || '0' <= c && c <= '9'
+}
+
+// spellings matches c as it is, and as URLs (nested too), JSON and HTML escape it. It goes
+// character by character because no two encoders escape the same set.
+func spellings(c rune) string {
+	if isAlphanumeric(c) {
+		return string(c)
+	}
+	var percent strings.Builder
+	for _, b := range utf8.AppendRune(nil, c) {
+		fmt.Fprintf(&percent, "%%(?:25)*%02x", b)
+	}
+	special := map[rune]string{'&': "|&amp;", '<': "|&lt;", '>': "|&gt;", '"': `|&quot;|\\"`, '\'': "|&apos;", '/': `|\\/`, '\\': `|\\\\`, ' ': `|\+|%2b`, '+': "| "}
+	return fmt.Sprintf(`(?:(?i:%s|\\u%04x|&#0*%[2]d;|&#x0*%[2]x;%s)|\x{%[2]x})`, percent.String(), c, special[c])
+}
+
+// blank overwrites the secrets in data. If data was cut, it may end in the first part of one.
+func (s secrets) blank(data []byte, cut bool) {
+	for _, secret := range s {
+		if bytes.Contains(data, secret.anchor) {
+			for _, found := range secret.pattern().FindAllIndex(data, -1) {
+				fill(data[found[0]:found[1]])
+			}
+			// A regexp reads characters, so it can miss a value that is not UTF-8.
+			for rest, found := data, !utf8.ValidString(secret.value); found; {
+				i := bytes.Index(rest, []byte(secret.value))
+				if found = i >= 0; found {
+					fill(rest[i:][:len(secret.value)])
+					rest = rest[i+len(secret.value):]
+				}
+			}
+		}
+		for n := min(len(secret.value), len(data)); cut && n >= 4; n-- {
+			if tail := data[len(data)-n:]; string(tail) == secret.value[:n] {
+				fill(tail)
+			}
+		}
+	}
+}
+
+func fill(data []byte) {
+	for i := range data {
+		data[i] = filler
+	}
+}
+
+// blankCopy leaves head as it is, so that a secret which crosses its end is still found in the whole body.
+func (s secrets) blankCopy(head []byte) []byte {
+	if len(s) > 0 {
+		head = bytes.Clone(head)
+		s.blank(head, true)
+	}
+	return head
+}
+
+func (s secrets) blankText(text string) string {
+	if len(s) == 0 {
+		return text
+	}
+	data := []byte(text)
+	s.blank(data, false)
+	return string(data)
+}

@@ -1,0 +1,146 @@
+package model
+
+import (
+	"time"
+
+	"github.com/weftcrawl/weft/shared/cost"
+)
+
+// maxProblems bounds the first errors in a shard, which every visit writes.
+const maxProblems = 3
+
+// Counts sums up a run, or one step's part of it. A step adds its part in the transaction that
+// makes the step final, so repeating a step never counts twice.
+type Counts struct {
+	// Claimed is the number of URLs taken in.
+	Claimed int `json:"claimed,omitzero"`
+	// Pages is what counts against max_pages.
+	Pages int `json:"pages,omitzero"`
+	// Listings is the number of sitemaps and feeds that were asked for and not counted as pages.
+	Listings int `json:"listings,omitzero"`
+	// Retrying is the number of URLs that wait for another try.
+	Retrying int `json:"retrying,omitzero"`
+	// Outcomes counts the URLs that are settled.
+	Outcomes map[Outcome]int `json:"outcomes,omitzero"`
+	// Skipped splits the outcome skipped by rule.
+	Skipped map[string]int `json:"skipped,omitzero"`
+	// Refused counts links that were not followed, by rule: a URL counts once for each page that has it.
+	Refused map[string]int `json:"refused,omitzero"`
+	// Left counts URLs that stay pending because their host was closed, by cause.
+	Left map[string]int `json:"left,omitzero"`
+	// Assets is the number of URLs that wait in the asset lane.
+	Assets int `json:"assets,omitzero"`
+
+	// Requests counts them all, robots.txt and retries too. Latency is the sum of their times to the
+	// first bytes, Limited those that met a rate limit, and Fallback those through fallback_proxy.
+	Requests int           `json:"requests,omitzero"`
+	Latency  time.Duration `json:"latency,omitzero"`
+	Limited  int           `json:"limited,omitzero"`
+	Fallback int           `json:"fallback,omitzero"`
+
+	// Parsed counts the pages that content rules were applied to, and Warnings what went wrong with them.
+	Parsed   int            `json:"parsed,omitzero"`
+	Warnings map[string]int `json:"warnings,omitzero"`
+	// Unmatched counts the pages in which those rules have stopped matching.
+	Unmatched int `json:"unmatched,omitzero"`
+	// New, Changed and Died count pages against what was known of them.
+	New     int `json:"new,omitzero"`
+	Changed int `json:"changed,omitzero"`
+	Died    int `json:"died,omitzero"`
+	// Aside counts the answers that were set aside as losses, whatever became of them. Withdrawn is
+	// the number of rows that include and exclude have taken out.
+	Aside     int `json:"aside,omitzero"`
+	Withdrawn int `json:"withdrawn,omitzero"`
+	// Yield is what the URLs with a definite answer gave, and Was what the same URLs gave before.
+	Yield Harvest `json:"yield,omitzero"`
+	Was   Harvest `json:"was,omitzero"`
+	// Problems holds the first few.
+	Problems []Problem  `json:"problems,omitempty"`
+	Usage    cost.Usage `json:"usage,omitzero"`
+}
+
+// Harvest is a number of rows, and of links on seeds.
+type Harvest struct {
+	Rows  int `json:"rows,omitzero"`
+	Links int `json:"links,omitzero"`
+}
+
+// Add adds other to c.
+func (c *Counts) Add(other Counts) {
+	c.Claimed += other.Claimed
+	c.Pages += other.Pages
+	c.Listings += other.Listings
+	c.Retrying += other.Retrying
+	merge(&c.Outcomes, other.Outcomes)
+	merge(&c.Skipped, other.Skipped)
+	merge(&c.Refused, other.Refused)
+	merge(&c.Left, other.Left)
+	c.Assets += other.Assets
+	c.Requests += other.Requests
+	c.Latency += other.Latency
+	c.Limited += other.Limited
+	c.Fallback += other.Fallback
+	c.Parsed += other.Parsed
+	merge(&c.Warnings, other.Warnings)
+	c.Unmatched += other.Unmatched
+	c.New += other.New
+	c.Changed += other.Changed
+	c.Died += other.Died
+	c.Aside += other.Aside
+	c.Withdrawn += other.Withdrawn
+	c.Yield = Harvest{c.Yield.Rows + other.Yield.Rows, c.Yield.Links + other.Yield.Links}
+	c.Was = Harvest{c.Was.Rows + other.Was.Rows, c.Was.Links + other.Was.Links}
+	c.Note(other.Problems...)
+	c.Usage = c.Usage.Plus(other.Usage, 1)
+}
+
+// Note keeps problems while there is room.
+func (c *Counts) Note(problems ...Problem) {
+	c.Problems = append(c.Problems, problems[:min(len(problems), maxProblems-len(c.Problems))]...)
+}
+
+// Progress rises with every URL that is taken in or settled.
+func (c Counts) Progress() int { return c.Claimed + c.Settled() }
+
+// Settled is the number of URLs with a final outcome.
+func (c Counts) Settled() int { return sum(c.Outcomes) }
+
+// Waiting is the number of URLs that were taken in and are neither settled nor left.
+func (c Counts) Waiting() int { return max(0, c.Claimed-c.Settled()-sum(c.Left)) }
+
+// Errors is the number of URLs that failed or were blocked.
+func (c Counts) Errors() int { return c.Outcomes[Failed] + c.Outcomes[Blocked] }
+
+// Tally adds n under key, making the map if need be.
+func Tally[K comparable](m *map[K]int, key K, n int) {
+	if n == 0 {
+		return
+	}
+	if *m == nil {
+		*m = map[K]int{}
+	}
+	(*m)[key] += n
+}
+
+func merge[K comparable](into *map[K]int, from map[K]int) {
+	for key, n := range from {
+		Tally(into, key, n)
+	}
+}
+
+func sum[K comparable](m map[K]int) int {
+	total := 0
+	for _, n := range m {
+		total += n
+	}
+	return total
+}
+
+// Causes for which a host is closed for the rest of a run.
+const (
+	HostFull = "max_pages_per_host"
+	HostDown = "host_down"
+)
+
+// TooManyListings is the cause for which sitemaps and feeds are left pending once a run has read its share of them.
+const TooManyListings = "sitemaps"

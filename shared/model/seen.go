@@ -1,0 +1,154 @@
+package model
+
+import (
+	"time"
+
+	"github.com/weftcrawl/weft/shared/fresh"
+)
+
+// Seen is a source's record of one URL.
+type Seen struct {
+	Versioned
+	Link
+	// Run is the run that claimed the URL last.
+	Run int `json:"run"`
+	// Waiting is set by a claim and cleared by a final answer.
+	Waiting bool `json:"waiting,omitzero"`
+	// Trouble says why the last try did not settle a waiting URL.
+	Trouble string `json:"trouble,omitzero"`
+	// Again is set once the run has put the URL back, to try it through fallback_proxy.
+	Again bool `json:"again,omitzero"`
+
+	// Last is the last definite answer, and Setback a later one that was not. A claim keeps both.
+	Last    Result `json:"last,omitzero"`
+	Setback Result `json:"setback,omitzero"`
+	Kept    Kept   `json:"kept,omitzero"`
+	// Was is the page's yield before this run, so that a repeated step counts as the first did.
+	Was Yield `json:"was,omitzero"`
+	// Counted is its share of the source's totals before this run, if that is an incremental one.
+	Counted Share `json:"counted,omitzero"`
+	Hold    Hold  `json:"hold,omitzero"`
+
+	History    fresh.History `json:"history,omitzero"`
+	FreshUntil time.Time     `json:"fresh_until,omitzero"`
+	// Expires is when the URL is forgotten, unless it waits. The table may delete it days later.
+	Expires time.Time `json:"expires,omitzero"`
+}
+
+// Kept describes the stored copy of a URL's last full answer.
+type Kept struct {
+	Yield
+	Validators
+	Text TextSummary `json:"text,omitzero"`
+	// Stored is when the body was stored, and Rules the hash of the rules that parsed it.
+	Stored time.Time `json:"stored,omitzero"`
+	Rules  string    `json:"rules,omitzero"`
+}
+
+// Known reports whether the source has taken the URL in, and has not forgotten it by the given time.
+func (s *Seen) Known(at time.Time) bool {
+	return s.Exists() && (s.Waiting || s.Expires.IsZero() || s.Expires.After(at))
+}
+
+// Latest is the last final answer.
+func (s *Seen) Latest() Result {
+	if s.Setback.Outcome != "" {
+		return s.Setback
+	}
+	return s.Last
+}
+
+// Held reports whether the page is on hold: an outage has taken it, and its stored content stays current.
+func (s *Seen) Held() bool { return !s.Hold.Since.IsZero() }
+
+// unanswered reports whether the URL lacks an answer from its site, so that any crawl judges it again.
+func (s *Seen) unanswered() bool { return s.Waiting || s.Latest().Unasked || s.Last.Withdrawn() }
+
+// everyRecrawl reports whether the URL is on hold, or is one where new URLs show up.
+func (s *Seen) everyRecrawl() bool {
+	return s.Seed || s.Held() || (!s.History.Dead() && (s.Listing || s.After != ""))
+}
+
+// Claimable reports whether a run may take the URL in, having met it by the given link. The answer
+// depends on no clock, so it stays the same throughout the run.
+func (s *Seen) Claimable(run *Run, link Link) bool {
+	latest := s.Latest()
+	stale := !s.FreshUntil.After(run.AsOf)
+	switch {
+	case !s.Known(run.Started):
+		return true
+	case s.Run >= run.ID.Number || run.Kind == Reparse:
+		return false
+	case run.Kind == Recheck:
+		return s.History.Recheck() && stale
+	case s.unanswered():
+		return true
+	case run.Kind == Crawl || latest.FetchedAt.After(run.AsOf):
+		return false
+	case run.Kind == RecrawlAll || stale || s.modified(link):
+		return true
+	}
+	// A part is the rest of an article that has just been fetched.
+	return s.everyRecrawl() || link.Seed || (!s.History.Dead() && link.Part > 0)
+}
+
+// modified reports whether a sitemap or a feed says that the page has changed. A date that was seen
+// before says nothing new, even if it lies in the future.
+func (s *Seen) modified(link Link) bool {
+	if s.Modified.IsZero() {
+		return link.Modified.After(s.Last.FetchedAt)
+	}
+	return link.Modified.After(s.Modified)
+}
+
+// Claim takes the URL in for a run. A known URL keeps the path by which it was first claimed.
+func (s *Seen) Claim(link Link, run *Run) {
+	if !s.Known(run.Started) {
+		*s = Seen{Versioned: s.Versioned, Link: link}
+	}
+	s.Counted = Share{}
+	if run.Incremental {
+		s.Counted = s.share()
+	}
+	s.Seed = s.Seed || link.Seed
+	if link.After != "" {
+		s.After = link.After
+	}
+	if link.Modified.After(s.Modified) {
+		s.Modified = link.Modified
+	}
+	if link.Hint != 0 {
+		s.Hint = link.Hint
+	}
+	s.Links = max(s.Links, link.Links)
+	s.Run, s.Waiting, s.Trouble, s.Again, s.Was = run.ID.Number, true, "", false, s.Kept.Yield
+}
+
+// Importance is the URL's priority.
+func (s *Seen) Importance(sourcePriority int, now time.Time) float64 {
+	return fresh.Importance(fresh.Signals{
+		SourcePriority: sourcePriority, Depth: s.Depth, Seed: s.Seed, Listing: s.Listing,
+		SitemapPriority: s.Hint, Modified: s.Modified, Links: s.Links, Rate: s.History.Rate(), Now: now,
+	})
+}
+
+// Settle notes a final answer, with what is kept of it, and returns what it says about change.
+func (s *Seen) Settle(a Result, kept Kept) fresh.Result {
+	s.Waiting, s.Trouble = false, ""
+	if !a.Definite() {
+		s.Setback = a
+		return fresh.Failed
+	}
+	was, first := s.Last, s.Last.Outcome == ""
+	changed := was.Outcome != a.Outcome || was.RedirectTo != a.RedirectTo || (!fresh.SameHash(s.Kept.ContentHash, kept.ContentHash) && s.Kept.Rules == kept.Rules)
+	s.Last, s.Setback, s.Kept, s.Hold = a, Result{}, kept, Hold{}
+	switch {
+	case a.Outcome == Missing:
+		return fresh.Missing
+	case a.Outcome == Gone:
+		return fresh.Gone
+	case changed && !first:
+		return fresh.Changed
+	}
+	return fresh.Same
+}

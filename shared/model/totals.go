@@ -1,0 +1,126 @@
+package model
+
+import (
+	"maps"
+	"math"
+	"math/bits"
+	"time"
+)
+
+// Totals is the state of a whole source: the sum of its URLs' shares. A run that has taken in few of
+// them starts from the last totals, and replaces those URLs' shares.
+type Totals struct {
+	// Pages is the number of URLs that have content, and Rows the sum of their yields.
+	Pages   int `json:"pages,omitzero"`
+	Rows    int `json:"rows,omitzero"`
+	Pending int `json:"pending,omitzero"`
+	// Held is the number of pages on hold, and Outage the cause of one of them.
+	Held   int    `json:"held,omitzero"`
+	Outage string `json:"outage,omitzero"`
+	// Ruled is the number of pages that content rules apply to, and Unmatched counts their Yield.Unmatched.
+	Ruled     int            `json:"ruled,omitzero"`
+	Unmatched map[string]int `json:"unmatched,omitzero"`
+	// StaleAt counts the pages by the Unix time at which they turn stale. The further a time lies
+	// before At, the coarser it is kept.
+	StaleAt map[int64]int `json:"stale_at,omitzero"`
+	At      time.Time     `json:"at,omitzero"`
+	// Expires is when the table may first forget one of the URLs, which the totals would not notice.
+	Expires time.Time `json:"expires,omitzero"`
+}
+
+// Share is what one URL adds to the totals.
+type Share struct {
+	Pending   bool   `json:"pending,omitzero"`
+	Held      bool   `json:"held,omitzero"`
+	Page      bool   `json:"page,omitzero"`
+	Rows      int    `json:"rows,omitzero"`
+	Ruled     bool   `json:"ruled,omitzero"`
+	Unmatched string `json:"unmatched,omitzero"`
+	StaleAt   int64  `json:"stale_at,omitzero"`
+}
+
+func (s *Seen) share() Share {
+	share := Share{Pending: s.Waiting, Held: s.Held()}
+	if s.Last.Outcome == OK {
+		share.Page, share.Rows, share.Ruled, share.Unmatched = true, s.Kept.Rows, s.Kept.Ruled(), s.Kept.Unmatched
+		step := precision(int64(s.FreshUntil.Sub(s.Latest().FetchedAt).Seconds()))
+		share.StaleAt = (max(s.FreshUntil.Unix(), 0) + step - 1) / step * step
+	}
+	return share
+}
+
+// precision is the largest power of two that is at most an eighth of a span, or else 1.
+func precision(seconds int64) int64 { return 1 << max(bits.Len64(uint64(max(seconds, 0)))-4, 0) }
+
+// coarse rounds a past time down to a multiple of a power of two, as large as its distance from At
+// allows. Rounding it first for an earlier At gives the same result, so a share can be taken out again.
+func (t *Totals) coarse(at int64) int64 {
+	for step := int64(2); ; step *= 2 {
+		start := at / step * step
+		if 8*step > t.At.Unix()-(start+step) {
+			return at
+		}
+		at = start
+	}
+}
+
+// Later returns a copy of the totals to go on from at a later time.
+func (t *Totals) Later(now time.Time) Totals {
+	next := *t
+	next.At, next.Unmatched, next.StaleAt = latest(t.At, now), maps.Clone(t.Unmatched), nil
+	for at, n := range t.StaleAt {
+		Tally(&next.StaleAt, next.coarse(at), n)
+	}
+	return next
+}
+
+// Add adds a URL's share.
+func (t *Totals) Add(s *Seen) {
+	t.add(s.share(), 1)
+	t.Expires = earliest(t.Expires, s.Expires)
+	if s.Held() {
+		t.Outage = s.Hold.Cause
+	}
+}
+
+// add adds a share n times, or with -1 takes it out.
+func (t *Totals) add(s Share, n int) {
+	for total, counts := range map[*int]bool{&t.Pending: s.Pending, &t.Held: s.Held, &t.Pages: s.Page, &t.Ruled: s.Ruled} {
+		if counts {
+			*total += n
+		}
+	}
+	t.Rows += n * s.Rows
+	if s.Unmatched != "" {
+		Tally(&t.Unmatched, s.Unmatched, n)
+	}
+	if !s.Page {
+		return
+	}
+	at := t.coarse(s.StaleAt)
+	Tally(&t.StaleAt, at, n)
+	if t.StaleAt[at] == 0 {
+		delete(t.StaleAt, at)
+	}
+}
+
+// Staleness returns the share of the source's pages that are past their fresh_until at the given
+// time, and by how long the stalest is. It is as of the run's census.
+func (r *Run) Staleness(now time.Time) (share float64, oldest time.Duration) {
+	if r.SourceStats == nil || r.SourceStats.Pages == 0 {
+		return 0, 0
+	}
+	stale := 0
+	count := func(at time.Time, n int) {
+		if at.Before(now) {
+			stale, oldest = stale+n, max(oldest, now.Sub(at))
+		}
+	}
+	for at, n := range r.SourceStats.StaleAt {
+		count(time.Unix(at, 0), n)
+	}
+	for step, n := range r.SourceStats.Fresh {
+		count(r.Started.Add(time.Duration((math.Exp2(float64(step)/4)-1)*float64(time.Minute))), n)
+	}
+	return float64(stale) / float64(r.SourceStats.Pages), oldest
+}

@@ -1,0 +1,91 @@
+package model
+
+import (
+	"context"
+	"time"
+
+	"github.com/weftcrawl/weft/shared/budget"
+)
+
+// Tuning holds the times and sizes in which the two homes differ. The rules that use them do not.
+type Tuning struct {
+	// Visit is how long a visit goes on starting requests.
+	Visit time.Duration
+	// VisitBytes is the size of bodies at which it ends sooner.
+	VisitBytes int
+	// SegmentBytes is the size of bodies up to which visits share a segment, and of content and links at
+	// which parse leaves a segment's other pages for a new one.
+	SegmentBytes int
+	// Memory is the budget of bytes that a process's visits and steps share.
+	Memory int
+	// Wait is the longest that a visit waits in place for a host's spacing, and RetryWait for a
+	// retry. A longer wait parks the host.
+	Wait, RetryWait time.Duration
+	// Request bounds the timeout setting, so that no request outlives its function. Zero is no bound.
+	Request time.Duration
+	// Lease is how long a visit holds its host. It outlasts the function.
+	Lease time.Duration
+	// Gather is how long an ended visit waits for others, to share one segment. It waits up
+	// to five times as long if its host has to wait anyway.
+	Gather time.Duration
+	// Handoff is how many bytes of what a step has staged stay in memory, for a next step in the same process.
+	Handoff int
+	// Hold is how long a host waits when its run has no pages to give. It is longer than RetryWait.
+	Hold time.Duration
+	// Resend is how long a message may take before the sweep first sends it again.
+	Resend time.Duration
+	// Parse is the longest that parse can run on one message.
+	Parse time.Duration
+	// Skew is how far two functions' clocks may differ.
+	Skew time.Duration
+	// Shards is the most shards that a run gets.
+	Shards int
+}
+
+// AWSTuning is for Lambda, where each commit costs money and the sweep comes once a minute.
+func AWSTuning() Tuning {
+	return Tuning{
+		Visit: time.Minute, VisitBytes: 8 << 20, Wait: 20 * time.Second, RetryWait: 3 * time.Second,
+		Request: 2 * time.Minute, Lease: FetchTimeout + 10*time.Second, Gather: FetchTimeout,
+		Hold: 10 * time.Second, Resend: time.Minute, Skew: 2 * time.Second, Shards: 16,
+		Parse: ParseTimeout, SegmentBytes: 64 << 20, Memory: budget.Default,
+	}
+}
+
+// FetchTimeout is the timeout of the fetch function: a whole visit, one last request, and the commit.
+const FetchTimeout = 4 * time.Minute
+
+// ParseTimeout is the timeout of the parse function.
+const ParseTimeout = 5 * time.Minute
+
+// LocalTuning is for one process, where links must come back during the delay and timers wake the
+// hosts. Its leases end with the process.
+func LocalTuning() Tuning {
+	return Tuning{
+		Visit: 500 * time.Millisecond, VisitBytes: 2 << 20, Wait: 50 * time.Millisecond, RetryWait: 50 * time.Millisecond,
+		Lease: 24 * time.Hour, Gather: 20 * time.Millisecond, Handoff: 8 << 20,
+		Hold: 200 * time.Millisecond, Resend: time.Minute, Shards: 1,
+		SegmentBytes: 16 << 20, Memory: budget.Default,
+	}
+}
+
+// ResendAfter doubles the wait with each resend, so that a long queue is not flooded with copies.
+func (p Tuning) ResendAfter(resends int) time.Duration { return p.Resend << min(resends, 8) }
+
+// Clock tells the time. Functions' clocks may differ by Tuning.Skew, but run at the same rate.
+type Clock func() time.Time
+
+// Sleep waits for d, or until ctx ends.
+func Sleep(ctx context.Context, d time.Duration) error {
+	if d <= 0 {
+		return ctx.Err()
+	}
+	timer := time.NewTimer(d)
+	defer timer.Stop()
+	select {
+	case <-timer.C:
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}

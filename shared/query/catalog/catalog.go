@@ -1,0 +1,211 @@
+// Package catalog keeps what a source's rows add up to: each URL's current answer, the page that it
+// exports, and a log of how the pages changed. It is derived from the rows and holds no content.
+// Whoever opens it takes in the rows that are new, so a question costs what has changed since the last.
+package catalog
+
+import (
+	"context"
+	"errors"
+	"iter"
+	"time"
+
+	"github.com/weftcrawl/weft/shared/model"
+	"github.com/weftcrawl/weft/shared/query/catalog/lsm"
+	"github.com/weftcrawl/weft/shared/store"
+)
+
+// openTries bounds the tries of a reader that races with others to save.
+const openTries = 6
+
+// Source says which rows to catalog.
+type Source struct {
+	Store *store.Store
+	// Run is the source's last run.
+	Run *model.Run
+	// Expired is the time before which rows have expired, or zero where they never do.
+	Expired time.Time
+}
+
+// Catalog is a source's catalog at one time. After an error it reads as empty, so a caller checks
+// Err before it trusts what it has read.
+type Catalog struct {
+	*lsm.DB
+	source Source
+	state  state
+	// Damage is why a rows file had to be left out.
+	Damage error
+	// Unsaved is why the catalog could not be saved, as for a user who may only read.
+	Unsaved error
+
+	states lsm.Map[state]
+	// applied has the rows files that have been taken in.
+	applied lsm.Map[bool]
+	// marks has, for each run, the last step that every export as of that run has seen.
+	marks   lsm.Map[int]
+	results lsm.Map[Result]
+	bodies  lsm.Map[body]
+	// holders has the URLs of each body: by its digest, and then by their rank.
+	holders lsm.Map[string]
+	// expiries has the digest of each row, by its time and URL. It is empty where rows never expire.
+	expiries lsm.Map[string]
+	pages    lsm.Map[Page]
+	// log has each page as it was before a change, by the change's stamp and the URL.
+	log      lsm.Map[Page]
+	articles articles
+	near     near
+	records  records
+}
+
+type state struct {
+	// Stamp is that of the last step.
+	Stamp
+	// Closed is the last run whose segments have all been taken in.
+	Closed int
+	// Doubt is the last run after which an export may have given pages that the log does not know.
+	Doubt int
+	// Articles is set once a page has named a next page.
+	Articles bool
+	// Originals is the last number that an original has got.
+	Originals int
+}
+
+// Stamp is when something changed: in which run, and in which of the steps that have updated the catalog.
+type Stamp struct{ Run, Step int }
+
+// Before reports whether s is the earlier.
+func (s Stamp) Before(other Stamp) bool { return s.key() < other.key() }
+
+func (s Stamp) key() string { return number(s.Run) + number(s.Step) }
+
+// Purpose is what a catalog is opened for.
+type Purpose int
+
+// The purposes.
+const (
+	ToRead Purpose = iota
+	// ToExport notes how far an open run had come, so that the next export since that run gives the rest.
+	ToExport
+	// ToVerify reads all of the catalog first.
+	ToVerify
+)
+
+// Open returns a source's catalog, up to date. One that cannot be read is built again from the rows.
+func Open(ctx context.Context, source Source, why Purpose) (*Catalog, error) {
+	for try, rebuild := 1, false; ; try++ {
+		record, err := source.Store.Catalog(ctx, source.Run.ID.Source)
+		if err != nil {
+			return nil, err
+		}
+		if rebuild {
+			record.Replace(nil, time.Now())
+		}
+		c := newCatalog(lsm.Open(ctx, source.Store, record), source)
+		err = c.refresh(ctx, why, rebuild)
+		switch {
+		case errors.Is(err, lsm.ErrUnreadable) && !rebuild:
+			rebuild = true
+		case err != nil:
+			c.Close()
+			return nil, err
+		case !errors.Is(c.Unsaved, store.ErrConflict) || try >= openTries:
+			return c, nil
+		}
+		c.Close()
+	}
+}
+
+func newCatalog(db *lsm.DB, source Source) *Catalog {
+	c := &Catalog{
+		DB: db, source: source,
+		states:   lsm.Named[state](db, "state"),
+		applied:  lsm.Named[bool](db, "applied"),
+		marks:    lsm.Named[int](db, "marks"),
+		results:  lsm.Named[Result](db, "answers"),
+		bodies:   lsm.Named[body](db, "bodies"),
+		holders:  lsm.Named[string](db, "holders"),
+		expiries: lsm.Named[string](db, "expiries"),
+		pages:    lsm.Named[Page](db, "pages"),
+		log:      lsm.Named[Page](db, "log"),
+		articles: newArticles(db), near: newNear(db), records: newRecords(db),
+	}
+	c.state = c.states.Get("-")
+	return c
+}
+
+// refresh updates the catalog and saves it. lost says that it replaces one whose log is lost.
+func (c *Catalog) refresh(ctx context.Context, why Purpose, lost bool) error {
+	saved := c.state
+	if why == ToVerify {
+		if err := c.Verify(); err != nil {
+			return err
+		}
+	}
+	if err := c.update(ctx); err != nil {
+		return err
+	}
+	if lost {
+		c.state.Doubt = c.state.Run
+	}
+	if why == ToExport {
+		c.mark(c.state.Run)
+	}
+	// Without the damaged file the catalog would be wrong for good, also once the file is restored.
+	if c.state != saved && c.Damage == nil {
+		c.states.Set("-", c.state)
+		c.Unsaved = c.Save()
+	}
+	c.Flush()
+	return c.Err()
+}
+
+// mark notes the present step for a run that has no mark yet. That is itself a step, so no mark is 0.
+func (c *Catalog) mark(run int) {
+	if c.marks.Get(number(run)) == 0 {
+		c.state.Step++
+		c.marks.Set(number(run), c.state.Step)
+	}
+}
+
+// Entry is all that the catalog knows of a URL.
+type Entry struct {
+	URL    string
+	Result Result
+	Page   Page
+}
+
+// Entry looks up a URL.
+func (c *Catalog) Entry(url string) Entry { return Entry{url, c.results.Get(url), c.pages.Get(url)} }
+
+// Result returns a URL's current answer, which is zero if it has no row.
+func (c *Catalog) Result(url string) Result { return c.results.Get(url) }
+
+// Entries yields every URL that has had a row, in order.
+func (c *Catalog) Entries() iter.Seq[Entry] {
+	return func(yield func(Entry) bool) {
+		for url, result := range c.results.All() {
+			if !yield(Entry{url, result, c.pages.Get(url)}) {
+				return
+			}
+		}
+	}
+}
+
+// Unseen returns the first stamp whose changes an export as of the given run may have missed. It
+// reports false if the log cannot tell what that export gave.
+func (c *Catalog) Unseen(run int) (Stamp, bool) {
+	return Stamp{max(run, 1), c.marks.Get(number(run))}, run == 0 || run > c.state.Doubt
+}
+
+// Log yields, for each change from a stamp on, the URL and its page as it was before.
+func (c *Catalog) Log(from Stamp) iter.Seq2[string, Page] { return changes(c.log, from) }
+
+func changes[V any](log lsm.Map[V], from Stamp) iter.Seq2[string, V] {
+	return func(yield func(string, V) bool) {
+		first := from.key()
+		for key, before := range log.From(first) {
+			if !yield(key[len(first):], before) {
+				return
+			}
+		}
+	}
+}

@@ -1,0 +1,137 @@
+package catalog
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/weftcrawl/weft/shared/fresh"
+	"github.com/weftcrawl/weft/shared/query/catalog/lsm"
+)
+
+// Page is what a URL adds to the export. It is zero for one that has never had a body.
+type Page struct {
+	// Parts is the URL's content, and that of the later pages of its article.
+	Parts []Part `cbor:"p,omitempty"`
+	// Original is set on a duplicate, Head on a later page of an article, and Like on a near-duplicate.
+	Original string   `cbor:"o,omitzero"`
+	Head     string   `cbor:"h,omitzero"`
+	Like     string   `cbor:"l,omitzero"`
+	Partial  bool     `cbor:"a,omitzero"`
+	OptOuts  []string `cbor:"x,omitempty"`
+	// Facts is a hash of the fields that the row takes from the answer, apart from its time and digest.
+	Facts uint64 `cbor:"f"`
+	// Since is the run from which the URL has had its body.
+	Since int `cbor:"s"`
+	// Changed is when the row last changed in more than noise.
+	Changed Stamp `cbor:"c"`
+	// Earlier is the last other content that the page had.
+	Earlier []Ref `cbor:"e,omitempty"`
+}
+
+// Readable reports whether the URL is a page with content, and no later page of an article.
+func (p Page) Readable() bool { return len(p.Parts) > 0 && p.Head == "" }
+
+// Exported reports whether the URL has a row of its own with content.
+func (p Page) Exported() bool { return p.Readable() && p.Original == "" }
+
+// Refs returns the places of the page's content.
+func (p Page) Refs() []Ref {
+	refs := make([]Ref, len(p.Parts))
+	for i, part := range p.Parts {
+		refs[i] = part.Ref
+	}
+	return refs
+}
+
+// SameContent reports whether two pages say the same.
+func (p Page) SameContent(other Page) bool {
+	return slices.EqualFunc(p.Parts, other.Parts, func(a, b Part) bool { return fresh.SameHash(a.ContentHash, b.ContentHash) })
+}
+
+func (p Page) sameRow(other Page) bool {
+	if !p.Readable() || !other.Readable() {
+		return p.Readable() == other.Readable()
+	}
+	return p.Exported() == other.Exported() && p.Like == other.Like && p.Partial == other.Partial && p.Facts == other.Facts &&
+		slices.Equal(p.OptOuts, other.OptOuts) && p.SameContent(other) &&
+		slices.EqualFunc(p.Parts, other.Parts, func(a, b Part) bool { return fresh.SameHash(a.RowHash, b.RowHash) })
+}
+
+// settlePages writes the page of each URL that needs another look, and logs those that have changed.
+func (s *step) settlePages() {
+	drafts, near, records := lsm.Scratch[*Page](s.DB), s.newNearPass(), s.newRecordsPass()
+	defer drafts.Drop()
+	for url, b := range s.urls.All() {
+		a := s.results.Get(url)
+		page, fingerprint := s.draft(url, a, b)
+		drafts.Set(url, &page)
+		near.note(url, a, fingerprint)
+	}
+	s.Flush()
+	for url := range near.orphans.All() {
+		if drafts.Get(url) == nil {
+			page := s.pages.Get(url)
+			drafts.Set(url, &page)
+		}
+	}
+	near.judgeAll()
+	for url, page := range drafts.All() {
+		page.Like = s.near.likenesses.Get(url).Like
+		old := s.pages.Get(url)
+		s.putPage(url, old, *page)
+		records.note(url, old, *page)
+	}
+	records.settle()
+}
+
+// draft returns a URL's page, as far as it follows from its answer, and its print if that is to be compared.
+func (s *step) draft(url string, a Result, b *body) (p Page, fingerprint []byte) {
+	if a.body() == "" {
+		return p, nil
+	}
+	if b == nil {
+		b = new(s.bodies.Get(a.Digest))
+	}
+	article := s.articles.members.Get(url)
+	if b.Original != url {
+		p.Original = b.Original
+	}
+	if p.Since = a.Since; b.Content == nil {
+		return p, nil
+	}
+	p.Parts, p.Head, p.Partial, p.OptOuts = []Part{b.Content.Part}, article.Head, article.Partial, a.OptOuts
+	for _, url := range article.Parts {
+		later := s.results.Get(url)
+		if c := s.bodies.Get(later.Digest).Content; c != nil {
+			p.Parts, p.OptOuts = append(p.Parts, c.Part), append(p.OptOuts, later.OptOuts...)
+		}
+	}
+	p.OptOuts = slices.Compact(slices.Sorted(slices.Values(p.OptOuts)))
+	p.Facts = xxh3.HashString(fmt.Sprintln(a.Status, a.ContentType, a.Depth, a.Via, a.RedirectTo, a.Reason))
+	// A print covers one page, which says too little about an article of several.
+	if p.Exported() && a.Next == "" {
+		fingerprint = b.Content.Fingerprint
+	}
+	return p, fingerprint
+}
+
+func (s *step) putPage(url string, old, now Page) {
+	if old.Since == 0 && now.Since == 0 {
+		return
+	}
+	now.Changed, now.Earlier = old.Changed, old.Earlier
+	if len(old.Parts) > 0 && !now.SameContent(old) {
+		now.Earlier = old.Refs()
+	}
+	if !now.sameRow(old) {
+		now.Changed = s.state.Stamp
+		old.Earlier, old.Parts = nil, slices.Clone(old.Parts)
+		for i := range old.Parts {
+			old.Parts[i].Items = nil
+		}
+		s.log.Set(now.Changed.key()+url, old)
+	}
+	s.pages.Set(url, now)
+}

@@ -1,0 +1,87 @@
+package catalog
+
+import (
+	"context"
+
+	"github.com/weftcrawl/weft/shared/model"
+	"github.com/weftcrawl/weft/shared/query/catalog/lsm"
+	"github.com/weftcrawl/weft/shared/store"
+)
+
+// update takes in the new rows files, a run at a time, so that the log has each page as every run left it.
+func (c *Catalog) update(ctx context.Context) error {
+	last := c.source.Run
+	type files struct{ segments, removals []string }
+	unread := map[int]files{}
+	since := model.RunID{Source: last.ID.Source, Number: c.state.Closed}
+	err := c.source.Store.EachRowFile(ctx, since, func(file store.Object, run int) error {
+		switch f := unread[run]; {
+		case c.applied.Get(file.Key):
+		case store.HoldsRemovals(file.Key):
+			unread[run] = files{f.segments, append(f.removals, file.Key)}
+		default:
+			unread[run] = files{append(f.segments, file.Key), f.removals}
+		}
+		return nil
+	})
+	for run := max(c.state.Closed, 1); err == nil && run <= last.ID.Number; run++ {
+		c.state.Run = max(c.state.Run, run)
+		if err = c.takeIn(ctx, unread[run].segments); err != nil {
+			break
+		}
+		// An export may have come between the run's end and a purge.
+		if run < last.ID.Number || !last.Open() {
+			c.state.Closed = run
+			c.mark(run)
+		}
+		err = c.takeIn(ctx, unread[run].removals)
+	}
+	if err != nil {
+		return err
+	}
+	c.Flush()
+	c.expire()
+	return c.Err()
+}
+
+// step is one change of the catalog. Each of its passes works through a sorted list and leaves lists
+// for those that follow, so the maps are read in order, and memory does not grow with the source.
+type step struct {
+	*Catalog
+	// rows has the new answers, by URL and time.
+	rows lsm.Map[Result]
+	// contents has the bodies whose content has come or gone.
+	contents lsm.Map[*content]
+	// digests and urls have the bodies and the URLs that need another look. A URL comes with its body if that was at hand.
+	digests lsm.Map[bool]
+	urls    lsm.Map[*body]
+}
+
+func (c *Catalog) newStep() *step {
+	return &step{c, lsm.Scratch[Result](c.DB), lsm.Scratch[*content](c.DB), lsm.Scratch[bool](c.DB), lsm.Scratch[*body](c.DB)}
+}
+
+func (c *Catalog) takeIn(ctx context.Context, files []string) error {
+	if len(files) == 0 {
+		return nil
+	}
+	s := c.newStep()
+	if err := s.readRows(ctx, files); err != nil {
+		return err
+	}
+	s.finish()
+	return c.Err()
+}
+
+func (s *step) finish() {
+	s.state.Step++
+	for _, pass := range []func(){s.settleResults, s.settleBodies, s.joinArticles, s.settlePages} {
+		s.Flush()
+		pass()
+	}
+	s.rows.Drop()
+	s.contents.Drop()
+	s.digests.Drop()
+	s.urls.Drop()
+	s.Flush()
+}

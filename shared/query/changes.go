@@ -1,0 +1,147 @@
+package query
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/aymanbagabas/go-udiff"
+
+	"github.com/weftcrawl/weft/shared/model"
+	"github.com/weftcrawl/weft/shared/query/catalog"
+)
+
+// maxDiffBytes bounds the texts that are compared, and so the time that a hostile page can take.
+const maxDiffBytes = 1 << 20
+
+// Change is a page that is new, changed or gone. Its JSON names are a promise.
+type Change struct {
+	URL    string `json:"url"`
+	Change string `json:"change"`
+	Title  string `json:"title,omitzero"`
+	// Status is the 404 or 410 of a page that is gone.
+	Status int `json:"status,omitzero"`
+	// Diff is a unified diff of a changed page's title, fields, records and text.
+	Diff string `json:"diff,omitzero"`
+}
+
+// comparison is a URL now, and its page at an earlier time.
+type comparison struct {
+	Now  catalog.Entry
+	Then catalog.Page
+}
+
+// Changes passes on what has happened to pages after the given run. A failure or a block is no change.
+func (r Reader) Changes(ctx context.Context, since int, emit func(Change) error) error {
+	return r.read(ctx, catalog.ToRead, func(g *reading) error {
+		from, earlier, list := catalog.Stamp{Run: since + 1}, newList[catalog.Page](g), newList[comparison](g)
+		for url, before := range g.Log(from) {
+			if before.Changed.Before(from) {
+				earlier.Set(url, before)
+			}
+		}
+		g.Flush()
+		for url, then := range earlier.All() {
+			c := comparison{g.Entry(url), then}
+			switch now := c.Now.Page; {
+			case then.Readable() && c.Now.Result.Outcome.Dead():
+				list.Set(then.Parts[0].Key()+url, c)
+			case then.Readable() && now.Readable() && !now.SameContent(then), !then.Readable() && now.Exported():
+				list.Set(now.Parts[0].Key()+url, c)
+			}
+		}
+		return inStoredOrder(ctx, g, list, func(c comparison) error {
+			var earlier []catalog.Ref
+			if c.Then.Readable() {
+				earlier = c.Then.Refs()
+			}
+			change, err := g.describe(ctx, c.Now, earlier)
+			if err != nil {
+				return err
+			}
+			return emit(*change)
+		})
+	})
+}
+
+// Page returns a URL's current row with its text, and how that differs from the last other text
+// that it had. Either is nil if there is none.
+func (r Reader) Page(ctx context.Context, url string) (row *Row, change *Change, err error) {
+	err = r.read(ctx, catalog.ToRead, func(g *reading) error {
+		e := g.Entry(url)
+		if len(e.Page.Parts) == 0 {
+			return nil
+		}
+		found, err := g.contentRow(ctx, e)
+		if row = &found; err == nil && len(e.Page.Earlier) > 0 {
+			change, err = g.describe(ctx, e, e.Page.Earlier)
+		}
+		return err
+	})
+	return row, change, err
+}
+
+// describe compares a URL's page with its earlier content, if it had any.
+func (g *reading) describe(ctx context.Context, e catalog.Entry, earlier []catalog.Ref) (*Change, error) {
+	after, err := g.content(ctx, e.Page.Refs()...)
+	if err != nil {
+		return nil, err
+	}
+	before, err := g.content(ctx, earlier...)
+	change := &Change{URL: e.URL, Change: Changed, Title: cmp.Or(after, before, &model.Content{}).Title}
+	switch {
+	case e.Result.Outcome.Dead():
+		change.Change, change.Status = Gone, e.Result.Status
+	case len(earlier) == 0:
+		change.Change = New
+	case before == nil || after == nil:
+		change.Diff = "(cannot be compared: one of the texts is no longer stored)\n"
+	default:
+		change.Diff = diff(before, after)
+	}
+	return change, err
+}
+
+func diff(before, after *model.Content) string {
+	a, b := lines(before, before.Text), lines(after, after.Text)
+	if a == b {
+		// A link or a picture has changed.
+		a, b = lines(before, before.Markdown), lines(after, after.Markdown)
+	}
+	if max(len(a), len(b)) > maxDiffBytes {
+		return fmt.Sprintf("(too long to compare: %d bytes, then %d)\n", len(a), len(b))
+	}
+	text, err := udiff.ToUnified("before", "after", a, udiff.Lines(a, b), 1)
+	if err != nil {
+		return "(cannot be compared: " + err.Error() + ")\n"
+	}
+	return strings.TrimPrefix(text, "--- before\n+++ after\n")
+}
+
+// lines writes out all that counts as a change, with a line for each paragraph, field and record.
+func lines(c *model.Content, main string) string {
+	var b strings.Builder
+	line := func(label string, v any) {
+		encoder := json.NewEncoder(&b)
+		encoder.SetEscapeHTML(false)
+		b.WriteString(label + ": ")
+		_ = encoder.Encode(v) // it was decoded from JSON
+	}
+	b.WriteString("title: " + c.Title + "\n")
+	for _, name := range slices.Sorted(maps.Keys(c.Fields)) {
+		line(name, c.Fields[name])
+	}
+	for _, record := range c.Records {
+		line("record", record.Fields)
+	}
+	for text := range strings.Lines(main) {
+		if len(c.Records) == 0 && strings.TrimSpace(text) != "" {
+			b.WriteString(strings.TrimSuffix(text, "\n") + "\n")
+		}
+	}
+	return b.String()
+}

@@ -1,0 +1,132 @@
+package query
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/weftcrawl/weft/shared/model"
+	"github.com/weftcrawl/weft/shared/query/catalog"
+	"github.com/weftcrawl/weft/shared/query/catalog/lsm"
+	"github.com/weftcrawl/weft/shared/store"
+)
+
+const (
+	// keptBytes bounds the content of the rows files that are kept for single rows, beside the last one read.
+	keptBytes = 32 << 20
+	// batchSize is how many entries of a list are held while their files are read.
+	batchSize = 4096
+)
+
+// files holds the rows files that were read last, the oldest first.
+type files struct {
+	list []file
+	size int
+}
+
+type file struct {
+	key  string
+	rows []model.Row
+	size int
+}
+
+// keep takes what reading a file gave. A lost or damaged file counts as empty.
+func (g *reading) keep(key string, rows []model.Row, err error) error {
+	switch {
+	case errors.Is(err, store.ErrDamaged):
+		g.Damage, rows = cmp.Or(g.Damage, err), nil
+	case err != nil && !errors.Is(err, store.ErrNotFound):
+		return err
+	}
+	const perRow = 1 << 10
+	f := file{key, rows, perRow}
+	for _, row := range rows {
+		f.size += perRow + len(row.Content)
+	}
+	for g.files.size+f.size > keptBytes && len(g.files.list) > 0 {
+		g.files.size -= g.files.list[0].size
+		g.files.list = slices.Delete(g.files.list, 0, 1)
+	}
+	g.files.list, g.files.size = append(g.files.list, f), g.files.size+f.size
+	return nil
+}
+
+// holder returns the row with the content at a place, or nil if that has been removed or is damaged.
+func (g *reading) holder(ctx context.Context, at catalog.Ref) (*model.Row, error) {
+	i := len(g.files.list) - 1
+	for i >= 0 && g.files.list[i].key != at.File {
+		i--
+	}
+	if i < 0 {
+		rows, err := g.store.Rows(ctx, at.File)
+		if err := g.keep(at.File, rows, err); err != nil {
+			return nil, err
+		}
+		i = len(g.files.list) - 1
+	}
+	rows := g.files.list[i].rows
+	for line := min(at.Line, len(rows)-1); line >= 0; line-- {
+		if rows[line].URL == at.URL && rows[line].Content != nil {
+			return &rows[line], nil
+		}
+	}
+	return nil, nil
+}
+
+// content joins the parts of an article. It returns nil if one of them has been removed or is damaged.
+func (g *reading) content(ctx context.Context, parts ...catalog.Ref) (whole *model.Content, err error) {
+	var texts, markdowns []string
+	for _, at := range parts {
+		row, err := g.holder(ctx, at)
+		if row == nil {
+			return nil, err
+		}
+		part, err := row.DecodeContent()
+		if err != nil {
+			return nil, err
+		}
+		if texts, markdowns = append(texts, part.Text), append(markdowns, part.Markdown); whole == nil {
+			whole = part
+		} else {
+			whole.Records = append(whole.Records, part.Records...)
+		}
+	}
+	if len(parts) > 1 {
+		whole.Text, whole.Markdown = strings.Join(texts, "\n\n"), strings.Join(markdowns, "\n\n")
+	}
+	return whole, nil
+}
+
+// inStoredOrder passes on a list whose keys begin with the key of a Ref, and reads those rows' files ahead.
+func inStoredOrder[V any](ctx context.Context, g *reading, list lsm.Map[V], each func(V) error) error {
+	var keys []string
+	batch, held := map[string][]V{}, 0
+	drain := func() error {
+		defer func() { keys, batch, held = nil, map[string][]V{}, 0 }()
+		return g.store.EachRows(ctx, keys, func(key string, rows []model.Row, err error) error {
+			err = g.keep(key, rows, err)
+			for _, v := range batch[key] {
+				if err = cmp.Or(err, g.Err()); err == nil {
+					err = each(v)
+				}
+			}
+			return err
+		})
+	}
+	g.Flush()
+	for key, v := range list.All() {
+		name, _, _ := strings.Cut(key, "\x00")
+		if batch[name] == nil {
+			if held >= batchSize {
+				if err := drain(); err != nil {
+					return err
+				}
+			}
+			keys = append(keys, name)
+		}
+		batch[name], held = append(batch[name], v), held+1
+	}
+	return drain()
+}

@@ -1,0 +1,71 @@
+// Package query answers questions about what a crawl has stored: the rows for export, what has
+// changed, and the story of one URL. It writes nothing but the catalog, and a note of any damage that it meets.
+package query
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"log/slog"
+	"time"
+
+	"github.com/weftcrawl/weft/shared/model"
+	"github.com/weftcrawl/weft/shared/query/catalog"
+	"github.com/weftcrawl/weft/shared/query/catalog/lsm"
+	"github.com/weftcrawl/weft/shared/store"
+)
+
+// Reader reads one source. After damage its methods give all that is intact, and return store.ErrDamaged.
+type Reader struct {
+	Store *store.Store
+	// Run is the source's last run.
+	Run *model.Run
+	Now time.Time
+	// Forgets is set where rows expire.
+	Forgets bool
+	// Log, if set, takes warnings.
+	Log *slog.Logger
+}
+
+// reading is one question's view of the source.
+type reading struct {
+	*catalog.Catalog
+	store  *store.Store
+	source string
+	files  files
+}
+
+func (r Reader) read(ctx context.Context, why catalog.Purpose, body func(*reading) error) error {
+	source := catalog.Source{Store: r.Store, Run: r.Run}
+	if r.Forgets {
+		source.Expired = r.Now.Add(-r.Run.Settings.Retention)
+	}
+	c, err := catalog.Open(ctx, source, why)
+	if err != nil {
+		return err
+	}
+	defer c.Close()
+	if c.Unsaved != nil && why == catalog.ToExport && r.Run.Open() && r.Log != nil {
+		r.Log.Warn("the run is open, and this export could not note how far it has come; give the next --since the run before",
+			"run", r.Run.ID.Number, "cause", c.Unsaved)
+	}
+	err = body(&reading{Catalog: c, store: r.Store, source: r.Run.ID.Source})
+	if err = cmp.Or(c.Err(), err, c.Damage); errors.Is(err, store.ErrDamaged) {
+		// A user who may only read still gets the error.
+		_ = r.Store.NoteDamage(ctx, r.Run.ID.Source, err.Error())
+	}
+	return err
+}
+
+// Update brings the catalog up to date, so that the next question costs little.
+func (r Reader) Update(ctx context.Context) error { return r.save(ctx, catalog.ToRead) }
+
+// Verify reads the whole catalog, and builds it again if it is damaged.
+func (r Reader) Verify(ctx context.Context) error { return r.save(ctx, catalog.ToVerify) }
+
+func (r Reader) save(ctx context.Context, why catalog.Purpose) error {
+	return r.read(ctx, why, func(g *reading) error { return g.Unsaved })
+}
+
+// newList returns a list on disk, which is read in the order of its keys.
+func newList[V any](g *reading) lsm.Map[V] { return lsm.Scratch[V](g.DB) }

@@ -1,0 +1,112 @@
+package query
+
+import (
+	"context"
+	"iter"
+	"time"
+
+	"github.com/weftcrawl/weft/shared/model"
+	"github.com/weftcrawl/weft/shared/query/catalog"
+)
+
+// sighting returns where the export takes a record from.
+func (sel Selection) sighting(r catalog.Record) catalog.Sighting {
+	if sel.HonorOptOuts {
+		return r.Permitted
+	}
+	return r.Any
+}
+
+// pickedRecord is a record in an export, with the run and the time of its page.
+type pickedRecord struct {
+	At        catalog.Sighting
+	Change    string
+	Run       int
+	FetchedAt time.Time
+}
+
+// Records passes on the records of the selected pages. Those with a key come once each.
+func (r Reader) Records(ctx context.Context, sel Selection, emit func(Record) error) error {
+	sel.Unique = false
+	return r.read(ctx, catalog.ToExport, func(g *reading) error {
+		list := newList[pickedRecord](g)
+		for at, change := range g.pickRecords(sel) {
+			e := g.Entry(at.Page)
+			list.Set(at.Place(), pickedRecord{at, change, max(e.Page.Changed.Run, 1), exportedTime(e.Result.FetchedAt)})
+		}
+		var at catalog.Ref
+		var content *model.Content
+		return inStoredOrder(ctx, g, list, func(p pickedRecord) (err error) {
+			if p.At.At != at {
+				at = p.At.At
+				if content, err = g.content(ctx, at); err != nil {
+					return err
+				}
+			}
+			record := Record{URL: p.At.Page, Source: g.source, Run: p.Run, FetchedAt: p.FetchedAt, Key: p.At.Key, Change: p.Change, Fields: map[string]any{}}
+			if content != nil {
+				record.Fields = content.Records[p.At.Index].Fields
+			} else if p.Change != Gone {
+				return nil
+			}
+			return emit(record)
+		})
+	})
+}
+
+// pickRecords yields the records of an export, each with its change.
+func (g *reading) pickRecords(sel Selection) iter.Seq2[catalog.Sighting, string] {
+	if sel.Since != nil {
+		return g.pickChangedRecords(sel)
+	}
+	return func(yield func(catalog.Sighting, string) bool) {
+		for _, record := range g.Records() {
+			if at := sel.sighting(record); at.Key != "" && !yield(at, "") {
+				return
+			}
+		}
+		for e := range g.Entries() {
+			for at := range e.Page.Sightings(e.URL) {
+				if at.Key == "" && sel.has(e.Page) && !yield(at, "") {
+					return
+				}
+			}
+		}
+	}
+}
+
+func (g *reading) pickChangedRecords(sel Selection) iter.Seq2[catalog.Sighting, string] {
+	from, known := g.Unseen(*sel.Since)
+	if !known {
+		// The log from its beginning has every record that the catalog knows.
+		from, _ = g.Unseen(0)
+	}
+	// first says whether the export had a record, and other how it last differed from now.
+	first, other := newList[bool](g), newList[*catalog.Sighting](g)
+	for id, before := range g.RecordLog(from) {
+		was := sel.sighting(before)
+		if before.Changed.Before(from) {
+			first.Set(id, was.Page != "")
+		}
+		if was.Hash != sel.sighting(g.Record(id)).Hash {
+			other.Set(id, &was)
+		}
+	}
+	g.Flush()
+	return func(yield func(catalog.Sighting, string) bool) {
+		for id, had := range first.All() {
+			now, was, more := sel.sighting(g.Record(id)), other.Get(id), true
+			switch {
+			case now.Page != "" && !had:
+				more = yield(now, New)
+			case now.Page != "" && was != nil:
+				more = yield(now, Changed)
+			case was != nil && *sel.Since > 0:
+				more = yield(*was, Gone)
+			}
+			if !more {
+				return
+			}
+		}
+	}
+}

@@ -1,0 +1,81 @@
+package query
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"github.com/weftcrawl/weft/shared/model"
+	"github.com/weftcrawl/weft/shared/query/catalog"
+)
+
+// Row is a row as users see it. Its JSON names are a promise.
+type Row struct {
+	URL             string        `json:"url"`
+	Source          string        `json:"source"`
+	Run             int           `json:"run"`
+	Depth           int           `json:"depth"`
+	Via             string        `json:"via,omitzero"`
+	Outcome         model.Outcome `json:"outcome"`
+	Reason          string        `json:"reason,omitzero"`
+	Status          int           `json:"status,omitzero"`
+	ContentType     string        `json:"content_type,omitzero"`
+	FetchedAt       time.Time     `json:"fetched_at,omitzero"`
+	Digest          string        `json:"digest,omitzero"`
+	DuplicateOf     string        `json:"duplicate_of,omitzero"`
+	RedirectTo      string        `json:"redirect_to,omitzero"`
+	NearDuplicateOf string        `json:"near_duplicate_of,omitzero"`
+	// Partial is set while a page of a multi-page article is lacking.
+	Partial bool     `json:"partial,omitzero"`
+	OptOuts []string `json:"opt_outs,omitempty"`
+	// Change is new, changed or gone, in an export since a run.
+	Change string `json:"change,omitzero"`
+	// Content is set for the outcome ok.
+	*model.Content
+}
+
+// Record is one of the items that content.each found in a page. Its JSON names are a promise.
+type Record struct {
+	// URL is the page's.
+	URL       string         `json:"url"`
+	Source    string         `json:"source"`
+	Run       int            `json:"run"`
+	FetchedAt time.Time      `json:"fetched_at"`
+	Key       string         `json:"key,omitzero"`
+	Change    string         `json:"change,omitzero"`
+	Fields    map[string]any `json:"fields"`
+}
+
+func newRow(source, url string, a catalog.Result) Row {
+	row := Row{
+		URL: url, Source: source, Run: a.Run, Depth: a.Depth, Via: a.Via,
+		Outcome: a.Outcome, Reason: a.Reason, Status: a.ContentStatus(), ContentType: a.ContentType,
+		Digest: a.Digest, RedirectTo: a.RedirectTo, OptOuts: a.OptOuts,
+	}
+	if !a.Unasked {
+		row.FetchedAt = exportedTime(a.FetchedAt)
+	}
+	return row
+}
+
+func exportedTime(t time.Time) time.Time { return t.UTC().Truncate(time.Millisecond) }
+
+// plainRow returns the row of a URL that is not exported with content.
+func (g *reading) plainRow(e catalog.Entry) Row {
+	row := newRow(g.source, e.URL, e.Result)
+	switch p := e.Page; {
+	case p.Original != "":
+		row.Outcome, row.DuplicateOf, row.Reason = model.Duplicate, p.Original, "the same bytes as "+p.Original
+	case p.Head != "":
+		row.Outcome, row.Reason = model.Skipped, "next_page: joined into the row of "+p.Head
+	}
+	return row
+}
+
+// contentRow returns the row of a URL with its whole article. Its Content is nil if that cannot be had.
+func (g *reading) contentRow(ctx context.Context, e catalog.Entry) (row Row, err error) {
+	row, p := newRow(g.source, e.URL, e.Result), e.Page
+	row.Run, row.NearDuplicateOf, row.Partial, row.OptOuts = cmp.Or(p.Changed.Run, row.Run), p.Like, p.Partial, p.OptOuts
+	row.Content, err = g.content(ctx, p.Refs()...)
+	return row, err
+}

@@ -1,0 +1,69 @@
+package status
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/weftcrawl/weft/shared/model"
+	"github.com/weftcrawl/weft/shared/store"
+)
+
+// listedFaults bounds the segments and the dead letters whose causes are read, at a request each.
+const listedFaults = 20
+
+func (r Reader) readSeedsFiles(ctx context.Context, report *Report) error {
+	files, err := r.Store.AllSeedsFiles(ctx)
+	files = slices.DeleteFunc(files, func(f *model.SeedsFile) bool { return f.Problem == "" })
+	if err != nil || len(files) == 0 {
+		return err
+	}
+	// A file's record outlives it, but deleting or replacing a bad file ends the trouble.
+	uploads, err := r.Store.Uploads(ctx)
+	for _, f := range files {
+		if slices.ContainsFunc(uploads, func(o store.Object) bool { return o.Key == f.Name && o.Edition == f.Edition }) {
+			report.Faults = append(report.Faults, Fault{Kind: SeedsFile, What: f.Name + " started no run", Cause: f.Problem})
+		}
+	}
+	return err
+}
+
+func (r Reader) readDeadLetters(ctx context.Context, report *Report) error {
+	if r.DeadLetters == nil {
+		return nil
+	}
+	messages, total, err := r.DeadLetters.Peek(ctx)
+	if err != nil {
+		return fmt.Errorf("reading the dead letters: %w", err)
+	}
+	report.DeadLetters = max(total, len(messages))
+	for _, m := range messages[:min(len(messages), listedFaults)] {
+		cause, err := r.cause(ctx, m, "no error was recorded, so the function timed out or ran out of memory")
+		if err != nil {
+			return err
+		}
+		report.Faults = append(report.Faults, Fault{DeadLetter, cmp.Or(m.Run.Source, m.Source), describeMessage(m), cause})
+	}
+	return nil
+}
+
+func (r Reader) cause(ctx context.Context, m model.Message, otherwise string) (string, error) {
+	trouble, err := r.Store.Trouble(ctx, m)
+	if err != nil {
+		return "", err
+	}
+	return cmp.Or(trouble.Error, otherwise), nil
+}
+
+func describeMessage(m model.Message) string {
+	switch {
+	case m.Segment != "":
+		return fmt.Sprintf("%s of segment %s in %s", m.Stage, m.Segment, m.Run)
+	case m.Source != "":
+		return fmt.Sprintf("%s of source %s", m.Stage, m.Source)
+	case m.Host != "" || m.File != "":
+		return fmt.Sprintf("%s of %s", m.Stage, cmp.Or(m.Host, m.File))
+	}
+	return "a message that cannot be read"
+}

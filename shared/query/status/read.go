@@ -1,0 +1,226 @@
+package status
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/weftcrawl/weft/shared/config"
+	"github.com/weftcrawl/weft/shared/model"
+	"github.com/weftcrawl/weft/shared/store"
+)
+
+const (
+	// recentRuns is enough for an open run and the verdict before it.
+	recentRuns = 2
+	// lookBack bounds the search for the run that a verdict was handed down from.
+	lookBack      = 50
+	ledgersAtOnce = 8
+)
+
+// ErrUnknownSource means that a source has never run and is not in the settings file.
+var ErrUnknownSource = errors.New("no such source")
+
+// Reader reads the status of a home.
+type Reader struct {
+	Store *store.Store
+	// DeadLetters is nil on a laptop, and Settings if there is no settings file.
+	DeadLetters store.DeadLetters
+	Settings    *config.File
+	// Region is a stack's. All leaves out the sources that have never run there and are set to another.
+	Region string
+	// Unfit holds, by source, why this process cannot run it.
+	Unfit map[string]error
+	Now   time.Time
+}
+
+// evidence is all that has been read about one source.
+type evidence struct {
+	source *model.Source
+	// runs holds the newest first. An open one has its counts so far.
+	runs []*model.Run
+	// judged is the last ended run that had something to fetch, if its verdict has flags or it is among runs.
+	judged   *model.Run
+	live     live
+	schedule string
+	unfit    error
+}
+
+// All reads every source with its last two runs.
+func (r Reader) All(ctx context.Context) (*Report, error) {
+	sources, err := r.Store.Sources(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for _, name := range r.Settings.Names() {
+		if at, found := slices.BinarySearchFunc(sources, name, func(s *model.Source, name string) int { return cmp.Compare(s.Name, name) }); !found && !r.elsewhere(name) {
+			sources = slices.Insert(sources, at, &model.Source{Name: name})
+		}
+	}
+	return r.read(ctx, sources, recentRuns, "")
+}
+
+func (r Reader) elsewhere(name string) bool {
+	if r.Region == "" {
+		return false
+	}
+	settings, err := r.Settings.Settings(name, config.Default(), nil)
+	return err == nil && settings.Region != "" && settings.Region != r.Region
+}
+
+// One reads a source with at most so many of its last runs, and only the faults that are its own.
+func (r Reader) One(ctx context.Context, name string, runs int) (*Report, error) {
+	source, err := r.Store.Source(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	if !source.Exists() && !r.Settings.Has(name) {
+		return nil, fmt.Errorf("%w: %s", ErrUnknownSource, name)
+	}
+	return r.read(ctx, []*model.Source{source}, max(runs, recentRuns), name)
+}
+
+func (r Reader) read(ctx context.Context, sources []*model.Source, depth int, only string) (*Report, error) {
+	all := map[string]*evidence{}
+	for _, source := range sources {
+		all[source.Name] = &evidence{source: source}
+	}
+	if err := r.readRuns(ctx, all, depth); err != nil {
+		return nil, err
+	}
+	if err := r.findJudged(ctx, all); err != nil {
+		return nil, err
+	}
+	report := &Report{At: r.Now.UTC(), Sources: []*Source{}, Faults: []Fault{}}
+	if err := r.readLive(ctx, all, report); err != nil {
+		return nil, err
+	}
+	if err := errors.Join(r.readSeedsFiles(ctx, report), r.readDeadLetters(ctx, report)); err != nil {
+		return nil, err
+	}
+	if only != "" {
+		report.Faults = slices.DeleteFunc(report.Faults, func(f Fault) bool { return f.Source != only })
+	}
+	report.Trouble = len(report.Faults) > 0 || (only == "" && report.DeadLetters > 0)
+	for _, source := range sources {
+		s := r.describe(all[source.Name])
+		report.Sources, report.Trouble = append(report.Sources, s), report.Trouble || s.Trouble
+	}
+	return report, nil
+}
+
+// runIDs names at most n of a source's runs, from the given one back.
+func runIDs(source string, from, n int) (ids []model.RunID) {
+	for number := from; number > max(0, from-n); number-- {
+		ids = append(ids, model.RunID{Source: source, Number: number})
+	}
+	return ids
+}
+
+func (r Reader) readRuns(ctx context.Context, all map[string]*evidence, depth int) error {
+	var ids []model.RunID
+	for name, e := range all {
+		ids = append(ids, runIDs(name, e.source.Runs, depth)...)
+	}
+	runs, err := r.Store.Runs(ctx, ids...)
+	if err != nil {
+		return err
+	}
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(ledgersAtOnce)
+	for _, run := range runs {
+		if e := all[run.ID.Source]; run.Exists() {
+			e.runs = append(e.runs, run)
+		}
+		if run.Open() {
+			group.Go(func() error {
+				ledger, err := r.Store.Ledger(ctx, run.ID)
+				if err == nil {
+					*run = *ledger.Run
+					run.Counts = ledger.Counts()
+				}
+				return err
+			})
+		}
+	}
+	return group.Wait()
+}
+
+// findJudged looks behind the runs that had nothing to fetch, which keep the verdict before them but not its counts.
+func (r Reader) findJudged(ctx context.Context, all map[string]*evidence) error {
+	consider := func(run *model.Run) {
+		idle := run.Counts.Claimed == 0 && run.Kind != model.Reparse && run.ID.Number > 1
+		if e := all[run.ID.Source]; e.judged == nil && run.Exists() && !run.Open() && !idle {
+			e.judged = run
+		}
+	}
+	var ids []model.RunID
+	for name, e := range all {
+		for _, run := range e.runs {
+			consider(run)
+		}
+		if ended := e.ended(); e.judged == nil && ended != nil && len(ended.Audit.Flags) > 0 {
+			ids = append(ids, runIDs(name, e.runs[len(e.runs)-1].ID.Number-1, lookBack)...)
+		}
+	}
+	runs, err := r.Store.Runs(ctx, ids...)
+	for _, run := range runs {
+		consider(run)
+	}
+	return err
+}
+
+// open returns the open run, or nil.
+func (e *evidence) open() *model.Run {
+	if len(e.runs) > 0 && e.runs[0].Open() {
+		return e.runs[0]
+	}
+	return nil
+}
+
+// ended returns the last run that has ended, or nil.
+func (e *evidence) ended() *model.Run {
+	if i := slices.IndexFunc(e.runs, func(run *model.Run) bool { return !run.Open() }); i >= 0 {
+		return e.runs[i]
+	}
+	return nil
+}
+
+func (r Reader) describe(e *evidence) *Source {
+	name := e.source.Name
+	if r.Settings.Has(name) {
+		// The file may be valid only beside the flags that the source's commands were given.
+		base := config.Default()
+		if len(e.runs) > 0 && e.runs[0].Typed != nil {
+			base = *e.runs[0].Typed
+			base.Schedule = ""
+		}
+		settings, err := r.Settings.Settings(name, base, nil)
+		e.schedule, e.unfit = settings.Schedule, cmp.Or(err, r.Unfit[name])
+	} else if len(e.runs) > 0 {
+		e.schedule = e.runs[0].Settings.Schedule
+	}
+	s := &Source{Name: name, Schedule: e.schedule, Runs: []Run{}, Failures: []Failure{}}
+	s.Busiest, s.Troubled = e.live.lists()
+	s.Health, s.Cause = e.judge(r.Now)
+	s.Trouble = s.Health.Trouble()
+	until := r.Now
+	for _, run := range e.runs {
+		s.Runs, until = append(s.Runs, newRun(run, until)), run.Started
+	}
+	if run := e.ended(); run != nil {
+		s.Rows = run.Audit.Rows
+		s.Stale, _ = run.Staleness(r.Now)
+	}
+	for _, run := range []*model.Run{e.open(), e.judged} {
+		if run != nil {
+			s.addRun(run)
+		}
+	}
+	return s
+}

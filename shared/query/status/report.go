@@ -1,0 +1,155 @@
+// Package status reads how every source stands, for weft status and the dashboard. It changes
+// nothing. It may import the vocabulary and store. Its JSON names are a promise.
+package status
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/weftcrawl/weft/shared/model"
+)
+
+// Report is how a home stands at one time.
+type Report struct {
+	At time.Time `json:"at"`
+	// Trouble is set if a source is in trouble, or there is a fault.
+	Trouble bool `json:"trouble"`
+	// Sources is in the order of their names.
+	Sources []*Source `json:"sources"`
+	// Faults holds some of the dead letters, of which there are about DeadLetters in all.
+	Faults      []Fault `json:"faults"`
+	DeadLetters int     `json:"dead_letters"`
+	// Sampled is set if open runs have more hosts and segments than were read.
+	Sampled bool `json:"sampled"`
+}
+
+// Source is how one source stands.
+type Source struct {
+	Name    string `json:"name"`
+	Health  Health `json:"health"`
+	Trouble bool   `json:"trouble"`
+	// Cause explains the health. A healthy source has one if a handful of its URLs are lacking.
+	Cause    string `json:"cause"`
+	Schedule string `json:"schedule,omitzero"`
+	// Rows is as of the last run that ended. Stale is the share of the pages that are past their fresh_until now.
+	Rows  int     `json:"rows"`
+	Stale float64 `json:"stale"`
+	// Runs holds the newest first.
+	Runs []Run `json:"runs"`
+	// The rest is about the open run and the last one that had something to fetch.
+	Busiest  []Host    `json:"busiest_hosts"`
+	Troubled []Host    `json:"troubled_hosts"`
+	Failures []Failure `json:"failures"`
+}
+
+// Host is what became of a source's URLs at one host.
+type Host struct {
+	Source string `json:"source"`
+	Host   string `json:"host"`
+	// Live is set if the figures are those of an open run.
+	Live      bool    `json:"live,omitzero"`
+	Pages     int     `json:"pages"`
+	PerMinute float64 `json:"per_minute"`
+	Failed    int     `json:"failed,omitzero"`
+	Blocked   int     `json:"blocked,omitzero"`
+	Retrying  int     `json:"retrying,omitzero"`
+	Reason    string  `json:"reason,omitzero"`
+	// QuietUntil is the end of a Retry-After or a backoff that still holds.
+	QuietUntil time.Time `json:"quiet_until,omitzero"`
+}
+
+// Failure is a URL that failed, was blocked or still waits for a retry.
+type Failure struct {
+	model.RunID
+	model.Problem
+}
+
+// Fault is trouble with the crawler's own work, and not with a site.
+type Fault struct {
+	Kind   FaultKind `json:"kind"`
+	Source string    `json:"source,omitzero"`
+	What   string    `json:"what"`
+	Cause  string    `json:"cause"`
+}
+
+// FaultKind says what a fault is about.
+type FaultKind string
+
+// The kinds of fault.
+const (
+	SeedsFile    FaultKind = "seeds_file"
+	StuckSegment FaultKind = "stuck_segment"
+	DeadLetter   FaultKind = "dead_letter"
+)
+
+// InTrouble returns the sources that need an operator, the gravest first.
+func (r *Report) InTrouble() []*Source {
+	list := slices.DeleteFunc(slices.Clone(r.Sources), func(s *Source) bool { return !s.Trouble })
+	slices.SortStableFunc(list, func(a, b *Source) int { return cmp.Compare(a.Health.rank(), b.Health.rank()) })
+	return list
+}
+
+// Tally is the number of sources with one health.
+type Tally struct {
+	Health  Health
+	Sources int
+}
+
+// Tallies counts the sources by health, the gravest first.
+func (r *Report) Tallies() []Tally {
+	counts := map[Health]int{}
+	for _, s := range r.Sources {
+		counts[s.Health]++
+	}
+	var list []Tally
+	for _, h := range healths() {
+		if counts[h] > 0 {
+			list = append(list, Tally{h, counts[h]})
+		}
+	}
+	return list
+}
+
+// Busiest returns the hosts with the highest rates, of all sources.
+func (r *Report) Busiest(most int) []Host {
+	return gather(r, most, func(s *Source) []Host { return s.Busiest }, func(a, b Host) int { return cmp.Compare(b.PerMinute, a.PerMinute) })
+}
+
+// Troubled returns the hosts in trouble, of all sources: those of open runs, and then those that lack the most.
+func (r *Report) Troubled(most int) []Host {
+	return gather(r, most, func(s *Source) []Host { return s.Troubled }, func(a, b Host) int {
+		switch {
+		case a.Live == b.Live:
+			return cmp.Compare(b.Failed+b.Blocked+b.Retrying, a.Failed+a.Blocked+a.Retrying)
+		case a.Live:
+			return -1
+		}
+		return 1
+	})
+}
+
+// Failures returns the failures of all sources, the newest first.
+func (r *Report) Failures(most int) []Failure {
+	return gather(r, most, func(s *Source) []Failure { return s.Failures }, func(a, b Failure) int { return b.At.Compare(a.At) })
+}
+
+// gather takes from the sources in turn, so that one with a long list does not hide the others.
+func gather[T any](r *Report, most int, of func(*Source) []T, order func(a, b T) int) []T {
+	var all []T
+	for turn := 0; len(all) < most; turn++ {
+		var round []T
+		for _, s := range r.Sources {
+			if list := of(s); turn < len(list) {
+				round = append(round, list[turn])
+			}
+		}
+		if len(round) == 0 {
+			break
+		}
+		slices.SortStableFunc(round, order)
+		all = append(all, round[:min(len(round), most-len(all))]...)
+	}
+	slices.SortStableFunc(all, order)
+	return all
+}

@@ -1,6 +1,0 @@
-//go:build !unix
-
-package web
-
-// descriptors returns most, because these systems put no low limit on a process's sockets.
-func descriptors(most int64) int64 { return most }
