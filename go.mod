@@ -39,6 +39,7 @@ require (
 	github.com/parquet-go/parquet-go v0.33.0
 	github.com/spf13/cobra v1.10.2
 	github.com/spf13/pflag v1.0.9
+	github.com/tdewolff/parse/v2 v2.25.0
 	github.com/temoto/robotstxt v1.1.2
 	github.com/theory/jsonpath v0.13.1
 	github.com/yuin/goldmark v1.7.16

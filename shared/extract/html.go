@@ -28,9 +28,7 @@ func (htmlParser) parse(in Input, opt Options) (*Document, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the page's own URL: %w", err)
 	}
-	arena := markup.NewArena()
-	defer arena.Free()
-	root, err := arena.Parse(source, opt.Assets)
+	root, err := markup.Parse(source, opt.Assets)
 	if err != nil {
 		return nil, err
 	}
@@ -53,7 +51,7 @@ func (htmlParser) parse(in Input, opt Options) (*Document, error) {
 		self, _ := own.Link("")
 		result, err := opt.Rules.HTML(rules.Page{Root: root, LinkedData: p.linkedData, Absolute: resolver.Absolute, Next: func(href string) string {
 			if url, ok := resolver.Link(href); ok && url != self && href[0] != '#' {
-				return strings.Clone(url)
+				return url
 			}
 			return ""
 		}})

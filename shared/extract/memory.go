@@ -2,10 +2,11 @@ package extract
 
 import "bytes"
 
-// What parsing takes for each byte of a body and for each tag, and what the limits let it take at most.
+// What parsing takes for each byte of a body and for each tag and attribute, and what the limits let it take at most.
 const (
 	memoryPerByte = 10
 	memoryPerTag  = 600
+	memoryPerAttr = 64
 	// A PDF or a gzipped sitemap is inflated first, and JSON becomes a tree of maps.
 	memoryPerPackedByte = 60
 	memoryMost          = 320 << 20
@@ -16,7 +17,8 @@ func Memory(in Input) int {
 	size := len(in.Body)
 	switch kind := TypeOf(in.ContentType, in.Body); {
 	case kind == "html":
-		return min(MemoryBySize(size)+memoryPerTag*bytes.Count(in.Body, []byte("<")), memoryMost)
+		tags, attrs := bytes.Count(in.Body, []byte("<")), bytes.Count(in.Body, []byte("="))
+		return min(memoryPerByte*size+memoryPerTag*tags+memoryPerAttr*attrs, memoryMost)
 	case kind == "pdf", kind == "json", kind == "sitemap" && bytes.HasPrefix(in.Body, []byte("\x1f\x8b")):
 		return min(memoryPerPackedByte*size, memoryMost)
 	case kind == "text", kind == "sitemap":

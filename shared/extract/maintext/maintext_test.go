@@ -37,7 +37,7 @@ func TestFind(t *testing.T) {
 			<div class=section id=cookie-objects>KEEP{P}{P}<pre><span class=comment>KEEP</span></pre><table><tr class=header><th>KEEP</table></div>
 			<section id=comments><h2>KEEP</h2></section><ul><li><a href=next.html>KEEP</a></ul><aside class=footnote>KEEP</aside></div><div id=footer>DROP</div>`},
 	} {
-		root, err := new(markup.Arena).Parse([]byte(strings.ReplaceAll(c.page, "{P}", prose)), false)
+		root, err := markup.Parse([]byte(strings.ReplaceAll(c.page, "{P}", prose)), false)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -53,7 +53,7 @@ func FuzzFind(f *testing.F) {
 	f.Add(`<nav>a</nav><main><h1>b</h1><div class="post-body">`+prose+prose+`<h2>c</h2><ul><li><a href=/x>d</a></ul><form>`+prose+`</form></div></main>`, uint8(1))
 	f.Add(`<div class=comment hidden><table><tr><td class=ad>a</table></div>`, uint8(0))
 	f.Fuzz(func(t *testing.T, page string, genre uint8) {
-		root, err := new(markup.Arena).Parse([]byte(page), false)
+		root, err := markup.Parse([]byte(page), false)
 		if err != nil {
 			return
 		}

@@ -1,107 +1,72 @@
 package markup
 
 import (
+	"bytes"
 	"iter"
 	"strconv"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/tdewolff/parse/v2"
+	"github.com/tdewolff/parse/v2/css"
 )
 
 // CSSURLs yields what a style sheet loads: the arguments of url(), @import and image-set().
-func CSSURLs(css string) iter.Seq[string] {
+func CSSURLs(sheet string) iter.Seq[string] {
 	return func(yield func(string) bool) {
-		depth, setDepth := 0, 0 // of parentheses, and of the open image-set
-		for i := 0; ; {
-			next := strings.IndexAny(css[i:], `/\"'()`)
-			if next < 0 {
-				return
-			}
-			i += next
-			before, rest, url, size := css[:i], css[i:], "", 1
-			switch c := rest[0]; {
-			case strings.HasPrefix(rest, "/*"):
-				_, after, _ := strings.Cut(rest[2:], "*/")
-				size = len(rest) - len(after)
-			case c == '\\':
-				_, size = CSSEscape(rest)
-			case c == '"' || c == '\'':
-				url, size = cssString(rest)
-				if !endsWith(before, "@import") && (setDepth == 0 || depth != setDepth) {
-					url = ""
-				}
-			case c == '(' && endsWith(before, "url"):
-				url, size = cssURL(rest)
-			case c == '(':
-				if depth++; endsWith(before, "image-set") {
-					setDepth = depth
-				}
-			case c == ')':
-				if depth = max(depth-1, 0); depth < setDepth {
-					setDepth = 0
-				}
+		lexer := css.NewLexer(parse.NewInputString(sheet))
+		var previous []byte
+		depth := 0 // of parentheses, counted from the open image-set
+		for kind, token := lexer.Next(); kind != css.ErrorToken; kind, token = lexer.Next() {
+			var url string
+			switch {
+			case kind == css.WhitespaceToken || kind == css.CommentToken:
+				continue
+			case kind == css.URLToken && !bytes.EqualFold(previous, []byte("@namespace")):
+				_, argument, _ := strings.Cut(strings.TrimSuffix(string(token), ")"), "(")
+				url = cssValue(argument)
+			case kind == css.StringToken && (depth == 1 || bytes.EqualFold(previous, []byte("@import"))):
+				url = cssValue(string(token))
+			case kind == css.FunctionToken && (depth > 0 || bytes.HasSuffix(bytes.ToLower(token), []byte("image-set("))):
+				depth++
+			case kind == css.RightParenthesisToken:
+				depth = max(depth-1, 0)
 			}
 			// A fragment alone names a part of the page that uses the style.
-			if url != "" && url[0] != '#' && !endsWith(strings.TrimRight(before, "urlURL"), "@namespace") && !yield(url) {
+			if url != "" && url[0] != '#' && !yield(url) {
 				return
 			}
-			i += size
+			previous = token
 		}
 	}
 }
 
-func endsWith(css, word string) bool {
-	css = strings.TrimRight(css, space)
-	return len(css) >= len(word) && strings.EqualFold(css[len(css)-len(word):], word)
-}
-
-// cssURL reads from the opening parenthesis of url() to the end of its argument.
-func cssURL(css string) (url string, size int) {
-	rest := strings.TrimLeft(css[1:], space)
-	if rest != "" && (rest[0] == '"' || rest[0] == '\'') {
-		url, size = cssString(rest)
-		if after := strings.TrimLeft(rest[size:], space); strings.HasPrefix(after, ")") {
-			size = len(rest) - len(after) + 1
-		}
-	} else {
-		url, size = cssUntil(rest, ")")
+// cssValue removes the quotes and escapes that the lexer leaves in a token.
+func cssValue(token string) string {
+	token = strings.TrimSpace(token)
+	if token != "" && (token[0] == '"' || token[0] == '\'') {
+		token = strings.TrimSuffix(token[1:], token[:1])
 	}
-	return strings.TrimSpace(url), len(css) - len(rest) + size
-}
-
-// cssString reads from an opening quote. A line's end closes a string that lacks its other quote.
-func cssString(css string) (value string, size int) {
-	value, size = cssUntil(css[1:], css[:1]+"\n")
-	return value, size + 1
-}
-
-// cssUntil decodes css up to one of the bytes of ends, which size includes.
-func cssUntil(css, ends string) (value string, size int) {
 	var b strings.Builder
-	for rest := css; ; {
-		i := strings.IndexAny(rest, ends+`\`)
-		if i < 0 {
-			return b.String() + rest, len(css)
-		}
-		if rest[i] != '\\' {
-			return b.String() + rest[:i], len(css) - len(rest) + i + 1
-		}
-		r, n := CSSEscape(rest[i:])
-		b.WriteString(rest[:i])
+	for i := strings.IndexByte(token, '\\'); i >= 0; i = strings.IndexByte(token, '\\') {
+		r, size := CSSEscape(token[i:])
+		b.WriteString(token[:i])
 		b.WriteRune(r)
-		rest = rest[i+n:]
+		token = token[i+size:]
 	}
+	return strings.TrimSpace(b.String() + token)
 }
 
-// CSSEscape decodes the escape that css starts with, and returns its length with the backslash.
-func CSSEscape(css string) (r rune, size int) {
-	digits := css[1:min(len(css), 7)]
+// CSSEscape decodes the escape that s starts with, and returns its length with the backslash.
+func CSSEscape(s string) (r rune, size int) {
+	digits := s[1:min(len(s), 7)]
 	digits = digits[:len(digits)-len(strings.TrimLeft(digits, "0123456789abcdefABCDEF"))]
 	code, err := strconv.ParseInt(digits, 16, 32)
 	if err != nil {
-		r, size = utf8.DecodeRuneInString(css[1:])
+		r, size = utf8.DecodeRuneInString(s[1:])
 		return r, size + 1
 	}
-	if size = 1 + len(digits); size < len(css) && isSpace(css[size]) {
+	if size = 1 + len(digits); size < len(s) && isSpace(s[size]) {
 		size++
 	}
 	return rune(code), size

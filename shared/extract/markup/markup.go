@@ -32,20 +32,15 @@ func tooMany(rule string, limit int, what string) error {
 	return &LimitError{rule, fmt.Sprintf("more than %d %s", limit, what)}
 }
 
-// Parse builds the tree of a UTF-8 page as a browser does, in the arena's memory. Comments, noscript,
-// scripts other than JSON and, unless styles is set, style elements lose their contents. A page that
-// leaves too many tags open for the standard algorithm is flattened, not refused.
-// Every error is a *LimitError.
-func (a *Arena) Parse(page []byte, styles bool) (*html.Node, error) {
+// Parse builds the tree of a UTF-8 page with golang.org/x/net/html. Comments, noscript, scripts other
+// than JSON and, unless styles is set, style elements lose their contents. A page that leaves too many
+// tags open for the standard algorithm is flattened, not refused. Every error is a *LimitError.
+func Parse(page []byte, styles bool) (*html.Node, error) {
 	if len(page) > maxSize {
 		return nil, tooMany("page_size", maxSize>>20, "MiB of HTML as UTF-8")
 	}
-	tidied, err := tidy(a.page, page, styles, &copyEstimate{})
+	tidied, err := tidy(page, styles, &copyEstimate{})
 	if err == nil {
-		a.page = tidied
-		if root := a.build(tidied); root != nil {
-			return root, nil
-		}
 		// Reading from memory, the parser fails only on a tree over 512 deep.
 		if root, err := html.Parse(bytes.NewReader(tidied)); err == nil {
 			return root, nil
@@ -53,7 +48,7 @@ func (a *Arena) Parse(page []byte, styles bool) (*html.Node, error) {
 	} else if !errors.Is(err, errTangled) {
 		return nil, err
 	}
-	if tidied, err = tidy(a.page, page, styles, &flattener{open: map[string]*openCount{}}); err != nil {
+	if tidied, err = tidy(page, styles, &flattener{open: map[string]*openCount{}}); err != nil {
 		return nil, err
 	}
 	root, err := html.Parse(bytes.NewReader(tidied))

@@ -11,7 +11,7 @@ import (
 
 func body(t *testing.T, page string) string {
 	t.Helper()
-	root, err := new(Arena).Parse([]byte(page), false)
+	root, err := Parse([]byte(page), false)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -55,7 +55,7 @@ func TestUnclosedTagsDoNotMultiply(t *testing.T) {
 		for i := range 100 {
 			page += fmt.Sprintf(opener, i)
 		}
-		root, err := new(Arena).Parse([]byte(page+"</div>"+strings.Repeat("<p>x", 10_000)), false)
+		root, err := Parse([]byte(page+"</div>"+strings.Repeat("<p>x", 10_000)), false)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -69,7 +69,7 @@ func TestUnclosedTagsDoNotMultiply(t *testing.T) {
 func FuzzTidy(f *testing.F) {
 	f.Add([]byte(`<!doctype html><a b="c>" d='e' f=g/ =h/i><!-- x --><script type=json><!--<script></script></script><title/><svg><![CDATA[<b>]]></p x=">">`))
 	f.Fuzz(func(t *testing.T, page []byte) {
-		tidied, err := tidy(nil, page, true, &copyEstimate{})
+		tidied, err := tidy(page, true, &copyEstimate{})
 		if err != nil {
 			return
 		}
@@ -88,7 +88,7 @@ func FuzzTidy(f *testing.F) {
 		if !slices.Equal(ours, theirs) {
 			t.Fatalf("in %q, tags end at %v but the tokenizer's at %v", tidied, ours, theirs)
 		}
-		if root, err := new(Arena).Parse(page, false); err == nil && nodes(root) > 2*maxCopies+2*len(page) {
+		if root, err := Parse(page, false); err == nil && nodes(root) > 2*maxCopies+2*len(page) {
 			t.Fatalf("%d nodes", nodes(root))
 		}
 	})

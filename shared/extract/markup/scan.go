@@ -170,8 +170,6 @@ func skipSpace(page []byte, i int) int {
 	return i
 }
 
-const space = " \t\n\f\r"
-
 // What a byte ends within a tag. Each kind also ends what those before it do.
 const (
 	endsKey = 1 + iota

@@ -2,7 +2,6 @@ package markup
 
 import (
 	"bytes"
-	"slices"
 
 	"golang.org/x/net/html/atom"
 )
@@ -15,8 +14,8 @@ type tagWriter interface {
 // tidy copies a page for the parser, counting as it goes. The parser cannot be
 // stopped or metered, so the copy holds no "<" but those of the counted tags:
 // markup cannot hide from the limits in a comment or in raw text.
-func tidy(buffer, page []byte, styles bool, w tagWriter) ([]byte, error) {
-	out := slices.Grow(buffer[:0], len(page)+64)
+func tidy(page []byte, styles bool, w tagWriter) ([]byte, error) {
+	out := make([]byte, 0, len(page)+64)
 	var tags, attrs, roots, strays int
 	for at := 0; at < len(page); {
 		t, ok := NextTag(page, at)

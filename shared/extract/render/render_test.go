@@ -26,7 +26,7 @@ func resolve(href string) (string, bool) {
 
 func renderAll(t *testing.T, page string) (plain, markdown, safe string) {
 	t.Helper()
-	root, err := new(markup.Arena).Parse([]byte(strings.ToValidUTF8(page, "")), false)
+	root, err := markup.Parse([]byte(strings.ToValidUTF8(page, "")), false)
 	if err != nil {
 		t.Skip(err)
 	}
