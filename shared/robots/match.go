@@ -21,7 +21,8 @@ type rule struct {
 
 func newRule(key, pattern string) rule {
 	r := rule{text: key + ": " + printable(pattern), allow: key == keyAllow}
-	if pattern, r.anchored = strings.CutSuffix(pattern, "$"); r.anchored {
+	pattern, r.anchored = strings.CutSuffix(pattern, "$")
+	if r.anchored {
 		r.length++
 	}
 	pieces := strings.Split(pattern, "*")
@@ -37,8 +38,8 @@ func newRule(key, pattern string) rule {
 	return r
 }
 
-// matches judges what follows the head. Taking each part at its first place leaves the most room
-// for the later ones, so nothing is ever tried twice.
+// matches reports whether the path after the head matches. Taking each part at its first occurrence
+// leaves the most room for the later ones, so no backtracking is needed.
 func (r *rule) matches(rest string) bool {
 	for i, part := range r.parts {
 		if r.anchored && i == len(r.parts)-1 {
@@ -64,7 +65,7 @@ func compare(a, b *rule) int {
 	return 1
 }
 
-// index finds rules by their heads, so that a URL meets only those that could match it.
+// index finds rules by their heads, so that a URL is tested only against those that could match it.
 type index struct {
 	byHead  map[string][]*rule // each in the order of compare
 	lengths []int              // of the heads, ascending

@@ -1,5 +1,6 @@
 // Package robots reads robots.txt as RFC 9309 describes it, with Crawl-delay, Sitemap and
-// Content-Signal. It is pure, and of weft it imports only urls.
+// Content-Signal. temoto/robotstxt reads Crawl-delay and Sitemap. Allow and Disallow are matched here,
+// because the library departs from the RFC (see docs/robots.md). It is pure, and of weft it imports only urls.
 package robots
 
 import (
@@ -32,71 +33,84 @@ type group struct {
 	signals []string
 }
 
-// Parse reads body for the product token of userAgent. It skips the lines that it does not
-// understand. To tell a cut line from a whole one, it needs to be given more than MaxSize bytes of a longer file.
+// Parse reads body for the product token of userAgent. It skips the lines that it does not understand.
+// Pass more than MaxSize bytes of a longer file, or a line that the limit cuts is taken for a whole one.
 func Parse(body []byte, userAgent string) *Rules {
-	token := productToken(userAgent)
+	text, token := decode(body), productToken(userAgent)
+	g := groupFor(text, token)
+	delay, sitemaps := delayAndSitemaps(text, token, g.delays)
+	seen := map[string]bool{"\n": true} // robotstxt gives "\n" for a Sitemap line without a value.
+	sitemaps = slices.DeleteFunc(sitemaps, func(url string) bool {
+		repeated := seen[url]
+		seen[url] = true
+		return repeated
+	})
+	return &Rules{index: newIndex(g.rules), delay: delay, sitemaps: sitemaps, uses: readUses(g.signals)}
+}
+
+// audience says whom a line is for: the crawler by its name, every crawler ("*"), both or neither.
+type audience struct{ own, anyone bool }
+
+// groupFor merges the groups that name token or, if there are none, those for "*".
+func groupFor(text, token string) group {
 	var (
-		own, general      group
-		named             bool // whether any group names the token
-		forOwn, forAnyone bool // whom the current group is for
-		afterRule         bool
-		sitemaps          []string
-		grouped           bool     // whether any group has begun
-		signals           []string // those above all groups, which are for everyone
-		// Crawl-delay and Content-Signal end no group, but are meant for the agents above them and not for those below.
-		delayOwn, delayAnyone, afterDelay bool
+		own, general group
+		named        bool     // whether any group names the token
+		grouped      bool     // whether any group has begun
+		topSignals   []string // those above all groups, which are for everyone
+		// Under RFC 9309 only a rule ends a list of user agents. Crawl-delay and Content-Signal are meant
+		// for the agents directly above them, so they have an audience of their own.
+		rulesFor, extrasFor   audience
+		afterRule, afterExtra bool
 	)
-	for key, value := range lines(body) {
+	target := func(a audience) *group {
+		switch {
+		case a.own:
+			return &own
+		case a.anyone:
+			return &general
+		}
+		return nil
+	}
+	for key, value := range lines(text) {
 		switch key {
 		case keyAgent:
 			if afterRule {
-				forOwn, forAnyone = false, false
+				rulesFor = audience{}
 			}
-			if afterRule || afterDelay {
-				delayOwn, delayAnyone = false, false
+			if afterRule || afterExtra {
+				extrasFor = audience{}
 			}
-			afterRule, afterDelay, grouped = false, false, true
+			afterRule, afterExtra, grouped = false, false, true
 			if value == "*" || strings.HasPrefix(value, "* ") || strings.HasPrefix(value, "*\t") {
-				forAnyone, delayAnyone = true, true
-			} else if token != "" && strings.EqualFold(productToken(value), token) {
-				forOwn, delayOwn, named = true, true, true
+				rulesFor.anyone, extrasFor.anyone = true, true
+			} else if token != "" && productToken(value) == token {
+				rulesFor.own, extrasFor.own, named = true, true, true
 			}
 		case keyAllow, keyDisallow:
 			afterRule = true
-			if value != "" && forOwn {
-				own.rules = append(own.rules, newRule(key, value))
-			} else if value != "" && forAnyone {
-				general.rules = append(general.rules, newRule(key, value))
+			if g := target(rulesFor); g != nil && value != "" {
+				g.rules = append(g.rules, newRule(key, value))
 			}
 		case keyDelay:
-			afterDelay = true
-			if delayOwn {
-				own.delays = append(own.delays, value)
-			} else if delayAnyone {
-				general.delays = append(general.delays, value)
+			afterExtra = true
+			if g := target(extrasFor); g != nil {
+				g.delays = append(g.delays, value)
 			}
 		case keySignal:
-			afterDelay = true
-			switch {
-			case !grouped:
-				signals = append(signals, value)
-			case delayOwn:
-				own.signals = append(own.signals, value)
-			case delayAnyone:
-				general.signals = append(general.signals, value)
+			afterExtra = true
+			if g := target(extrasFor); g != nil {
+				g.signals = append(g.signals, value)
+			} else if !grouped {
+				topSignals = append(topSignals, value)
 			}
-		case keySitemap:
-			sitemaps = append(sitemaps, value)
 		}
 	}
 	if !named {
 		own = general
 	}
-	return &Rules{
-		index: newIndex(own.rules), delay: longestDelay(own.delays), sitemaps: readSitemaps(sitemaps),
-		uses: readUses(append(signals, own.signals...)),
-	}
+	own.signals = append(topSignals, own.signals...)
+	return own
 }
 
 // Check reports whether a canonical URL may be fetched, and the rule that decides it, such as
@@ -123,15 +137,15 @@ func (r *Rules) Sitemaps() []string {
 	return slices.Clone(r.sitemaps)
 }
 
-// productToken returns the name that a user agent starts with: "weft" of "weft/1.2 (ops@example.org)".
+// productToken returns the name that a user agent starts with, in lower case: "weft" of "Weft/1.2".
 // RFC 9309 allows no digits in it, but real ones have them, and "weft2" is another crawler.
 func productToken(agent string) string {
 	agent = strings.TrimSpace(agent)
 	end := strings.IndexFunc(agent, func(c rune) bool {
 		return (c < 'a' || c > 'z') && (c < 'A' || c > 'Z') && (c < '0' || c > '9') && c != '-' && c != '_'
 	})
-	if end < 0 {
-		return agent
+	if end >= 0 {
+		agent = agent[:end]
 	}
-	return agent[:end]
+	return strings.ToLower(agent)
 }

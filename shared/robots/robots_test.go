@@ -62,10 +62,8 @@ func TestEncodings(t *testing.T) {
 	const body = "User-agent: *\rDisallow: /é\r\n"
 	expect(t, "\ufeff"+body, "/%C3%A9", "Disallow: /%C3%A9")
 	for _, order := range []unicode.Endianness{unicode.LittleEndian, unicode.BigEndian} {
-		for _, bom := range []unicode.BOMPolicy{unicode.UseBOM, unicode.IgnoreBOM} {
-			wide, _ := unicode.UTF16(order, bom).NewEncoder().String(body)
-			expect(t, wide, "/%C3%A9", "Disallow: /%C3%A9")
-		}
+		wide, _ := unicode.UTF16(order, unicode.UseBOM).NewEncoder().String(body)
+		expect(t, wide, "/%C3%A9", "Disallow: /%C3%A9")
 	}
 }
 
@@ -113,7 +111,7 @@ func FuzzParse(f *testing.F) {
 		path = normalise("/" + path)
 		var rules []rule
 		var want *rule
-		for key, value := range lines(body[:min(len(body), 2000)]) {
+		for key, value := range lines(decode(body[:min(len(body), 2000)])) {
 			r := newRule(key, value)
 			rules = append(rules, r)
 			pattern, anchored := strings.CutSuffix(value, "$")

@@ -13,8 +13,8 @@ const (
 	maxUseName = 32
 )
 
-// A use is one thing that content may be used for, such as ai-train, with the
-// rules that speak of it. Here allow marks a refusal, so that a refusal wins a tie.
+// A use is one thing that content may be used for, such as ai-train, with the rules for it.
+// In these rules allow means that the use is refused, so that a refusal wins a tie.
 type use struct {
 	name  string
 	index index
@@ -51,10 +51,11 @@ func readUses(values []string) (uses []use) {
 		}
 		r := newRule(keySignal, pattern)
 		for pair := range strings.FieldsFuncSeq(strings.ToLower(value), func(c rune) bool { return c == ',' || c == ';' }) {
-			name, answer, _ := strings.Cut(pair, "=")
-			name, answer = useName(name), strings.Trim(answer, blanks+`"`)
-			r.allow = answer == "no" || answer == "n"
-			if name != "" && (r.allow || answer == "yes" || answer == "y") && (byName[name] != nil || len(byName) < maxUses) {
+			name, choice, _ := strings.Cut(pair, "=")
+			name, choice = useName(name), strings.Trim(choice, blanks+`"`)
+			r.allow = choice == "no" || choice == "n"
+			valid := name != "" && (r.allow || choice == "yes" || choice == "y")
+			if valid && (byName[name] != nil || len(byName) < maxUses) {
 				byName[name] = append(byName[name], r)
 			}
 		}
@@ -67,10 +68,12 @@ func readUses(values []string) (uses []use) {
 
 // useName returns a name that is safe to print, as Content-Signal spells it, or "".
 func useName(name string) string {
-	switch name = strings.Trim(name, blanks); {
+	const allowed = "abcdefghijklmnopqrstuvwxyz0123456789-"
+	name = strings.Trim(name, blanks)
+	switch {
 	case name == "train-ai":
 		return "ai-train"
-	case len(name) > maxUseName || strings.Trim(name, "abcdefghijklmnopqrstuvwxyz0123456789-") != "" || strings.HasPrefix(name, "-"):
+	case len(name) > maxUseName || strings.Trim(name, allowed) != "" || strings.HasPrefix(name, "-"):
 		return ""
 	}
 	return name
