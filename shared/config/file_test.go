@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -109,10 +110,22 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 	crlf := strings.ReplaceAll(sample, "\n", "\r\n")
 	for _, text := range []string{
 		sample, crlf, "\uFEFF" + crlf, strings.ReplaceAll(sample, "\n", "\r"), strings.TrimSpace(sample),
-		wide("\uFEFF"+crlf, 0), wide("\uFEFF"+sample, 8), wide(sample, 0), wide(sample, 8),
+		wide("\uFEFF"+crlf, 0), wide("\uFEFF"+sample, 8),
 		strings.Replace(sample, "è", "\xe8", 1), "---\n" + sample + "---\n# nothing\n", sample + "...\n",
 	} {
 		expect(t, news(), text, "news")
+	}
+	for _, text := range []string{wide(sample, 0), wide(sample, 8)} {
+		if _, err := Parse("weft.yaml", []byte(text)); err == nil || !strings.Contains(err.Error(), "plain text in UTF-8") {
+			t.Errorf("UTF-16 without a byte order mark gave %v", err)
+		}
+		cookies := filepath.Join(t.TempDir(), "cookies.txt")
+		if err := os.WriteFile(cookies, []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		if _, err := (Credentials{Cookies: cookies}).CookiesText(); !errors.Is(err, errNotText) {
+			t.Errorf("cookies in UTF-16 without a byte order mark gave %v", err)
+		}
 	}
 	for _, text := range []string{"", "\uFEFF", "# nothing\n", "---\n", "defaults:\nsources:\n", "sources: {news: {include: , headers: , contact: }}"} {
 		expect(t, Default(), text, "news")

@@ -17,12 +17,15 @@ import (
 // maxFileSize bounds weft.yaml and the files that it names.
 const maxFileSize = 4 << 20
 
-var errFileSize = errors.New("the file is larger than 4 MiB")
+var (
+	errFileSize = errors.New("the file is larger than 4 MiB")
+	errNotText  = errors.New("it holds zero bytes; save the file as plain text in UTF-8")
+)
 
-// CookiesText returns the text of an expanded Credentials's cookies file, or "" if it has none.
+// CookiesText returns the text of the cookies file, or "" if there is none. Call Expand first.
 func (d Credentials) CookiesText() (string, error) { return d.fileText("cookies", d.Cookies) }
 
-// CAText returns the text of an expanded Credentials's ca_file, or "" if it has none.
+// CAText returns the text of ca_file, or "" if there is none. Call Expand first.
 func (d Credentials) CAText() (string, error) { return d.fileText("ca_file", d.CAFile) }
 
 func (d Credentials) fileText(key, value string) (string, error) {
@@ -30,8 +33,12 @@ func (d Credentials) fileText(key, value string) (string, error) {
 		return decode([]byte(value)), nil
 	}
 	data, err := readFile(value)
+	text := decode(data)
+	if err == nil && strings.Contains(text, "\x00") {
+		err = errNotText
+	}
 	if err == nil {
-		return decode(data), nil
+		return text, nil
 	}
 	if path := (*fs.PathError)(nil); errors.As(err, &path) {
 		err = path.Err
@@ -43,7 +50,7 @@ func (d Credentials) fileText(key, value string) (string, error) {
 	return "", fmt.Errorf("%s: reading %s: %w", key, value, err)
 }
 
-// isPath tells the two forms of cookies and ca_file apart.
+// isPath reports whether a value of cookies or ca_file is a path, and not the file's text.
 func isPath(value string) bool { return value != "" && !strings.ContainsAny(value, "\n\t") }
 
 func setFile(field *string, v item) error {
@@ -76,14 +83,7 @@ func readFile(path string) ([]byte, error) {
 // decode turns a text file as editors save it into UTF-8 with plain line ends. Bytes of any other
 // encoding become U+FFFD, which is harmless in a comment and refused in a value.
 func decode(data []byte) string {
-	encoding := unicode.UTF8
-	switch {
-	case len(data) >= 2 && data[0] != 0 && data[1] == 0:
-		encoding = unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)
-	case len(data) >= 2 && data[0] == 0 && data[1] != 0:
-		encoding = unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)
-	}
-	data, _, _ = transform.Bytes(unicode.BOMOverride(encoding.NewDecoder()), data) // these decoders replace and never fail
+	data, _, _ = transform.Bytes(unicode.BOMOverride(transform.Nop), data) // The decoder never fails.
 	text := strings.NewReplacer("\r\n", "\n", "\r", "\n", "\uFEFF", "").Replace(string(data))
 	return strings.ToValidUTF8(text, "\uFFFD")
 }

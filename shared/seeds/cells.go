@@ -23,9 +23,10 @@ func cells(text, sep string, in *lines) []string {
 		}
 		cell, rest, more := strings.Cut(text, sep)
 		row = append(row, unquote(trim(cell)))
-		if text = rest; !more {
+		if !more {
 			break
 		}
+		text = rest
 	}
 	return row
 }
@@ -44,14 +45,15 @@ func quotedCell(text, sep string, in *lines) (cell, rest string, ok bool) {
 			return strings.Join(append(above, text[:end]), "\n"), rest, true
 		}
 		next, more := in.peek(len(above))
-		if size += len(text); !more || size > maxLine || len(above) == maxCellLines {
+		size += len(text)
+		if !more || size > maxLine || len(above) == maxCellLines {
 			return "", "", false
 		}
 		above, text = append(above, text), next.text
 	}
 }
 
-// closingQuote returns the place of the first quote that is not doubled, or -1.
+// closingQuote returns the index of the first quote that is not doubled, or -1.
 func closingQuote(text string) int {
 	for i := 0; i < len(text); i++ {
 		if text[i] != '"' {

@@ -19,7 +19,7 @@ const (
 
 var markPattern = regexp.MustCompile(markPrefix + "[0-9a-f]{16}")
 
-// Key is a secret in a seed's query. Its mark stands for it everywhere but on the wire.
+// Key is a secret in a seed's query. A placeholder, its mark, replaces it everywhere but in requests.
 type Key struct {
 	// Site is the urls.HostKey of the seed. No other host gets the key.
 	Site string `json:"site"`
@@ -45,8 +45,8 @@ func HasKeys(seed string) bool {
 	return len(keys) > 0
 }
 
-// HideKeys returns a canonical URL with a mark in the place of each key. A mark follows from the
-// site, the value and the salt, so without the salt it cannot confirm a guess.
+// HideKeys returns a canonical URL with a mark in the place of each key. A mark is a hash of the
+// site, the value and the salt, so without the salt it cannot be used to test a guess at the key.
 func HideKeys(seed string, salt []byte) (public string, keys []Key) {
 	head, query, found := strings.Cut(urls.PathQuery(seed), "?")
 	if !found {

@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// separators are those that a table is searched for. A sep= line may name any other.
+// separators are the column separators that are tried. A sep= line may name any other.
 const separators = "\t,;|\x1f\x01^~ "
 
 // layout says where a file has its seeds. Line numbers start at 1, and 0 means none.
@@ -26,8 +26,8 @@ type record struct {
 
 var sepDeclaration = regexp.MustCompile(`^"?(?i:sep)=(.)"?[,;\t ]*$`)
 
-// detect finds the layout from a file's first lines.
-func detect(sample []line, namedTable bool) layout {
+// detectLayout finds the layout from a file's first lines.
+func detectLayout(sample []line, namedTable bool) layout {
 	candidates, sepLine := strings.Split(separators, ""), 0
 	if len(sample) > 0 {
 		if m := sepDeclaration.FindStringSubmatch(sample[0].text); m != nil {
@@ -85,7 +85,7 @@ func headerRank(cell string) int {
 // byHeader looks for a cell that names the url column and has seeds below it. Its score is above
 // any of byContent's, and higher for a table than for a list under a title.
 func byHeader(rows []record, sep string) (best layout, score int) {
-	var barren [maxColumns]bool // A column with no seed below one row has none below a later one.
+	var seedless [maxColumns]bool // A column with no seed below one row has none below a later one.
 	for i, row := range rows {
 		if slices.ContainsFunc(row.cells, hasScheme) {
 			if len(row.cells) == 1 {
@@ -96,17 +96,18 @@ func byHeader(rows []record, sep string) (best layout, score int) {
 		for column, cell := range row.cells[:min(len(row.cells), maxColumns)] {
 			rank := headerRank(cell)
 			s := (2*rank + min(len(row.cells), 2)) * sampleLines
-			if rank == 0 || s <= score || barren[column] {
+			if rank == 0 || s <= score || seedless[column] {
 				continue
 			}
-			if below := rows[i+1:]; len(below) == 0 && score == 0 ||
+			below := rows[i+1:]
+			if len(below) == 0 && score == 0 ||
 				slices.ContainsFunc(below, func(r record) bool { return isSeed(at(r.cells, column)) }) {
 				best, score = layout{column: column, width: len(row.cells), header: row.number, start: row.number}, s
 				if best.width > 1 {
 					best.sep = sep
 				}
 			} else {
-				barren[column] = true
+				seedless[column] = true
 			}
 		}
 	}
@@ -137,7 +138,8 @@ func byContent(rows []record, sep string, namedTable bool) (found layout, score 
 		if !isSeed(cell) && !strings.Contains(cell, ":/") && !slices.ContainsFunc(row.cells, hasScheme) {
 			continue
 		}
-		if seeds++; seeds == 1 {
+		seeds++
+		if seeds == 1 {
 			found.start = row.number
 		}
 		if len(row.cells) == 1 {
@@ -157,8 +159,9 @@ func byContent(rows []record, sep string, namedTable bool) (found layout, score 
 	return layout{}, 0
 }
 
+// isSeed takes bytes that are not UTF-8 for letters, so that such a URL is reported and not skipped as a title.
 func isSeed(text string) bool {
-	_, err := Parse(text)
+	_, err := Parse(strings.ToValidUTF8(text, "x"))
 	return err == nil
 }
 

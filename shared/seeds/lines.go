@@ -5,9 +5,6 @@ import (
 	"bytes"
 	"errors"
 	"io"
-	"unicode/utf8"
-
-	"golang.org/x/text/encoding/charmap"
 )
 
 const (
@@ -21,7 +18,7 @@ var errSampleEnd = errors.New("end of the sample")
 type line struct {
 	number  int
 	text    string
-	tooLong bool // and then text is empty
+	tooLong bool // text is empty if this is set
 }
 
 // lines splits text at LF, CR and CRLF, and can look ahead.
@@ -63,7 +60,8 @@ func (in *lines) sample() []line {
 		if !ok {
 			break
 		}
-		if size += len(l.text) + lineCost; counted > 0 || !isBlank(l.text) {
+		size += len(l.text) + lineCost
+		if counted > 0 || !isBlank(l.text) {
 			counted++
 		}
 	}
@@ -74,7 +72,8 @@ func (in *lines) sample() []line {
 func (in *lines) read() {
 	in.buf = in.buf[:0]
 	for ended := false; !ended; {
-		if _, in.err = in.r.Peek(1); in.err != nil {
+		_, in.err = in.r.Peek(1)
+		if in.err != nil {
 			if len(in.buf) == 0 || !errors.Is(in.err, io.EOF) {
 				return
 			}
@@ -97,15 +96,7 @@ func (in *lines) read() {
 	in.count++
 	l := line{number: in.count, tooLong: len(in.buf) > maxLine}
 	if !l.tooLong {
-		l.text = toUTF8(in.buf)
+		l.text = string(in.buf)
 	}
 	in.ahead = append(in.ahead, l)
-}
-
-// toUTF8 judges each line alone, because a file's first accent may come after a million lines.
-func toUTF8(b []byte) string {
-	if !utf8.Valid(b) {
-		b, _ = charmap.Windows1252.NewDecoder().Bytes(b) // Every byte decodes.
-	}
-	return string(b)
 }

@@ -18,8 +18,8 @@ var (
 
 	// hostAndPort is what may stand before the path if the scheme is missing.
 	hostAndPort = regexp.MustCompile(`^(\[[0-9A-Fa-f:.]+\]|[\pL\pM\pN._-]+)(:\d+)?$`)
-	// fileEndings are no top-level domains: "seeds.txt" is a mistake and not a host.
-	fileEndings = []string{"csv", "gz", "htm", "html", "jpg", "json", "pdf", "php", "png", "tsv", "txt", "xls", "xlsx", "xml", "yaml", "yml"}
+	// fileEndings are not top-level domains: "seeds.txt" is a mistake and not a host.
+	fileEndings = strings.Fields("csv gz htm html jpg json pdf php png tsv txt xls xlsx xml yaml yml")
 )
 
 // Parse returns the canonical URL of one seed as a person types it. A missing scheme means https, or
@@ -41,7 +41,8 @@ func Parse(line string) (string, error) {
 	}
 	// Browsers parse "https://https://a.example" and "http://a.example,b", but no such host exists.
 	host := urls.Host(u)
-	if host == "http" || host == "https" || host[0] == '.' || strings.Contains(host, "..") || strings.ContainsAny(host, "!\"$&'()*+,;=`{}~") {
+	if host == "http" || host == "https" || host[0] == '.' || strings.Contains(host, "..") ||
+		strings.ContainsAny(host, "!\"$&'()*+,;=`{}~") {
 		return "", errHost
 	}
 	if len(u) > urls.MaxLength {
@@ -102,7 +103,8 @@ var quotes = [][2]string{{`"`, `"`}, {"'", "'"}, {"<", ">"}, {"“", "”"}, {"�
 func unquote(text string) string {
 	for _, q := range quotes {
 		if inner, opened := strings.CutPrefix(text, q[0]); opened {
-			if inner, closed := strings.CutSuffix(strings.TrimRight(inner, ",;"), q[1]); closed && !strings.Contains(inner, `"`) {
+			inner, closed := strings.CutSuffix(strings.TrimRight(inner, ",;"), q[1])
+			if closed && !strings.Contains(inner, `"`) {
 				return trim(inner)
 			}
 		}

@@ -28,7 +28,8 @@ func (p Problem) String() string {
 
 var (
 	schemePrefix = regexp.MustCompile(`^\w+://`)
-	secret       = regexp.MustCompile(`(?i)((?:pass\w*|pwd|secret|token|key|auth|sig\w*|sess\w*|sid|jwt|credentials?|appid)\s*=)[^&]*`)
+	secret       = regexp.MustCompile(
+		`(?i)((?:pass\w*|pwd|secret|token|key|auth|sig\w*|sess\w*|sid|jwt|credentials?|appid)\s*=)[^&]*`)
 )
 
 // redact hides passwords, and then shortens text. It hides all up to the last "@", since the

@@ -1,5 +1,5 @@
-// Package seeds reads start URLs as people type them and save them: lists and spreadsheets in any
-// usual encoding. It is pure, and of weft it imports only config and urls.
+// Package seeds reads start URLs as people type them and save them: as lists and as spreadsheets.
+// It is pure, and of weft it imports only config and urls.
 package seeds
 
 import (
@@ -10,7 +10,10 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 )
+
+var errEncoding = errors.New(`not valid UTF-8; save the file as UTF-8 ("CSV UTF-8" in a spreadsheet)`)
 
 // Read calls yield with the canonical URL of each seed in r, in order, and bad for each line that
 // has none. It streams, so repeats are yielded again. name is the file's name for messages; if it
@@ -24,7 +27,7 @@ func Read(r io.Reader, name string, yield func(url string) error, bad func(Probl
 	}
 	in := &lines{r: text}
 	ext := path.Ext(strings.TrimSuffix(strings.ToLower(name), ".gz"))
-	form := detect(in.sample(), ext == ".csv" || ext == ".tsv")
+	form := detectLayout(in.sample(), ext == ".csv" || ext == ".tsv")
 	for l, ok := in.next(); ok; l, ok = in.next() {
 		texts, err := form.seeds(l, in)
 		if err != nil {
@@ -32,7 +35,11 @@ func Read(r io.Reader, name string, yield func(url string) error, bad func(Probl
 			continue
 		}
 		for _, text := range texts {
-			if u, err := Parse(text); err != nil {
+			u, err := Parse(text)
+			if !utf8.ValidString(text) {
+				err = errEncoding
+			}
+			if err != nil {
 				bad(Problem{File: name, Line: l.number, Text: redact(text), Cause: err.Error()})
 			} else if err := yield(u); err != nil {
 				return err
@@ -46,7 +53,7 @@ func Read(r io.Reader, name string, yield func(url string) error, bad func(Probl
 }
 
 // seeds returns the texts in the row that starts at l that are meant as seeds. With an error, it
-// returns the text to show, which is never another column: that may hold anything.
+// returns the text to show. That never comes from another column, which may hold private data.
 func (f layout) seeds(l line, in *lines) ([]string, error) {
 	switch {
 	case l.tooLong:

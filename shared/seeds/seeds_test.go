@@ -76,15 +76,40 @@ func TestLayouts(t *testing.T) {
 func TestEncodings(t *testing.T) {
 	const text, want = "name\turl\r\nZoë\thttp://a.example/é\r\nx\ty\r\n", "@/%C3%A9 !3"
 	for _, enc := range []encoding.Encoding{
-		utf.UTF8, utf.UTF8BOM, charmap.Windows1252,
-		utf.UTF16(utf.LittleEndian, utf.UseBOM), utf.UTF16(utf.LittleEndian, utf.IgnoreBOM),
-		utf.UTF16(utf.BigEndian, utf.UseBOM), utf.UTF16(utf.BigEndian, utf.IgnoreBOM),
+		utf.UTF8, utf.UTF8BOM, utf.UTF16(utf.LittleEndian, utf.UseBOM), utf.UTF16(utf.BigEndian, utf.UseBOM),
 	} {
 		file, _ := enc.NewEncoder().String(text)
 		for _, file := range []string{file, pack(file)} {
 			if got, err := readFrom("seeds", iotest.OneByteReader(strings.NewReader(file))); got != want || err != nil {
 				t.Errorf("%v: got %q, %v", enc, got, err)
 			}
+		}
+	}
+}
+
+func TestALegacyCodePageCostsOnlyTheURLsOutsideASCII(t *testing.T) {
+	for text, want := range map[string]string{
+		"Cafés;;\nname;url;note\nZoë;@/a;\"été\"\nRené;@/é;\nÅsa;@/b;": "@/a !4 @/b",
+		"# cafés\n@/a # Zoë\n@/é":                                      "@/a !3",
+		"Zoë,bücher.example\nÅsa,b.example":                            "!1 https://b.example/",
+	} {
+		file, _ := charmap.Windows1252.NewEncoder().String(text)
+		if got, err := read("seeds.csv", file); got != want || err != nil {
+			t.Errorf("%q: got %q, %v; want %q", text, got, err, want)
+		}
+	}
+	var problem Problem
+	err := Read(strings.NewReader("http://a.example/\xe9"), "seeds", nil, func(p Problem) { problem = p })
+	if err != nil || !strings.Contains(problem.String(), "save the file as UTF-8") {
+		t.Errorf("got %q, %v", problem, err)
+	}
+}
+
+func TestUTF16WithoutAByteOrderMarkGetsAdvice(t *testing.T) {
+	for _, order := range []utf.Endianness{utf.LittleEndian, utf.BigEndian} {
+		file, _ := utf.UTF16(order, utf.IgnoreBOM).NewEncoder().String("http://a.example/\r\n")
+		if got, err := read("seeds", file); got != "" || err == nil || !strings.Contains(err.Error(), saveAdvice) {
+			t.Errorf("got %q, %v", got, err)
 		}
 	}
 }

@@ -14,9 +14,9 @@ import (
 type draft struct {
 	Entry
 	base *urls.Resolver
-	// spare stands in for a missing link if it is an absolute URL: a permalink, or the entry's own text.
-	spare string
-	dates int
+	// fallback is a permalink or the entry's own text. It is used if there is no link and it is an absolute URL.
+	fallback string
+	dates    int
 }
 
 // open reads the attributes of a child element, and reports whether set wants its text.
@@ -34,7 +34,7 @@ func (d *draft) open(name string, tokens *html.Tokenizer) bool {
 	case "loc", "priority":
 		return true
 	case "lastmod", "updated", "atom:updated", "pubdate", "published", "dc:date":
-		// A date is slow to parse, and no honest entry has more than a few.
+		// Dates are slow to parse, so only the first few of an entry are read.
 		d.dates++
 		return d.dates <= 3
 	}
@@ -48,7 +48,7 @@ func (d *draft) set(name, text string) {
 			d.URL = text
 		}
 	case "url", "sitemap", "guid":
-		d.spare = text
+		d.fallback = text
 	case "priority":
 		if p, err := strconv.ParseFloat(text, 64); err == nil && p >= 0 && p <= 1 {
 			d.Priority = max(p, lowestPriority)
@@ -69,7 +69,7 @@ var layouts = []string{
 	"2 Jan 06 15:04:05 -0700", "2 Jan 06 15:04 -0700", "2 Jan 06 15:04:05",
 }
 
-// zones are the names of RFC 822. Package time would read them by the machine's own zone.
+// zones are the names of RFC 822. Package time would interpret them by the machine's time zone.
 var zones = map[string]string{
 	"GMT": "+0000", "UT": "+0000", "UTC": "+0000", "Z": "+0000", "EST": "-0500", "EDT": "-0400",
 	"CST": "-0600", "CDT": "-0500", "MST": "-0700", "MDT": "-0600", "PST": "-0800", "PDT": "-0700",

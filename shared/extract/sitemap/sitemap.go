@@ -18,7 +18,7 @@ const (
 	MaxSize = 50 << 20
 	// MaxEntries is how many URLs are taken from a sitemap.
 	MaxEntries = 50_000
-	// maxTried also counts repeated and invalid entries, which cost time and fill nothing.
+	// maxTried also counts repeated and invalid entries, which take time but do not count towards MaxEntries.
 	maxTried = 4 * MaxEntries
 	// maxValue bounds the text that is kept of one element or line.
 	maxValue = 64 << 10
@@ -49,7 +49,7 @@ type Entry struct {
 }
 
 // Parse reads the sitemap or feed that was found at url, gzipped or not. It keeps what it can of a
-// damaged file, and fails only if the file is no sitemap or is unreadable before its first entry.
+// damaged file, and fails only if the file is not a sitemap or is unreadable before its first entry.
 func Parse(body []byte, url string) (*Sitemap, error) {
 	resolver, err := urls.NewResolver(url, nil)
 	if err != nil {
@@ -86,7 +86,8 @@ type listing struct {
 
 // add resolves the entry's URL and lists it, unless it is invalid or listed already.
 func (l *listing) add(resolver *urls.Resolver, entry Entry) {
-	if l.tried++; l.tried > maxTried {
+	l.tried++
+	if l.tried > maxTried {
 		l.Cut = true
 		return
 	}
@@ -109,16 +110,17 @@ func readText(text *bufio.Reader, raw *source, list *listing) error {
 	var line []byte
 	for end := false; !end && !list.Cut; {
 		c, err := text.ReadByte()
-		if end = err != nil; !end && c != '\n' && c != '\r' {
+		end = err != nil
+		if !end && c != '\n' && c != '\r' {
 			if len(line) < maxValue {
 				line = append(line, c)
 			}
 			continue
 		}
-		// The last line of a file that broke off is part of a URL at best.
+		// The last line of a truncated file may be only part of a URL.
 		whole := len(line) < maxValue && (!end || !raw.cut && raw.err == nil)
-		if u := bytes.TrimSpace(line); whole && (hasPrefixFold(u, "http://") || hasPrefixFold(u, "https://")) {
-			list.add(list.resolver, Entry{URL: string(u)})
+		if u := string(bytes.TrimSpace(line)); whole && isAbsolute(u) {
+			list.add(list.resolver, Entry{URL: u})
 		}
 		line = line[:0]
 	}

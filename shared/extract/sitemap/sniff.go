@@ -11,25 +11,30 @@ import (
 const sniffSize = 16 << 10
 
 // root finds the first element, behind any declarations and comments.
-var root = regexp.MustCompile(`^(?:[\s\x{feff}]|<\?[^>]*>|<!--(?s:.*?)-->|<![A-Za-z](?:[^>\[]|\[[^\]]*\])*>)*<(?:[\w.-]+:)?([\w.-]+)`)
+var root = regexp.MustCompile(
+	`^(?:[\s\x{feff}]|<\?[^>]*>|<!--(?s:.*?)-->|<![A-Za-z](?:[^>\[]|\[[^\]]*\])*>)*<(?:[\w.-]+:)?([\w.-]+)`)
 
 // Is reports whether body is a sitemap or a feed. Servers mislabel them, so XML is judged by its
 // first element alone. Text is a sitemap if nine in ten of its lines are URLs and it is not served as HTML.
 func Is(contentType string, body []byte) bool {
-	// This settles ordinary pages before anything is allocated.
-	if start := bytes.TrimLeft(body, " \t\r\n"); hasPrefixFold(start, "<!doctype html") || hasPrefixFold(start, "<html") {
+	// This rules out ordinary pages before anything is allocated.
+	start := bytes.TrimLeft(body, " \t\r\n")
+	if hasPrefixFold(start, "<!doctype html") || hasPrefixFold(start, "<html") {
 		return false
 	}
 	raw := open(body, sniffSize)
 	head, _ := io.ReadAll(decode(raw))
-	if i := bytes.Index(head, []byte("<?xml")); i > 0 && strings.Contains(contentType, "xml") && !strings.Contains(contentType, "html") {
+	servedAsXML := strings.Contains(contentType, "xml") && !strings.Contains(contentType, "html")
+	if i := bytes.Index(head, []byte("<?xml")); i > 0 && servedAsXML {
 		head = head[i:] // A server's warning came first.
 	}
 	if m := root.FindSubmatch(head); m != nil {
 		name := strings.ToLower(string(m[1]))
 		_, known := formats[name]
-		// RDF is also used for much that is no feed.
-		return known && (name != "rdf" || bytes.Contains(head, []byte("purl.org/rss/")) || bytes.Contains(head, []byte("<channel")))
+		if name == "rdf" { // Much RDF is not a feed.
+			return bytes.Contains(head, []byte("purl.org/rss/")) || bytes.Contains(head, []byte("<channel"))
+		}
+		return known
 	}
 	if raw.cut {
 		head = head[:bytes.LastIndexAny(head, "\r\n")+1]
@@ -40,7 +45,8 @@ func Is(contentType string, body []byte) bool {
 func isList(text string) bool {
 	lines, listed := 0, 0
 	for line := range strings.FieldsFuncSeq(text, func(c rune) bool { return c == '\r' || c == '\n' }) {
-		if line = strings.TrimSpace(line); line == "" || line[0] == '#' {
+		line = strings.TrimSpace(line)
+		if line == "" || line[0] == '#' {
 			continue
 		}
 		lines++

@@ -14,8 +14,8 @@ import (
 	"golang.org/x/text/transform"
 )
 
-// source yields a file's decompressed bytes. It ends quietly at its limit or at damage, so that
-// what came before is kept, and records which it was.
+// source yields a file's decompressed bytes. At its limit or at damage it returns io.EOF, so that
+// the entries before are kept, and sets cut or err.
 type source struct {
 	r    io.Reader
 	left int
@@ -61,18 +61,13 @@ func (s *source) Read(p []byte) (int, error) {
 
 var declaration = regexp.MustCompile(`^\s*<\?xml[^>]*\sencoding\s*=\s*["']([\w:.-]+)`)
 
-// decode returns the file as UTF-8, going by its byte order mark, its zero bytes or its XML declaration.
+// decode returns the file as UTF-8, going by its byte order mark or else its XML declaration.
 func decode(raw io.Reader) *bufio.Reader {
 	r := bufio.NewReader(raw)
 	head, _ := r.Peek(256)
 	enc := encoding.Nop
-	switch m := declaration.FindSubmatch(head); {
-	case len(head) >= 2 && head[0] != 0 && head[1] == 0:
-		enc = unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)
-	case len(head) >= 2 && head[0] == 0 && head[1] != 0:
-		enc = unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)
-	// A declaration that could be read as ASCII is wrong if it says UTF-16.
-	case m != nil && !bytes.HasPrefix(bytes.ToLower(m[1]), []byte("utf")):
+	// A declaration that can be read as ASCII is wrong if it says UTF-16.
+	if m := declaration.FindSubmatch(head); m != nil && !hasPrefixFold(m[1], "utf") {
 		if declared, err := htmlindex.Get(string(m[1])); err == nil {
 			enc = declared
 		}

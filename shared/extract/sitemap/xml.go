@@ -25,7 +25,7 @@ type format struct {
 	entries []string
 }
 
-// formats is keyed by the root element. Sitemaps are seen with each other's entries.
+// formats is keyed by the root element. Real sitemaps and indexes mix up the url and sitemap elements.
 var formats = map[string]format{
 	"urlset":       {entries: []string{"url", "sitemap"}},
 	"sitemapindex": {entries: []string{"url", "sitemap"}},
@@ -48,7 +48,7 @@ type walker struct {
 	text   []byte
 }
 
-// readXML uses the HTML tokenizer, because encoding/xml gives up for good at the first stray "<",
+// readXML uses the HTML tokenizer, because encoding/xml stops at the first stray "<",
 // control character or invalid byte, and real sitemaps have them all.
 func readXML(text io.Reader, list *listing) error {
 	tokens := html.NewTokenizer(text)
@@ -100,7 +100,8 @@ func (w *walker) start(name string, tokens *html.Tokenizer, empty bool) {
 	case isEntry:
 		w.endEntry()
 		attrs := attributes(tokens)
-		w.entry = &draft{Entry: Entry{Index: name == "sitemap" || w.root == "sitemapindex"}, base: rebase(w.base, attrs), spare: attrs["rdf:about"]}
+		w.entry = &draft{base: rebase(w.base, attrs), fallback: attrs["rdf:about"]}
+		w.entry.Index = name == "sitemap" || w.root == "sitemapindex"
 	case w.inside != "":
 		return
 	case slices.Contains(containers, name):
@@ -121,7 +122,9 @@ func (w *walker) start(name string, tokens *html.Tokenizer, empty bool) {
 }
 
 // containers hold links and titles that are not those of the entry or the feed around them.
-var containers = []string{"source", "content", "summary", "description", "content:encoded", "image", "image:image", "video:video", "textinput"}
+var containers = []string{
+	"source", "content", "summary", "description", "content:encoded", "image", "image:image", "video:video", "textinput",
+}
 
 func (w *walker) end(name string) {
 	isEntry := slices.Contains(w.format.entries, name)
@@ -150,8 +153,8 @@ func (w *walker) endField() {
 
 func (w *walker) endEntry() {
 	if e := w.entry; e != nil {
-		if e.URL == "" && isAbsolute(e.spare) {
-			e.URL = e.spare
+		if e.URL == "" && isAbsolute(e.fallback) {
+			e.URL = e.fallback
 		}
 		w.list.add(e.base, e.Entry)
 	}
@@ -182,7 +185,7 @@ func rebase(r *urls.Resolver, attrs map[string]string) *urls.Resolver {
 	return r
 }
 
-// unescape decodes a run of text. HTML's rules would turn the "&copy=1" of a careless URL into "©=1".
+// unescape decodes a run of text. HTML's rules would turn the "&copy=1" of an unescaped URL into "©=1".
 func unescape(raw []byte) []byte {
 	const longestReference = len("&#x0010FFFF;")
 	raw = raw[:min(len(raw), maxValue)]
