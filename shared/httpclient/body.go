@@ -37,7 +37,7 @@ func (d *decoders) read(response *Response, wire io.Reader, length int64, room *
 		return nil
 	}
 	size = min(size, math.MaxInt64/2)
-	body.ceiling = size + size/8 + 256<<10 // no honest encoding makes a body grow by more
+	body.ceiling = encodedLimit(size)
 
 	if err == nil && len(data) == headSize {
 		expected := length
@@ -67,6 +67,9 @@ func (d *decoders) read(response *Response, wire io.Reader, length int64, room *
 	response.Body = data
 	return nil
 }
+
+// encodedLimit is the most that an honest encoding makes of size bytes.
+func encodedLimit(size int64) int64 { return size + size/8 + 256<<10 }
 
 // grow moves data to a buffer of the given size, once there is room for it.
 func grow(data []byte, size int64, room *room) ([]byte, error) {

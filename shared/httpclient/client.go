@@ -32,6 +32,7 @@ type Client struct {
 	network     *network
 	simulated   http.RoundTripper
 	decoders    decoders
+	spooled     atomic.Int64 // bytes in temporary files
 }
 
 // Request is one request.
@@ -156,7 +157,9 @@ func (c *Client) exchange(ctx context.Context, r Request, hangUp func()) (*Respo
 		}
 		return nil, err
 	}
-	defer answer.Body.Close()
+	wire := &spool{wire: answer.Body, diskUsed: &c.spooled}
+	answer.Body = wire
+	defer wire.Close()
 
 	secrets := c.credentials.secretsFor(r.URL, at.host)
 	response.Status, response.Header = answer.StatusCode, answer.Header
@@ -178,7 +181,8 @@ func (c *Client) exchange(ctx context.Context, r Request, hangUp func()) (*Respo
 		}
 		return r.Limit(response.Status, response.Header, secrets.blankCopy(head))
 	}
-	if err := c.decoders.read(response, answer.Body, answer.ContentLength, &room{ask: r.Room, body: c.settings.MaxSize}, limit); err != nil {
+	memory := &room{ask: r.Room, wire: wire, body: c.settings.MaxSize}
+	if err := c.decoders.read(response, wire, answer.ContentLength, memory, limit); err != nil {
 		if response.Unread {
 			return response, err
 		}

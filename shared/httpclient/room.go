@@ -17,17 +17,20 @@ const (
 
 // room tells a request's Room what the decoders and the body's buffer are about to take.
 type room struct {
-	ask func(size, most int) error
+	ask  func(size, most int) error
+	wire *spool
 	// body is the most that the buffer may come to.
 	body    int64
 	windows int
 }
 
 func (r *room) forBuffer(size int64) error {
-	if need := r.windows + copies*int(size); r.ask != nil && need > freeRoom {
-		return r.ask(need, r.windows+copies*int(min(r.body, 1<<40)))
+	need := r.windows + copies*int(size)
+	if r.ask == nil || need <= freeRoom {
+		return nil
 	}
-	return nil
+	body := min(r.body, 1<<40)
+	return r.wire.during(encodedLimit(body), func() error { return r.ask(need, r.windows+copies*int(body)) })
 }
 
 func (r *room) forWindow(size int) error {
