@@ -45,7 +45,9 @@ var only = map[string][]string{
 	"github.com/aws/aws-sdk-go-v2":  {"shared/backend/aws", "localstack"},
 	"github.com/aws/aws-lambda-go":  {"shared/backend/aws", "functions", "localstack"},
 	"github.com/cockroachdb/pebble": {"shared/backend/local", "shared/query/catalog/lsm"},
-	"github.com/chromedp":           {"shared/browser"},
+	"github.com/chromedp":           {"shared/browser/chromium"},
+	// No function but render links in the browser's driver.
+	module + "shared/browser/chromium": {"shared/backend/local", "functions/render"},
 }
 
 const module = "github.com/weftcrawl/weft/"

@@ -1,5 +1,5 @@
 // Command render is the Lambda function that runs a page's JavaScript for fetch.
-// It is only wiring, and may import cloud.
+// It is only wiring, and may import backend/aws and browser/chromium.
 package main
 
 import (
@@ -9,12 +9,13 @@ import (
 	"github.com/aws/aws-lambda-go/lambda"
 
 	"github.com/weftcrawl/weft/shared/backend/aws"
+	"github.com/weftcrawl/weft/shared/browser/chromium"
 )
 
 func main() {
-	function, err := aws.NewRenderFunction(context.Background())
+	credentials, err := aws.RenderCredentials(context.Background())
 	if err != nil {
 		log.Fatal(err)
 	}
-	lambda.Start(function.Render)
+	lambda.Start(aws.RenderFunction{Browser: chromium.New(credentials)}.Render)
 }

@@ -19,6 +19,7 @@ import (
 
 	"github.com/weftcrawl/weft/localstack/logs"
 	"github.com/weftcrawl/weft/shared/backend/aws"
+	"github.com/weftcrawl/weft/shared/browser/chromium"
 	"github.com/weftcrawl/weft/shared/model"
 	"github.com/weftcrawl/weft/shared/store"
 )
@@ -139,9 +140,11 @@ func TestSampleReview(t *testing.T) {
 // TestSampleRender calls the handler itself, with the local Chromium, since no emulator here builds the function's image.
 func TestSampleRender(t *testing.T) {
 	t.Setenv("WEFT_STACK_NAME", stackName)
-	t.Setenv("TMPDIR", stack.home) // a function never closes its browser, which leaves a profile behind
-	function, err := aws.NewRenderFunction(t.Context())
+	credentials, err := aws.RenderCredentials(t.Context())
 	must(t, err)
+	driver := chromium.New(credentials)
+	defer driver.Close()
+	function := aws.RenderFunction{Browser: driver}
 	payload, err := runtime.NewHandler(function.Render).Invoke(t.Context(), sample(t, "render"))
 	must(t, err)
 	var result aws.RenderAnswer

@@ -1,99 +1,59 @@
+// Package browser defines what it means to render a page, and finds Chromium's program file. The driver is in
+// browser/chromium, so that a program which only asks for renderings does not link it.
+// It may import config and seeds.
 package browser
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"sync"
-
-	"github.com/dustin/go-humanize"
+	"net/http"
 
 	"github.com/weftcrawl/weft/shared/config"
+	"github.com/weftcrawl/weft/shared/seeds"
 )
 
-const maxTabs = 4
+// MaxBytes is the most that a page, the answers to its requests together, or its DOM may hold, whatever
+// max_size says. A message of 100 MB ends the connection to Chromium, and bodies travel in base64.
+const MaxBytes = 64_000_000
 
-var errClosed = errors.New("the browser is closed")
-
-// Browser is a Renderer on this machine's Chromium, which it starts at first use and again after it dies.
-type Browser struct {
-	credentials func(context.Context, config.Credentials) (config.Credentials, error)
-	tabs        chan struct{}
-	clients     *clients
-	cache       *cache
-
-	mu      sync.Mutex
-	running *chromium
-	closed  bool
+// Page is an answer to render. It can travel as JSON.
+type Page struct {
+	// URL is canonical.
+	URL string
+	// Header and Body are the answer already received, decoded. The page is not asked for again.
+	Header http.Header
+	Body   []byte
+	// Settings has its Credentials as stored, not expanded.
+	Settings config.Settings
+	// Robots is the text of the robots.txt of the page's origin.
+	Robots []byte
+	// Seeded says that the page's origin is a seed's, so requests to that origin carry the Credentials's secrets.
+	Seeded bool
+	// Keys are those of the seeds at the page's site, whose marks may stand in its requests.
+	Keys []seeds.Key
+	// Private lets requests to the page's origin dial a private address.
+	Private bool
+	// Cookies is the saved web.Jar of the page's host.
+	Cookies []byte
+	// Denied is the deny list: host names without www, each with the beginning of a path.
+	Denied []string
 }
 
-// NewBrowser returns a Browser that expands each page's Credentials with door. It starts nothing.
-func NewBrowser(credentials func(context.Context, config.Credentials) (config.Credentials, error)) *Browser {
-	return &Browser{credentials: credentials, tabs: make(chan struct{}, maxTabs), clients: newClients(), cache: newCache()}
+// Result is a rendered page.
+type Result struct {
+	// HTML is the DOM in UTF-8, and declares no other charset. Open shadow roots stand in their
+	// hosts with their slots filled, and noscript elements are left out.
+	HTML []byte
+	// Navigated is the canonical URL for which the page first tried to leave, or "". It was not followed.
+	Navigated string
+	// Requests counts the requests made, robots.txt included.
+	Requests int
 }
 
-// Close ends Chromium. Renderings that are under way fail, and so do later ones.
-func (b *Browser) Close() {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	if b.closed = true; b.running != nil {
-		b.running.stop()
-	}
-	b.clients.Purge()
+// Renderer renders pages. It is safe for concurrent use.
+type Renderer interface {
+	// Render returns ctx's error if ctx ends. The text of any other error is fit for a row's reason.
+	Render(ctx context.Context, p Page) (*Result, error)
 }
 
-// Render implements Renderer. The page's timeout starts once it has a tab, and none of its requests outlives the call.
-func (b *Browser) Render(ctx context.Context, p Page) (*Result, error) {
-	select {
-	case b.tabs <- struct{}{}:
-		defer func() { <-b.tabs }()
-	case <-ctx.Done():
-		return nil, ctx.Err()
-	}
-	result, err := b.render(ctx, p)
-	if err != nil && ctx.Err() != nil {
-		return nil, ctx.Err()
-	}
-	return result, err
-}
-
-func (b *Browser) render(ctx context.Context, p Page) (*Result, error) {
-	if len(p.Body) > MaxBytes {
-		return nil, fmt.Errorf("page too large for the browser (over %s)", humanize.Bytes(MaxBytes))
-	}
-	var err error
-	if p.Settings.Credentials, err = b.credentials(ctx, p.Settings.Credentials); err != nil {
-		return nil, fmt.Errorf("settings: %w", err)
-	}
-	client, err := b.clients.get(p.Settings)
-	if err != nil {
-		return nil, fmt.Errorf("settings: %w", err)
-	}
-	running, err := b.chromium(ctx)
-	if err != nil {
-		return nil, err
-	}
-	t, err := openTab(ctx, running, p.Settings.Agent())
-	if err != nil {
-		return nil, fmt.Errorf("opening a tab in Chromium: %w", err)
-	}
-	defer t.close()
-	return t.render(ctx, p, newGate(p, client, b.cache))
-}
-
-func (b *Browser) chromium(ctx context.Context) (*chromium, error) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	if b.closed {
-		return nil, errClosed
-	}
-	if b.running != nil {
-		if b.running.ctx.Err() == nil {
-			return b.running, nil
-		}
-		b.running.stop()
-	}
-	var err error
-	b.running, err = startChromium(ctx)
-	return b.running, err
-}
+// ExpandCredentials replaces the references in stored credentials with their values.
+type ExpandCredentials func(context.Context, config.Credentials) (config.Credentials, error)

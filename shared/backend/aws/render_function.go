@@ -16,13 +16,14 @@ const (
 	StackNameVariable = "WEFT_STACK_NAME"
 )
 
-// RenderFunction is a warm render function, which keeps its Chromium from page to page.
+// RenderFunction is the render function's end of an invocation. Its main supplies the browser, so that
+// the other functions, which import this package too, do not link the driver.
 type RenderFunction struct {
-	browser *browser.Browser
+	Browser browser.Renderer
 }
 
-// NewRenderFunction needs only the stack's name from the environment: of AWS it uses nothing but Parameter Store.
-func NewRenderFunction(ctx context.Context) (*RenderFunction, error) {
+// RenderCredentials returns what expands ${ssm:} references in the render function.
+func RenderCredentials(ctx context.Context) (browser.ExpandCredentials, error) {
 	stack := os.Getenv(StackNameVariable)
 	if stack == "" {
 		return nil, fmt.Errorf("%s is not set; cdk deploy sets it", StackNameVariable)
@@ -31,11 +32,11 @@ func NewRenderFunction(ctx context.Context) (*RenderFunction, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &RenderFunction{browser.NewBrowser(Connect(cfg, Resources{StackName: stack}).Home().Credentials)}, nil
+	return Connect(cfg, Resources{StackName: stack}).Home().Credentials, nil
 }
 
 // Render is the handler. Its error is always nil, because Lambda wants one.
-func (f *RenderFunction) Render(ctx context.Context, request RenderRequest) (RenderAnswer, error) {
+func (f RenderFunction) Render(ctx context.Context, request RenderRequest) (RenderAnswer, error) {
 	ctx, cancel := context.WithTimeout(ctx, request.Within)
 	defer cancel()
 	ctx, cancel = beforeTimeout(ctx)
@@ -50,11 +51,11 @@ func (f *RenderFunction) Render(ctx context.Context, request RenderRequest) (Ren
 	return answer, nil
 }
 
-func (f *RenderFunction) render(ctx context.Context, p browser.Page) (answer RenderAnswer, err error) {
+func (f RenderFunction) render(ctx context.Context, p browser.Page) (answer RenderAnswer, err error) {
 	if p.Body, err = gunzipped(p.Body); err != nil {
 		return answer, fmt.Errorf("reading the page: %w", err)
 	}
-	result, err := f.browser.Render(ctx, p)
+	result, err := f.Browser.Render(ctx, p)
 	if err != nil {
 		return answer, err
 	}

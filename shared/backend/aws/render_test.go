@@ -15,6 +15,7 @@ import (
 	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
 
 	"github.com/weftcrawl/weft/shared/browser"
+	"github.com/weftcrawl/weft/shared/browser/chromium"
 	"github.com/weftcrawl/weft/shared/config"
 )
 
@@ -39,10 +40,11 @@ func TestRenderThroughInvoke(t *testing.T) {
 	serve(t, inTurn(ok(`{"Parameter":{"Value":"open-sesame-123"}}`)))
 	t.Setenv("WEFT_STACK_NAME", "weft")
 	t.Setenv("LAMBDA_TASK_ROOT", t.TempDir())
-	function, err := NewRenderFunction(t.Context())
+	credentials, err := RenderCredentials(t.Context())
 	must(t, err)
-	defer function.browser.Close()
-	handler := lambda.NewHandler(function.Render)
+	driver := chromium.New(credentials)
+	defer driver.Close()
+	handler := lambda.NewHandler(RenderFunction{driver}.Render)
 	stack, requests := scripted(t, func(r request) answer {
 		payload, err := handler.Invoke(t.Context(), []byte(r.body))
 		if err != nil || r.URL.Path != "/2015-03-31/functions/weft-render/invocations" || max(len(r.body), len(payload)) > 6<<20 {

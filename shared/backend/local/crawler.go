@@ -3,7 +3,7 @@ package local
 import (
 	"context"
 
-	"github.com/weftcrawl/weft/shared/browser"
+	"github.com/weftcrawl/weft/shared/browser/chromium"
 	"github.com/weftcrawl/weft/shared/config"
 	"github.com/weftcrawl/weft/shared/model"
 	"github.com/weftcrawl/weft/shared/stage"
@@ -17,7 +17,7 @@ type Crawler struct {
 	queue   *Queue
 	tuning  model.Tuning
 	vault   vault
-	browser *browser.Browser
+	browser *chromium.Browser
 }
 
 // NewCrawler returns a crawler for the named source, or for all if that is "". It has taken over
@@ -28,7 +28,7 @@ func NewCrawler(ctx context.Context, home stage.Home, source string, credentials
 	for name, credentials := range credentialsOf {
 		c.vault.deposit(name, credentials)
 	}
-	c.browser = browser.NewBrowser(c.vault.open)
+	c.browser = chromium.New(c.vault.open)
 	home.Queue, home.Tuning, home.TrustSeeds, home.Credentials, home.Renderer = c.queue, c.tuning, true, c.vault.open, c.browser
 	home.OnlySource = source
 	c.stages = stage.New(home)

@@ -1,4 +1,4 @@
-package browser
+package chromium
 
 import (
 	"context"
@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"github.com/chromedp/chromedp"
+
+	"github.com/weftcrawl/weft/shared/browser"
 )
 
 // startTime is how long Chromium has to start, and again to open a tab.
@@ -70,17 +72,17 @@ func flags(root, lambda bool) []string {
 	return all
 }
 
-// chromium is a running browser. Its context ends when it dies.
-type chromium struct {
+// process is a running browser. Its context ends when it dies.
+type process struct {
 	ctx context.Context
 	// stop kills it, and removes its profile.
 	stop func()
 }
 
-// startChromium gives up if ctx ends, but the browser outlives ctx. chromedp drives it through a pipe,
+// startProcess gives up if ctx ends, but the browser outlives ctx. chromedp drives it through a pipe,
 // so no port is open, and on Linux has the kernel kill it when this process dies.
-func startChromium(ctx context.Context) (*chromium, error) {
-	path, err := Find()
+func startProcess(ctx context.Context) (*process, error) {
+	path, err := browser.Find()
 	if err != nil {
 		return nil, err
 	}
@@ -96,9 +98,9 @@ func startChromium(ctx context.Context) (*chromium, error) {
 	defer context.AfterFunc(ctx, kill)()
 	allocator, release := chromedp.NewExecAllocator(life, options...)
 	// chromedp would log each event that it does not know, with text that the page chose.
-	browser, _ := chromedp.NewContext(allocator, chromedp.WithLogf(func(string, ...any) {}))
-	c := &chromium{ctx: browser, stop: func() { kill(); release() }}
-	if err := chromedp.Do(browser); err != nil {
+	session, _ := chromedp.NewContext(allocator, chromedp.WithLogf(func(string, ...any) {}))
+	c := &process{ctx: session, stop: func() { kill(); release() }}
+	if err := chromedp.Do(session); err != nil {
 		c.stop()
 		return nil, fmt.Errorf("starting %s: %.400s", path, strings.Join(strings.Fields(err.Error()), " "))
 	}

@@ -1,4 +1,4 @@
-package browser
+package chromium
 
 import (
 	"cmp"
@@ -17,6 +17,7 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/dustin/go-humanize"
 
+	"github.com/weftcrawl/weft/shared/browser"
 	"github.com/weftcrawl/weft/shared/urls"
 )
 
@@ -41,7 +42,7 @@ var (
 )
 
 // render loads the page and returns its DOM once it is done.
-func (t *tab) render(ctx context.Context, p Page, g *gate) (*Result, error) {
+func (t *tab) render(ctx context.Context, p browser.Page, g *gate) (*browser.Result, error) {
 	ctx, fail := context.WithCancelCause(ctx)
 	defer fail(nil)
 	defer context.AfterFunc(t.ctx, func() { fail(errDied) })()
@@ -81,7 +82,7 @@ func documentGone(err error) bool {
 	}, func(words string) bool { return strings.Contains(err.Error(), words) })
 }
 
-func (t *tab) load(ctx context.Context, p Page, events *events) (*Result, error) {
+func (t *tab) load(ctx context.Context, p browser.Page, events *events) (*browser.Result, error) {
 	// A page that goes on asking is taken as it stands, while there is still time to read it.
 	lastLook := time.Now().Add(p.Settings.Timeout * 3 / 4)
 	if err := chromedp.Listen(t.ctx, func(event any) { events.handle(ctx, event) }); err != nil {
@@ -101,7 +102,7 @@ func (t *tab) load(ctx context.Context, p Page, events *events) (*Result, error)
 	if err := t.settle(ctx, world.ExecutionContextID, events, lastLook); err != nil {
 		return nil, err
 	}
-	limit := min(p.Settings.MaxSize, MaxBytes)
+	limit := min(p.Settings.MaxSize, browser.MaxBytes)
 	var dom struct{ HTML, Left string }
 	if err := t.evaluate(ctx, world.ExecutionContextID, fmt.Sprintf("snapshot(%d)", limit), &dom); err != nil {
 		return nil, err
@@ -109,7 +110,7 @@ func (t *tab) load(ctx context.Context, p Page, events *events) (*Result, error)
 	if dom.HTML == "" || int64(len(dom.HTML)) > limit {
 		return nil, fmt.Errorf("DOM too large (over %s)", humanize.Bytes(uint64(limit)))
 	}
-	return &Result{HTML: []byte(dom.HTML), Navigated: dom.Left}, nil
+	return &browser.Result{HTML: []byte(dom.HTML), Navigated: dom.Left}, nil
 }
 
 // settle waits until the page is done.

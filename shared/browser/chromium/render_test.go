@@ -1,4 +1,4 @@
-package browser
+package chromium
 
 import (
 	"net/http"
@@ -94,10 +94,10 @@ func TestDOM(t *testing.T) {
 }
 
 func BenchmarkRender(b *testing.B) {
-	browser := newBrowser(b)
+	shared := newBrowser(b)
 	p := newSite(b, routes{"/app.js": "say(1 + 1)"}).page("<script src=/app.js></script>")
-	wantDOM(b, browser, p, "[2]")
+	wantDOM(b, shared, p, "[2]")
 	for b.Loop() {
-		wantDOM(b, browser, p, "[2]")
+		wantDOM(b, shared, p, "[2]")
 	}
 }

@@ -1,4 +1,4 @@
-package browser
+package chromium
 
 import (
 	"fmt"
@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/weftcrawl/weft/shared/browser"
 	"github.com/weftcrawl/weft/shared/httpclient"
 )
 
@@ -128,7 +129,7 @@ func TestGuards(t *testing.T) {
 	}.run(t)
 }
 
-func testGate(t *testing.T, p Page) *gate {
+func testGate(t *testing.T, p browser.Page) *gate {
 	c, err := newClients().get(p.Settings)
 	if err != nil {
 		t.Fatal(err)
@@ -147,10 +148,10 @@ func TestBytesAreBounded(t *testing.T) {
 			got += len(response.Body)
 		}
 	}
-	if want := MaxBytes / size * size; got != want {
+	if want := browser.MaxBytes / size * size; got != want {
 		t.Errorf("the page got %d bytes, want %d", got, want)
 	}
-	s.wantHits(t, hits{"/big": MaxBytes/size + 1})
+	s.wantHits(t, hits{"/big": browser.MaxBytes/size + 1})
 
 	p.Settings.MaxSize = size - 1
 	if _, err := testGate(t, p).get(t.Context(), s.URL+"/big", nil, false); err == nil {

@@ -1,4 +1,4 @@
-package browser
+package chromium
 
 import (
 	"cmp"
@@ -11,6 +11,7 @@ import (
 	"github.com/chromedp/cdproto/network"
 	"golang.org/x/net/http/httpguts"
 
+	"github.com/weftcrawl/weft/shared/browser"
 	"github.com/weftcrawl/weft/shared/httpclient"
 )
 
@@ -34,7 +35,7 @@ func requestHeader(from network.Headers) http.Header {
 }
 
 // document returns the page's own answer, typed so that Chromium reads it as weft does.
-func document(p Page) *httpclient.Response {
+func document(p browser.Page) *httpclient.Response {
 	header := http.Header{}
 	for name, values := range p.Header {
 		header[http.CanonicalHeaderKey(name)] = values

@@ -1,4 +1,4 @@
-package browser
+package chromium
 
 import (
 	"context"
@@ -14,17 +14,18 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/weftcrawl/weft/shared/browser"
 	"github.com/weftcrawl/weft/shared/config"
 )
 
 func newBrowser(t testing.TB) *Browser {
 	t.Helper()
-	if _, err := Find(); err != nil && os.Getenv("CI") == "true" {
+	if _, err := browser.Find(); err != nil && os.Getenv("CI") == "true" {
 		t.Fatal(err)
 	} else if err != nil {
 		t.Skip(err)
 	}
-	b := NewBrowser(func(_ context.Context, d config.Credentials) (config.Credentials, error) {
+	b := New(func(_ context.Context, d config.Credentials) (config.Credentials, error) {
 		return d.Expand(func(_, name string) (string, error) { return "secret-of-" + name, nil })
 	})
 	t.Cleanup(b.Close)
@@ -83,12 +84,12 @@ func hang(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() }
 func redirect(to string) http.Handler { return http.RedirectHandler(to, http.StatusFound) }
 
 // page returns a seed's page. Its script may call say, and ask, which says how a fetch went.
-func (s *site) page(body string) Page {
+func (s *site) page(body string) browser.Page {
 	const helpers = `<!doctype html><body><script>
 		const say = text => document.body.append("[" + text + "]");
 		const ask = (name, url, options) => fetch(url, options).then(r => r.text()).catch(() => "failed").then(text => say(name + " " + text));
 	</script>`
-	return Page{URL: s.URL + "/", Header: http.Header{"Content-Type": {"text/html"}}, Body: []byte(helpers + body), Settings: config.Default(), Seeded: true, Private: true}
+	return browser.Page{URL: s.URL + "/", Header: http.Header{"Content-Type": {"text/html"}}, Body: []byte(helpers + body), Settings: config.Default(), Seeded: true, Private: true}
 }
 
 func (s *site) header(path string) http.Header {
@@ -119,7 +120,7 @@ func (s *site) wantHits(t *testing.T, want hits) {
 }
 
 // wantDOM renders p, and checks that the DOM has each of the parts.
-func wantDOM(t testing.TB, b *Browser, p Page, parts ...string) *Result {
+func wantDOM(t testing.TB, b *Browser, p browser.Page, parts ...string) *browser.Result {
 	t.Helper()
 	result, err := b.Render(t.Context(), p)
 	if err != nil {
@@ -133,7 +134,7 @@ func wantDOM(t testing.TB, b *Browser, p Page, parts ...string) *Result {
 	return result
 }
 
-func wantFailure(t *testing.T, b *Browser, p Page, part string) {
+func wantFailure(t *testing.T, b *Browser, p browser.Page, part string) {
 	t.Helper()
 	if _, err := b.Render(t.Context(), p); err == nil || !strings.Contains(err.Error(), part) {
 		t.Errorf("got the error %v, want one with %q", err, part)

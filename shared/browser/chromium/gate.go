@@ -1,4 +1,4 @@
-package browser
+package chromium
 
 import (
 	"context"
@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/sync/semaphore"
 
+	"github.com/weftcrawl/weft/shared/browser"
 	"github.com/weftcrawl/weft/shared/httpclient"
 	"github.com/weftcrawl/weft/shared/robots"
 	"github.com/weftcrawl/weft/shared/urls"
@@ -32,7 +33,7 @@ var errRefused = errors.New("refused")
 
 // gate judges and makes the requests of one page.
 type gate struct {
-	page   Page
+	page   browser.Page
 	origin string
 	client client
 	cache  *cache
@@ -52,7 +53,7 @@ type host struct {
 	jar    *httpclient.Jar
 }
 
-func newGate(p Page, client client, cache *cache) *gate {
+func newGate(p browser.Page, client client, cache *cache) *gate {
 	origin := urls.Origin(p.URL)
 	return &gate{
 		page: p, origin: origin, client: client, cache: cache,
@@ -87,7 +88,7 @@ func (g *gate) get(ctx context.Context, url string, header http.Header, shared b
 	}
 	var room int64
 	request.Limit = func(int, http.Header, []byte) (int64, bool) {
-		room = max(1, min(g.page.Settings.MaxSize, MaxBytes-g.bytes.Load()))
+		room = max(1, min(g.page.Settings.MaxSize, browser.MaxBytes-g.bytes.Load()))
 		return room, false
 	}
 	response, err := g.send(ctx, request)
@@ -115,7 +116,7 @@ func storable(r *httpclient.Response) bool {
 func redirects(r *httpclient.Response) bool { return r.Status/100 == 3 && r.Location != "" }
 
 func (g *gate) spend(bytes int64) error {
-	if g.bytes.Add(bytes) > MaxBytes {
+	if g.bytes.Add(bytes) > browser.MaxBytes {
 		return errRefused
 	}
 	return nil
@@ -143,7 +144,7 @@ func (g *gate) send(ctx context.Context, r httpclient.Request) (*httpclient.Resp
 		}
 		defer turn.Release(1)
 	}
-	if g.bytes.Load() >= MaxBytes {
+	if g.bytes.Load() >= browser.MaxBytes {
 		return nil, errRefused
 	}
 	r.Jar = h.jar

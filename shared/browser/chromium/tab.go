@@ -1,4 +1,4 @@
-package browser
+package chromium
 
 import (
 	"context"
@@ -6,7 +6,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/chromedp/cdproto/browser"
+	cdpbrowser "github.com/chromedp/cdproto/browser"
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/css"
 	"github.com/chromedp/cdproto/dom"
@@ -30,7 +30,7 @@ type tab struct {
 	close func()
 }
 
-func openTab(ctx context.Context, c *chromium, agent string) (*tab, error) {
+func openTab(ctx context.Context, c *process, agent string) (*tab, error) {
 	// This ignores ctx, because a browser context whose ID never came back could not be disposed of.
 	opening, cancel := context.WithTimeout(c.ctx, startTime)
 	defer cancel()
@@ -53,8 +53,8 @@ func openTab(ctx context.Context, c *chromium, agent string) (*tab, error) {
 	defer context.AfterFunc(ctx, t.close)()
 	defer context.AfterFunc(opening, t.close)()
 
-	_, err = chromedp.CallBrowser(life, browser.SetDownloadBehavior,
-		browser.SetDownloadBehaviorParams{Behavior: browser.SetDownloadBehaviorBehaviorDeny, BrowserContextID: id})
+	_, err = chromedp.CallBrowser(life, cdpbrowser.SetDownloadBehavior,
+		cdpbrowser.SetDownloadBehaviorParams{Behavior: cdpbrowser.SetDownloadBehaviorBehaviorDeny, BrowserContextID: id})
 	if err == nil {
 		err = chromedp.Do(life, chromedp.Func(func(ctx context.Context, attached *chromedp.Target) error {
 			t.Target = attached
