@@ -8,7 +8,7 @@ import (
 	"golang.org/x/net/html/atom"
 
 	"github.com/weftcrawl/weft/shared/extract/charset"
-	"github.com/weftcrawl/weft/shared/extract/markup"
+	"github.com/weftcrawl/weft/shared/extract/dom"
 	"github.com/weftcrawl/weft/shared/urls"
 )
 
@@ -16,25 +16,26 @@ import (
 const maxStyleLinks = 10_000
 
 // AssetLinks returns the canonical URLs that a style sheet loads, each once and
-// at most 10,000 of them. It returns nil for any other answer.
+// at most 10,000 of them. It returns nil for any other response.
 func AssetLinks(in Input) []string {
 	path, _, _ := strings.Cut(in.URL, "?")
-	media := essence(in.ContentType)
-	if media != "text/css" && (!strings.HasSuffix(path, ".css") || media != "text/plain" && !isGeneric(media)) {
+	mime := essence(in.ContentType)
+	if mime != "text/css" && (!strings.HasSuffix(path, ".css") || mime != "text/plain" && !isGeneric(mime)) {
 		return nil
 	}
 	resolver, err := urls.NewResolver(in.URL, nil)
 	if err != nil {
 		return nil
 	}
-	source, _ := charset.DecodeText(in.Body, in.ContentType)
+	source, _ := charset.DecodeDeclared(in.Body, in.ContentType)
 	var links []string
 	seen, tried := map[string]bool{in.URL: true}, 0
-	for href := range markup.CSSURLs(string(source)) {
+	for href := range dom.CSSURLs(string(source)) {
 		if url, ok := resolver.Link(href); ok && !seen[url] {
 			seen[url], links = true, append(links, url)
 		}
-		if tried++; len(links) == maxStyleLinks || tried == maxHrefs {
+		tried++
+		if len(links) == maxStyleLinks || tried == maxHrefs {
 			break
 		}
 	}
@@ -61,7 +62,7 @@ func (p *page) addAssets(n *html.Node) {
 		}
 	case atom.Style:
 		if n.FirstChild != nil {
-			p.addAll(markup.CSSURLs(n.FirstChild.Data), Asset)
+			p.addAll(dom.CSSURLs(n.FirstChild.Data), Asset)
 		}
 	default:
 		if n.Namespace == "svg" && (n.Data == "use" || n.Data == "image") {
@@ -71,7 +72,7 @@ func (p *page) addAssets(n *html.Node) {
 	for _, attr := range n.Attr {
 		switch value := strings.TrimSpace(attr.Val); {
 		case attr.Key == "style":
-			p.addAll(markup.CSSURLs(value), Asset)
+			p.addAll(dom.CSSURLs(value), Asset)
 		case value == "" || value[0] == '#' || !slices.Contains(attributes, attr.Key):
 		case strings.HasSuffix(attr.Key, "srcset"):
 			p.addAll(srcsetURLs(value), Asset)
@@ -82,12 +83,12 @@ func (p *page) addAssets(n *html.Node) {
 }
 
 func loadsAsset(link *html.Node) bool {
-	for rel := range strings.FieldsSeq(strings.ToLower(markup.Attr(link, "rel"))) {
+	for rel := range strings.FieldsSeq(strings.ToLower(dom.Attr(link, "rel"))) {
 		switch rel {
 		case "stylesheet", "icon", "apple-touch-icon", "apple-touch-icon-precomposed", "mask-icon", "modulepreload":
 			return true
 		case "preload":
-			return !slices.Contains([]string{"document", "video", "audio"}, markup.Attr(link, "as"))
+			return !slices.Contains([]string{"document", "video", "audio"}, dom.Attr(link, "as"))
 		}
 	}
 	return false

@@ -94,7 +94,8 @@ func BenchmarkManuals(b *testing.B) {
 			if err != nil || filepath.Ext(path) != ".html" {
 				return err
 			}
-			if seen++; seen%5 != 0 {
+			seen++
+			if seen%5 != 0 {
 				return nil
 			}
 			page, err := os.ReadFile(path)

@@ -1,6 +1,7 @@
-// Package extract turns a fetched body into a Document: its text, Markdown,
-// metadata and links. It is pure, with no network and no storage, and may import
-// only its own sub-packages, config, urls, robots and sitemap.
+// Package extract turns a fetched body into a Document: its text, Markdown, metadata and links. It
+// uses no network and no storage, and may import only its own sub-packages, config, urls and robots.
+//
+// types.go lists the content types. Each has a parser in a file of its own, such as html.go or pdf.go.
 package extract
 
 import (
@@ -11,10 +12,10 @@ import (
 	"time"
 
 	"github.com/weftcrawl/weft/shared/extract/challenge"
-	"github.com/weftcrawl/weft/shared/extract/markup"
+	"github.com/weftcrawl/weft/shared/extract/dom"
 )
 
-// Input is one answer, after its Content-Encoding is undone.
+// Input is one response, after its Content-Encoding is undone.
 type Input struct {
 	URL         string
 	ContentType string
@@ -65,7 +66,7 @@ type Link struct {
 type Document struct {
 	// Type is a name that TypeOf returns.
 	Type string
-	// Charset is the WHATWG name of a text's encoding.
+	// Charset is the WHATWG name of the encoding.
 	Charset string
 	Title   string
 	// Lang is a BCP 47 tag, or empty if the page does not say and is too short to tell.
@@ -87,7 +88,7 @@ type Document struct {
 	Next string
 	// Records holds the items that content.each found, in the page's order.
 	Records []Record
-	// Warnings counts, by name, what went amiss without failing the page.
+	// Warnings counts, by name, the problems that did not fail the page.
 	Warnings map[string]int
 	// OptOuts holds, sorted, what the headers and meta tags ask, such as noindex or ai-train=no.
 	OptOuts []string
@@ -97,15 +98,10 @@ type Document struct {
 	SignIn bool
 }
 
-// LimitError reports a page past one of the limits. Rule names the limit, and
-// Detail says how the page passed it.
-type LimitError struct {
-	Rule, Detail string
-}
+// LimitError reports a page past one of the limits.
+type LimitError = dom.LimitError
 
-func (e *LimitError) Error() string { return e.Rule + ": " + e.Detail }
-
-// RuleParseTime is the one limit that can be the machine's fault, and not the page's.
+// RuleParseTime is the one limit that a page can pass only because the machine is busy.
 const RuleParseTime = "parse_time"
 
 // ErrUnknownType reports a body that no content type claims.
@@ -115,21 +111,18 @@ var ErrUnknownType = errors.New("no parser for this content type")
 // busy machine refuses nothing.
 const parseTimeout = 20 * time.Second
 
-// Parse derives a Document from an answer. A page past a limit gives a
+// Parse derives a Document from a response. A page past a limit gives a
 // *LimitError. It is safe for concurrent use, and does not change in.Body.
 func Parse(in Input, opt Options) (*Document, error) {
 	t, ok := typeOf(in.ContentType, in.Body)
 	if !ok {
 		return nil, fmt.Errorf("%w: %q", ErrUnknownType, in.ContentType)
 	}
-	// Many APIs call their answers text or HTML.
+	// Many APIs serve JSON as text or HTML.
 	if opt.Rules.ReadsJSON() && t.prose && sniff(in.Body[:min(len(in.Body), sniffLen)]) == "application/json" {
 		t.parser, t.prose = jsonParser{}, false
 	}
-	doc, err := guarded(t.parser, in, opt, parseTimeout)
-	if over, ok := errors.AsType[*markup.LimitError](err); ok {
-		return nil, &LimitError{over.Rule, over.Detail}
-	}
+	doc, err := parseWithTimeout(t.parser, in, opt, parseTimeout)
 	if over, ok := errors.AsType[*LimitError](err); ok {
 		return nil, over
 	}
@@ -140,7 +133,7 @@ func Parse(in Input, opt Options) (*Document, error) {
 	doc.Title = cleanTitle(doc.Title)
 	doc.Challenge = cmp.Or(challenge.InHeader(in.Header), doc.Challenge)
 	if doc.OptOuts == nil {
-		doc.OptOuts = headerWishes(in.Header, opt.Agent).optOuts
+		doc.OptOuts = headerDirectives(in.Header, opt.Agent).optOuts
 	}
 	if doc.Lang == "" && t.prose {
 		doc.Lang = detectLang(doc.Text)
@@ -148,9 +141,9 @@ func Parse(in Input, opt Options) (*Document, error) {
 	return doc, nil
 }
 
-// guarded turns a parser's panic or hang into an error. Go cannot stop a hung
+// parseWithTimeout turns a parser's panic or hang into an error. Go cannot stop a hung
 // goroutine, so each parser must also bound its own work.
-func guarded(p parser, in Input, opt Options, timeout time.Duration) (*Document, error) {
+func parseWithTimeout(p parser, in Input, opt Options, timeout time.Duration) (*Document, error) {
 	type result struct {
 		doc *Document
 		err error
@@ -176,5 +169,5 @@ func guarded(p parser, in Input, opt Options, timeout time.Duration) (*Document,
 		case <-ticker.C:
 		}
 	}
-	return nil, &LimitError{RuleParseTime, fmt.Sprintf("not parsed after %s", timeout)}
+	return nil, &LimitError{Rule: RuleParseTime, Detail: fmt.Sprintf("not parsed after %s", timeout)}
 }

@@ -63,13 +63,13 @@ func (p rogueParser) parse(Input, Options) (*Document, error) {
 }
 
 func TestParserFaultsBecomeErrors(t *testing.T) {
-	_, err := guarded(rogueParser{do: func() { panic("bad offset") }}, Input{}, Options{}, time.Minute)
+	_, err := parseWithTimeout(rogueParser{do: func() { panic("bad offset") }}, Input{}, Options{}, time.Minute)
 	if err == nil || !strings.Contains(err.Error(), "bad offset") {
 		t.Errorf("a panic gave %v", err)
 	}
 	release := make(chan struct{})
 	defer close(release)
-	if _, err = guarded(rogueParser{do: func() { <-release }}, Input{}, Options{}, time.Millisecond); limitOf(err) != "parse_time" {
+	if _, err = parseWithTimeout(rogueParser{do: func() { <-release }}, Input{}, Options{}, time.Millisecond); limitOf(err) != "parse_time" {
 		t.Errorf("a hang gave %v", err)
 	}
 }

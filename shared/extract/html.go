@@ -9,17 +9,17 @@ import (
 
 	"github.com/weftcrawl/weft/shared/extract/challenge"
 	"github.com/weftcrawl/weft/shared/extract/charset"
+	"github.com/weftcrawl/weft/shared/extract/dom"
 	"github.com/weftcrawl/weft/shared/extract/maintext"
-	"github.com/weftcrawl/weft/shared/extract/markup"
-	"github.com/weftcrawl/weft/shared/extract/render"
+	"github.com/weftcrawl/weft/shared/extract/markdown"
 	"github.com/weftcrawl/weft/shared/extract/rules"
 	"github.com/weftcrawl/weft/shared/urls"
 )
 
 type htmlParser struct{}
 
-func (htmlParser) claims(media string, _ []byte) bool {
-	return media == "text/html" || media == "application/xhtml+xml"
+func (htmlParser) claims(mime string, _ []byte) bool {
+	return mime == "text/html" || mime == "application/xhtml+xml"
 }
 
 func (htmlParser) parse(in Input, opt Options) (*Document, error) {
@@ -28,16 +28,16 @@ func (htmlParser) parse(in Input, opt Options) (*Document, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the page's own URL: %w", err)
 	}
-	root, err := markup.Parse(source, opt.Assets)
+	root, err := dom.Parse(source, opt.Assets)
 	if err != nil {
 		return nil, err
 	}
-	p, resolver := survey(root, in.Header, opt), own
+	p, resolver := scanPage(root, in.Header, opt), own
 	if p.base != nil {
-		resolver = own.Rebase(markup.Attr(p.base, "href"))
+		resolver = own.Rebase(dom.Attr(p.base, "href"))
 	}
 	doc := &Document{Charset: cs.Name, OptOuts: p.optOuts}
-	p.describe(doc, resolver)
+	p.fillMetadata(doc, resolver)
 	if doc.Links, doc.Nofollow, err = resolveLinks(p.hrefs, resolver, p.nofollow); err != nil {
 		return nil, err
 	}
@@ -45,59 +45,64 @@ func (htmlParser) parse(in Input, opt Options) (*Document, error) {
 	doc.Challenge = challenge.InPage(source, root, genre != maintext.Unknown)
 	doc.SignIn = challenge.AsksToSignIn(root)
 
-	// From here on the tree is cut.
+	// The rules and maintext remove nodes, so all that needs the whole tree is above.
 	var content maintext.Content
 	if opt.Rules != nil {
 		self, _ := own.Link("")
-		result, err := opt.Rules.HTML(rules.Page{Root: root, LinkedData: p.linkedData, Absolute: resolver.Absolute, Next: func(href string) string {
+		next := func(href string) string {
 			if url, ok := resolver.Link(href); ok && url != self && href[0] != '#' {
 				return url
 			}
 			return ""
-		}})
+		}
+		result, err := opt.Rules.HTML(rules.Page{Root: root, LinkedData: p.linkedData, Absolute: resolver.Absolute,
+			Next: next})
 		if err != nil {
 			return nil, err
 		}
-		doc.take(result.Result)
+		doc.setResult(result.Result)
 		doc.Next, content.Root = result.Next, result.Content
 	}
 	if content.Root == nil {
 		content = maintext.Find(root, in.URL, doc.Title, genre)
 	}
-	return doc, doc.write(content, resolver.Absolute, opt.HTML)
+	return doc, doc.setContent(content, resolver.Absolute, opt.HTML)
 }
 
-// write renders the main content under its headline. An article's text is its
+// setContent renders the main content under its headline. An article's text is its
 // body alone, as the title is a field of its own.
-func (doc *Document) write(c maintext.Content, resolve render.Resolver, withHTML bool) (err error) {
+func (doc *Document) setContent(c maintext.Content, resolve markdown.Resolver, withHTML bool) (err error) {
 	if doc.Text, doc.Markdown, doc.HTML, err = renderAll(c.Root, c.Size, resolve, withHTML); err != nil {
 		return err
 	}
-	if c.Headline == nil && c.Article && doc.Text != "" && !strings.HasPrefix(doc.Markdown, "#") && !strings.Contains(doc.Markdown, "\n# ") {
+	hasHeading := strings.HasPrefix(doc.Markdown, "#") || strings.Contains(doc.Markdown, "\n# ")
+	if c.Headline == nil && c.Article && doc.Text != "" && !hasHeading {
 		c.Headline = &html.Node{Type: html.ElementNode, DataAtom: atom.H1, Data: "h1"}
 		c.Headline.AppendChild(&html.Node{Type: html.TextNode, Data: cleanTitle(doc.Title)})
 	}
 	if c.Headline == nil {
 		return nil
 	}
-	text, markdown, repaired, err := renderAll(c.Headline, 0, resolve, withHTML)
+	text, md, safe, err := renderAll(c.Headline, 0, resolve, withHTML)
 	if text == "" {
 		return err
 	}
-	if doc.Markdown, doc.HTML = above(markdown, doc.Markdown), above(repaired, doc.HTML); !c.Article {
-		doc.Text = above(text, doc.Text)
+	doc.Markdown, doc.HTML = joinBlocks(md, doc.Markdown), joinBlocks(safe, doc.HTML)
+	if !c.Article {
+		doc.Text = joinBlocks(text, doc.Text)
 	}
 	return err
 }
 
-func renderAll(root *html.Node, size int, resolve render.Resolver, withHTML bool) (text, markdown, repaired string, err error) {
-	if text, markdown, err = render.TextAndMarkdown(root, size, resolve); err == nil && withHTML {
-		repaired, err = render.HTML(root, resolve)
+func renderAll(root *html.Node, size int, resolve markdown.Resolver, withHTML bool) (text, md, safe string, err error) {
+	text, md, err = markdown.Convert(root, size, resolve)
+	if err == nil && withHTML {
+		safe, err = markdown.HTML(root, resolve)
 	}
-	return text, markdown, repaired, err
+	return text, md, safe, err
 }
 
-func above(top, rest string) string {
+func joinBlocks(top, rest string) string {
 	if top == "" || rest == "" {
 		return top + rest
 	}

@@ -4,26 +4,29 @@ import (
 	"encoding/json"
 	"fmt"
 	"strings"
+
+	"github.com/weftcrawl/weft/shared/extract/charset"
 )
 
 // jsonParser reads JSON, and texts that have a JSON value on each line.
 type jsonParser struct{}
 
-func (jsonParser) claims(media string, _ []byte) bool {
-	return media == "application/json" || media == "text/json" || strings.HasSuffix(media, "+json") || isJSONLines(media)
+func (jsonParser) claims(mime string, _ []byte) bool {
+	return mime == "application/json" || mime == "text/json" || strings.HasSuffix(mime, "+json") || isJSONLines(mime)
 }
 
-func isJSONLines(media string) bool {
-	return strings.HasSuffix(media, "ndjson") || strings.HasSuffix(media, "jsonl") || strings.HasSuffix(media, "jsonlines")
+func isJSONLines(mime string) bool {
+	return strings.HasSuffix(mime, "ndjson") || strings.HasSuffix(mime, "jsonl") || strings.HasSuffix(mime, "jsonlines")
 }
 
 func (jsonParser) parse(in Input, opt Options) (*Document, error) {
-	doc, err := verbatim(in, opt, "json")
+	source, cs := charset.DecodeDeclared(in.Body, in.ContentType)
+	doc, err := plainDocument(source, cs, "json", opt)
 	if err != nil {
 		return nil, err
 	}
 	apply := opt.Rules.JSON
-	// Valid keeps nothing in memory, and Unmarshal names the fault.
+	// Valid keeps nothing in memory, and Unmarshal says what is wrong.
 	switch text := []byte(doc.Text); {
 	case isJSONLines(essence(in.ContentType)):
 		apply = opt.Rules.JSONLines
@@ -37,7 +40,7 @@ func (jsonParser) parse(in Input, opt Options) (*Document, error) {
 		return doc, nil
 	}
 	result, err := apply(doc.Text)
-	doc.take(result)
+	doc.setResult(result)
 	return doc, err
 }
 

@@ -14,11 +14,8 @@ const langSample = 400
 // cleanLang returns the first language of a list in its usual letter case, or
 // "" if it is no language.
 func cleanLang(list string) string {
-	first, _, _ := strings.Cut(cut(list, 64), ",")
-	if first = strings.TrimSpace(first); first == "" {
-		return ""
-	}
-	tag, err := language.Raw.Parse(first)
+	first, _, _ := strings.Cut(truncate(list, 64), ",")
+	tag, err := language.Raw.Parse(strings.TrimSpace(first))
 	if err != nil || tag == language.Und {
 		return ""
 	}
@@ -39,14 +36,15 @@ func detectLang(text string) string {
 	return cmp.Or(info.Lang.Iso6391(), info.Lang.Iso6393())
 }
 
-// isPlainlyEnglish spares most pages the detector, which costs as much as
+// isPlainlyEnglish lets most pages skip the detector, which costs as much as
 // parsing. It counts words that are common in English and rare in its neighbours.
 func isPlainlyEnglish(sample string) bool {
 	words, english := 0, 0
 	for word := range strings.FieldsSeq(sample) {
 		words++
 		switch word {
-		case "the", "The", "and", "that", "with", "this", "This", "from", "which", "are", "not", "be", "it", "or", "by", "If", "if":
+		case "the", "The", "and", "that", "with", "this", "This", "from", "which", "are", "not", "be", "it", "or",
+			"by", "If", "if":
 			english++
 		}
 	}

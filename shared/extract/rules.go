@@ -23,6 +23,6 @@ const (
 // Compile checks a source's content rules, and returns nil if it has none.
 func Compile(c config.Content) (*Rules, error) { return rules.Compile(c) }
 
-func (doc *Document) take(r rules.Result) {
+func (doc *Document) setResult(r rules.Result) {
 	doc.Fields, doc.Records, doc.Warnings = r.Fields, r.Records, r.Warnings
 }

@@ -22,7 +22,8 @@ func withRules(t testing.TB, c config.Content) Options {
 func fields(pairs ...string) (list []config.Field) {
 	for i := 0; i < len(pairs); i += 2 {
 		f := config.Field{Name: pairs[i], Selector: pairs[i+1]}
-		if f.All = strings.HasPrefix(f.Selector, "["); f.All {
+		f.All = strings.HasPrefix(f.Selector, "[")
+		if f.All {
 			f.Selector = f.Selector[1 : len(f.Selector)-1]
 		}
 		if !strings.HasPrefix(f.Selector, "$") {

@@ -4,13 +4,13 @@ import (
 	"strings"
 
 	"github.com/weftcrawl/weft/shared/extract/charset"
-	"github.com/weftcrawl/weft/shared/extract/render"
+	"github.com/weftcrawl/weft/shared/extract/markdown"
 )
 
 type textParser struct{}
 
-func (textParser) claims(media string, _ []byte) bool {
-	switch media {
+func (textParser) claims(mime string, _ []byte) bool {
+	switch mime {
 	case "text/plain", "text/markdown", "text/x-markdown", "text/x-rst", "text/csv", "text/tab-separated-values":
 		return true
 	}
@@ -18,16 +18,16 @@ func (textParser) claims(media string, _ []byte) bool {
 }
 
 func (textParser) parse(in Input, opt Options) (*Document, error) {
-	return verbatim(in, opt, "")
+	source, cs := charset.DecodeText(in.Body, in.ContentType)
+	return plainDocument(source, cs, "", opt)
 }
 
-// verbatim keeps a text as it is laid out, so its Markdown is one code block.
-func verbatim(in Input, opt Options, codeLanguage string) (doc *Document, err error) {
-	source, cs := charset.DecodeText(in.Body, in.ContentType)
-	text := strings.TrimLeft(strings.TrimRight(render.Clean(string(source)), " \t\n"), "\n")
-	doc = &Document{Charset: cs.Name, Text: text, Markdown: render.Fenced(text, codeLanguage)}
+// plainDocument keeps a text as it is laid out, so its Markdown is one code block.
+func plainDocument(source []byte, cs charset.Charset, codeLanguage string, opt Options) (doc *Document, err error) {
+	text := strings.TrimLeft(strings.TrimRight(markdown.Clean(string(source)), " \t\n"), "\n")
+	doc = &Document{Charset: cs.Name, Text: text, Markdown: markdown.Fenced(text, codeLanguage)}
 	if opt.HTML {
-		doc.HTML, err = render.Preformatted(text)
+		doc.HTML, err = markdown.Preformatted(text)
 	}
 	return doc, err
 }

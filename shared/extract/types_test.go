@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
+
+	"github.com/weftcrawl/weft/shared/config"
 )
 
 const smallPDF = `%PDF-1.4
@@ -52,6 +54,21 @@ func TestTypeOf(t *testing.T) {
 	}
 }
 
+func TestTypesSettingAcceptsEveryType(t *testing.T) {
+	for _, kind := range contentTypes {
+		if kind.name == "sitemap" { // it has a setting of its own
+			continue
+		}
+		file, err := config.Parse("weft.yaml", []byte("sources: {a: {types: "+kind.name+"}}"))
+		if err == nil {
+			_, err = file.Settings("a", config.Default(), nil)
+		}
+		if err != nil {
+			t.Errorf("add %q to the words of the types setting in shared/config: %v", kind.name, err)
+		}
+	}
+}
+
 func TestContentTypes(t *testing.T) {
 	var picture bytes.Buffer
 	if err := png.Encode(&picture, image.NewGray(image.Rect(0, 0, 30, 20))); err != nil {
@@ -63,6 +80,8 @@ func TestContentTypes(t *testing.T) {
 	}{
 		{"text/plain", "1 < 2\r\n```\x1b\r\n", Document{Type: "text", Charset: "UTF-8", Text: "1 < 2\n```", Markdown: "````\n1 < 2\n```\n````"}},
 		{"application/json", "\ufeff[1]", Document{Type: "json", Charset: "UTF-8", Text: "[1]", Markdown: "```json\n[1]\n```"}},
+		{"application/json; charset=latin1", "[\"\xe9\"]",
+			Document{Type: "json", Charset: "windows-1252", Text: `["é"]`, Markdown: "```json\n[\"é\"]\n```"}},
 		{"application/pdf", smallPDF, Document{Type: "pdf", Title: "Sale list", Text: "# Lot <1>", Markdown: `\# Lot \<1>`, Fields: map[string]any{"pages": 1}}},
 		{"image/jpeg", picture.String(), Document{Type: "image", Fields: map[string]any{"format": "png", "width": 30, "height": 20}}},
 		{"image/svg+xml", `<?xml?><svg width="100%" viewBox="0 0 4 3"/>`, Document{Type: "image", Fields: map[string]any{"format": "svg", "width": 4, "height": 3}}},

@@ -1,5 +1,5 @@
 // Package challenge tells a bot challenge, a CAPTCHA wall or a denial page from
-// content. Of the project it may import only markup.
+// content. Of the project it may import only dom.
 package challenge
 
 import (
@@ -11,7 +11,7 @@ import (
 	"golang.org/x/net/html"
 )
 
-// InHeader names the vendor whose header says that an answer is a challenge, or returns "".
+// InHeader names the vendor whose header says that a response is a challenge, or returns "".
 func InHeader(h http.Header) string {
 	switch {
 	case strings.EqualFold(h.Get("Cf-Mitigated"), "challenge"):
@@ -53,55 +53,57 @@ func InPage(page []byte, root *html.Node, article bool) string {
 	if !isShort(root) {
 		return ""
 	}
-	l := lookAt(root)
-	if vendor := InMarkup(page, l.text); vendor != "" {
+	s := summarize(root)
+	if vendor := InMarkup(page, s.text); vendor != "" {
 		return vendor
 	}
-	if l.text == "" && l.title == "" && bytes.Contains(page, []byte("/_Incapsula_Resource?")) {
+	if s.text == "" && s.title == "" && bytes.Contains(page, []byte("/_Incapsula_Resource?")) {
 		return "incapsula"
 	}
-	if article || !l.isWall() {
+	if article || !s.isBlockPage() {
 		return ""
 	}
 	switch {
-	case strings.Contains(l.text, "cloudflare") || strings.Contains(l.title, "cloudflare"):
+	case strings.Contains(s.text, "cloudflare") || strings.Contains(s.title, "cloudflare"):
 		return "cloudflare"
-	case strings.Contains(l.text, "edgesuite.net") || l.title == "access denied" && strings.Contains(l.text, "reference #"):
+	case strings.Contains(s.text, "edgesuite.net") || s.title == "access denied" && strings.Contains(s.text, "reference #"):
 		return "akamai"
-	case strings.Contains(l.text, "incapsula"):
+	case strings.Contains(s.text, "incapsula"):
 		return "incapsula"
-	case l.widget || containsAny(l.title+l.text, "captcha", "robot", "human"):
+	case s.captcha || containsAny(s.title+s.text, "captcha", "robot", "human"):
 		return "captcha"
 	}
 	return "denial"
 }
 
-// isWall wants two signs, or one on a page that has nothing else.
-func (l *look) isWall() bool {
-	titled, worded := isWallTitle(l.title) || isWallTitle(l.headline), hasWallWords(l.text)
+// isBlockPage requires two signs, or one on a page that has nothing else.
+func (s *summary) isBlockPage() bool {
+	titled, worded := isBlockTitle(s.title) || isBlockTitle(s.headline), hasBlockPhrase(s.text)
 	switch {
-	case l.widget && !l.form:
-		return titled || worded || len(l.text) < terse && l.links <= fewLinks
-	case l.prose || l.links > someLinks:
+	case s.captcha && !s.form:
+		return titled || worded || len(s.text) < briefText && s.links <= fewLinks
+	case s.prose || s.links > someLinks:
 		return false
 	case titled && worded:
 		return true
 	}
-	return (titled || worded) && !l.form && len(l.text) < terse && l.links <= fewLinks
+	return (titled || worded) && !s.form && len(s.text) < briefText && s.links <= fewLinks
 }
 
-// isWallTitle compares whole parts of a title, since an article's may quote one.
-func isWallTitle(title string) bool {
+// isBlockTitle compares whole parts of a title, since an article's may quote one.
+func isBlockTitle(title string) bool {
 	for _, part := range titleParts(title) {
 		switch part {
-		case "just a moment", "one moment, please", "one more step", "attention required", "checking your browser", "client challenge",
-			"are you a robot", "are you human", "are you a human", "robot or human", "robot check", "bot check", "bot detected",
-			"bot verification", "human verification", "verification required", "security check", "security checkpoint",
-			"captcha", "captcha required", "captcha challenge", "verify you are human", "please verify you are a human",
-			"making sure you're not a bot", "pardon our interruption", "ddos-guard",
-			"access denied", "access blocked", "access to this page has been denied", "403 forbidden", "429 too many requests",
-			"too many requests", "request rejected", "request blocked", "you have been blocked", "sorry, you have been blocked",
-			"zugriff verweigert", "accès refusé", "acceso denegado", "доступ запрещён", "доступ ограничен", "вы не робот", "安全验证", "人机验证":
+		case "just a moment", "one moment, please", "one more step", "attention required", "checking your browser",
+			"client challenge", "are you a robot", "are you human", "are you a human", "robot or human", "robot check",
+			"bot check", "bot detected", "bot verification", "human verification", "verification required",
+			"security check", "security checkpoint", "captcha", "captcha required", "captcha challenge",
+			"verify you are human", "please verify you are a human", "making sure you're not a bot",
+			"pardon our interruption", "ddos-guard", "access denied", "access blocked",
+			"access to this page has been denied", "403 forbidden", "429 too many requests", "too many requests",
+			"request rejected", "request blocked", "you have been blocked", "sorry, you have been blocked",
+			"zugriff verweigert", "accès refusé", "acceso denegado", "доступ запрещён", "доступ ограничен",
+			"вы не робот", "安全验证", "人机验证":
 			return true
 		}
 	}
@@ -118,21 +120,23 @@ func titleParts(title string) []string {
 	return parts
 }
 
-// hasWallWords looks for what only a wall says to its reader.
-func hasWallWords(text string) bool {
+// hasBlockPhrase looks for phrases that only a CAPTCHA or denial page uses.
+func hasBlockPhrase(text string) bool {
 	return containsAny(text,
 		"verify you are human", "verify you are a human", "verify that you are human", "verify that you are a human",
 		"verifying you are human", "verify you're human", "confirm you are human", "confirm you are a human",
 		"confirm that you are human", "prove you are human", "prove that you are human",
 		"you are not a robot", "you're not a robot", "you are not a bot", "you're not a bot", "think you were a bot",
-		"unusual traffic from your", "unusual activity from your", "automated requests from your", "sending automated queries",
-		"too many requests from your", "using automation tools", "complete the captcha", "solve the captcha", "complete the security check",
-		"enter the characters you see", "type the characters you see", "checking your browser before",
-		"checking if the site connection is secure", "enable javascript and cookies to continue", "your request is being verified",
-		"you don't have permission to access", "you have been blocked", "your request has been blocked", "your request was blocked",
-		"your ip has been blocked", "your ip address has been blocked", "your access to this site has been limited",
-		"the requested url was rejected", "you are being rate limited", "has banned your", "incapsula incident id",
-		"kein roboter sind", "n'êtes pas un robot", "no eres un robot", "вы не робот")
+		"unusual traffic from your", "unusual activity from your", "automated requests from your",
+		"sending automated queries", "too many requests from your", "using automation tools", "complete the captcha",
+		"solve the captcha", "complete the security check", "enter the characters you see",
+		"type the characters you see", "checking your browser before", "checking if the site connection is secure",
+		"enable javascript and cookies to continue", "your request is being verified",
+		"you don't have permission to access", "you have been blocked", "your request has been blocked",
+		"your request was blocked", "your ip has been blocked", "your ip address has been blocked",
+		"your access to this site has been limited", "the requested url was rejected", "you are being rate limited",
+		"has banned your", "incapsula incident id", "kein roboter sind", "n'êtes pas un robot", "no eres un robot",
+		"вы не робот")
 }
 
 func containsAny(s string, parts ...string) bool {

@@ -12,17 +12,19 @@ func AsksToSignIn(root *html.Node) bool {
 	if !isShort(root) {
 		return false
 	}
-	l := lookAt(root)
-	titled := isSignInTitle(l.title) || isSignInTitle(l.headline)
-	return (l.form && titled) || (l.password && !l.prose && (len(l.text) < terse || l.links <= fewLinks && len(l.text) < 2*terse))
+	s := summarize(root)
+	titled := isSignInTitle(s.title) || isSignInTitle(s.headline)
+	return (s.form && titled) || (s.password && !s.prose &&
+		(len(s.text) < briefText || s.links <= fewLinks && len(s.text) < 2*briefText))
 }
 
 func isSignInTitle(title string) bool {
 	for _, part := range titleParts(title) {
 		for _, words := range []string{
-			"sign in", "sign-in", "log in", "login", "log on", "please sign in", "please log in", "member login", "user login",
-			"session expired", "authentication required",
-			"anmelden", "anmeldung", "connexion", "se connecter", "iniciar sesión", "accedi", "entrar", "вход", "войти", "登录", "ログイン",
+			"sign in", "sign-in", "log in", "login", "log on", "please sign in", "please log in", "member login",
+			"user login", "session expired", "authentication required",
+			"anmelden", "anmeldung", "connexion", "se connecter", "iniciar sesión", "accedi", "entrar", "вход",
+			"войти", "登录", "ログイン",
 		} {
 			if part == words || strings.HasPrefix(part, words+" to ") {
 				return true

@@ -1,5 +1,5 @@
-// Package charset decides the encoding of a text as browsers do, and decodes it.
-// Of the project it may import only markup.
+// Package charset works out the encoding of a web page as browsers do, and decodes it.
+// Of the project it may import only dom.
 package charset
 
 import (
@@ -9,6 +9,8 @@ import (
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/htmlindex"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 // A Charset is an encoding with its WHATWG name.
@@ -20,14 +22,25 @@ type Charset struct {
 const utf8Name = "UTF-8"
 
 // DecodeHTML returns a page as valid UTF-8, which may share memory with body.
-// The byte order mark decides, then the header, the page's own word, and detection.
+// The byte order mark decides, then the header, the page's meta tag, and detection.
 func DecodeHTML(body []byte, contentType string) ([]byte, Charset) {
 	return decode(body, contentType, true)
 }
 
-// DecodeText is DecodeHTML for plain text, in which a meta tag means nothing.
+// DecodeText is DecodeHTML for a page of plain text, in which a meta tag means nothing.
 func DecodeText(body []byte, contentType string) ([]byte, Charset) {
 	return decode(body, contentType, false)
+}
+
+// DecodeDeclared decodes what is not a page, such as JSON or a style sheet, and guesses nothing. The
+// Charset is the header's, or else UTF-8. A byte order mark overrides it in the decoding alone.
+func DecodeDeclared(body []byte, contentType string) ([]byte, Charset) {
+	c, ok := byLabel(parameter(contentType))
+	if !ok {
+		c = Charset{utf8Name, unicode.UTF8}
+	}
+	text, _, _ := transform.Bytes(unicode.BOMOverride(c.Encoding.NewDecoder()), body) // bad bytes are replaced
+	return text, c
 }
 
 func decode(body []byte, contentType string, isHTML bool) ([]byte, Charset) {
@@ -98,7 +111,7 @@ func byLabel(label string) (Charset, bool) {
 	return Charset{properCase(name), enc}, err == nil
 }
 
-// respell mends the punctuation of a label, and knows the vendors' names.
+// respell corrects the punctuation of a label, and translates vendors' names.
 func respell(label string) string {
 	bare := strings.Map(func(r rune) rune {
 		if 'a' <= r && r <= 'z' || '0' <= r && r <= '9' {
@@ -116,7 +129,9 @@ func respell(label string) string {
 	case "cp950", "ms950":
 		return "big5"
 	}
-	for _, p := range [][2]string{{"windows", "windows-"}, {"win", "windows-"}, {"cp125", "cp125"}, {"euc", "euc-"}, {"koi8", "koi8-"}, {"iso2022", "iso-2022-"}} {
+	for _, p := range [][2]string{
+		{"windows", "windows-"}, {"win", "windows-"}, {"euc", "euc-"}, {"koi8", "koi8-"}, {"iso2022", "iso-2022-"},
+	} {
 		if rest, ok := strings.CutPrefix(bare, p[0]); ok {
 			return p[1] + rest
 		}

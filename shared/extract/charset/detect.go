@@ -10,7 +10,7 @@ import (
 
 	"github.com/gogs/chardet"
 
-	"github.com/weftcrawl/weft/shared/extract/markup"
+	"github.com/weftcrawl/weft/shared/extract/dom"
 )
 
 const sampleLen = 4 << 10
@@ -28,7 +28,7 @@ func detect(body []byte, isHTML bool) Charset {
 	return c
 }
 
-// mostlyUTF8 forgives a stray byte, or a character cut in half. Legacy text
+// mostlyUTF8 allows a stray byte, or a character cut in half. Legacy text
 // forms valid sequences only by chance, and far fewer than invalid ones.
 func mostlyUTF8(body []byte) bool {
 	if utf8.Valid(body) {
@@ -48,7 +48,7 @@ func mostlyUTF8(body []byte) bool {
 }
 
 // sample gathers the runs of text that are not plain ASCII, since markup and
-// English drown the statistics of the rest.
+// English distort the statistics of the rest.
 func sample(body []byte, isHTML bool) []byte {
 	var out []byte
 	add := func(run []byte) {
@@ -58,9 +58,9 @@ func sample(body []byte, isHTML bool) []byte {
 		}
 	}
 	for at := 0; isHTML && at < len(body) && len(out) < sampleLen; {
-		t, ok := markup.NextTag(body, at)
+		t, ok := dom.NextTag(body, at)
 		if !ok {
-			t = markup.Tag{Start: len(body), End: len(body)}
+			t = dom.Tag{Start: len(body), End: len(body)}
 		}
 		add(body[at:t.Start])
 		at = t.End
@@ -88,8 +88,9 @@ func guess(sample []byte) string {
 	}
 	var candidates []candidate
 	for _, name := range []string{
-		"windows-1252", "windows-1251", "Shift_JIS", "EUC-KR", "EUC-JP", "gb18030", "Big5", "KOI8-R", "IBM866", "ISO-8859-2",
-		"windows-1250", "windows-1254", "ISO-8859-7", "windows-1253", "ISO-8859-8-I", "windows-1255", "windows-1256", "ISO-8859-5",
+		"windows-1252", "windows-1251", "Shift_JIS", "EUC-KR", "EUC-JP", "gb18030", "Big5", "KOI8-R", "IBM866",
+		"ISO-8859-2", "windows-1250", "windows-1254", "ISO-8859-7", "windows-1253", "ISO-8859-8-I", "windows-1255",
+		"windows-1256", "ISO-8859-5",
 	} {
 		c, _ := byLabel(name)
 		text, _ := c.Encoding.NewDecoder().Bytes(sample)
@@ -106,14 +107,14 @@ func plausibility(name, text string) int {
 	for _, r := range text {
 		if r >= utf8.RuneSelf {
 			total++
-			score += judge(name, prev, r)
+			score += scoreRune(name, prev, r)
 		}
 		prev = r
 	}
 	return score / max(total, 1)
 }
 
-func judge(name string, prev, r rune) int {
+func scoreRune(name string, prev, r rune) int {
 	latin := func(r rune) bool { return unicode.Is(unicode.Latin, r) }
 	switch {
 	case !unicode.IsGraphic(r) || r == utf8.RuneError || unicode.IsUpper(r) && unicode.IsLower(prev):

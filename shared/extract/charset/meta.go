@@ -5,7 +5,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/weftcrawl/weft/shared/extract/markup"
+	"github.com/weftcrawl/weft/shared/extract/dom"
 )
 
 const (
@@ -22,7 +22,7 @@ func declared(page []byte) (Charset, bool) {
 	head := page[:min(len(page), lateLen)]
 	var loose string
 	for at := 0; ; {
-		t, ok := markup.NextTag(head, at)
+		t, ok := dom.NextTag(head, at)
 		if !ok {
 			break
 		}
@@ -39,7 +39,7 @@ func declared(page []byte) (Charset, bool) {
 				loose = label
 			}
 		case at > prescanLen && bytes.EqualFold(t.Name, []byte("script")):
-			at = markup.RawEnd(head, at, "script")
+			at = dom.RawEnd(head, at, "script")
 		}
 	}
 	if loose == "" || utf8.Valid(page) {
@@ -48,7 +48,7 @@ func declared(page []byte) (Charset, bool) {
 	return inPage(loose)
 }
 
-func metaLabel(page []byte, t markup.Tag) (label string, proper bool) {
+func metaLabel(page []byte, t dom.Tag) (label string, proper bool) {
 	for key, value := range t.Attrs(page) {
 		switch strings.ToLower(string(key)) {
 		case "charset":

@@ -7,7 +7,7 @@ import (
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 
-	"github.com/weftcrawl/weft/shared/extract/markup"
+	"github.com/weftcrawl/weft/shared/extract/dom"
 )
 
 const (
@@ -17,26 +17,26 @@ const (
 	maxHeadline = 400
 )
 
-// lostHeadline returns the page's headline if pruning or the content's edge has
+// missingHeadline returns the page's headline if pruning or the content's edge has
 // left it out of box top. A site's name may be an h1 too, so the title decides.
-func (f *finder) lostHeadline(top int32, title string) *html.Node {
+func (f *finder) missingHeadline(top int32, title string) *html.Node {
 	var best *box
 	bestScore, tried, titleLetters := 0, 0, letters(title)
 	for i := int32(0); i < f.boxes[top].end && tried < maxHeadlines; i++ {
 		b := &f.boxes[i]
-		if b.holds&headline == 0 || b.hint&comment != 0 {
+		if b.allHints&headline == 0 || b.hint&comment != 0 {
 			i = b.end - 1
 			continue
 		}
 		if b.node.DataAtom != atom.H1 || b.all.text == 0 || b.all.text > maxHeadline {
 			continue
 		}
-		if markup.Holds(f.boxes[top].node, b.node) && (best == nil || !f.article) {
+		if dom.Contains(f.boxes[top].node, b.node) && (best == nil || !f.article) {
 			return nil
 		}
 		tried++
 		score, own := 0, letters(f.ownText(i))
-		shared, inMenu := f.climb(i, top)
+		shared, inMenu := f.commonAncestor(i, top)
 		switch {
 		case own == "":
 		case strings.Contains(titleLetters, own) && 3*len(own) > 2*len(titleLetters),
@@ -49,16 +49,16 @@ func (f *finder) lostHeadline(top int32, title string) *html.Node {
 			best, bestScore = b, score
 		}
 	}
-	if best == nil || markup.Holds(f.boxes[top].node, best.node) {
+	if best == nil || dom.Contains(f.boxes[top].node, best.node) {
 		return nil
 	}
 	return best.node
 }
 
-// climb returns the smallest box that holds both i and top, and whether a menu lies on the way from i.
-func (f *finder) climb(i, top int32) (shared int32, inMenu bool) {
+// commonAncestor returns the smallest box that holds both i and top, and whether a menu lies on the way from i.
+func (f *finder) commonAncestor(i, top int32) (shared int32, inMenu bool) {
 	for ; i > top || f.boxes[i].end <= top; i = f.boxes[i].parent {
-		inMenu = inMenu || f.boxes[i].hint&(chrome|hidden) != 0
+		inMenu = inMenu || f.boxes[i].hint&(boilerplate|hidden) != 0
 	}
 	return i, inMenu
 }
@@ -67,8 +67,8 @@ func (f *finder) climb(i, top int32) (shared int32, inMenu bool) {
 func (f *finder) ownText(i int32) string {
 	root := f.boxes[i].node
 	for c := i + 1; c < f.boxes[i].end; c++ {
-		if b := &f.boxes[c]; b.hint&(hidden|chrome) != 0 && b.node.Parent != nil {
-			markup.Remove(b.node)
+		if b := &f.boxes[c]; b.hint&(hidden|boilerplate) != 0 && b.node.Parent != nil {
+			dom.Remove(b.node)
 		}
 	}
 	var text strings.Builder

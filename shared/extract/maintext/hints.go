@@ -6,26 +6,26 @@ import (
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 
-	"github.com/weftcrawl/weft/shared/extract/markup"
+	"github.com/weftcrawl/weft/shared/extract/dom"
 )
 
 // A hint is what an element's name, role, class or id says of its contents.
 type hint uint16
 
 const (
-	chrome   hint = 1 << iota // surrounds the content: menus, adverts, footers
-	comment                   // readers' words, which are the content of a forum
-	trim                      // belongs to an article but is not its text: dates, captions
-	hidden                    // is not shown
-	contents                  // is a table of contents
-	note                      // is a footnote or a warning, though set aside
-	byline                    // names an author, as only articles do
-	body                      // is the text of an article
-	main                      // is the page's main part
-	headline                  // is an h1
+	boilerplate hint = 1 << iota // surrounds the content: menus, adverts, footers
+	comment                      // readers' words, which are the content of a forum
+	articleMeta                  // belongs to an article but is not its text: dates, captions
+	hidden                       // is not shown
+	toc                          // is a table of contents
+	note                         // is a footnote or a warning, and so is content even in an aside
+	byline                       // names an author, as only articles do
+	body                         // is the text of an article
+	main                         // is the page's main part
+	headline                     // is an h1
 )
 
-// hintOf judges an element. cache holds the verdicts on the page's class attributes.
+// hintOf returns an element's hints. cache holds those of the class attributes seen so far.
 func hintOf(n *html.Node, cache map[string]hint) hint {
 	if n.DataAtom == atom.Html || n.DataAtom == atom.Body {
 		return 0
@@ -49,16 +49,16 @@ func hintOf(n *html.Node, cache map[string]hint) hint {
 		case "itemprop":
 			h |= propertyHint(value)
 		case "hidden", "style":
-			if hides(n.Attr[i]) && markup.Attr(n, "role") != "tabpanel" {
+			if hides(n.Attr[i]) && dom.Attr(n, "role") != "tabpanel" {
 				h |= hidden
 			}
 		}
 	}
-	if h&note != 0 && n.DataAtom == atom.Aside || h&contents != 0 && n.DataAtom == atom.Nav {
-		h &^= chrome
+	if h&note != 0 && n.DataAtom == atom.Aside || h&toc != 0 && n.DataAtom == atom.Nav {
+		h &^= boilerplate
 	}
-	if isTablePart(n.DataAtom) || markup.HeadingLevel(n.DataAtom) > 1 && h&byline == 0 {
-		h &^= trim // a column of dates, or a "section-header"
+	if isTablePart(n.DataAtom) || dom.HeadingLevel(n.DataAtom) > 1 && h&byline == 0 {
+		h &^= articleMeta // a column of dates, or a "section-header"
 	}
 	return h &^ note
 }
@@ -66,18 +66,18 @@ func hintOf(n *html.Node, cache map[string]hint) hint {
 func tagHint(n *html.Node) hint {
 	switch n.DataAtom {
 	case atom.Nav, atom.Aside, atom.Button, atom.Dialog:
-		return chrome
+		return boilerplate
 	case atom.Footer:
 		if n.Parent.DataAtom != atom.Blockquote {
-			return chrome
+			return boilerplate
 		}
 	case atom.Header:
 		if n.Parent.DataAtom == atom.Body && !hasChild(n, atom.H1) {
-			return chrome
+			return boilerplate
 		}
-		return trim
+		return articleMeta
 	case atom.Figcaption, atom.Time, atom.Label:
-		return trim
+		return articleMeta
 	case atom.Main:
 		return main
 	case atom.H1:
@@ -96,7 +96,8 @@ func hasChild(n *html.Node, a atom.Atom) bool {
 }
 
 func isTablePart(a atom.Atom) bool {
-	return a == atom.Td || a == atom.Th || a == atom.Tr || a == atom.Tbody || a == atom.Thead || a == atom.Tfoot || a == atom.Caption
+	return a == atom.Td || a == atom.Th || a == atom.Tr || a == atom.Tbody || a == atom.Thead || a == atom.Tfoot ||
+		a == atom.Caption
 }
 
 func hides(a html.Attribute) bool {
@@ -114,10 +115,10 @@ func idIsRole(n *html.Node) bool {
 	case atom.Ul, atom.Ol, atom.Form, atom.Table, atom.Td, atom.P, atom.Nav:
 		return true
 	case atom.Section:
-		return markup.Attr(n, "class") != "" || hasChild(n, atom.Form)
+		return dom.Attr(n, "class") != "" || hasChild(n, atom.Form)
 	case atom.Div:
 		// The classes that Docutils and DocBook give to the parts of a document.
-		switch strings.TrimRight(markup.Attr(n, "class"), "12345") {
+		switch strings.TrimRight(dom.Attr(n, "class"), "12345") {
 		case "section", "sect", "refsect", "refentry", "chapter", "appendix", "part", "table", "example":
 			return false
 		}
@@ -128,14 +129,15 @@ func idIsRole(n *html.Node) bool {
 
 func roleHint(role string) hint {
 	switch role {
-	case "navigation", "banner", "complementary", "contentinfo", "search", "menu", "menubar", "toolbar", "dialog", "alertdialog", "tooltip":
-		return chrome
+	case "navigation", "banner", "complementary", "contentinfo", "search", "menu", "menubar", "toolbar", "dialog",
+		"alertdialog", "tooltip":
+		return boilerplate
 	case "main":
 		return main
 	case "note", "doc-footnote", "doc-endnotes":
 		return note
 	case "doc-toc":
-		return contents
+		return toc
 	}
 	return 0
 }
@@ -145,7 +147,7 @@ func propertyHint(property string) hint {
 	case "articleBody":
 		return body
 	case "author", "datePublished", "dateModified", "caption", "publisher":
-		return trim
+		return articleMeta
 	case "comment":
 		return comment
 	}

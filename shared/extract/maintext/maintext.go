@@ -1,6 +1,6 @@
 // Package maintext finds the main content of a page: the article without its
 // menus, or the chapter of a manual with its code and tables. Its rules are
-// general, and none names a site. Of the project it may import only markup.
+// general, and none names a site. Of the project it may import only dom.
 package maintext
 
 import (
@@ -10,7 +10,7 @@ import (
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 
-	"github.com/weftcrawl/weft/shared/extract/markup"
+	"github.com/weftcrawl/weft/shared/extract/dom"
 )
 
 // Genre is what a page's metadata says that it is.
@@ -26,9 +26,9 @@ const (
 
 // Amounts of text, in bytes other than white space.
 const (
-	sentence = 40   // the least that counts as prose
-	enough   = 200  // the least prose that makes a page more than a list or a stub
-	plenty   = 1000 // prose that outweighs a hint against it
+	minSentence = 40   // the least that counts as prose
+	minProse    = 200  // the least prose that makes a page more than a list or a stub
+	strongProse = 1000 // prose that outweighs a hint against it
 )
 
 type finder struct {
@@ -37,10 +37,10 @@ type finder struct {
 	noise   hint // the hints that leave a box out
 }
 
-// roomSize is more boxes than most pages have.
-const roomSize = 2048
+// pooledBoxes is more boxes than most pages have.
+const pooledBoxes = 2048
 
-var rooms = sync.Pool{New: func() any { return new([roomSize]box) }}
+var boxPool = sync.Pool{New: func() any { return new([pooledBoxes]box) }}
 
 // Content is the main content of a page.
 type Content struct {
@@ -54,41 +54,41 @@ type Content struct {
 }
 
 // Find returns the main content of the page at url. It removes what does not
-// belong from the tree. If the page has any text, so has the result.
+// belong from the tree. The result is empty only if the page has no text.
 func Find(root *html.Node, url, title string, genre Genre) Content {
-	room := rooms.Get().(*[roomSize]box)
-	f := finder{boxes: measure(room[:], root, url)}
+	buffer := boxPool.Get().(*[pooledBoxes]box)
+	f := finder{boxes: measure(buffer[:], root, url)}
 	defer func() {
-		clear(room[:min(len(f.boxes), roomSize)])
-		rooms.Put(room)
+		clear(buffer[:min(len(f.boxes), pooledBoxes)])
+		boxPool.Put(buffer)
 	}()
-	f.article = genre == Article || genre == Unknown && f.boxes[0].holds&byline != 0
-	f.acquitWrappers()
+	f.article = genre == Article || genre == Unknown && f.boxes[0].allHints&byline != 0
+	f.dropMisleadingHints()
 	switch {
 	case f.article:
-		f.total(chrome | hidden | comment | trim | contents)
+		f.sumScores(boilerplate | hidden | comment | articleMeta | toc)
 	case genre == Forum:
-		f.total(chrome | hidden)
+		f.sumScores(boilerplate | hidden)
 	default:
-		f.total(chrome | hidden | comment)
+		f.sumScores(boilerplate | hidden | comment)
 	}
-	frame := f.frame()
-	top := f.best(frame)
-	if f.isList(top, frame) {
+	mainBox := f.mainBox()
+	top := f.best(mainBox)
+	if f.isList(top, mainBox) {
 		top = f.wholePage()
 		f.prune(top, func(int32) bool { return false })
 	} else {
-		top = f.settle(top)
+		top = f.refine(top)
 	}
-	return Content{f.boxes[top].node, int(f.boxes[top].all.text), f.lostHeadline(top, title), f.article}
+	return Content{f.boxes[top].node, int(f.boxes[top].all.text), f.missingHeadline(top, title), f.article}
 }
 
-// settle finds the edges of the content around its densest prose, and cleans it.
-func (f *finder) settle(top int32) int32 {
+// refine finds the edges of the content around its densest prose, and cleans it.
+func (f *finder) refine(top int32) int32 {
 	top = f.narrow(top)
 	b := &f.boxes[top]
 	// A front page has an article's metadata, but its linked headings are its content.
-	if isFront := b.teasers >= 3 && b.prose < b.teasers*enough; f.article && !isFront {
+	if isFront := b.teasers >= 3 && b.prose < b.teasers*minProse; f.article && !isFront {
 		f.pruneArticle(top)
 		return top
 	}
@@ -98,29 +98,30 @@ func (f *finder) settle(top int32) int32 {
 }
 
 // isList reports whether the best prose is too little to be the point of the page.
-func (f *finder) isList(best, frame int32) bool {
+func (f *finder) isList(best, mainBox int32) bool {
 	b := &f.boxes[best]
-	if b.prose < enough {
+	if b.prose < minProse {
 		return true
 	}
-	return !f.article && frame > 0 && b.prose < plenty && b.all.text < f.boxes[frame].all.text/3
+	return !f.article && mainBox > 0 && b.prose < strongProse && b.all.text < f.boxes[mainBox].all.text/3
 }
 
 // wholePage serves pages with little prose: lists, indexes, forums and stubs.
-// It takes back its hints one by one until some text is left.
+// It ignores more and more hints until some text is left.
 func (f *finder) wholePage() int32 {
-	for _, noise := range []hint{chrome | hidden, hidden, 0} {
-		if f.total(noise); f.boxes[0].all.text > 0 {
+	for _, noise := range []hint{boilerplate | hidden, hidden, 0} {
+		f.sumScores(noise)
+		if f.boxes[0].all.text > 0 {
 			break
 		}
 	}
-	return f.frame()
+	return f.mainBox()
 }
 
-// frame returns the first box with text that calls itself the main part, or the root.
-func (f *finder) frame() int32 {
+// mainBox returns the first box with text that is marked as the main part, or the root.
+func (f *finder) mainBox() int32 {
 	for i := int32(0); int(i) < len(f.boxes); i++ {
-		if b := &f.boxes[i]; f.isNoise(b) || b.holds&main == 0 {
+		if b := &f.boxes[i]; f.isNoise(b) || b.allHints&main == 0 {
 			i = b.end - 1
 		} else if b.hint&main != 0 && b.all.text > 0 {
 			return i
@@ -130,10 +131,10 @@ func (f *finder) frame() int32 {
 }
 
 // best returns the box with the highest score. One inside noise or outside the
-// frame must be far better, and one inside a comment never is.
-func (f *finder) best(frame int32) int32 {
+// main box must be far better, and one inside a comment never is.
+func (f *finder) best(mainBox int32) int32 {
 	var top, noiseEnd int32
-	best := frame
+	best := mainBox
 	for i := int32(0); int(i) < len(f.boxes); i++ {
 		b := &f.boxes[i]
 		if b.hint&f.noise&comment != 0 {
@@ -144,10 +145,11 @@ func (f *finder) best(frame int32) int32 {
 			noiseEnd = max(noiseEnd, b.end)
 		}
 		score := b.score
-		if i < noiseEnd || i < frame || i >= f.boxes[frame].end {
-			if score /= 5; b.prose < plenty {
+		if i < noiseEnd || i < mainBox || i >= f.boxes[mainBox].end {
+			if b.prose < strongProse {
 				continue
 			}
+			score /= 5
 		}
 		if b.hint&body != 0 {
 			score += score / 2
@@ -159,8 +161,8 @@ func (f *finder) best(frame int32) int32 {
 	return best
 }
 
-// narrow descends while one child holds most of the prose and the rest is not
-// of a piece with it.
+// narrow descends while one child holds most of the prose and its siblings do not
+// continue it.
 func (f *finder) narrow(i int32) int32 {
 	for {
 		b := &f.boxes[i]
@@ -170,7 +172,8 @@ func (f *finder) narrow(i int32) int32 {
 				child = c
 			}
 		}
-		if child < 0 || f.boxes[child].prose < b.prose/10*6 || !isContainer(&f.boxes[child]) || f.hasPeers(child) {
+		if child < 0 || f.boxes[child].prose < b.prose/10*6 || !isContainer(&f.boxes[child]) ||
+			f.continuesInSiblings(child) {
 			return i
 		}
 		i = child
@@ -185,9 +188,9 @@ func isContainer(b *box) bool {
 	return true
 }
 
-// hasPeers reports whether the text goes on beside a box: in loose paragraphs,
-// or in boxes of the same make.
-func (f *finder) hasPeers(i int32) bool {
+// continuesInSiblings reports whether the text goes on beside a box: in loose paragraphs,
+// or in boxes with the same tag and class.
+func (f *finder) continuesInSiblings(i int32) bool {
 	b := &f.boxes[i]
 	up := &f.boxes[b.parent]
 	a, class := b.node.DataAtom, firstClass(b.node)
@@ -197,20 +200,21 @@ func (f *finder) hasPeers(i int32) bool {
 		case c == i || f.isNoise(peer) || peer.prose == 0:
 		case !isContainer(peer):
 			loose += peer.prose
-		case peer.node.DataAtom == a && firstClass(peer.node) == class && (class != "" || a != atom.Div || peer.prose > enough):
+		case peer.node.DataAtom == a && firstClass(peer.node) == class &&
+			(class != "" || a != atom.Div || peer.prose > minProse):
 			return true
 		}
 	}
 	if f.article {
-		return loose > enough
+		return loose > minProse
 	}
-	return loose >= sentence || loose > 0 && up.all.links == b.all.links
+	return loose >= minSentence || loose > 0 && up.all.links == b.all.links
 }
 
 // firstClass leaves out the classes that tell odd posts from even ones. Of a
 // grid's columns, which share their first class, it returns all.
 func firstClass(n *html.Node) string {
-	class := markup.Attr(n, "class")
+	class := dom.Attr(n, "class")
 	if first, _, _ := strings.Cut(class, " "); strings.Contains(first, "post") || strings.Contains(first, "message") {
 		return first
 	}
@@ -221,7 +225,7 @@ func firstClass(n *html.Node) string {
 // headings, code and lists of contents.
 func (f *finder) widen(i int32) int32 {
 	for at := i; at > 0 && f.boxes[at].hint&main == 0 && !f.isNoise(&f.boxes[at]); {
-		if f.boxes[at].node.DataAtom == atom.Article && f.boxes[at].holds&headline != 0 {
+		if f.boxes[at].node.DataAtom == atom.Article && f.boxes[at].allHints&headline != 0 {
 			break
 		}
 		at = f.boxes[at].parent

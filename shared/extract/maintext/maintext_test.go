@@ -4,9 +4,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/weftcrawl/weft/shared/extract/dom"
 	"github.com/weftcrawl/weft/shared/extract/maintext"
-	"github.com/weftcrawl/weft/shared/extract/markup"
-	"github.com/weftcrawl/weft/shared/extract/render"
+	"github.com/weftcrawl/weft/shared/extract/markdown"
 )
 
 const prose = "<p>The old ferry is back on the river after two winters in dry dock, and the village came out to see it. " +
@@ -37,12 +37,12 @@ func TestFind(t *testing.T) {
 			<div class=section id=cookie-objects>KEEP{P}{P}<pre><span class=comment>KEEP</span></pre><table><tr class=header><th>KEEP</table></div>
 			<section id=comments><h2>KEEP</h2></section><ul><li><a href=next.html>KEEP</a></ul><aside class=footnote>KEEP</aside></div><div id=footer>DROP</div>`},
 	} {
-		root, err := markup.Parse([]byte(strings.ReplaceAll(c.page, "{P}", prose)), false)
+		root, err := dom.Parse([]byte(strings.ReplaceAll(c.page, "{P}", prose)), false)
 		if err != nil {
 			t.Fatal(err)
 		}
 		content := maintext.Find(root, "https://example.org/", "", c.genre)
-		text, _, err := render.TextAndMarkdown(content.Root, content.Size, func(string) (string, bool) { return "", false })
+		text, _, err := markdown.Convert(content.Root, content.Size, func(string) (string, bool) { return "", false })
 		if err != nil || strings.Contains(text, "DROP") || strings.Contains(text, "KEEPKEEP") || strings.Count(text, "KEEP") != strings.Count(c.page, "KEEP") {
 			t.Errorf("%s: %v, %d of %d kept in %q", name, err, strings.Count(text, "KEEP"), strings.Count(c.page, "KEEP"), text)
 		}
@@ -53,13 +53,13 @@ func FuzzFind(f *testing.F) {
 	f.Add(`<nav>a</nav><main><h1>b</h1><div class="post-body">`+prose+prose+`<h2>c</h2><ul><li><a href=/x>d</a></ul><form>`+prose+`</form></div></main>`, uint8(1))
 	f.Add(`<div class=comment hidden><table><tr><td class=ad>a</table></div>`, uint8(0))
 	f.Fuzz(func(t *testing.T, page string, genre uint8) {
-		root, err := markup.Parse([]byte(page), false)
+		root, err := dom.Parse([]byte(page), false)
 		if err != nil {
 			return
 		}
 		visible := func(r rune) bool { return r > ' ' }
-		had := strings.ContainsFunc(render.RawText(root), visible)
-		if content := maintext.Find(root, "https://example.org/", "b", maintext.Genre(genre%3)); had && !strings.ContainsFunc(render.RawText(content.Root), visible) {
+		had := strings.ContainsFunc(markdown.RawText(root), visible)
+		if content := maintext.Find(root, "https://example.org/", "b", maintext.Genre(genre%3)); had && !strings.ContainsFunc(markdown.RawText(content.Root), visible) {
 			t.Fatal("no text is left")
 		}
 	})

@@ -7,7 +7,7 @@ import (
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 
-	"github.com/weftcrawl/weft/shared/extract/markup"
+	"github.com/weftcrawl/weft/shared/extract/dom"
 )
 
 // A box is a block, or an inline element with a hint. Boxes lie in document
@@ -22,19 +22,19 @@ type box struct {
 	score       int32  // prose, less the cost of links and noise
 	structure   int32  // headings, code blocks, tables and definition lists in it
 	teasers     int32  // headings in it that are links
-	holds       hint   // its own hints and its descendants'
+	allHints    hint   // its own hints and its descendants'
 }
 
 // An amount counts bytes of text other than white space.
 type amount struct {
-	text  int32
-	links int32 // of text, in links to elsewhere
-	away  int32 // of links, in those that leave the site, as an article's sources do
-	near  int32 // of text, in links within the page or relative to it, as a manual's are
+	text     int32
+	links    int32 // of text, in links to elsewhere
+	external int32 // of links, in those that leave the site, as an article's sources do
+	near     int32 // of text, in links within the page or relative to it, as a manual's are
 }
 
 func (a *amount) add(b amount) {
-	a.text, a.links, a.away, a.near = a.text+b.text, a.links+b.links, a.away+b.away, a.near+b.near
+	a.text, a.links, a.external, a.near = a.text+b.text, a.links+b.links, a.external+b.external, a.near+b.near
 }
 
 type linkKind uint8
@@ -43,7 +43,7 @@ const (
 	noLink linkKind = iota
 	nearLink
 	siteLink
-	awayLink
+	externalLink
 )
 
 type measurer struct {
@@ -52,9 +52,9 @@ type measurer struct {
 	site    string
 }
 
-// measure returns the boxes of a tree, in the memory of room if they fit.
-func measure(room []box, root *html.Node, url string) []box {
-	m := measurer{boxes: room[:1], classes: map[string]hint{}, site: siteOf(url)}
+// measure returns the boxes of a tree, in the memory of buffer if they fit.
+func measure(buffer []box, root *html.Node, url string) []box {
+	m := measurer{boxes: buffer[:1], classes: map[string]hint{}, site: siteOf(url)}
 	m.boxes[0] = box{node: root, parent: -1}
 	m.walk(root, 0, noLink, false)
 	m.boxes[0].end = int32(len(m.boxes))
@@ -70,18 +70,18 @@ func (m *measurer) walk(n *html.Node, in int32, link linkKind, inCode bool) {
 			continue
 		}
 		a := c.DataAtom
-		if !markup.IsText(a) {
+		if !dom.IsText(a) {
 			continue
 		}
 		var h hint
 		if !inCode {
 			h = hintOf(c, m.classes)
 		}
-		inner, code := link, inCode || a == atom.Code || markup.IsPre(a)
+		inner, code := link, inCode || a == atom.Code || dom.IsPre(a)
 		if a == atom.A {
-			inner = m.kindOfLink(markup.Attr(c, "href"))
+			inner = m.kindOfLink(dom.Attr(c, "href"))
 		}
-		if h == 0 && (inCode || !markup.IsBlock(a)) {
+		if h == 0 && (inCode || !dom.IsBlock(a)) {
 			m.walk(c, in, inner, code)
 			continue
 		}
@@ -89,10 +89,10 @@ func (m *measurer) walk(n *html.Node, in int32, link linkKind, inCode bool) {
 		if len(m.boxes) == cap(m.boxes) {
 			m.boxes = slices.Grow(m.boxes, len(m.boxes))
 		}
-		m.boxes = append(m.boxes, box{node: c, parent: in, hint: h, holds: h})
+		m.boxes = append(m.boxes, box{node: c, parent: in, hint: h, allHints: h})
 		m.walk(c, i, inner, code)
 		m.boxes[i].end = int32(len(m.boxes))
-		m.boxes[in].holds |= m.boxes[i].holds
+		m.boxes[in].allHints |= m.boxes[i].allHints
 	}
 }
 
@@ -106,8 +106,8 @@ func (m *measurer) count(text string, in int32, link linkKind) {
 	switch link {
 	case siteLink:
 		own.links += n
-	case awayLink:
-		own.links, own.away = own.links+n, own.away+n
+	case externalLink:
+		own.links, own.external = own.links+n, own.external+n
 	case nearLink:
 		own.near += n
 	}
@@ -122,7 +122,7 @@ func (m *measurer) kindOfLink(href string) linkKind {
 	case href != "#" && !strings.HasPrefix(path, "/") && !strings.Contains(path, ":") && !strings.Contains(path, "?"):
 		return nearLink
 	case strings.HasPrefix(path, "mailto:") || strings.Contains(path, "//") && !strings.Contains(path, m.site):
-		return awayLink
+		return externalLink
 	}
 	return siteLink
 }

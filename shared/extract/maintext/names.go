@@ -7,10 +7,11 @@ func classHint(classes string) hint {
 	shown := false
 	for class := range strings.FieldsSeq(classes) {
 		switch class {
-		case "hidden", "hide", "sr-only", "visually-hidden", "visuallyhidden", "screen-reader-text", "headerlink", "permalink", "robots-nocontent":
+		case "hidden", "hide", "sr-only", "visually-hidden", "visuallyhidden", "screen-reader-text", "headerlink",
+			"permalink", "robots-nocontent":
 			h |= hidden
 		case "contents":
-			h |= contents
+			h |= toc
 		default:
 			// A utility class, such as "md:block", is about looks and not purpose.
 			if !strings.ContainsAny(class, ":[") {
@@ -26,7 +27,7 @@ func classHint(classes string) hint {
 	return h
 }
 
-// nameHint judges one class or id by its words, which hyphens, underscores,
+// nameHint returns the hints in the words of a class or id, which hyphens, underscores,
 // digits or capitals separate.
 func nameHint(name string) hint {
 	var h hint
@@ -43,7 +44,7 @@ func nameHint(name string) hint {
 			case "has", "with", "no", "not", "is", "without", "and":
 				return h // what follows describes a state, as in "has-sidebar"
 			case "embed", "tweet":
-				return h &^ chrome // a quoted post, as in "social-embed"
+				return h &^ boilerplate // a quoted post, as in "social-embed"
 			case "tag", "category", "format", "topic":
 				if first && i < len(name) {
 					return 0 // a blog's label for the post, as in "tag-social-media"
@@ -68,23 +69,23 @@ func nameHint(name string) hint {
 func wordHint(word []byte) hint {
 	switch string(word) {
 	case "nav", "navbar", "navigation", "navheader", "navfooter", "menu", "mainmenu", "submenu", "topbar", "toolbar",
-		"masthead", "logo", "tagline", "breadcrumb", "breadcrumbs", "pagination", "pager", "sidebar", "rail", "footer", "skip",
-		"ad", "ads", "advert", "adverts", "advertisement", "advertising", "adsbygoogle", "sponsor", "sponsored", "promo", "banner",
-		"outbrain", "taboola", "share", "shares", "sharing", "sharedaddy", "addthis", "social", "follow",
-		"related", "relatedposts", "recommended", "recommendations", "trending", "popular", "recirc",
+		"masthead", "logo", "tagline", "breadcrumb", "breadcrumbs", "pagination", "pager", "sidebar", "rail", "footer",
+		"skip", "ad", "ads", "advert", "adverts", "advertisement", "advertising", "adsbygoogle", "sponsor",
+		"sponsored", "promo", "banner", "outbrain", "taboola", "share", "shares", "sharing", "sharedaddy", "addthis",
+		"social", "follow", "related", "relatedposts", "recommended", "recommendations", "trending", "popular", "recirc",
 		"newsletter", "subscribe", "subscription", "signup", "cta",
 		"cookie", "cookies", "consent", "gdpr", "modal", "popup", "dropdown", "tooltip":
-		return chrome
+		return boilerplate
 	case "comment", "comments", "commentlist", "disqus", "respond", "replies":
 		return comment
 	case "byline":
-		return trim | byline
+		return articleMeta | byline
 	case "caption", "credit", "credits", "author", "bio", "date", "timestamp", "published", "meta", "metadata", "postmeta",
 		"postmetadata", "tags", "header", "headline", "gallery", "slideshow", "carousel", "copyright", "disclaimer",
 		"print", "btn", "button", "teaser", "dek", "standfirst", "subtitle", "noprint":
-		return trim
+		return articleMeta
 	case "toc", "toctree":
-		return contents
+		return toc
 	case "note", "footnote", "footnotes", "admonition", "callout", "warning", "tip", "topic":
 		return note
 	}

@@ -4,22 +4,21 @@ import (
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 
-	"github.com/weftcrawl/weft/shared/extract/markup"
+	"github.com/weftcrawl/weft/shared/extract/dom"
 )
 
-// prune removes from a box the noise, and the boxes that stray picks, which may
-// take half of its prose at most.
-func (f *finder) prune(top int32, stray func(int32) bool) {
-	spare := f.boxes[top].prose / 2
+// prune removes the noise from a box. It also removes the unwanted boxes, up to half of the prose.
+func (f *finder) prune(top int32, unwanted func(int32) bool) {
+	removable := f.boxes[top].prose / 2
 	for i := top + 1; i < f.boxes[top].end; i++ {
 		b := &f.boxes[i]
 		if !f.isNoise(b) {
-			if !stray(i) || b.prose > spare {
+			if !unwanted(i) || b.prose > removable {
 				continue
 			}
-			spare -= b.prose
+			removable -= b.prose
 		}
-		markup.Remove(b.node)
+		dom.Remove(b.node)
 		i = b.end - 1
 	}
 }
@@ -29,30 +28,31 @@ func (f *finder) isWidget(i, top int32) bool {
 	b := &f.boxes[i]
 	switch b.node.DataAtom {
 	case atom.Form:
-		return b.prose < enough
+		return b.prose < minProse
 	case atom.Div:
 		return b.parent == top && b.prose == 0 && b.structure == 0 && 5*b.all.links > 4*b.all.text
 	}
 	return false
 }
 
-// pruneArticle also removes the headline, which is the title, teasers, and the headings that head nothing.
+// pruneArticle also removes the headline, which is the title, teasers, and headings with nothing under them.
 func (f *finder) pruneArticle(top int32) {
 	var heading *box // the last one, while no text has followed it
 	var before int32 // the text kept so far
 	f.prune(top, func(i int32) bool {
 		b := &f.boxes[i]
-		if b.node.DataAtom == atom.H1 && before < enough {
+		if b.node.DataAtom == atom.H1 && before < minProse {
 			return true
 		}
 		if isTeaser(b) && b.prose <= f.boxes[top].prose/2 {
-			if heading != nil && b.all.links > 0 && heading.node.NextSibling != nil && !markup.IsWords(heading.node.NextSibling) {
-				markup.Remove(heading.node)
+			if heading != nil && b.all.links > 0 && heading.node.NextSibling != nil &&
+				!dom.IsWords(heading.node.NextSibling) {
+				dom.Remove(heading.node)
 				heading = nil
 			}
 			return true
 		}
-		if markup.HeadingLevel(b.node.DataAtom) > 0 && b.end == i+1 {
+		if dom.HeadingLevel(b.node.DataAtom) > 0 && b.end == i+1 {
 			heading = b
 		} else if b.own.text > 0 {
 			heading, before = nil, before+b.own.text
@@ -60,38 +60,38 @@ func (f *finder) pruneArticle(top int32) {
 		return false
 	})
 	if heading != nil && !hasWordsAfter(heading.node, f.boxes[top].node) {
-		markup.Remove(heading.node)
+		dom.Remove(heading.node)
 	}
 }
 
 func hasWordsAfter(n, root *html.Node) bool {
-	for n = markup.Skip(n, root); n != nil; {
-		if !markup.IsText(n.DataAtom) {
-			n = markup.Skip(n, root)
+	for n = dom.Skip(n, root); n != nil; {
+		if !dom.IsText(n.DataAtom) {
+			n = dom.Skip(n, root)
 			continue
 		}
-		if n.DataAtom == atom.Img || n.Type == html.TextNode && markup.IsWords(n) {
+		if n.DataAtom == atom.Img || n.Type == html.TextNode && dom.IsWords(n) {
 			return true
 		}
-		n = markup.Next(n, root)
+		n = dom.Next(n, root)
 	}
 	return false
 }
 
-// isTeaser reports whether a box of an article leads elsewhere instead of saying something.
+// isTeaser reports whether a box of an article is mostly links, or is a form or an advert's label.
 func isTeaser(b *box) bool {
 	a := b.node.DataAtom
-	own := b.all.links - b.all.away
+	own := b.all.links - b.all.external
 	switch {
-	case isTablePart(a) || a == atom.Dt || a == atom.Dd || a == atom.Li || markup.IsPre(a):
+	case isTablePart(a) || a == atom.Dt || a == atom.Dd || a == atom.Li || dom.IsPre(a):
 		return false
 	case a == atom.Form:
 		return true
-	case b.own.text > 0 && b.all.text < sentence && isAdLabel(onlyWords(b.node)):
+	case b.own.text > 0 && b.all.text < minSentence && isAdLabel(onlyWords(b.node)):
 		return true
 	case a == atom.Figure:
 		return b.structure == 0 && b.prose == 0 && b.all.text > 0
-	case a == atom.P || markup.HeadingLevel(a) > 0:
+	case a == atom.P || dom.HeadingLevel(a) > 0:
 		return 4*own > 3*b.all.text
 	case a == atom.Ul || a == atom.Ol || a == atom.Table || a == atom.Blockquote:
 		return 3*own > 2*b.all.text

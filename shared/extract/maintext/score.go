@@ -3,42 +3,44 @@ package maintext
 import (
 	"golang.org/x/net/html/atom"
 
-	"github.com/weftcrawl/weft/shared/extract/markup"
+	"github.com/weftcrawl/weft/shared/extract/dom"
 )
 
 func (f *finder) isNoise(b *box) bool { return b.hint&f.noise != 0 }
 
-// acquitWrappers drops the hints that mislead: those of a box such as
+// dropMisleadingHints drops the hints of a box such as
 // "page-ads-on" that holds the content, and those of a few words in a sentence.
-func (f *finder) acquitWrappers() {
-	if f.boxes[0].holds&(chrome|hidden|comment|trim|contents) == 0 {
+func (f *finder) dropMisleadingHints() {
+	if f.boxes[0].allHints&(boilerplate|hidden|comment|articleMeta|toc) == 0 {
 		return
 	}
-	f.total(0)
+	f.sumScores(0)
 	all := f.boxes[0].prose
 	for i := 1; i < len(f.boxes); i++ {
 		b := &f.boxes[i]
 		up := f.boxes[b.parent].own
 		switch {
-		case b.holds&(main|body|headline) != 0 && b.prose >= enough && b.prose > all/3,
-			b.holds&main != 0 && b.all.text > f.boxes[0].all.text/3:
-			b.hint &^= chrome | hidden | comment | trim | contents
-		case b.prose >= plenty && b.prose > all/10*8 && b.holds&comment == 0:
-			b.hint &^= chrome | hidden | trim | contents
-		case b.node.DataAtom == atom.Table && b.structure > 0 && b.all.near > b.all.links && f.boxes[b.parent].prose > b.prose:
-			b.hint &^= chrome // a headed table among paragraphs, such as a manual's "related" one
-		case !markup.IsBlock(b.node.DataAtom) && b.all.text < sentence && up.text-up.links >= sentence && b.node.DataAtom != atom.Button:
+		case b.allHints&(main|body|headline) != 0 && b.prose >= minProse && b.prose > all/3,
+			b.allHints&main != 0 && b.all.text > f.boxes[0].all.text/3:
+			b.hint &^= boilerplate | hidden | comment | articleMeta | toc
+		case b.prose >= strongProse && b.prose > all/10*8 && b.allHints&comment == 0:
+			b.hint &^= boilerplate | hidden | articleMeta | toc
+		case b.node.DataAtom == atom.Table && b.structure > 0 && b.all.near > b.all.links &&
+			f.boxes[b.parent].prose > b.prose:
+			b.hint &^= boilerplate // a headed table among paragraphs, such as a manual's "related" one
+		case !dom.IsBlock(b.node.DataAtom) && b.all.text < minSentence && up.text-up.links >= minSentence &&
+			b.node.DataAtom != atom.Button:
 			b.hint &= hidden
 		}
 	}
 }
 
-// total sums each box's amounts and score from the leaves up, without the boxes
+// sumScores sums each box's amounts and score from the leaves up, without the boxes
 // that have a hint of noise.
-func (f *finder) total(noise hint) {
+func (f *finder) sumScores(noise hint) {
 	f.noise = noise
 	for i := range f.boxes {
-		f.boxes[i].judge()
+		f.boxes[i].scoreOwnText()
 	}
 	for i := len(f.boxes) - 1; i > 0; i-- {
 		if b := &f.boxes[i]; !f.isNoise(b) {
@@ -52,23 +54,23 @@ func (f *finder) total(noise hint) {
 	}
 }
 
-// judge scores the box's own text.
-func (b *box) judge() {
+// scoreOwnText scores the box's own text.
+func (b *box) scoreOwnText() {
 	b.all, b.prose, b.score, b.structure, b.teasers = b.own, 0, 0, 0, 0
 	a, own := b.node.DataAtom, b.own
 	unlinked := own.text - own.links - own.near
 	switch {
-	case markup.HeadingLevel(a) > 0:
+	case dom.HeadingLevel(a) > 0:
 		b.score, b.structure = -2*own.links, 1
 		if own.links > unlinked {
 			b.teasers = 1
 		}
 	case 3*own.links > 2*own.text:
 		b.score = -own.links
-	case unlinked >= sentence || markup.IsPre(a) || a == atom.Td:
+	case unlinked >= minSentence || dom.IsPre(a) || a == atom.Td:
 		b.prose, b.score = unlinked, unlinked
 	}
-	if markup.IsPre(a) || a == atom.Dl || a == atom.Th || b.hint&contents != 0 {
+	if dom.IsPre(a) || a == atom.Dl || a == atom.Th || b.hint&toc != 0 {
 		b.structure = 1
 	}
 }

@@ -40,7 +40,8 @@ func (d *document) unlock() *cipher {
 	}
 
 	seed := binary.LittleEndian.AppendUint32([]byte(emptyPassword+owner), uint32(int64(d.number(params["P"]))))
-	if seed = append(seed, id...); revision == 4 && params["EncryptMetadata"] == keyword("false") {
+	seed = append(seed, id...)
+	if revision == 4 && params["EncryptMetadata"] == keyword("false") {
 		seed = append(seed, "\xff\xff\xff\xff"...)
 	}
 	key, proof, rounds := md5.Sum(seed), []byte(emptyPassword), 1

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"golang.org/x/text/encoding/charmap"
+	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/unicode/norm"
 )
 
@@ -40,7 +41,8 @@ func (d *document) font(v any) *font {
 	}
 	d.toUnicode(f, d.stream(spec["ToUnicode"]))
 	cost := (len(f.text) + len(f.widths) + 1) * codeCost
-	if d.work -= cost / 4; shared {
+	d.work -= cost / 4
+	if shared {
 		d.fonts[id] = f
 		d.held -= cost
 	}
@@ -79,7 +81,8 @@ func (d *document) simpleFont(f *font, spec dict) {
 
 // wideWidths reads a list of "first [width ...]" and "first last width".
 func (d *document) wideWidths(f *font, spec dict) {
-	if f.defaultWidth = d.number(spec["DW"]); f.defaultWidth == 0 {
+	f.defaultWidth = d.number(spec["DW"])
+	if f.defaultWidth == 0 {
 		f.defaultWidth = 1000
 	}
 	for items := d.array(spec["W"]); len(items) >= 2 && !d.spent(); items = items[2:] {
@@ -98,11 +101,13 @@ func (d *document) wideWidths(f *font, spec dict) {
 	}
 }
 
-// toUnicode reads a character map, which outranks the font's encoding.
+// toUnicode reads a character map, which overrides the font's encoding.
 func (d *document) toUnicode(f *font, cmap []byte) {
+	utf16 := unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM).NewDecoder()
 	set := func(code int, target any, offset int) {
 		s, _ := target.(string)
-		if text := []rune(fromUTF16(s[:min(len(s), 32)])); len(text) > 0 {
+		decoded, _ := utf16.String(s[:min(len(s), 32)&^1]) // whole code units; bad ones are replaced
+		if text := []rune(decoded); len(text) > 0 {
 			text[len(text)-1] += rune(offset)
 			f.text[code&maxCode] = string(text)
 		}
@@ -116,7 +121,8 @@ func (d *document) toUnicode(f *font, cmap []byte) {
 			arity, operands = map[keyword]int{"beginbfchar": 2, "beginbfrange": 3}[word], nil
 			continue
 		}
-		if operands = append(operands, v); len(operands) < arity {
+		operands = append(operands, v)
+		if len(operands) < arity {
 			continue
 		}
 		first := codeOf(operands[0])
@@ -160,11 +166,12 @@ func glyphText(glyph string) string {
 	case len(glyph) <= 1, joined != glyph, joined == "ff", joined == "fi", joined == "fl", joined == "ffi", joined == "ffl":
 		return joined
 	}
-	const accents = " acute\u0301 grave\u0300 circumflex\u0302 tilde\u0303 dieresis\u0308 ring\u030a cedilla\u0327 caron\u030c" +
-		" breve\u0306 macron\u0304 ogonek\u0328 dotaccent\u0307 hungarumlaut\u030b "
-	const signs = " space\u00a0 quoteleft‘ quoteright’ quotedblleft“ quotedblright” quotedblbase„ quotesingle' endash– emdash— bullet•" +
-		" ellipsis… minus− hyphen- period. comma, germandblsß aeæ AEÆ oeœ OEŒ oslashø OslashØ lslashł LslashŁ dotlessiı Euro€" +
-		" zero0 one1 two2 three3 four4 five5 six6 seven7 eight8 nine9 guillemotleft« guillemotright» dagger† trademark™ "
+	const accents = " acute\u0301 grave\u0300 circumflex\u0302 tilde\u0303 dieresis\u0308 ring\u030a cedilla\u0327" +
+		" caron\u030c breve\u0306 macron\u0304 ogonek\u0328 dotaccent\u0307 hungarumlaut\u030b "
+	const signs = " space\u00a0 quoteleft‘ quoteright’ quotedblleft“ quotedblright” quotedblbase„ quotesingle'" +
+		" endash– emdash— bullet• ellipsis… minus− hyphen- period. comma, germandblsß aeæ AEÆ oeœ OEŒ oslashø" +
+		" OslashØ lslashł LslashŁ dotlessiı Euro€ zero0 one1 two2 three3 four4 five5 six6 seven7 eight8 nine9" +
+		" guillemotleft« guillemotright» dagger† trademark™ "
 	if accent := lookup(accents, glyph[1:]); accent != "" {
 		return norm.NFC.String(glyph[:1] + accent)
 	}

@@ -39,10 +39,12 @@ func (l *lexer) next() any {
 }
 
 func (l *lexer) value(depth int) any {
-	if l.items++; l.items > maxItems {
+	l.items++
+	if l.items > maxItems {
 		l.work = -1
 	}
-	if l.skipSpace(); l.done() {
+	l.skipSpace()
+	if l.done() {
 		return nil
 	}
 	c := l.data[l.pos]
@@ -117,7 +119,8 @@ func (l *lexer) skip(c byte) bool {
 func (l *lexer) skipSpace() {
 	for inComment := false; l.pos < len(l.data); l.pos++ {
 		c := l.data[l.pos]
-		if inComment = c == '%' || inComment && c != '\n' && c != '\r'; !inComment && !isSpace(c) {
+		inComment = c == '%' || inComment && c != '\n' && c != '\r'
+		if !inComment && !isSpace(c) {
 			return
 		}
 	}
@@ -140,7 +143,8 @@ func (l *lexer) literal() []byte {
 		case '(':
 			open++
 		case ')':
-			if open--; open == 0 {
+			open--
+			if open == 0 {
 				return s
 			}
 		case '\\':

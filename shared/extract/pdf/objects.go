@@ -6,7 +6,7 @@ import (
 	"strconv"
 )
 
-// What keeping a thing costs, roughly, in bytes.
+// Rough sizes in memory, in bytes, which are charged to the budget.
 const (
 	objectCost = 150
 	itemCost   = 48
@@ -62,7 +62,8 @@ func (d *document) load(data []byte) error {
 		}
 	}
 	if d.trailer["Encrypt"] != nil {
-		if d.cipher = d.unlock(); d.cipher == nil {
+		d.cipher = d.unlock()
+		if d.cipher == nil {
 			return ErrEncrypted
 		}
 	}
@@ -79,7 +80,8 @@ func nextObj(data []byte, from int) int {
 		if i < 0 {
 			return len(data)
 		}
-		if from += i + len("obj"); from == len(data) || data[from] < 'a' || data[from] > 'z' {
+		from += i + len("obj")
+		if from == len(data) || data[from] < 'a' || data[from] > 'z' {
 			return from - len("obj")
 		}
 	}
@@ -103,7 +105,8 @@ func objectNumber(before []byte) (id ref, gen int, ok bool) {
 
 func (d *document) addTrailers(between []byte) {
 	for part := range bytes.SplitSeq(between, []byte("trailer")) {
-		if part = bytes.TrimLeft(part, " \t\r\n"); bytes.HasPrefix(part, []byte("<<")) {
+		part = bytes.TrimLeft(part, " \t\r\n")
+		if bytes.HasPrefix(part, []byte("<<")) {
 			l := lexer{budget: &d.budget, data: part}
 			trailer, _ := l.next().(dict)
 			maps.Copy(d.trailer, trailer)
@@ -172,13 +175,14 @@ func (d *document) name(v any) name {
 	return value
 }
 
-// array takes a lone value as an array of one. The caller's loop is paid for here.
+// array takes a lone value as an array of one. It charges the budget for the caller's loop.
 func (d *document) array(v any) []any {
 	items, ok := d.resolve(v).([]any)
 	if !ok && v != nil {
 		items = []any{v}
 	}
-	if d.work -= 8 * len(items); d.spent() {
+	d.work -= 8 * len(items)
+	if d.spent() {
 		return nil
 	}
 	return items

@@ -11,11 +11,13 @@ import (
 	"bytes"
 	"errors"
 	"strings"
-	"unicode/utf16"
 	"unicode/utf8"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
-// File is what a PDF says.
+// File is the text and metadata of a PDF.
 type File struct {
 	Title, Text string
 	Pages       int
@@ -36,7 +38,7 @@ const (
 	maxDepth  = 32 // of arrays, dictionaries, references and the tree of pages
 )
 
-// A budget is what a file may still cost. Once it is spent, every loop ends early.
+// A budget is the work and memory that a file may still use. Once it is spent, every loop ends early.
 type budget struct{ work, held int }
 
 func (b *budget) spent() bool { return b.work < 0 || b.held < 0 }
@@ -68,7 +70,8 @@ func (r *reader) walk(node any, resources dict, depth int) {
 		r.seen[id] = true
 	}
 	page := r.dict(node)
-	if r.work -= 16; page == nil || depth > maxDepth || r.spent() {
+	r.work -= 16
+	if page == nil || depth > maxDepth || r.spent() {
 		return
 	}
 	if own := r.dict(page["Resources"]); own != nil {
@@ -84,7 +87,8 @@ func (r *reader) walk(node any, resources dict, depth int) {
 	// A page's streams are one program, which may be split anywhere.
 	var program []byte
 	for _, part := range r.array(page["Contents"]) {
-		if program = append(append(program, r.stream(part)...), '\n'); len(program) > maxStream {
+		program = append(append(program, r.stream(part)...), '\n')
+		if len(program) > maxStream {
 			r.work = -1
 			return
 		}
@@ -95,13 +99,10 @@ func (r *reader) walk(node any, resources dict, depth int) {
 
 // textString decodes a string that is outside any page, such as the title.
 func textString(s string) string {
-	if rest, ok := strings.CutPrefix(s, "\xfe\xff"); ok {
-		return fromUTF16(rest)
+	if text, _, _ := transform.String(unicode.BOMOverride(transform.Nop), s); utf8.ValidString(text) {
+		return text
 	}
-	if utf8.ValidString(s) {
-		return strings.TrimPrefix(s, "\ufeff")
-	}
-	// PDFDocEncoding is Latin-1 but for these.
+	// x/text lacks PDFDocEncoding, which is Latin-1 but for these characters from 0x80 on.
 	special := []rune("•†‡…—–ƒ⁄‹›−‰„“”‘’‚™ﬁﬂŁŒŠŸŽıłœšž\ufffd€")
 	var b bytes.Buffer
 	for _, c := range []byte(s) {
@@ -112,12 +113,4 @@ func textString(s string) string {
 		}
 	}
 	return b.String()
-}
-
-func fromUTF16(s string) string {
-	units := make([]uint16, len(s)/2)
-	for i := range units {
-		units[i] = uint16(s[2*i])<<8 | uint16(s[2*i+1])
-	}
-	return string(utf16.Decode(units))
 }

@@ -28,7 +28,8 @@ func (d *document) stream(v any) []byte {
 		data = d.cipher.decrypt(id, o.gen, data)
 	}
 	for _, filter := range d.array(header["Filter"]) {
-		if d.work -= len(data) + filterCost; d.spent() {
+		d.work -= len(data) + filterCost
+		if d.spent() {
 			return nil
 		}
 		data = d.decode(data, d.name(filter))

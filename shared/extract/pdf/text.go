@@ -31,7 +31,7 @@ type state struct {
 }
 
 // A reader runs page programs and keeps their text. A PDF need not hold spaces
-// or line ends, so they are told from where the last glyph ended.
+// or line ends, so they are inferred from where the last glyph ended.
 type reader struct {
 	*document
 	seen  map[ref]bool
@@ -81,7 +81,8 @@ func (r *reader) run(program []byte, resources dict, s state, depth int) {
 
 func (r *reader) form(id any, resources dict, s state, depth int) {
 	header := r.dict(id)
-	if r.work -= 256; r.name(header["Subtype"]) != "Form" {
+	r.work -= 256
+	if r.name(header["Subtype"]) != "Form" {
 		return
 	}
 	if own := r.dict(header["Resources"]); own != nil {

@@ -7,7 +7,7 @@ import (
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 
-	"github.com/weftcrawl/weft/shared/extract/markup"
+	"github.com/weftcrawl/weft/shared/extract/dom"
 )
 
 // cut applies remove and stop_at to the tree, and returns what select picks of
@@ -21,13 +21,13 @@ func (r *run) cut(root *html.Node) *html.Node {
 	}
 	for _, n := range removed {
 		if n.Parent != nil {
-			markup.Remove(n)
+			dom.Remove(n)
 		}
 	}
 	if r.selects == nil {
 		return nil
 	}
-	picked = slices.DeleteFunc(picked, func(n *html.Node) bool { return !markup.Holds(root, n) })
+	picked = slices.DeleteFunc(picked, func(n *html.Node) bool { return !dom.Contains(root, n) })
 	if !slices.ContainsFunc(picked, showsSomething) {
 		r.warn(SelectMatchedNothing)
 		return nil
@@ -50,10 +50,10 @@ func showsSomething(root *html.Node) bool {
 		switch {
 		case n.DataAtom == atom.Img, n.Type == html.TextNode && strings.TrimSpace(n.Data) != "":
 			return true
-		case markup.IsText(n.DataAtom):
-			n = markup.Next(n, root)
+		case dom.IsText(n.DataAtom):
+			n = dom.Next(n, root)
 		default:
-			n = markup.Skip(n, root)
+			n = dom.Skip(n, root)
 		}
 	}
 	return false
@@ -68,7 +68,8 @@ func gather(picked []*html.Node) *html.Node {
 		kind, parent := wrapperOf(n), n.Parent
 		if kind == atom.Div || parent != from || wrapper.DataAtom != kind {
 			// The parent's class may name the language of a code block.
-			from, wrapper = parent, &html.Node{Type: html.ElementNode, DataAtom: kind, Data: kind.String(), Attr: parent.Attr}
+			from, wrapper = parent, &html.Node{Type: html.ElementNode, DataAtom: kind, Data: kind.String(),
+				Attr: parent.Attr}
 			root.AppendChild(wrapper)
 		}
 		if a := n.DataAtom; a == atom.Td || a == atom.Th || a == atom.Caption {

@@ -8,8 +8,8 @@ import (
 	"golang.org/x/net/html/atom"
 
 	"github.com/weftcrawl/weft/shared/config"
-	"github.com/weftcrawl/weft/shared/extract/markup"
-	"github.com/weftcrawl/weft/shared/extract/render"
+	"github.com/weftcrawl/weft/shared/extract/dom"
+	"github.com/weftcrawl/weft/shared/extract/markdown"
 )
 
 // Page is a parsed HTML page.
@@ -18,7 +18,7 @@ type Page struct {
 	// LinkedData holds the page's JSON-LD, which JSONPath rules read.
 	LinkedData []string
 	// Absolute resolves the href and src attributes of fields.
-	Absolute render.Resolver
+	Absolute markdown.Resolver
 	// Next returns the URL that an href leads to, or "" if that cannot be the next page.
 	Next func(href string) string
 }
@@ -73,7 +73,7 @@ func (r *run) readHTML(p Page) {
 }
 
 // values yields what a field matches inside an item, or failing that in the item itself.
-func (r *run) values(f field, item *html.Node, absolute render.Resolver) iter.Seq[any] {
+func (r *run) values(f field, item *html.Node, absolute markdown.Resolver) iter.Seq[any] {
 	return func(yield func(any) bool) {
 		found := false
 		for n := range r.find(f.css, item, true) {
@@ -90,20 +90,20 @@ func (r *run) values(f field, item *html.Node, absolute render.Resolver) iter.Se
 	}
 }
 
-func valueOf(n *html.Node, attribute string, absolute render.Resolver) string {
+func valueOf(n *html.Node, attribute string, absolute markdown.Resolver) string {
 	if attribute == "" && n.DataAtom == atom.Meta {
 		attribute = "content"
 	}
 	if attribute == "" {
-		return render.Fold(render.RawText(n))
+		return markdown.Fold(markdown.RawText(n))
 	}
-	value := markup.Attr(n, attribute)
+	value := dom.Attr(n, attribute)
 	if value != "" && (attribute == "href" || attribute == "src") {
 		if url, ok := absolute(value); ok {
 			return url
 		}
 	}
-	return render.Fold(value)
+	return markdown.Fold(value)
 }
 
 // nextPage takes the first usable link that is a match, lies in one, or holds one.
@@ -116,8 +116,8 @@ func (r *run) nextPage(p Page) string {
 				break
 			}
 		}
-		for n := link; n != nil; n = markup.Next(n, link) {
-			if href := markup.Attr(n, "href"); href != "" && n.Namespace == "" {
+		for n := link; n != nil; n = dom.Next(n, link) {
+			if href := dom.Attr(n, "href"); href != "" && n.Namespace == "" {
 				if url := p.Next(href); url != "" {
 					return url
 				}

@@ -11,7 +11,7 @@ import (
 	"github.com/theory/jsonpath/spec"
 
 	"github.com/weftcrawl/weft/shared/config"
-	"github.com/weftcrawl/weft/shared/extract/render"
+	"github.com/weftcrawl/weft/shared/extract/markdown"
 )
 
 // Decoded, a value takes up to a few hundred bytes however short its text is.
@@ -47,7 +47,8 @@ func (r *run) decode(texts iter.Seq[string]) (values []any) {
 			continue
 		}
 		count, depth := measure(text)
-		if total += count; total > maxJSONValues {
+		total += count
+		if total > maxJSONValues {
 			r.refuse("json_size", "more than %d JSON values", maxJSONValues)
 		} else if depth > maxJSONDepth {
 			r.refuse("nesting", "more than %d JSON values inside each other", maxJSONDepth)
@@ -118,7 +119,7 @@ func (r *run) wholeRecord(item any) {
 	}
 	fields := make([]field, 0, len(object))
 	for _, name := range slices.Sorted(maps.Keys(object)) {
-		fields = append(fields, field{Field: config.Field{Name: render.Clean(name), Selector: name}})
+		fields = append(fields, field{Field: config.Field{Name: markdown.Clean(name), Selector: name}})
 	}
 	r.record(fields, func(f field) iter.Seq[any] { return slices.Values([]any{object[f.Selector]}) })
 }

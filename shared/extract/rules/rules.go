@@ -1,5 +1,5 @@
 // Package rules applies a source's content rules to a page: CSS selectors to HTML,
-// and JSONPath to JSON. Of the project it may import only config, markup and render.
+// and JSONPath to JSON. Of the project it may import only config, dom and markdown.
 package rules
 
 import (
@@ -13,7 +13,7 @@ import (
 	"github.com/theory/jsonpath"
 
 	"github.com/weftcrawl/weft/shared/config"
-	"github.com/weftcrawl/weft/shared/extract/markup"
+	"github.com/weftcrawl/weft/shared/extract/dom"
 )
 
 // The names of the warnings that rules give.
@@ -142,7 +142,7 @@ type run struct {
 	output int
 }
 
-// apply runs the rules within the limits. Every error is a *markup.LimitError.
+// apply runs the rules within the limits. Every error is a *dom.LimitError.
 func (s *Set) apply(limit time.Duration, do func(*run)) (Result, error) {
 	r := &run{Set: s}
 	r.ctx, r.stop = context.WithCancelCause(context.Background())
@@ -162,7 +162,7 @@ func (s *Set) apply(limit time.Duration, do func(*run)) (Result, error) {
 func (r *run) stopped() bool { return r.ctx.Err() != nil }
 
 func (r *run) refuse(rule, format string, limit any) {
-	r.stop(&markup.LimitError{Rule: rule, Detail: fmt.Sprintf(format, limit)})
+	r.stop(&dom.LimitError{Rule: rule, Detail: fmt.Sprintf(format, limit)})
 }
 
 func (r *run) warn(name string) {

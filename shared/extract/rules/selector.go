@@ -9,7 +9,7 @@ import (
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 
-	"github.com/weftcrawl/weft/shared/extract/markup"
+	"github.com/weftcrawl/weft/shared/extract/dom"
 )
 
 // A selector is a list of alternatives. cascadia matches their steps, but not the
@@ -26,7 +26,8 @@ type step struct {
 const space = " \t\n\f\r"
 
 func parseSelector(text string) (selector, error) {
-	if text = strings.Trim(text, space); text == "" {
+	text = strings.Trim(text, space)
+	if text == "" {
 		return nil, nil
 	}
 	if _, err := cascadia.ParseGroup(text); err != nil {
@@ -57,7 +58,7 @@ func compoundEnd(text string) int {
 	for i := 0; i < len(text); i++ {
 		switch c := text[i]; {
 		case c == '\\':
-			_, size := markup.CSSEscape(text[i:])
+			_, size := dom.CSSEscape(text[i:])
 			i += size - 1
 		case quote != 0:
 			if c == quote {
@@ -85,17 +86,17 @@ func (r *run) matches(s selector, n *html.Node) bool {
 	return false
 }
 
-// A verdict says how far a failure reaches, so that no search is repeated.
-type verdict uint8
+// A matchResult says which other elements a failed match rules out, so that no search is repeated.
+type matchResult uint8
 
 const (
-	matched  verdict = iota
-	notThis          // another element may match
-	noneLeft         // nor can any earlier sibling
-	noneUp           // nor can any ancestor
+	matched  matchResult = iota
+	notThis              // another element may match
+	noneLeft             // nor can any earlier sibling
+	noneUp               // nor can any ancestor
 )
 
-func (r *run) match(steps []step, n *html.Node) verdict {
+func (r *run) match(steps []step, n *html.Node) matchResult {
 	last, before := steps[len(steps)-1], steps[:len(steps)-1]
 	switch {
 	case r.stopped():
@@ -136,9 +137,9 @@ func (r *run) find(s selector, root *html.Node, nested bool) iter.Seq[*html.Node
 				return
 			}
 			if found && !nested || n.DataAtom == atom.Template {
-				n = markup.Skip(n, root)
+				n = dom.Skip(n, root)
 			} else {
-				n = markup.Next(n, root)
+				n = dom.Next(n, root)
 			}
 		}
 	}

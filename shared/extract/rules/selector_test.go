@@ -11,7 +11,7 @@ import (
 	"github.com/andybalholm/cascadia"
 	"golang.org/x/net/html"
 
-	"github.com/weftcrawl/weft/shared/extract/markup"
+	"github.com/weftcrawl/weft/shared/extract/dom"
 )
 
 func findAll(t *testing.T, text, page string, limit time.Duration) (root *html.Node, found []*html.Node, err error) {
@@ -20,7 +20,7 @@ func findAll(t *testing.T, text, page string, limit time.Duration) (root *html.N
 	if err != nil {
 		t.Fatalf("%s: %v", text, err)
 	}
-	if root, err = markup.Parse([]byte(page), false); err != nil {
+	if root, err = dom.Parse([]byte(page), false); err != nil {
 		t.Fatal(err)
 	}
 	_, err = new(Set).apply(limit, func(r *run) { found = slices.Collect(r.find(s, root, true)) })
@@ -61,7 +61,7 @@ func TestLongSelectorOnADeepPage(t *testing.T) {
 
 func TestSlowRulesAreStopped(t *testing.T) {
 	_, _, err := findAll(t, "h1 ~ br", strings.Repeat("<br>", 200_000), time.Millisecond)
-	if over, ok := errors.AsType[*markup.LimitError](err); !ok || over.Rule != "rule_time" {
+	if over, ok := errors.AsType[*dom.LimitError](err); !ok || over.Rule != "rule_time" {
 		t.Errorf("got %v", err)
 	}
 }

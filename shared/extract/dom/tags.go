@@ -1,4 +1,4 @@
-package markup
+package dom
 
 import (
 	"bytes"
@@ -24,7 +24,8 @@ func (t Tag) Atom() atom.Atom {
 		return 0
 	}
 	for i, c := range t.Name {
-		if lower[i] = c; isLetter(c) {
+		lower[i] = c
+		if isLetter(c) {
 			lower[i] |= 0x20
 		}
 	}
@@ -53,7 +54,7 @@ func NextTag(page []byte, from int) (Tag, bool) {
 		case bytes.HasPrefix(rest, []byte("!--")):
 			return Tag{Start: from, End: commentEnd(page, from)}, true
 		case rest[0] == '!' || rest[0] == '?' || rest[0] == '/':
-			return Tag{Start: from, End: after(page, from, '>')}, true
+			return Tag{Start: from, End: indexAfter(page, from, '>')}, true
 		}
 		from++
 	}
@@ -67,7 +68,8 @@ func readTag(page []byte, start, name int) Tag {
 	t := Tag{Name: page[name:i], Start: start, Closing: name-start == 2}
 	for i < len(page) && page[i] != '>' {
 		var key []byte
-		if key, _, i = readAttr(page, i); len(key) > 0 {
+		key, _, i = readAttr(page, i)
+		if len(key) > 0 {
 			t.attrs++
 		}
 	}
@@ -83,7 +85,8 @@ func (t Tag) Attrs(page []byte) iter.Seq2[[]byte, []byte] {
 	return func(yield func(key, value []byte) bool) {
 		for i := t.Start + 1 + len(t.Name); i < t.End-1; {
 			var key, value []byte
-			if key, value, i = readAttr(page, i); len(key) > 0 && !yield(key, value) {
+			key, value, i = readAttr(page, i)
+			if len(key) > 0 && !yield(key, value) {
 				return
 			}
 		}
@@ -100,11 +103,13 @@ func readAttr(page []byte, i int) (key, value []byte, next int) {
 		i++
 	}
 	key = page[start:i]
-	if i = skipSpace(page, i); i == len(page) || page[i] != '=' {
+	i = skipSpace(page, i)
+	if i == len(page) || page[i] != '=' {
 		return key, nil, i
 	}
-	if i = skipSpace(page, i+1); i < len(page) && (page[i] == '"' || page[i] == '\'') {
-		next = after(page, i+1, page[i])
+	i = skipSpace(page, i+1)
+	if i < len(page) && (page[i] == '"' || page[i] == '\'') {
+		next = indexAfter(page, i+1, page[i])
 		return key, page[i+1 : max(i+1, next-1)], next
 	}
 	for start = i; i < len(page) && !isSpace(page[i]) && page[i] != '>'; {
@@ -115,7 +120,7 @@ func readAttr(page []byte, i int) (key, value []byte, next int) {
 
 func commentEnd(page []byte, start int) int {
 	for i := start + len("<!--"); i < len(page); {
-		i = after(page, i, '>')
+		i = indexAfter(page, i, '>')
 		if bytes.HasSuffix(page[:i], []byte("-->")) || bytes.HasSuffix(page[start+4:i], []byte("--!>")) {
 			return i
 		}
@@ -156,7 +161,7 @@ func startsWithName(b []byte, name string) bool {
 	return len(b) > n && (isSpace(b[n]) || b[n] == '/' || b[n] == '>') && bytes.EqualFold(b[:n], []byte(name))
 }
 
-func after(page []byte, from int, c byte) int {
+func indexAfter(page []byte, from int, c byte) int {
 	if i := bytes.IndexByte(page[from:], c); i >= 0 {
 		return from + i + 1
 	}
@@ -170,14 +175,15 @@ func skipSpace(page []byte, i int) int {
 	return i
 }
 
-// What a byte ends within a tag. Each kind also ends what those before it do.
+// The classes of bytes inside a tag. White space also ends a name, and what ends a name also ends a key.
 const (
 	endsKey = 1 + iota
 	endsName
 	blank
 )
 
-var ends = [256]uint8{'=': endsKey, '/': endsName, '>': endsName, ' ': blank, '\t': blank, '\n': blank, '\f': blank, '\r': blank}
+var ends = [256]uint8{'=': endsKey, '/': endsName, '>': endsName, ' ': blank, '\t': blank, '\n': blank, '\f': blank,
+	'\r': blank}
 
 func isSpace(c byte) bool { return ends[c] == blank }
 

@@ -1,4 +1,4 @@
-package render
+package markdown
 
 import (
 	"strings"
@@ -6,7 +6,7 @@ import (
 	"unicode/utf8"
 )
 
-// A gap is the white space owed before the next character. Gaps, list markers
+// A gap is the white space to write before the next character. Gaps, list markers
 // and emphasis are written only when a character comes, so that empty elements
 // leave no trace.
 type gap uint8
@@ -48,14 +48,14 @@ type writer struct {
 
 func (w *writer) full() bool { return len(w.md) > maxOutput }
 
-func (w *writer) owe(g gap) {
+func (w *writer) addGap(g gap) {
 	if w.oneLine {
 		g = spaceGap
 	}
 	w.gap = max(w.gap, g)
 }
 
-// begin writes all that is owed before a character.
+// begin writes the pending gap, list markers and emphasis before a character.
 func (w *writer) begin() {
 	switch {
 	case len(w.md) == 0 || w.gap > spaceGap:
@@ -117,8 +117,10 @@ func (w *writer) breakText() {
 		n--
 	}
 	blank := w.gap == paragraphGap || strings.HasSuffix(string(w.text[n:]), "\n\n")
-	if w.text = w.text[:n]; n > 0 {
-		if w.text = append(w.text, '\n'); blank {
+	w.text = w.text[:n]
+	if n > 0 {
+		w.text = append(w.text, '\n')
+		if blank {
 			w.text = append(w.text, '\n')
 		}
 	}
@@ -135,7 +137,8 @@ func (w *writer) closeSpans(keep int) {
 func (w *writer) words(s string) {
 	for i := 0; i < len(s) && !w.full(); {
 		start := i
-		if i += plainRun(s[i:]); i > start {
+		i += plainRun(s[i:])
+		if i > start {
 			w.begin()
 			w.plain(s[start:i])
 			continue
@@ -147,7 +150,7 @@ func (w *writer) words(s string) {
 		i += size
 		switch {
 		case unicode.IsSpace(r):
-			w.owe(spaceGap)
+			w.addGap(spaceGap)
 		case !unicode.IsControl(r) && r != '\u00ad' && r != '\ufeff':
 			w.begin()
 			if w.needsEscape(r, s[i:]) {
@@ -171,7 +174,7 @@ var weight = func() (table [256]uint8) {
 }()
 
 // plainRun returns the length of the plain words, with single spaces between them, that s begins with.
-// Adding weights spares a branch at each word's end, which no processor can predict.
+// Adding weights avoids an unpredictable branch at the end of each word.
 func plainRun(s string) int {
 	n, last := 0, uint8(1)
 	for ; n < len(s) && last+weight[s[n]] < 2; n++ {

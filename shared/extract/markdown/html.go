@@ -1,4 +1,4 @@
-package render
+package markdown
 
 import (
 	"strings"
@@ -6,7 +6,7 @@ import (
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 
-	"github.com/weftcrawl/weft/shared/extract/markup"
+	"github.com/weftcrawl/weft/shared/extract/dom"
 )
 
 // HTML renders a tree as well-formed HTML with absolute URLs. Only elements and
@@ -40,7 +40,7 @@ func appendNode(out []byte, n *html.Node, resolve Resolver) []byte {
 	if n.Type == html.TextNode {
 		return appendHTMLText(out, Clean(n.Data))
 	}
-	if !markup.IsText(n.DataAtom) {
+	if !dom.IsText(n.DataAtom) {
 		return out
 	}
 	a := safeElement(n.DataAtom)
@@ -52,7 +52,7 @@ func appendNode(out []byte, n *html.Node, resolve Resolver) []byte {
 	case atom.Img:
 		if src, ok := imageSource(n, resolve); ok {
 			out = appendAttr(append(out, "<img"...), "src", src)
-			out = append(appendAttr(out, "alt", Fold(markup.Attr(n, "alt"))), '>')
+			out = append(appendAttr(out, "alt", Fold(dom.Attr(n, "alt"))), '>')
 		}
 		return out
 	}
@@ -64,7 +64,8 @@ func appendNode(out []byte, n *html.Node, resolve Resolver) []byte {
 		}
 	case atom.Td, atom.Th, atom.Ol:
 		for _, attr := range n.Attr {
-			if (attr.Key == "colspan" || attr.Key == "rowspan" || attr.Key == "start") && digits(attr.Val) == len(attr.Val) {
+			if (attr.Key == "colspan" || attr.Key == "rowspan" || attr.Key == "start") &&
+				digits(attr.Val) == len(attr.Val) {
 				out = appendAttr(out, attr.Key, attr.Val)
 			}
 		}
@@ -89,7 +90,7 @@ func safeElement(a atom.Atom) atom.Atom {
 	case atom.Body, atom.Form, atom.Fieldset, atom.Legend, atom.Dialog, atom.Center:
 		return atom.Div
 	}
-	if markup.IsBlock(a) {
+	if dom.IsBlock(a) {
 		return a
 	}
 	return 0

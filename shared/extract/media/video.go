@@ -1,15 +1,15 @@
-// Package video reads the metadata of MP4, QuickTime, WebM and Matroska files,
-// from as much of a file's start as it is given. It imports nothing from the project.
-package video
+// Package media reads the metadata of images, and of MP4, QuickTime, WebM and Matroska videos, from
+// as much of a file's start as it is given. Of the project it may import only dom.
+package media
 
 import (
 	"bytes"
 	"slices"
 )
 
-// Info is what a container says. What lies past the given bytes stays zero. The
-// strings are as the file has them, and may not be valid UTF-8.
-type Info struct {
+// Video is a container's metadata. A field that lies past the given bytes is zero. The strings may
+// not be valid UTF-8.
+type Video struct {
 	// Format is "mp4", "mov", "webm" or "matroska", or "" for another container.
 	Format                 string
 	Title                  string
@@ -21,9 +21,9 @@ type Info struct {
 // maxSeconds, at some thirty years, is above any true duration.
 const maxSeconds = 1e9
 
-// Read returns what the start of a file tells. It skips damaged parts.
-func Read(start []byte) Info {
-	var info Info
+// ReadVideo returns the metadata in the start of a file. It skips damaged parts.
+func ReadVideo(start []byte) Video {
+	var info Video
 	switch {
 	case bytes.HasPrefix(start, []byte("\x1a\x45\xdf\xa3")):
 		info = readMatroska(start)

@@ -2,20 +2,20 @@ package extract
 
 import "github.com/weftcrawl/weft/shared/extract/sitemap"
 
-// listingParser reads sitemaps and feeds.
-type listingParser struct{}
+// sitemapParser reads sitemaps and feeds.
+type sitemapParser struct{}
 
-func (listingParser) claims(media string, body []byte) bool {
-	return sitemap.Is(media, body)
+func (sitemapParser) claims(mime string, body []byte) bool {
+	return sitemap.Is(mime, body)
 }
 
-func (listingParser) parse(in Input, opt Options) (*Document, error) {
+func (sitemapParser) parse(in Input, opt Options) (*Document, error) {
 	s, err := sitemap.Parse(in.Body, in.URL)
 	if err != nil {
 		return nil, err
 	}
 	doc := &Document{Title: s.Title, Listing: true}
-	nofollow := headerWishes(in.Header, opt.Agent).nofollow
+	nofollow := headerDirectives(in.Header, opt.Agent).nofollow
 	if s.Cut {
 		doc.Warnings = map[string]int{SitemapCut: 1}
 	}

@@ -1,4 +1,4 @@
-package render
+package markdown
 
 import (
 	"strconv"
@@ -7,22 +7,22 @@ import (
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 
-	"github.com/weftcrawl/weft/shared/extract/markup"
+	"github.com/weftcrawl/weft/shared/extract/dom"
 )
 
 // maxColumns bounds the empty cells that colspan and rowspan can ask for.
 const maxColumns = 100
 
-// table writes a table of data as one, and a table of layout as its blocks.
-func (w *writer) table(n *html.Node) {
+// writeTable writes a table of data as one, and a table of layout as its blocks.
+func writeTable(w *writer, n *html.Node) {
 	rows, columns := grid(n)
 	if columns < 2 {
-		w.children(n)
+		writeChildren(w, n)
 		return
 	}
 	for c := n.FirstChild; c != nil; c = c.NextSibling {
 		if c.DataAtom == atom.Caption {
-			w.node(c)
+			writeNode(w, c)
 		}
 	}
 	spanned := make([]int, min(columns, maxColumns))
@@ -31,7 +31,7 @@ func (w *writer) table(n *html.Node) {
 			return
 		}
 		w.newLine()
-		column := w.row(row, spanned)
+		column := writeRow(w, row, spanned)
 		if i == 0 {
 			// The first row decides how many cells of the others are shown.
 			w.md = append(w.md, strings.Repeat(" |", max(columns-column, 0))...)
@@ -41,9 +41,9 @@ func (w *writer) table(n *html.Node) {
 	}
 }
 
-// row writes one row and returns how many cells it took. spanned holds, for each
+// writeRow writes one row and returns how many cells it took. spanned holds, for each
 // column, how many more rows a cell above covers.
-func (w *writer) row(row *html.Node, spanned []int) int {
+func writeRow(w *writer, row *html.Node, spanned []int) int {
 	w.md = append(w.md, '|')
 	column := 0
 	endCell := func() {
@@ -60,7 +60,7 @@ func (w *writer) row(row *html.Node, spanned []int) int {
 		}
 		w.md = append(w.md, ' ')
 		w.lineStart, w.gap, w.oneLine, w.inCell = len(w.md), noGap, true, true
-		w.children(cell)
+		writeChildren(w, cell)
 		w.closeSpans(0)
 		w.oneLine, w.inCell = false, false
 		for i := range spanOf(cell, "colspan") {
@@ -82,14 +82,15 @@ func (w *writer) row(row *html.Node, spanned []int) int {
 // what a single line cannot.
 func grid(table *html.Node) (rows []*html.Node, columns int) {
 	headed, paragraphs := false, 0
-	for n := table.FirstChild; n != nil; n = markup.Next(n, table) {
+	for n := table.FirstChild; n != nil; n = dom.Next(n, table) {
 		switch a := n.DataAtom; {
-		case a == atom.Table || markup.IsPre(a) || markup.HeadingLevel(a) > 0 && !headed:
+		case a == atom.Table || dom.IsPre(a) || dom.HeadingLevel(a) > 0 && !headed:
 			return nil, 0
 		case isCell(n):
 			headed, paragraphs = headed || a == atom.Th, 0
 		case a == atom.P || a == atom.Li || a == atom.Br:
-			if paragraphs++; paragraphs > 4 && !headed {
+			paragraphs++
+			if paragraphs > 4 && !headed {
 				return nil, 0
 			}
 		case a == atom.Tr:
@@ -113,7 +114,7 @@ func grid(table *html.Node) (rows []*html.Node, columns int) {
 func isCell(n *html.Node) bool { return n.DataAtom == atom.Td || n.DataAtom == atom.Th }
 
 func spanOf(cell *html.Node, key string) int {
-	value := markup.Attr(cell, key)
+	value := dom.Attr(cell, key)
 	if value == "" {
 		return 1
 	}

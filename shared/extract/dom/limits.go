@@ -1,4 +1,4 @@
-package markup
+package dom
 
 import (
 	"bytes"
@@ -6,17 +6,17 @@ import (
 	"golang.org/x/net/html/atom"
 )
 
-// A tagWriter copies one tag to the tidied page, and may change or refuse it.
+// A tagWriter copies one tag to the prepared page, and may change or refuse it.
 type tagWriter interface {
 	write(out, page []byte, t Tag, a atom.Atom) ([]byte, error)
 }
 
-// tidy copies a page for the parser, counting as it goes. The parser cannot be
-// stopped or metered, so the copy holds no "<" but those of the counted tags:
-// markup cannot hide from the limits in a comment or in raw text.
-func tidy(page []byte, styles bool, w tagWriter) ([]byte, error) {
+// prepare enforces the limits while it copies a page for html.Parse, which cannot be interrupted.
+// Every "<" in the copy starts a tag that was counted. Others are escaped or dropped, so markup in
+// a comment or in raw text cannot reach the parser uncounted.
+func prepare(page []byte, styles bool, w tagWriter) ([]byte, error) {
 	out := make([]byte, 0, len(page)+64)
-	var tags, attrs, roots, strays int
+	var tags, attrs, roots, literals int
 	for at := 0; at < len(page); {
 		t, ok := NextTag(page, at)
 		if !ok {
@@ -25,9 +25,9 @@ func tidy(page []byte, styles bool, w tagWriter) ([]byte, error) {
 		tags++
 		attrs += t.attrs
 		n := bytes.Count(page[at:t.Start], []byte("<"))
-		strays += n
+		literals += n
 		switch {
-		case tags+strays > maxTags:
+		case tags+literals > maxTags:
 			return nil, tooMany("tags", maxTags, "tags")
 		case attrs > maxAttrs:
 			return nil, tooMany("attributes", maxAttrs, "attributes")
@@ -48,7 +48,8 @@ func tidy(page []byte, styles bool, w tagWriter) ([]byte, error) {
 		a := t.Atom()
 		if (a == atom.Html || a == atom.Body) && !t.Closing {
 			// Each repeat costs the parser time for all the attributes so far.
-			if roots++; roots > 16 {
+			roots++
+			if roots > 16 {
 				continue
 			}
 		}
@@ -56,7 +57,7 @@ func tidy(page []byte, styles bool, w tagWriter) ([]byte, error) {
 		if !isRaw(a) || t.Closing {
 			out, err = w.write(out, page, t, a)
 		} else {
-			out, at, err = appendRaw(out, page, t, a, styles, &strays)
+			out, at, err = appendRaw(out, page, t, a, styles, &literals)
 		}
 		if err != nil {
 			return nil, err
@@ -74,8 +75,9 @@ func isRaw(a atom.Atom) bool {
 	return false
 }
 
-// appendRaw copies a whole raw text element, and returns where the page goes on.
-func appendRaw(out, page []byte, t Tag, a atom.Atom, styles bool, strays *int) ([]byte, int, error) {
+// appendRaw copies a whole raw text element, and returns the offset after it. It adds each "<" in the
+// text to literals.
+func appendRaw(out, page []byte, t Tag, a atom.Atom, styles bool, literals *int) ([]byte, int, error) {
 	tag, name := page[t.Start:t.End], a.String()
 	end := t.End
 	// XHTML and SVG close these elements in their start tag.
@@ -94,7 +96,8 @@ func appendRaw(out, page []byte, t Tag, a atom.Atom, styles bool, strays *int) (
 	case a != atom.Title && a != atom.Textarea:
 		text = nil
 	}
-	if *strays += bytes.Count(text, []byte("<")); *strays > maxTags {
+	*literals += bytes.Count(text, []byte("<"))
+	if *literals > maxTags {
 		return nil, 0, tooMany("tags", maxTags, "tags")
 	}
 	out = appendEscaped(append(out, tag...), text, escape)
@@ -108,7 +111,8 @@ func appendRaw(out, page []byte, t Tag, a atom.Atom, styles bool, strays *int) (
 func appendEscaped(out, text []byte, escape string) []byte {
 	for {
 		before, rest, found := bytes.Cut(text, []byte("<"))
-		if out = append(out, before...); !found {
+		out = append(out, before...)
+		if !found {
 			return out
 		}
 		out, text = append(out, escape...), rest

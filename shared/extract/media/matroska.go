@@ -1,4 +1,4 @@
-package video
+package media
 
 import (
 	"bytes"
@@ -64,8 +64,8 @@ func unsigned(b []byte, id uint64) uint64 {
 	return number(b, 0, len(b))
 }
 
-func readMatroska(file []byte) Info {
-	info := Info{Format: "matroska"}
+func readMatroska(file []byte) Video {
+	info := Video{Format: "matroska"}
 	if bytes.HasPrefix(element(element(file, idHeader), idDocType), []byte("webm")) {
 		info.Format = "webm"
 	}

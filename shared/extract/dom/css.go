@@ -1,4 +1,4 @@
-package markup
+package dom
 
 import (
 	"bytes"
@@ -66,7 +66,8 @@ func CSSEscape(s string) (r rune, size int) {
 		r, size = utf8.DecodeRuneInString(s[1:])
 		return r, size + 1
 	}
-	if size = 1 + len(digits); size < len(s) && isSpace(s[size]) {
+	size = 1 + len(digits)
+	if size < len(s) && isSpace(s[size]) {
 		size++
 	}
 	return rune(code), size

@@ -7,25 +7,25 @@ import (
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 
-	"github.com/weftcrawl/weft/shared/extract/markup"
+	"github.com/weftcrawl/weft/shared/extract/dom"
 )
 
 const (
-	// Amounts of text in bytes: the most that a challenge has, and the most that says only one thing.
-	short = 1500
-	terse = 300
+	// Bytes of text: the most on a challenge page, and the most on a page that is a single notice.
+	maxText   = 1500
+	briefText = 300
 
 	fewLinks  = 3
 	someLinks = 12
 )
 
-// A look is what a reader sees of a short page. Its strings are in lower case.
-type look struct {
+// A summary is what a reader sees of a short page. Its strings are in lower case.
+type summary struct {
 	title, headline, text string
 	links                 int
-	widget                bool // it shows a CAPTCHA
+	captcha               bool // it shows a CAPTCHA
 	form                  bool // it asks for something else, as a contact form or a login does
-	password              bool // that is a password
+	password              bool // one of those fields is a password
 	prose                 bool // it has the markup of an article or a manual
 }
 
@@ -33,8 +33,8 @@ type look struct {
 func words(root *html.Node) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		for n := root.FirstChild; n != nil; {
-			if !markup.IsText(n.DataAtom) {
-				n = markup.Skip(n, root)
+			if !dom.IsText(n.DataAtom) {
+				n = dom.Skip(n, root)
 				continue
 			}
 			if n.Type == html.TextNode {
@@ -44,7 +44,7 @@ func words(root *html.Node) iter.Seq[string] {
 					}
 				}
 			}
-			n = markup.Next(n, root)
+			n = dom.Next(n, root)
 		}
 	}
 }
@@ -52,7 +52,8 @@ func words(root *html.Node) iter.Seq[string] {
 func isShort(root *html.Node) bool {
 	size := 0
 	for word := range words(root) {
-		if size += len(word) + 1; size > short {
+		size += len(word) + 1
+		if size > maxText {
 			return false
 		}
 	}
@@ -62,7 +63,7 @@ func isShort(root *html.Node) bool {
 func textOf(n *html.Node) string {
 	var b strings.Builder
 	for word := range words(n) {
-		if b.Len() > short {
+		if b.Len() > maxText {
 			break
 		}
 		b.WriteString(word)
@@ -71,53 +72,54 @@ func textOf(n *html.Node) string {
 	return strings.ReplaceAll(strings.ToLower(strings.TrimSpace(b.String())), "’", "'")
 }
 
-func lookAt(root *html.Node) *look {
-	l := &look{text: textOf(root)}
+func summarize(root *html.Node) *summary {
+	s := &summary{text: textOf(root)}
 	var title, headline *html.Node
-	for n := root; n != nil; n = markup.Next(n, root) {
+	for n := root; n != nil; n = dom.Next(n, root) {
 		switch n.DataAtom {
 		case atom.Title:
 			if title == nil {
-				title, l.title = n, textOf(n)
+				title, s.title = n, textOf(n)
 			}
 		case atom.H1:
 			if headline == nil {
-				headline, l.headline = n, textOf(n)
+				headline, s.headline = n, textOf(n)
 			}
 		case atom.A:
-			l.links++
+			s.links++
 		case atom.Article, atom.Pre, atom.Blockquote:
-			l.prose = true
+			s.prose = true
 		case atom.Input, atom.Textarea:
-			l.control(n)
+			s.control(n)
 		case atom.Img, atom.Iframe:
 			// A picture of a CAPTCHA is one only in a form.
-			l.widget = l.widget || namesCaptcha(n, "src") && (n.DataAtom == atom.Iframe || inForm(n))
+			s.captcha = s.captcha || namesCaptcha(n, "src") && (n.DataAtom == atom.Iframe || inForm(n))
 		case atom.Div, atom.Span:
-			class := markup.Attr(n, "class")
-			l.widget = l.widget || markup.Attr(n, "data-size") != "invisible" &&
-				(markup.Attr(n, "data-sitekey") != "" || containsAny(class, "g-recaptcha", "h-captcha", "cf-turnstile", "frc-captcha"))
+			class := dom.Attr(n, "class")
+			s.captcha = s.captcha || dom.Attr(n, "data-size") != "invisible" &&
+				(dom.Attr(n, "data-sitekey") != "" ||
+					containsAny(class, "g-recaptcha", "h-captcha", "cf-turnstile", "frc-captcha"))
 		}
 	}
-	return l
+	return s
 }
 
-func (l *look) control(n *html.Node) {
-	switch strings.ToLower(markup.Attr(n, "type")) {
+func (s *summary) control(n *html.Node) {
+	switch strings.ToLower(dom.Attr(n, "type")) {
 	case "hidden", "submit", "button", "image", "checkbox", "search":
 	case "password":
-		l.form, l.password = true, true
+		s.form, s.password = true, true
 	default:
 		if namesCaptcha(n, "name") || namesCaptcha(n, "id") {
-			l.widget = true
+			s.captcha = true
 		} else {
-			l.form = true
+			s.form = true
 		}
 	}
 }
 
 func namesCaptcha(n *html.Node, attribute string) bool {
-	return strings.Contains(strings.ToLower(markup.Attr(n, attribute)), "captcha")
+	return strings.Contains(strings.ToLower(dom.Attr(n, attribute)), "captcha")
 }
 
 func inForm(n *html.Node) bool {

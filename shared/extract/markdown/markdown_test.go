@@ -1,4 +1,4 @@
-package render
+package markdown
 
 import (
 	"bytes"
@@ -13,7 +13,7 @@ import (
 	"github.com/yuin/goldmark/text"
 	"golang.org/x/net/html"
 
-	"github.com/weftcrawl/weft/shared/extract/markup"
+	"github.com/weftcrawl/weft/shared/extract/dom"
 )
 
 func resolve(href string) (string, bool) {
@@ -26,11 +26,11 @@ func resolve(href string) (string, bool) {
 
 func renderAll(t *testing.T, page string) (plain, markdown, safe string) {
 	t.Helper()
-	root, err := markup.Parse([]byte(strings.ToValidUTF8(page, "")), false)
+	root, err := dom.Parse([]byte(strings.ToValidUTF8(page, "")), false)
 	if err != nil {
 		t.Skip(err)
 	}
-	if plain, markdown, err = TextAndMarkdown(root, 0, resolve); err != nil {
+	if plain, markdown, err = Convert(root, 0, resolve); err != nil {
 		t.Fatal(err)
 	}
 	if safe, err = HTML(root, resolve); err != nil {
@@ -57,7 +57,7 @@ func cases() [][3]string {
 	}
 }
 
-func TestTextAndMarkdown(t *testing.T) {
+func TestConvert(t *testing.T) {
 	for _, c := range cases() {
 		if plain, markdown, _ := renderAll(t, c[0]); plain != c[1] || markdown != strings.ReplaceAll(c[2], "'", "`") {
 			t.Errorf("%s\ntext     %q\nwant     %q\nmarkdown %q\nwant     %q", c[0], plain, c[1], markdown, c[2])

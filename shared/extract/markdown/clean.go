@@ -1,7 +1,7 @@
-// Package render writes a tree, or plain text, as text, Markdown and sanitised
-// HTML. A page's text stays text in all three. Of the project it may import only
-// markup.
-package render
+// Package markdown converts an HTML tree or plain text to Markdown, and to the plain text and
+// sanitised HTML that a row has beside it. A page's text cannot become markup in any of them.
+// Of the project it may import only dom.
+package markdown
 
 import (
 	"fmt"
@@ -11,7 +11,7 @@ import (
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 
-	"github.com/weftcrawl/weft/shared/extract/markup"
+	"github.com/weftcrawl/weft/shared/extract/dom"
 )
 
 // maxOutput bounds each rendering, which absolute URLs and indentation can make
@@ -19,7 +19,8 @@ import (
 const maxOutput = 32 << 20
 
 func errTooLarge() error {
-	return &markup.LimitError{Rule: "content_size", Detail: fmt.Sprintf("the content renders to more than %d MiB", maxOutput>>20)}
+	return &dom.LimitError{Rule: "content_size", Detail: fmt.Sprintf("the content renders to more than %d MiB",
+		maxOutput>>20)}
 }
 
 // A Resolver makes an href absolute. It refuses all but http and https.
@@ -60,19 +61,20 @@ func RawText(root *html.Node) string {
 	}
 	var b strings.Builder
 	for n := root.FirstChild; n != nil; {
-		if before := n.PrevSibling; before != nil && markup.IsBlock(before.DataAtom) && !strings.HasPrefix(n.Data, "\n") && !strings.HasSuffix(b.String(), "\n") {
+		afterBlock := n.PrevSibling != nil && dom.IsBlock(n.PrevSibling.DataAtom)
+		if afterBlock && !strings.HasPrefix(n.Data, "\n") && !strings.HasSuffix(b.String(), "\n") {
 			b.WriteByte('\n')
 		}
 		switch {
 		case n.Type == html.TextNode:
 			b.WriteString(n.Data)
-		case !markup.IsText(n.DataAtom):
-			n = markup.Skip(n, root)
+		case !dom.IsText(n.DataAtom):
+			n = dom.Skip(n, root)
 			continue
-		case n.DataAtom == atom.Br, markup.IsBlock(n.DataAtom) && !strings.HasSuffix(b.String(), "\n"):
+		case n.DataAtom == atom.Br, dom.IsBlock(n.DataAtom) && !strings.HasSuffix(b.String(), "\n"):
 			b.WriteByte('\n')
 		}
-		n = markup.Next(n, root)
+		n = dom.Next(n, root)
 	}
 	return b.String()
 }
@@ -99,7 +101,8 @@ func Preformatted(text string) (string, error) {
 func backticks(text string, least int) string {
 	run := 0
 	for i := max(strings.IndexByte(text, '`'), 0); i < len(text); i++ {
-		if run++; text[i] != '`' {
+		run++
+		if text[i] != '`' {
 			run = 0
 		}
 		least = max(least, run+1)
@@ -109,11 +112,11 @@ func backticks(text string, least int) string {
 
 // imageSource prefers the attributes of lazy loaders, whose src is a placeholder.
 func imageSource(n *html.Node, resolve Resolver) (string, bool) {
-	if markup.Attr(n, "width") == "1" || markup.Attr(n, "width") == "0" {
+	if dom.Attr(n, "width") == "1" || dom.Attr(n, "width") == "0" {
 		return "", false
 	}
 	for _, key := range []string{"data-src", "data-lazy-src", "data-original", "src"} {
-		if src := markup.Attr(n, key); src != "" {
+		if src := dom.Attr(n, key); src != "" {
 			return resolve(src)
 		}
 	}
@@ -121,7 +124,7 @@ func imageSource(n *html.Node, resolve Resolver) (string, bool) {
 }
 
 func linkTarget(n *html.Node, resolve Resolver) (string, bool) {
-	if href := markup.Attr(n, "href"); href != "" {
+	if href := dom.Attr(n, "href"); href != "" {
 		return resolve(href)
 	}
 	return "", false

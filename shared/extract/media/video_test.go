@@ -1,4 +1,4 @@
-package video
+package media
 
 import (
 	"math"
@@ -8,9 +8,9 @@ import (
 )
 
 // The files in testdata are the first bytes of blank clips that FFmpeg wrote.
-func samples(t testing.TB) map[Info][]byte {
-	files := map[Info][]byte{}
-	for name, info := range map[string]Info{
+func samples(t testing.TB) map[Video][]byte {
+	files := map[Video][]byte{}
+	for name, info := range map[string]Video{
 		"start.mp4":      {"mp4", "Quay", 64, 48, 2, "avc1", "mp4a"},
 		"index-last.mov": {Format: "mov"},
 		"start.webm":     {"webm", "Quay", 64, 48, 2, "V_VP9", "A_OPUS"},
@@ -25,26 +25,27 @@ func samples(t testing.TB) map[Info][]byte {
 	return files
 }
 
-func TestRead(t *testing.T) {
+func TestReadVideo(t *testing.T) {
 	for want, data := range samples(t) {
-		got := Read(data)
-		if got.Seconds = math.Round(got.Seconds); got != want {
+		got := ReadVideo(data)
+		got.Seconds = math.Round(got.Seconds)
+		if got != want {
 			t.Errorf("got %+v, want %+v", got, want)
 		}
 		for n := 64; n < len(data); n++ {
-			if got := Read(data[:n]); got.Format != want.Format {
+			if got := ReadVideo(data[:n]); got.Format != want.Format {
 				t.Fatalf("cut at %d, %s gave %+v", n, want.Format, got)
 			}
 		}
 	}
 }
 
-func FuzzRead(f *testing.F) {
+func FuzzReadVideo(f *testing.F) {
 	for _, data := range samples(f) {
 		f.Add(data)
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
-		if s := Read(data).Seconds; s < 0 || s > maxSeconds || math.IsNaN(s) {
+		if s := ReadVideo(data).Seconds; s < 0 || s > maxSeconds || math.IsNaN(s) {
 			t.Fatalf("a duration of %v", s)
 		}
 	})

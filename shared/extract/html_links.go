@@ -26,13 +26,16 @@ type href struct {
 }
 
 // resolveLinks returns the links to follow, and the URLs that only nofollow
-// links lead to. nofollow does not bind assets.
+// links lead to. nofollow does not apply to assets.
 func resolveLinks(hrefs []href, resolver *urls.Resolver, nofollow bool) (links []Link, refused []string, err error) {
-	tooMany := &LimitError{"links", fmt.Sprintf("more than %d links, or %d MiB of them", maxLinks, maxLinkBytes>>20)}
+	tooMany := &LimitError{
+		Rule:   "links",
+		Detail: fmt.Sprintf("more than %d links, or %d MiB of them", maxLinks, maxLinkBytes>>20),
+	}
 	if len(hrefs) > maxHrefs {
 		return nil, nil, tooMany
 	}
-	places := make(map[string]int, min(len(hrefs), 256)) // in links, or -1 while refused
+	indexes := make(map[string]int, min(len(hrefs), 256)) // in links, or -1 while only nofollow links lead there
 	var last href
 	size := 0
 	for i, h := range hrefs {
@@ -48,27 +51,28 @@ func resolveLinks(hrefs []href, resolver *urls.Resolver, nofollow bool) (links [
 		if !ok {
 			continue
 		}
-		url = strings.Clone(url) // a link outlives its page, and must not hold on to it
+		url = strings.Clone(url) // it may be a small part of a long attribute
 		follow := h.kind == Asset || !h.nofollow && !nofollow
-		switch place, seen := places[url]; {
+		switch at, seen := indexes[url]; {
 		case !follow && !seen:
-			places[url] = -1
+			indexes[url] = -1
 			refused = append(refused, url)
 		case !follow:
-		case !seen || place < 0:
-			places[url] = len(links)
+		case !seen || at < 0:
+			indexes[url] = len(links)
 			links = append(links, Link{URL: url, Kind: h.kind})
-		case h.kind == Asset && links[place].Kind == Anchor, h.kind == Image && links[place].Kind == Asset:
+		case h.kind == Asset && links[at].Kind == Anchor, h.kind == Image && links[at].Kind == Asset:
 			// A picture that the page also links to is still needed for its replay.
-			links[place].Kind = h.kind
+			links[at].Kind = h.kind
 		}
-		if size += len(url); len(places) > maxLinks || size > maxLinkBytes {
+		size += len(url)
+		if len(indexes) > maxLinks || size > maxLinkBytes {
 			return nil, nil, tooMany
 		}
 	}
 	var only []string
 	for _, url := range refused {
-		if places[url] < 0 {
+		if indexes[url] < 0 {
 			only = append(only, url)
 		}
 	}
@@ -99,14 +103,16 @@ func refreshURL(content string) string {
 func srcsetURLs(srcset string) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		for rest := srcset; ; {
-			if rest = strings.TrimLeft(rest, ","+htmlSpace); rest == "" {
+			rest = strings.TrimLeft(rest, ","+htmlSpace)
+			if rest == "" {
 				return
 			}
 			url := rest
 			if end := strings.IndexAny(rest, htmlSpace); end >= 0 {
 				url = rest[:end]
 			}
-			if rest = rest[len(url):]; !strings.HasSuffix(url, ",") {
+			rest = rest[len(url):]
+			if !strings.HasSuffix(url, ",") {
 				_, rest, _ = strings.Cut(rest, ",")
 			}
 			if !yield(strings.TrimRight(url, ",")) {

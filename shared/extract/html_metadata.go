@@ -9,28 +9,27 @@ import (
 	"golang.org/x/net/html"
 
 	"github.com/weftcrawl/weft/shared/extract/maintext"
-	"github.com/weftcrawl/weft/shared/extract/render"
+	"github.com/weftcrawl/weft/shared/extract/markdown"
 	"github.com/weftcrawl/weft/shared/urls"
 )
 
 const maxTitle = 1000
 
-// describe fills in what the page says about itself.
-func (p *page) describe(doc *Document, resolver *urls.Resolver) {
-	if doc.Title = textOf(p.title); doc.Title == "" {
-		doc.Title = cmp.Or(p.meta["og:title"], textOf(p.h1))
-	}
-	for _, tag := range []string{p.lang, p.meta["content-language"], p.meta["language"], p.meta["dc.language"], p.meta["og:locale"]} {
-		if doc.Lang == "" {
-			doc.Lang = cleanLang(tag)
-		}
+// fillMetadata sets the title, language, canonical URL and dates.
+func (p *page) fillMetadata(doc *Document, resolver *urls.Resolver) {
+	doc.Title = cmp.Or(textOf(p.title), p.meta["og:title"], textOf(p.h1))
+	doc.Lang = cleanLang(p.lang)
+	for _, name := range []string{"content-language", "language", "dc.language", "og:locale"} {
+		doc.Lang = cmp.Or(doc.Lang, cleanLang(p.meta[name]))
 	}
 	if p.canonical != "" {
 		doc.Canonical, _ = resolver.Link(p.canonical)
 	}
 	doc.Published = p.date("datePublished", "article:published_time", "datepublished", "dcterms.issued", "dc.date.issued",
-		"citation_publication_date", "pubdate", "publishdate", "publish-date", "dcterms.created", "dcterms.date", "dc.date", "date")
-	doc.Modified = p.date("dateModified", "article:modified_time", "datemodified", "og:updated_time", "dcterms.modified", "last-modified")
+		"citation_publication_date", "pubdate", "publishdate", "publish-date", "dcterms.created", "dcterms.date",
+		"dc.date", "date")
+	doc.Modified = p.date("dateModified", "article:modified_time", "datemodified", "og:updated_time",
+		"dcterms.modified", "last-modified")
 }
 
 // genre returns what the page's metadata calls it.
@@ -51,15 +50,15 @@ func textOf(n *html.Node) string {
 	if n == nil {
 		return ""
 	}
-	return cleanTitle(render.RawText(n))
+	return cleanTitle(markdown.RawText(n))
 }
 
 func cleanTitle(title string) string {
-	return cut(render.Fold(cut(strings.TrimSpace(title), 8*maxTitle)), maxTitle)
+	return truncate(markdown.Fold(truncate(strings.TrimSpace(title), 8*maxTitle)), maxTitle)
 }
 
-// cut shortens s to n bytes at most, at the start of a character.
-func cut(s string, n int) string {
+// truncate shortens s to n bytes at most, at the start of a character.
+func truncate(s string, n int) string {
 	if len(s) <= n {
 		return s
 	}
@@ -91,7 +90,8 @@ func (p *page) linkedValue(key string) string {
 
 // cleanDate returns an RFC 3339 time if s has a time and a zone, and else a date.
 func cleanDate(s string) string {
-	if s = strings.TrimSpace(s); s == "" {
+	s = strings.TrimSpace(s)
+	if s == "" {
 		return ""
 	}
 	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05Z0700", "2006-01-02T15:04Z07:00",
@@ -100,7 +100,7 @@ func cleanDate(s string) string {
 			return t.Format(time.RFC3339)
 		}
 	}
-	for _, try := range [][2]string{{time.DateOnly, cut(s, 10)}, {"2006/01/02", cut(s, 10)}, {"20060102", s},
+	for _, try := range [][2]string{{time.DateOnly, truncate(s, 10)}, {"2006/01/02", truncate(s, 10)}, {"20060102", s},
 		{"January 2, 2006", s}, {"Jan 2, 2006", s}, {"2 January 2006", s}} {
 		if t, err := time.Parse(try[0], try[1]); err == nil && t.Year() > 1 {
 			return t.Format(time.DateOnly)

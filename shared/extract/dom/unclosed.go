@@ -1,4 +1,4 @@
-package markup
+package dom
 
 import (
 	"bytes"
@@ -13,10 +13,10 @@ import (
 // every later paragraph, so a few kilobytes can grow into gigabytes of tree.
 const maxCopies = 300_000
 
-var errTangled = errors.New("too many unclosed formatting elements")
+var errTooManyCopies = errors.New("too many unclosed formatting elements")
 
-// copyEstimate passes tags through, and bounds from above what the parser will
-// copy. It trusts an end tag only if all that came since its start is balanced.
+// A copyEstimate writes tags unchanged, and keeps an upper bound on what the parser will copy.
+// An element counts as closed only if every tag inside it was balanced.
 type copyEstimate struct {
 	stack          []openTag
 	weight, copies int
@@ -44,8 +44,9 @@ func (e *copyEstimate) write(out, page []byte, t Tag, a atom.Atom) ([]byte, erro
 	default:
 		e.stack = append(e.stack, openTag{name: a})
 	}
-	if e.copies += e.weight; e.copies > maxCopies {
-		return nil, errTangled
+	e.copies += e.weight
+	if e.copies > maxCopies {
+		return nil, errTooManyCopies
 	}
 	return append(out, page[t.Start:t.End]...), nil
 }
@@ -53,8 +54,8 @@ func (e *copyEstimate) write(out, page []byte, t Tag, a atom.Atom) ([]byte, erro
 const (
 	// maxSameName is how deep a flattened page nests elements of one name.
 	maxSameName = 32
-	// disguise makes a formatting element an ordinary one to the parser.
-	disguise = "weft-"
+	// neutralPrefix renames a formatting element, so that the parser does not copy it.
+	neutralPrefix = "weft-"
 )
 
 // A flattener rewrites a page so that the parser copies nothing and the tree
@@ -70,7 +71,7 @@ type openCount struct {
 }
 
 func (f *flattener) write(out, page []byte, t Tag, a atom.Atom) ([]byte, error) {
-	if isVoid(a) || closesItself(a) || a == 0 && page[t.End-2] == '/' {
+	if isVoid(a) || hasOptionalEndTag(a) || a == 0 && page[t.End-2] == '/' {
 		return append(out, page[t.Start:t.End]...), nil
 	}
 	c := f.count(t.Name, a)
@@ -79,13 +80,15 @@ func (f *flattener) write(out, page []byte, t Tag, a atom.Atom) ([]byte, error) 
 		deepest = 1
 	}
 	if t.Closing {
-		if c.page = max(c.page-1, 0); c.page < c.copy || c.copy == deepest {
+		c.page = max(c.page-1, 0)
+		if c.page < c.copy || c.copy == deepest {
 			c.copy--
 			out = appendEndTag(out, c.name)
 		}
 		return out, nil
 	}
-	if c.page++; c.page > maxUnclosed {
+	c.page++
+	if c.page > maxUnclosed {
 		return nil, tooMany("nesting", maxUnclosed, "unclosed tags of one name")
 	}
 	if c.copy == deepest {
@@ -106,7 +109,7 @@ func (f *flattener) count(name []byte, a atom.Atom) *openCount {
 	if c == nil {
 		c = &openCount{name: key}
 		if isFormatting(a) {
-			c.name = disguise + key
+			c.name = neutralPrefix + key
 		}
 		f.open[key] = c
 	}
@@ -115,7 +118,7 @@ func (f *flattener) count(name []byte, a atom.Atom) *openCount {
 
 func restoreNames(root *html.Node) {
 	for n := root; n != nil; n = Next(n, root) {
-		if name, ok := strings.CutPrefix(n.Data, disguise); ok && n.Type == html.ElementNode {
+		if name, ok := strings.CutPrefix(n.Data, neutralPrefix); ok && n.Type == html.ElementNode {
 			if a := atom.Lookup([]byte(name)); isFormatting(a) {
 				n.Data, n.DataAtom = name, a
 			}
@@ -141,8 +144,8 @@ func isVoid(a atom.Atom) bool {
 	return false
 }
 
-// closesItself reports whether HTML lets a page leave out an element's end tag.
-func closesItself(a atom.Atom) bool {
+// hasOptionalEndTag reports whether HTML lets a page leave out an element's end tag.
+func hasOptionalEndTag(a atom.Atom) bool {
 	switch a {
 	case atom.P, atom.Li, atom.Dt, atom.Dd, atom.Tr, atom.Td, atom.Th, atom.Tbody, atom.Thead, atom.Tfoot,
 		atom.Colgroup, atom.Option, atom.Optgroup, atom.Rt, atom.Rp, atom.Html, atom.Head, atom.Body:

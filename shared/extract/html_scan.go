@@ -1,6 +1,7 @@
 package extract
 
 import (
+	"cmp"
 	"iter"
 	"net/http"
 	"strings"
@@ -8,13 +9,13 @@ import (
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 
-	"github.com/weftcrawl/weft/shared/extract/markup"
+	"github.com/weftcrawl/weft/shared/extract/dom"
 )
 
 // A page holds what one walk of the whole tree finds, before the main content
 // is cut out of it.
 type page struct {
-	wishes
+	directives
 	opt   Options
 	hrefs []href
 
@@ -27,11 +28,11 @@ type page struct {
 	forum      bool     // microdata calls the page a discussion
 }
 
-func survey(root *html.Node, header http.Header, opt Options) *page {
-	p := &page{wishes: headerWishes(header, opt.Agent), opt: opt, meta: map[string]string{}}
+func scanPage(root *html.Node, header http.Header, opt Options) *page {
+	p := &page{directives: headerDirectives(header, opt.Agent), opt: opt, meta: map[string]string{}}
 	for n := root; n != nil; {
 		if n.DataAtom == atom.Template {
-			n = markup.Skip(n, root)
+			n = dom.Skip(n, root)
 			continue
 		}
 		if opt.Assets {
@@ -40,13 +41,14 @@ func survey(root *html.Node, header http.Header, opt Options) *page {
 		if n.DataAtom != 0 {
 			p.element(n)
 		}
-		n = markup.Next(n, root)
+		n = dom.Next(n, root)
 	}
 	return p
 }
 
 func (p *page) element(n *html.Node) {
-	if kind := markup.Attr(n, "itemtype"); strings.HasSuffix(kind, "/DiscussionForumPosting") || strings.HasSuffix(kind, "/QAPage") {
+	kind := dom.Attr(n, "itemtype")
+	if strings.HasSuffix(kind, "/DiscussionForumPosting") || strings.HasSuffix(kind, "/QAPage") {
 		p.forum = true
 	}
 	switch n.DataAtom {
@@ -63,11 +65,9 @@ func (p *page) element(n *html.Node) {
 	case atom.Time:
 		p.timeTag(n)
 	case atom.Html:
-		if p.lang = markup.Attr(n, "lang"); p.lang == "" {
-			p.lang = markup.Attr(n, "xml:lang")
-		}
+		p.lang = cmp.Or(dom.Attr(n, "lang"), dom.Attr(n, "xml:lang"))
 	case atom.Base:
-		if p.base == nil && markup.HasAttr(n, "href") {
+		if p.base == nil && dom.HasAttr(n, "href") {
 			p.base = n
 		}
 	case atom.Title:
@@ -79,15 +79,15 @@ func (p *page) element(n *html.Node) {
 			p.h1 = n
 		}
 	case atom.Script:
-		if n.FirstChild != nil && strings.Contains(markup.Attr(n, "type"), "ld+json") {
+		if n.FirstChild != nil && strings.Contains(dom.Attr(n, "type"), "ld+json") {
 			p.linkedData = append(p.linkedData, n.FirstChild.Data)
 		}
 	}
 }
 
 func (p *page) addAttr(n *html.Node, key string, kind LinkKind) {
-	if value := markup.Attr(n, key); value != "" || key == "href" && markup.HasAttr(n, key) {
-		p.hrefs = append(p.hrefs, href{value, kind, hasWord(markup.Attr(n, "rel"), "nofollow")})
+	if value := dom.Attr(n, key); value != "" || key == "href" && dom.HasAttr(n, key) {
+		p.hrefs = append(p.hrefs, href{value, kind, hasWord(dom.Attr(n, "rel"), "nofollow")})
 	}
 }
 
@@ -98,7 +98,7 @@ func (p *page) addImages(n *html.Node) {
 	if n.DataAtom == atom.Img {
 		p.addAttr(n, "src", Image)
 	}
-	p.addAll(srcsetURLs(markup.Attr(n, "srcset")), Image)
+	p.addAll(srcsetURLs(dom.Attr(n, "srcset")), Image)
 }
 
 func (p *page) addAll(values iter.Seq[string], kind LinkKind) {
@@ -112,10 +112,10 @@ func (p *page) addAll(values iter.Seq[string], kind LinkKind) {
 }
 
 func (p *page) link(n *html.Node) {
-	rel := markup.Attr(n, "rel")
+	rel := dom.Attr(n, "rel")
 	switch {
 	case p.canonical == "" && hasWord(rel, "canonical"):
-		p.canonical = markup.Attr(n, "href")
+		p.canonical = dom.Attr(n, "href")
 	case hasWord(rel, "alternate") && isFeed(n):
 		p.addAttr(n, "href", Feed)
 	}
@@ -123,17 +123,18 @@ func (p *page) link(n *html.Node) {
 
 // isFeed leaves out feeds of comments, of which a blog has one for each post.
 func isFeed(link *html.Node) bool {
-	if media := essence(markup.Attr(link, "type")); media != "application/rss+xml" && media != "application/atom+xml" {
+	if mime := essence(dom.Attr(link, "type")); mime != "application/rss+xml" && mime != "application/atom+xml" {
 		return false
 	}
-	url, title := strings.ToLower(markup.Attr(link, "href")), strings.ToLower(markup.Attr(link, "title"))
+	url, title := strings.ToLower(dom.Attr(link, "href")), strings.ToLower(dom.Attr(link, "title"))
 	return !containsAny(url, "/comments/", "/comments.", "comments-rss", "comments-atom", "commentsrss") &&
 		!strings.HasSuffix(url, "/comments") && !strings.HasSuffix(title, "comments") &&
-		!containsAny(title, "comments feed", "comment feed", "comments on", "comments for", "comments rss", "kommentar", "commentaires", "comentarios", "комментари")
+		!containsAny(title, "comments feed", "comment feed", "comments on", "comments for", "comments rss",
+			"kommentar", "commentaires", "comentarios", "комментари")
 }
 
 func (p *page) metaTag(n *html.Node) {
-	content := markup.Attr(n, "content")
+	content := dom.Attr(n, "content")
 	for _, attr := range n.Attr {
 		if attr.Key != "name" && attr.Key != "property" && attr.Key != "itemprop" && attr.Key != "http-equiv" {
 			continue
@@ -144,26 +145,27 @@ func (p *page) metaTag(n *html.Node) {
 				p.hrefs = append(p.hrefs, href{value: url, kind: Refresh})
 			}
 		case name == "robots" || name != "" && strings.EqualFold(name, p.opt.Agent):
-			p.directives(content)
+			p.addList(content)
 		case name == "tdm-reservation":
-			p.reservation(content)
+			p.addReservation(content)
 		default:
-			p.remember(name, content)
+			p.setMeta(name, content)
 		}
 	}
 }
 
 func (p *page) timeTag(n *html.Node) {
-	name := strings.ToLower(markup.Attr(n, "itemprop"))
-	if class := markup.Attr(n, "class"); markup.HasAttr(n, "pubdate") || hasWord(class, "published") {
+	name := strings.ToLower(dom.Attr(n, "itemprop"))
+	if class := dom.Attr(n, "class"); dom.HasAttr(n, "pubdate") || hasWord(class, "published") {
 		name = "datepublished"
 	} else if hasWord(class, "updated") {
 		name = "datemodified"
 	}
-	p.remember(name, markup.Attr(n, "datetime"))
+	p.setMeta(name, dom.Attr(n, "datetime"))
 }
 
-func (p *page) remember(name, value string) {
+// setMeta keeps the first value of each name.
+func (p *page) setMeta(name, value string) {
 	if p.meta[name] == "" {
 		p.meta[name] = value
 	}

@@ -7,7 +7,7 @@ import (
 	"golang.org/x/net/html/atom"
 
 	"github.com/weftcrawl/weft/shared/extract/challenge"
-	"github.com/weftcrawl/weft/shared/extract/markup"
+	"github.com/weftcrawl/weft/shared/extract/dom"
 )
 
 const (
@@ -15,11 +15,11 @@ const (
 	// shellMenus the most inside them, in bytes other than white space.
 	shellText  = 200
 	shellMenus = 3000
-	// snippet is the longest script that may be a tracker's loader and nothing more.
-	snippet = 2000
+	// maxLoader is the length of the longest script that may be only a tracker's loader.
+	maxLoader = 2000
 )
 
-// NeedsScript reports whether an answer is an HTML page that is empty, or nearly
+// NeedsScript reports whether a response is an HTML page that is empty, or nearly
 // so, until its scripts run. It builds no tree, and stops at the first paragraph
 // of an ordinary page. It is false for a challenge, which a browser must not solve.
 func NeedsScript(in Input) bool {
@@ -31,8 +31,9 @@ func NeedsScript(in Input) bool {
 		return false
 	}
 	text := strings.ToLower(string(s.text))
-	waits := s.slot || containsAny(text, "loading", "pleasewait", "javascript")
-	return (waits || text == "" && !s.media) && challenge.InHeader(in.Header) == "" && challenge.InMarkup(in.Body, "") == ""
+	expectsScript := s.slot || containsAny(text, "loading", "pleasewait", "javascript")
+	return (expectsScript || text == "" && !s.media) && challenge.InHeader(in.Header) == "" &&
+		challenge.InMarkup(in.Body, "") == ""
 }
 
 // A shell holds what a scan finds of a page with little text.
@@ -48,20 +49,21 @@ type shell struct {
 
 // scan reports false as soon as the page has too much text to be a shell.
 func (s *shell) scan() bool {
-	var last markup.Tag
+	var last dom.Tag
 	for at := 0; at < len(s.page); {
-		t, ok := markup.NextTag(s.page, at)
+		t, ok := dom.NextTag(s.page, at)
 		if !ok {
-			t = markup.Tag{Start: len(s.page), End: len(s.page)}
+			t = dom.Tag{Start: len(s.page), End: len(s.page)}
 		}
 		before := len(s.text)
 		if !s.read(s.page[at:t.Start]) {
 			return false
 		}
 		if len(s.text) > before {
-			last = markup.Tag{}
+			last = dom.Tag{}
 		}
-		if at = t.End; len(t.Name) == 0 {
+		at = t.End
+		if len(t.Name) == 0 {
 			continue
 		}
 		if t.Closing && !last.Closing && s.inMenu == 0 && bytes.EqualFold(t.Name, last.Name) {
@@ -88,13 +90,15 @@ func (s *shell) read(text []byte) bool {
 	return true
 }
 
-// tag notes a tag, and returns where the page's text goes on.
-func (s *shell) tag(t markup.Tag) int {
+// tag records what a tag says of the page, and returns the offset at which to go on scanning.
+func (s *shell) tag(t dom.Tag) int {
 	a := t.Atom()
 	switch {
 	case a == atom.Nav || a == atom.Header || a == atom.Footer || a == atom.Aside || a == atom.Template:
-		if s.inMenu++; t.Closing {
-			s.inMenu = max(s.inMenu-2, 0)
+		if t.Closing {
+			s.inMenu = max(s.inMenu-1, 0)
+		} else {
+			s.inMenu++
 		}
 	case t.Closing:
 	case a == atom.Img || a == atom.Video || a == atom.Iframe || a == atom.Frame || a == atom.Form:
@@ -102,25 +106,26 @@ func (s *shell) tag(t markup.Tag) int {
 	case a == atom.Script || a == atom.Noscript || a == atom.Style || a == atom.Title:
 		end := t.End
 		if s.page[t.End-2] != '/' {
-			end = markup.RawEnd(s.page, t.End, a.String())
+			end = dom.RawEnd(s.page, t.End, a.String())
 		}
 		if body := s.page[t.End:end]; a == atom.Script {
 			s.script(t, body)
 		} else if a == atom.Noscript {
-			s.slot = s.slot || bytes.Contains(bytes.ToLower(body[:min(len(body), snippet)]), []byte("javascript"))
+			s.slot = s.slot || bytes.Contains(bytes.ToLower(body[:min(len(body), maxLoader)]), []byte("javascript"))
 		}
 		return end
 	}
 	return t.End
 }
 
-func (s *shell) script(t markup.Tag, body []byte) {
+func (s *shell) script(t dom.Tag, body []byte) {
 	if kind := s.attr(t, "type"); kind != "" && kind != "module" && !containsAny(kind, "script", "babel") {
 		return
 	}
-	if len(body) <= snippet && containsAny(s.attr(t, "src")+string(body), "analytics", "gtag", "googletag", "dataLayer", "_gaq", "_paq",
-		"matomo", "piwik", "plausible", "fbq(", "fbevents", "hotjar", "metrika", "statcounter", "goatcounter", "umami", "clarity.ms",
-		"beacon", "tracker", "tracking", "adsbygoogle", "doubleclick", "/cdn-cgi/") {
+	if len(body) <= maxLoader && containsAny(s.attr(t, "src")+string(body), "analytics", "gtag", "googletag",
+		"dataLayer", "_gaq", "_paq", "matomo", "piwik", "plausible", "fbq(", "fbevents", "hotjar", "metrika",
+		"statcounter", "goatcounter", "umami", "clarity.ms", "beacon", "tracker", "tracking", "adsbygoogle",
+		"doubleclick", "/cdn-cgi/") {
 		return
 	}
 	s.scripted = true
@@ -128,18 +133,19 @@ func (s *shell) script(t markup.Tag, body []byte) {
 }
 
 // isSlot reports whether an element that was found empty is one that a script would fill.
-func (s *shell) isSlot(t markup.Tag) bool {
+func (s *shell) isSlot(t dom.Tag) bool {
 	switch t.Atom() {
 	case atom.Main, atom.Article, atom.Tbody:
 		return true
 	case atom.Div, atom.Section, atom.Ul, atom.Ol, atom.Table:
 		id := s.attr(t, "id")
-		return id != "" && !containsAny(id, "fb-root", "cookie", "consent", "modal", "overlay", "banner", "top", "-ad", "ad-")
+		return id != "" && !containsAny(id, "fb-root", "cookie", "consent", "modal", "overlay", "banner", "top", "-ad",
+			"ad-")
 	}
 	return bytes.ContainsRune(t.Name, '-')
 }
 
-func (s *shell) attr(t markup.Tag, name string) string {
+func (s *shell) attr(t dom.Tag, name string) string {
 	for key, value := range t.Attrs(s.page) {
 		if bytes.EqualFold(key, []byte(name)) {
 			return strings.ToLower(string(value))

@@ -1,4 +1,4 @@
-package render
+package markdown
 
 import (
 	"slices"
@@ -9,7 +9,7 @@ import (
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 
-	"github.com/weftcrawl/weft/shared/extract/markup"
+	"github.com/weftcrawl/weft/shared/extract/dom"
 )
 
 // maxIndents is how deep lists and quotations nest. Deeper ones are written at that depth.
@@ -20,107 +20,108 @@ var buffers = sync.Pool{New: func() any { return new([2][]byte) }}
 
 const maxKept = 1 << 20
 
-// TextAndMarkdown renders a tree as plain text and as GitHub-flavoured Markdown.
+// Convert renders a tree as plain text and as GitHub-flavoured Markdown.
 // size is a guess at the length of the text.
-func TextAndMarkdown(root *html.Node, size int, resolve Resolver) (text, markdown string, err error) {
+func Convert(root *html.Node, size int, resolve Resolver) (text, md string, err error) {
 	kept := buffers.Get().(*[2][]byte)
-	w := writer{resolve: resolve, text: slices.Grow(kept[0], size+size/4), md: slices.Grow(kept[1], min(2*size, maxOutput))}
+	w := &writer{resolve: resolve, text: slices.Grow(kept[0], size+size/4), md: slices.Grow(kept[1], min(2*size, maxOutput))}
 	defer func() {
 		if cap(w.md) <= maxKept {
 			*kept = [2][]byte{w.text[:0], w.md[:0]}
 			buffers.Put(kept)
 		}
 	}()
-	w.node(root)
-	if w.closeSpans(0); w.full() {
+	writeNode(w, root)
+	w.closeSpans(0)
+	if w.full() {
 		return "", "", errTooLarge()
 	}
 	return strings.TrimRight(string(w.text), " \t\n"), string(w.md), nil
 }
 
-func (w *writer) children(n *html.Node) {
+func writeChildren(w *writer, n *html.Node) {
 	for c := n.FirstChild; c != nil && !w.full(); c = c.NextSibling {
-		w.node(c)
+		writeNode(w, c)
 	}
 }
 
-func (w *writer) node(n *html.Node) {
+func writeNode(w *writer, n *html.Node) {
 	if n.Type == html.TextNode {
 		w.words(n.Data)
 		return
 	}
 	switch a := n.DataAtom; a {
 	case atom.A:
-		w.link(n, w.children)
+		writeLink(w, n, writeChildren)
 	case atom.B, atom.Strong:
-		w.spanned(n, span{"**", "**"}, w.children)
+		writeSpan(w, n, span{"**", "**"}, writeChildren)
 	case atom.I, atom.Em, atom.Var:
-		w.spanned(n, span{"*", "*"}, w.children)
+		writeSpan(w, n, span{"*", "*"}, writeChildren)
 	case atom.Del, atom.S, atom.Strike:
-		w.spanned(n, span{"~~", "~~"}, w.children)
+		writeSpan(w, n, span{"~~", "~~"}, writeChildren)
 	case atom.Code, atom.Tt, atom.Kbd, atom.Samp:
-		w.code(n)
+		writeCode(w, n)
 	case atom.Img:
-		w.image(n)
+		writeImage(w, n)
 	case atom.Br:
 		if w.gap == hardBreak {
-			w.owe(paragraphGap)
+			w.addGap(paragraphGap)
 		}
-		w.owe(hardBreak)
+		w.addGap(hardBreak)
 	default:
 		switch {
-		case !markup.IsText(a):
-		case !markup.IsBlock(a):
-			w.children(n)
+		case !dom.IsText(a):
+		case !dom.IsBlock(a):
+			writeChildren(w, n)
 		case w.oneLine:
-			w.owe(spaceGap)
-			w.children(n)
-			w.owe(spaceGap)
+			w.addGap(spaceGap)
+			writeChildren(w, n)
+			w.addGap(spaceGap)
 		default:
-			w.block(n)
+			writeBlock(w, n)
 		}
 	}
 }
 
-func (w *writer) block(n *html.Node) {
+func writeBlock(w *writer, n *html.Node) {
 	a, around := n.DataAtom, paragraphGap
 	isList := a == atom.Ul || a == atom.Ol || a == atom.Menu || a == atom.Dir
-	if a == atom.Li || isList && n.Parent != nil && n.Parent.DataAtom == atom.Li && markup.Attr(n, "start") == "" {
+	if a == atom.Li || isList && n.Parent != nil && n.Parent.DataAtom == atom.Li && dom.Attr(n, "start") == "" {
 		around = lineGap
 	}
-	w.owe(around)
+	w.addGap(around)
 	switch {
 	case isList:
-		w.list(n)
+		writeList(w, n)
 		if n.NextSibling != nil && (n.NextSibling.NextSibling != nil || strings.TrimSpace(n.NextSibling.Data) != "") {
 			around = paragraphGap
 		}
 	case a == atom.Li:
-		w.indented("- ", "  ", func() { w.children(n) })
+		w.indented("- ", "  ", func() { writeChildren(w, n) })
 	case a == atom.Dl:
-		w.definitions(n)
+		writeDefinitions(w, n)
 	case a == atom.Blockquote:
-		w.indented("> ", "> ", func() { w.children(n) })
+		w.indented("> ", "> ", func() { writeChildren(w, n) })
 	case a == atom.Table:
-		w.table(n)
+		writeTable(w, n)
 	case a == atom.Hr && len(w.md) > 0 && len(w.indents) == 0:
 		w.newLine()
 		w.md = append(w.md, "* * *"...)
-	case markup.IsPre(a):
+	case dom.IsPre(a):
 		w.fenced(RawText(n), codeLanguage(n))
-	case markup.HeadingLevel(a) > 0:
-		w.heading, w.oneLine = "###### "[6-markup.HeadingLevel(a):], true
-		w.children(n)
+	case dom.HeadingLevel(a) > 0:
+		w.heading, w.oneLine = "###### "[6-dom.HeadingLevel(a):], true
+		writeChildren(w, n)
 		w.heading, w.oneLine = "", false
 	default:
-		w.children(n)
+		writeChildren(w, n)
 	}
-	w.owe(around)
+	w.addGap(around)
 }
 
 func (w *writer) indented(first, rest string, body func()) {
 	if len(w.indents) == maxIndents {
-		w.owe(paragraphGap)
+		w.addGap(paragraphGap)
 		body()
 		return
 	}
@@ -129,8 +130,8 @@ func (w *writer) indented(first, rest string, body func()) {
 	w.indents = w.indents[:len(w.indents)-1]
 }
 
-func (w *writer) list(n *html.Node) {
-	number, err := strconv.Atoi(markup.Attr(n, "start"))
+func writeList(w *writer, n *html.Node) {
+	number, err := strconv.Atoi(dom.Attr(n, "start"))
 	if err != nil || number < 0 || number > 1e6 {
 		number = 1
 	}
@@ -138,40 +139,42 @@ func (w *writer) list(n *html.Node) {
 		written := len(w.md)
 		if c.DataAtom != atom.Li || n.DataAtom != atom.Ol {
 			// A numbered item cannot interrupt stray text.
-			if w.node(c); len(w.md) > written && c.DataAtom != atom.Li {
-				w.owe(paragraphGap)
+			writeNode(w, c)
+			if len(w.md) > written && c.DataAtom != atom.Li {
+				w.addGap(paragraphGap)
 			}
 			continue
 		}
 		marker := strconv.Itoa(number) + ". "
-		w.owe(lineGap)
-		w.indented(marker, "         "[:len(marker)], func() { w.children(c) })
-		if w.owe(lineGap); len(w.md) > written {
+		w.addGap(lineGap)
+		w.indented(marker, "         "[:len(marker)], func() { writeChildren(w, c) })
+		w.addGap(lineGap)
+		if len(w.md) > written {
 			number++
 		}
 	}
 }
 
-// definitions writes each term as a list item that holds its definitions, which
+// writeDefinitions writes each term as a list item that holds its definitions, which
 // every dialect of Markdown can show.
-func (w *writer) definitions(dl *html.Node) {
+func writeDefinitions(w *writer, dl *html.Node) {
 	for c := dl.FirstChild; c != nil; {
 		switch c.DataAtom {
 		case atom.Dt:
-			w.owe(lineGap)
+			w.addGap(lineGap)
 			w.indented("- ", "  ", func() {
-				w.children(c)
+				writeChildren(w, c)
 				for c = c.NextSibling; c != nil && c.DataAtom != atom.Dt; c = c.NextSibling {
-					w.node(c)
+					writeNode(w, c)
 				}
 			})
 			continue
 		case atom.Div:
-			w.owe(paragraphGap)
-			w.definitions(c)
-			w.owe(paragraphGap)
+			w.addGap(paragraphGap)
+			writeDefinitions(w, c)
+			w.addGap(paragraphGap)
 		default:
-			w.node(c)
+			writeNode(w, c)
 		}
 		c = c.NextSibling
 	}
@@ -212,12 +215,13 @@ func codeLanguage(pre *html.Node) string {
 	}
 	for _, n := range near {
 		// Every pre in a parent reads that parent's class again.
-		if n == nil || len(markup.Attr(n, "class")) > 200 {
+		if n == nil || len(dom.Attr(n, "class")) > 200 {
 			continue
 		}
-		for class := range strings.FieldsSeq(markup.Attr(n, "class")) {
+		for class := range strings.FieldsSeq(dom.Attr(n, "class")) {
 			prefix, name, _ := strings.Cut(class, "-")
-			if slices.Contains([]string{"language", "lang", "highlight"}, prefix) && name != "" && name != "default" && name != "none" &&
+			if slices.Contains([]string{"language", "lang", "highlight"}, prefix) && name != "" && name != "default" &&
+				name != "none" &&
 				len(name) <= 20 && strings.Trim(name, "abcdefghijklmnopqrstuvwxyz0123456789+#-") == "" {
 				return name
 			}
@@ -231,10 +235,10 @@ func Lines(text string) (string, error) {
 	var w writer
 	for line := range strings.Lines(text) {
 		if strings.TrimSpace(line) == "" {
-			w.owe(paragraphGap)
+			w.addGap(paragraphGap)
 		}
 		w.words(line)
-		w.owe(lineGap)
+		w.addGap(lineGap)
 	}
 	if w.full() {
 		return "", errTooLarge()

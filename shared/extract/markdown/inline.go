@@ -1,4 +1,4 @@
-package render
+package markdown
 
 import (
 	"fmt"
@@ -8,16 +8,16 @@ import (
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 
-	"github.com/weftcrawl/weft/shared/extract/markup"
+	"github.com/weftcrawl/weft/shared/extract/dom"
 )
 
 func (w *writer) inSpan(open string) bool {
 	return slices.ContainsFunc(w.spans, func(s span) bool { return s.open == open })
 }
 
-func (w *writer) spanned(n *html.Node, s span, body func(*html.Node)) {
+func writeSpan(w *writer, n *html.Node, s span, body func(*writer, *html.Node)) {
 	if w.inSpan(s.open) {
-		body(n)
+		body(w, n)
 		return
 	}
 	w.spans = append(w.spans, s)
@@ -26,7 +26,7 @@ func (w *writer) spanned(n *html.Node, s span, body func(*html.Node)) {
 		w.md, w.closedAt = w.md[:len(w.md)-len(s.close)], 0
 		w.opened++
 	}
-	body(n)
+	body(w, n)
 	if w.opened == len(w.spans) {
 		w.closeSpans(len(w.spans) - 1)
 		w.closed, w.closedAt = s, len(w.md)
@@ -34,11 +34,11 @@ func (w *writer) spanned(n *html.Node, s span, body func(*html.Node)) {
 	w.spans = w.spans[:len(w.spans)-1]
 }
 
-func (w *writer) link(n *html.Node, body func(*html.Node)) {
+func writeLink(w *writer, n *html.Node, body func(*writer, *html.Node)) {
 	if url, ok := linkTarget(n, w.resolve); ok {
-		w.spanned(n, span{"[", "](" + destination(url) + ")"}, body)
+		writeSpan(w, n, span{"[", "](" + destination(url) + ")"}, body)
 	} else {
-		body(n)
+		body(w, n)
 	}
 }
 
@@ -59,7 +59,7 @@ func destination(url string) string {
 	return b.String()
 }
 
-func (w *writer) image(n *html.Node) {
+func writeImage(w *writer, n *html.Node) {
 	src, ok := imageSource(n, w.resolve)
 	if !ok {
 		return
@@ -67,43 +67,44 @@ func (w *writer) image(n *html.Node) {
 	w.begin()
 	w.md = append(w.md, "!["...)
 	text := len(w.text)
-	w.words(Fold(markup.Attr(n, "alt")))
+	w.words(Fold(dom.Attr(n, "alt")))
 	w.text, w.gap = w.text[:text], noGap
 	w.md = append(append(append(w.md, "]("...), destination(src)...), ')')
 }
 
-func (w *writer) code(n *html.Node) {
+func writeCode(w *writer, n *html.Node) {
 	if c := n.FirstChild; c != nil && c == n.LastChild && c.DataAtom == atom.A {
-		w.link(c, w.codeSpan)
+		writeLink(w, c, writeCodeSpan)
 		return
 	}
 	for c := n.FirstChild; c != nil; c = c.NextSibling {
-		if markup.IsBlock(c.DataAtom) {
-			w.children(n)
+		if dom.IsBlock(c.DataAtom) {
+			writeChildren(w, n)
 			return
 		}
 		if c.DataAtom == atom.Br && !w.oneLine {
-			w.brokenCode(n)
+			writeCodeLines(w, n)
 			return
 		}
 	}
-	w.codeSpan(n)
+	writeCodeSpan(w, n)
 }
 
-// brokenCode writes code whose lines end in br as a block.
-func (w *writer) brokenCode(n *html.Node) {
+// writeCodeLines writes code whose lines end in br as a block.
+func writeCodeLines(w *writer, n *html.Node) {
 	var code strings.Builder
 	for line := range strings.Lines(RawText(n)) {
-		if line = Fold(line); line != "" {
+		line = Fold(line)
+		if line != "" {
 			code.WriteString(line + "\n")
 		}
 	}
-	w.owe(paragraphGap)
+	w.addGap(paragraphGap)
 	w.fenced(code.String(), "")
-	w.owe(paragraphGap)
+	w.addGap(paragraphGap)
 }
 
-func (w *writer) codeSpan(n *html.Node) {
+func writeCodeSpan(w *writer, n *html.Node) {
 	raw := RawText(n)
 	code := Fold(raw)
 	// Dialects disagree on a pipe after a backslash, and "[`a]: b" defines a link.
@@ -112,7 +113,7 @@ func (w *writer) codeSpan(n *html.Node) {
 		return
 	}
 	if raw[0] <= ' ' {
-		w.owe(spaceGap)
+		w.addGap(spaceGap)
 	}
 	w.begin()
 	w.text = append(w.text, code...)
@@ -129,6 +130,6 @@ func (w *writer) codeSpan(n *html.Node) {
 	}
 	w.md = append(append(append(w.md, fence...), code...), fence...)
 	if raw[len(raw)-1] <= ' ' {
-		w.owe(spaceGap)
+		w.addGap(spaceGap)
 	}
 }

@@ -1,4 +1,4 @@
-package video
+package media
 
 import (
 	"bytes"
@@ -16,7 +16,8 @@ func boxes(b []byte) iter.Seq2[string, []byte] {
 			case 1:
 				size, header = number(b, 8, 8), 16
 			}
-			if size = min(size, uint64(len(b))); size < header || !yield(string(b[4:8]), b[header:size]) {
+			size = min(size, uint64(len(b)))
+			if size < header || !yield(string(b[4:8]), b[header:size]) {
 				return
 			}
 			b = b[size:]
@@ -39,8 +40,8 @@ func box(b []byte, path ...string) []byte {
 
 func tail(b []byte, from int) []byte { return b[min(from, len(b)):] }
 
-func readMP4(file []byte) Info {
-	info := Info{Format: "mp4"}
+func readMP4(file []byte) Video {
+	info := Video{Format: "mp4"}
 	if bytes.HasPrefix(box(file, "ftyp"), []byte("qt")) {
 		info.Format = "mov"
 	}

@@ -1,63 +1,12 @@
-// Package markup parses HTML into a tree within fixed limits, and has the
-// helpers that readers of the tree share. It imports nothing from the project.
-package markup
+package dom
 
 import (
-	"bytes"
-	"errors"
-	"fmt"
 	"slices"
+	"strings"
 
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 )
-
-// The limits keep the tree of any page under about 100 MB.
-const (
-	maxSize        = 24 << 20
-	maxTags        = 250_000
-	maxAttrs       = 400_000
-	maxAttrsPerTag = 1_000
-	maxUnclosed    = 50_000
-)
-
-// LimitError reports a page past a limit.
-type LimitError struct {
-	Rule, Detail string
-}
-
-func (e *LimitError) Error() string { return e.Rule + ": " + e.Detail }
-
-func tooMany(rule string, limit int, what string) error {
-	return &LimitError{rule, fmt.Sprintf("more than %d %s", limit, what)}
-}
-
-// Parse builds the tree of a UTF-8 page with golang.org/x/net/html. Comments, noscript, scripts other
-// than JSON and, unless styles is set, style elements lose their contents. A page that leaves too many
-// tags open for the standard algorithm is flattened, not refused. Every error is a *LimitError.
-func Parse(page []byte, styles bool) (*html.Node, error) {
-	if len(page) > maxSize {
-		return nil, tooMany("page_size", maxSize>>20, "MiB of HTML as UTF-8")
-	}
-	tidied, err := tidy(page, styles, &copyEstimate{})
-	if err == nil {
-		// Reading from memory, the parser fails only on a tree over 512 deep.
-		if root, err := html.Parse(bytes.NewReader(tidied)); err == nil {
-			return root, nil
-		}
-	} else if !errors.Is(err, errTangled) {
-		return nil, err
-	}
-	if tidied, err = tidy(page, styles, &flattener{open: map[string]*openCount{}}); err != nil {
-		return nil, err
-	}
-	root, err := html.Parse(bytes.NewReader(tidied))
-	if err != nil {
-		return nil, tooMany("nesting", 512, "elements inside each other")
-	}
-	restoreNames(root)
-	return root, nil
-}
 
 // Attr returns the value of an attribute, or "".
 func Attr(n *html.Node, key string) string {
@@ -74,7 +23,7 @@ func HasAttr(n *html.Node, key string) bool {
 	return slices.ContainsFunc(n.Attr, func(a html.Attribute) bool { return a.Key == key })
 }
 
-// Next returns the node after n in document order, or nil at the end of root.
+// Next returns the node indexAfter n in document order, or nil at the end of root.
 func Next(n, root *html.Node) *html.Node {
 	if n.FirstChild != nil {
 		return n.FirstChild
@@ -130,4 +79,30 @@ func HeadingLevel(a atom.Atom) int {
 		return int(a.String()[1] - '0')
 	}
 	return 0
+}
+
+// Remove takes an element and its contents out of the tree. A table cell, or a block that follows
+// text, is replaced by an empty element, so that columns stay aligned and words stay apart.
+func Remove(n *html.Node) {
+	a := n.DataAtom
+	if a == atom.Td || a == atom.Th || IsBlock(a) && IsWords(n.PrevSibling) {
+		if a == atom.Hr {
+			a = atom.Div
+		}
+		n.Parent.InsertBefore(&html.Node{Type: html.ElementNode, DataAtom: a, Data: a.String(), Attr: n.Attr}, n)
+	}
+	n.Parent.RemoveChild(n)
+}
+
+// IsWords reports whether n is an inline element, or text other than white space. n may be nil.
+func IsWords(n *html.Node) bool {
+	return n != nil && !IsBlock(n.DataAtom) && strings.TrimSpace(n.Data) != ""
+}
+
+// Contains reports whether n is root or lies inside it.
+func Contains(root, n *html.Node) bool {
+	for n != nil && n != root {
+		n = n.Parent
+	}
+	return n != nil
 }

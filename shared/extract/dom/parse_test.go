@@ -1,4 +1,4 @@
-package markup
+package dom
 
 import (
 	"fmt"
@@ -65,28 +65,29 @@ func TestUnclosedTagsDoNotMultiply(t *testing.T) {
 	}
 }
 
-// The limits hold only if the parser's tokenizer sees just the tags that tidy counted.
-func FuzzTidy(f *testing.F) {
+// The limits hold only if the parser's tokenizer sees just the tags that prepare counted.
+func FuzzPrepare(f *testing.F) {
 	f.Add([]byte(`<!doctype html><a b="c>" d='e' f=g/ =h/i><!-- x --><script type=json><!--<script></script></script><title/><svg><![CDATA[<b>]]></p x=">">`))
 	f.Fuzz(func(t *testing.T, page []byte) {
-		tidied, err := tidy(page, true, &copyEstimate{})
+		prepared, err := prepare(page, true, &copyEstimate{})
 		if err != nil {
 			return
 		}
 		var ours, theirs []int
-		for tag, ok := NextTag(tidied, 0); ok; tag, ok = NextTag(tidied, tag.End) {
+		for tag, ok := NextTag(prepared, 0); ok; tag, ok = NextTag(prepared, tag.End) {
 			if len(tag.Name) > 0 {
 				ours = append(ours, tag.End)
 			}
 		}
-		z := html.NewTokenizer(strings.NewReader(string(tidied)))
+		z := html.NewTokenizer(strings.NewReader(string(prepared)))
 		for at, kind := 0, z.Next(); kind != html.ErrorToken; kind = z.Next() {
-			if at += len(z.Raw()); kind == html.StartTagToken || kind == html.EndTagToken || kind == html.SelfClosingTagToken {
+			at += len(z.Raw())
+			if kind == html.StartTagToken || kind == html.EndTagToken || kind == html.SelfClosingTagToken {
 				theirs = append(theirs, at)
 			}
 		}
 		if !slices.Equal(ours, theirs) {
-			t.Fatalf("in %q, tags end at %v but the tokenizer's at %v", tidied, ours, theirs)
+			t.Fatalf("in %q, tags end at %v but the tokenizer's at %v", prepared, ours, theirs)
 		}
 		if root, err := Parse(page, false); err == nil && nodes(root) > 2*maxCopies+2*len(page) {
 			t.Fatalf("%d nodes", nodes(root))

@@ -1,0 +1,58 @@
+// Package dom parses HTML within fixed limits, and has the helpers that readers of pages share: for
+// the tree, for tags without a tree, and for URLs in CSS. It imports nothing from the project.
+package dom
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+
+	"golang.org/x/net/html"
+)
+
+// The limits keep the tree of any page under about 100 MB.
+const (
+	maxSize        = 24 << 20
+	maxTags        = 250_000
+	maxAttrs       = 400_000
+	maxAttrsPerTag = 1_000
+	maxUnclosed    = 50_000
+)
+
+// LimitError reports a page past a limit. Rule names the limit, and Detail says how the page passed it.
+type LimitError struct {
+	Rule, Detail string
+}
+
+func (e *LimitError) Error() string { return e.Rule + ": " + e.Detail }
+
+func tooMany(rule string, limit int, what string) error {
+	return &LimitError{rule, fmt.Sprintf("more than %d %s", limit, what)}
+}
+
+// Parse builds the tree of a UTF-8 page with golang.org/x/net/html. Comments, noscript, scripts other
+// than JSON and, unless styles is set, style elements lose their contents. A page that leaves too many
+// tags open for the standard algorithm is flattened, not refused. Every error is a *LimitError.
+func Parse(page []byte, styles bool) (*html.Node, error) {
+	if len(page) > maxSize {
+		return nil, tooMany("page_size", maxSize>>20, "MiB of HTML as UTF-8")
+	}
+	prepared, err := prepare(page, styles, &copyEstimate{})
+	if err == nil {
+		// Reading from memory, the parser fails only on a tree over 512 deep.
+		if root, err := html.Parse(bytes.NewReader(prepared)); err == nil {
+			return root, nil
+		}
+	} else if !errors.Is(err, errTooManyCopies) {
+		return nil, err
+	}
+	if prepared, err = prepare(page, styles, &flattener{open: map[string]*openCount{}}); err != nil {
+		return nil, err
+	}
+	root, err := html.Parse(bytes.NewReader(prepared))
+	if err != nil {
+		return nil, tooMany("nesting", 512, "elements inside each other")
+	}
+	restoreNames(root)
+	return root, nil
+}
