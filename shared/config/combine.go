@@ -20,14 +20,14 @@ func (a assignment) apply(s *Settings) error {
 		a.key.reset(s)
 	}
 	for _, v := range a.items {
-		if err := a.key.take(s, v); err != nil {
-			return a.key.refuse(v, err)
+		if err := a.key.setItem(s, v); err != nil {
+			return a.key.invalid(v, err)
 		}
 	}
 	return nil
 }
 
-func (k *key) take(s *Settings, v item) (err error) {
+func (k *key) setItem(s *Settings, v item) (err error) {
 	if !k.credentials {
 		if v.text, err = fill(v.text, fromEnvironment); err != nil {
 			return err
@@ -39,26 +39,26 @@ func (k *key) take(s *Settings, v item) (err error) {
 	return k.set(s, v)
 }
 
-// refuse says where a value stands, what it is unless it may be secret, and why it is bad.
-func (k *key) refuse(v item, why error) error {
+// invalid returns an error with the location of a bad value, the value unless it may be secret, and the reason.
+func (k *key) invalid(v item, why error) error {
 	if k.credentials {
-		return fmt.Errorf("%s: %w", k.place(v.at), why)
+		return fmt.Errorf("%s: %w", k.location(v.at), why)
 	}
-	return fmt.Errorf("%s %s: %w", k.place(v.at), quote(v.text), why)
+	return fmt.Errorf("%s %s: %w", k.location(v.at), quote(v.text), why)
 }
 
-func (k *key) place(at string) string {
+func (k *key) location(at string) string {
 	if at == "" {
 		return "--" + k.flag()
 	}
 	return at + ": " + k.name
 }
 
-// places says where each key that was given got its last value.
-type places map[string]string
+// locations holds, for each key that was given, the file and line or the flag of its last value.
+type locations map[string]string
 
-// of names the first of the keys that was given, with its place.
-func (p places) of(names ...string) string {
+// of returns the location of the first of the keys that was given.
+func (p locations) of(names ...string) string {
 	for _, name := range names {
 		if p[name] != "" {
 			return p[name]
@@ -67,16 +67,17 @@ func (p places) of(names ...string) string {
 	return names[0]
 }
 
-// combine applies assignments in order and checks what no single value shows.
+// combine applies assignments in order, and checks the rules that involve several keys.
 func combine(base Settings, all []assignment) (Settings, error) {
-	s, given := base.clone(), places{}
+	s, given := base.clone(), locations{}
 	for _, a := range all {
 		if err := a.apply(&s); err != nil {
 			return Settings{}, err
 		}
-		given[a.key.name] = a.key.place(a.at)
+		given[a.key.name] = a.key.location(a.at)
 	}
-	s.Include, s.Exclude, s.Types, s.NotifyOn = distinct(s.Include), distinct(s.Exclude), distinct(s.Types), distinct(s.NotifyOn)
+	s.Include, s.Exclude = distinct(s.Include), distinct(s.Exclude)
+	s.Types, s.NotifyOn = distinct(s.Types), distinct(s.NotifyOn)
 	if isJSONPath(s.Content.Each) && given["types"] == "" && slices.Equal(s.Types, Default().Types) {
 		s.Types = append(s.Types, "json")
 	}
@@ -87,17 +88,18 @@ func combine(base Settings, all []assignment) (Settings, error) {
 		return Settings{}, err
 	}
 	if s.Paginate.IsZero() {
-		s.Paginate = Default().Paginate // as it comes back from JSON
+		s.Paginate = Default().Paginate // This is what it decodes to from JSON, where it is left out.
 	}
 	return s, nil
 }
 
-func (s Settings) checkLimits(given places) error {
+func (s Settings) checkLimits(given locations) error {
 	switch {
 	case len(s.Types) == 0:
 		return errors.New(given.of("types") + " is empty, so no page would be kept; the default is html,text,pdf")
 	case s.PerHost > 1 && s.Delay > 0:
-		return fmt.Errorf("%s %d needs delay 0, but delay is %s; use both only for sites that you own", given.of("per_host"), s.PerHost, s.Delay)
+		return fmt.Errorf("%s %d needs delay 0, but delay is %s; use both only for sites that you own",
+			given.of("per_host"), s.PerHost, s.Delay)
 	case s.MinAge > s.MaxAge:
 		return fmt.Errorf("%s: min_age (%s) must be at most max_age (%s); set both",
 			given.of("min_age", "max_age"), formatDuration(s.MinAge), formatDuration(s.MaxAge))
@@ -108,15 +110,18 @@ func (s Settings) checkLimits(given places) error {
 	return nil
 }
 
-func (s Settings) checkRecords(given places) error {
+func (s Settings) checkRecords(given locations) error {
 	c := s.Content
 	switch {
 	case c.Key != "" && !slices.ContainsFunc(c.Fields, func(f Field) bool { return f.Name == c.Key }):
-		return fmt.Errorf("%s %s: use the name of one of content.fields", given.of("content.key", "content.fields"), quote(c.Key))
+		return fmt.Errorf("%s %s: use the name of one of content.fields",
+			given.of("content.key", "content.fields"), quote(c.Key))
 	case s.Paginate.IsZero() && given["paginate.param"] == "" && s.Paginate != Default().Paginate:
-		return fmt.Errorf("%s needs paginate.param, the query parameter that holds the page's number", given.of("paginate.start", "paginate.step"))
+		return fmt.Errorf("%s needs paginate.param, the query parameter that holds the page's number",
+			given.of("paginate.start", "paginate.step"))
 	case !s.Paginate.IsZero() && c.Each == "":
-		return fmt.Errorf("%s needs content.each, because the first page without records ends the list", given.of("paginate.param"))
+		return fmt.Errorf("%s needs content.each, because the first page without records ends the list",
+			given.of("paginate.param"))
 	case isJSONPath(c.Each) && !s.Wants("json"):
 		return fmt.Errorf("%s is JSONPath, but types leaves out json; add it", given.of("content.each"))
 	}
@@ -128,7 +133,8 @@ func (s Settings) checkRecords(given places) error {
 		if isJSONPath(c.Each) {
 			kind = "JSONPath (where $ is the item, as in $.id)"
 		}
-		return fmt.Errorf("%s: %s must be %s, because content.each is", given.of("content.fields", "content.each"), quote(f.Name), kind)
+		return fmt.Errorf("%s: %s must be %s, because content.each is",
+			given.of("content.fields", "content.each"), quote(f.Name), kind)
 	}
 	return nil
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/theory/jsonpath"
 )
 
-// Content holds a source's rules for what to take from a page. Its selectors are CSS, but for
+// Content holds a source's rules for what to take from a page. Its selectors are CSS, except
 // Each and those of Fields, which are JSONPath if they start with $.
 type Content struct {
 	Select   string   `json:"select,omitempty"`
@@ -62,10 +62,12 @@ func anySelector(text string) (string, error) {
 	}
 	if isJSONPath(text) {
 		if _, err := jsonpath.Parse(text); err != nil {
-			return "", fmt.Errorf("use JSONPath such as $.items[*] or $['first-name']; the parser says %s", quote(err.Error()))
+			return "", fmt.Errorf("use JSONPath such as $.items[*] or $['first-name']; the parser says %s",
+				quote(err.Error()))
 		}
 	} else if _, err := cascadia.ParseGroup(text); err != nil {
-		return "", fmt.Errorf("use a CSS selector such as article, .story or a[rel=next]; the parser says %s", quote(err.Error()))
+		return "", fmt.Errorf("use a CSS selector such as article, .story or a[rel=next]; the parser says %s",
+			quote(err.Error()))
 	}
 	return text, nil
 }
@@ -105,7 +107,7 @@ func addField(s *Settings, v item) error {
 	return nil
 }
 
-// attributeSign returns the place of the first @ that is not escaped, quoted or in brackets, or -1.
+// attributeSign returns the index of the first @ that is not escaped, quoted or in brackets, or -1.
 func attributeSign(text string) int {
 	depth, open := 0, byte(0)
 	for i := 0; i < len(text); i++ {

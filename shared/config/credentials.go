@@ -29,11 +29,11 @@ type Credentials struct {
 	Filled []string `json:"-"`
 }
 
-// Expand returns d with every ${env:NAME} and ${ssm:/path} filled by lookup, whose kind is "env" or "ssm".
+// Expand returns c with every ${env:NAME} and ${ssm:/path} filled by lookup, whose kind is "env" or "ssm".
 // Its errors name the key and never a value.
-func (d Credentials) Expand(lookup func(kind, name string) (string, error)) (Credentials, error) {
-	filled := slices.Clone(d.Filled)
-	d, err := d.convert(func(text string) (string, error) {
+func (c Credentials) Expand(lookup func(kind, name string) (string, error)) (Credentials, error) {
+	filled := slices.Clone(c.Filled)
+	c, err := c.convert(func(text string) (string, error) {
 		return fill(text, func(kind, name string) (string, error) {
 			value, err := lookup(kind, name)
 			filled = append(filled, strings.TrimSpace(value))
@@ -43,39 +43,41 @@ func (d Credentials) Expand(lookup func(kind, name string) (string, error)) (Cre
 	if err != nil {
 		return Credentials{}, err
 	}
-	// A value saved with echo or an editor ends in a line break that is no part of it.
-	for _, name := range slices.Sorted(maps.Keys(d.Headers)) {
-		d.Headers[name] = strings.TrimSpace(d.Headers[name])
-		if err := checkHeaderValue(name, d.Headers[name]); err != nil {
+	// A value saved with echo or an editor ends in a line break that is not part of it.
+	for _, name := range slices.Sorted(maps.Keys(c.Headers)) {
+		c.Headers[name] = strings.TrimSpace(c.Headers[name])
+		if err := checkHeaderValue(name, c.Headers[name]); err != nil {
 			return Credentials{}, fmt.Errorf("headers: %w", err)
 		}
 	}
-	for name, value := range d.Params {
-		d.Params[name] = strings.TrimRight(value, "\r\n")
+	for name, value := range c.Params {
+		c.Params[name] = strings.TrimRight(value, "\r\n")
 	}
-	d.Proxy, d.FallbackProxy, d.Notify = strings.TrimSpace(d.Proxy), strings.TrimSpace(d.FallbackProxy), strings.TrimSpace(d.Notify)
-	if _, err := d.ProxyURL(); err != nil {
+	for _, address := range []*string{&c.Proxy, &c.FallbackProxy, &c.Notify} {
+		*address = strings.TrimSpace(*address)
+	}
+	if _, err := c.ProxyURL(); err != nil {
 		return Credentials{}, fmt.Errorf("proxy: %w", err)
 	}
-	if _, err := d.Fallback().ProxyURL(); err != nil {
+	if _, err := c.Fallback().ProxyURL(); err != nil {
 		return Credentials{}, fmt.Errorf("fallback_proxy: %w", err)
 	}
-	if _, err := webhookURL(d.Notify); err != nil {
+	if _, err := webhookURL(c.Notify); err != nil {
 		return Credentials{}, fmt.Errorf("notify: %w", err)
 	}
-	d.Filled = filled
-	return d, nil
+	c.Filled = filled
+	return c, nil
 }
 
-// Blank returns the names of d's headers and params, and no value at all.
-func (d Credentials) Blank() Credentials {
-	blank, _ := d.convert(func(string) (string, error) { return "", nil })
+// Blank returns the names of c's headers and params, and no value at all.
+func (c Credentials) Blank() Credentials {
+	blank, _ := c.convert(func(string) (string, error) { return "", nil })
 	return blank
 }
 
-// Portable returns d for AWS, where the user's files and environment are absent.
-func (d Credentials) Portable() (Credentials, error) {
-	d, err := d.convert(func(text string) (string, error) {
+// Portable returns c for AWS, where the user's files and environment are absent.
+func (c Credentials) Portable() (Credentials, error) {
+	c, err := c.convert(func(text string) (string, error) {
 		if strings.Contains(text, "${env:") {
 			return "", errors.New("${env:} cannot be read on AWS; store the value in Parameter Store and use ${ssm:/path}")
 		}
@@ -84,17 +86,18 @@ func (d Credentials) Portable() (Credentials, error) {
 	if err != nil {
 		return Credentials{}, err
 	}
-	if isPath(d.Cookies) && !reference.MatchString(d.Cookies) {
-		return Credentials{}, errors.New("cookies: a file cannot be read on AWS; store its text in Parameter Store and use ${ssm:/path}")
+	if isPath(c.Cookies) && !reference.MatchString(c.Cookies) {
+		return Credentials{}, errors.New(
+			"cookies: a file cannot be read on AWS; store its text in Parameter Store and use ${ssm:/path}")
 	}
-	if d.CAFile == "" || hasReference(d.CAFile) {
-		return d, nil
+	if c.CAFile == "" || hasReference(c.CAFile) {
+		return c, nil
 	}
-	text, err := d.CAText()
+	text, err := c.CAText()
 	if err != nil {
 		return Credentials{}, err
 	}
-	// Only certificates travel: the same file often holds a private key.
+	// Only certificates are copied to AWS: the same file often holds a private key.
 	var certificates []byte
 	for block, rest := pem.Decode([]byte(text)); block != nil; block, rest = pem.Decode(rest) {
 		if block.Type == "CERTIFICATE" {
@@ -104,18 +107,18 @@ func (d Credentials) Portable() (Credentials, error) {
 	if certificates == nil {
 		return Credentials{}, errors.New("ca_file: it holds no certificate in PEM form")
 	}
-	d.CAFile = string(certificates)
-	return d, nil
+	c.CAFile = string(certificates)
+	return c, nil
 }
 
-// Fallback returns the same door with FallbackProxy as its Proxy.
-func (d Credentials) Fallback() Credentials {
-	d.Proxy = d.FallbackProxy
-	return d
+// Fallback returns c with FallbackProxy as its Proxy.
+func (c Credentials) Fallback() Credentials {
+	c.Proxy = c.FallbackProxy
+	return c
 }
 
-// ProxyURL parses the proxy of an expanded Credentials, and gives nil for none. Without a scheme it is http.
-func (d Credentials) ProxyURL() (*url.URL, error) { return proxyURL(d.Proxy) }
+// ProxyURL parses the proxy, and returns nil if there is none. The default scheme is http. Call Expand first.
+func (c Credentials) ProxyURL() (*url.URL, error) { return proxyURL(c.Proxy) }
 
 func proxyURL(text string) (*url.URL, error) {
 	if text == "" {
@@ -127,7 +130,8 @@ func proxyURL(text string) (*url.URL, error) {
 	u, err := url.Parse(text)
 	if err != nil || u.Hostname() == "" || strings.Trim(u.Path, "/")+u.RawQuery+u.Fragment != "" ||
 		!slices.Contains([]string{"http", "https", "socks5", "socks5h"}, u.Scheme) {
-		return nil, errors.New("use an http, https or socks5 URL such as http://user:password@host:3128, with the password percent-encoded")
+		return nil, errors.New(
+			"use an http, https or socks5 URL such as http://user:password@host:3128, with the password percent-encoded")
 	}
 	return u, nil
 }
@@ -140,8 +144,8 @@ func webhookURL(text string) (*url.URL, error) {
 	return u, nil
 }
 
-// convert returns a copy of d with every value passed through change.
-func (d Credentials) convert(change func(string) (string, error)) (Credentials, error) {
+// convert returns a copy of c with every value passed through change.
+func (c Credentials) convert(change func(string) (string, error)) (Credentials, error) {
 	var failure error
 	one := func(key, text string) string {
 		if failure != nil {
@@ -161,20 +165,20 @@ func (d Credentials) convert(change func(string) (string, error)) (Credentials, 
 		return changed
 	}
 	out := Credentials{
-		Headers:       each("headers", d.Headers),
-		Params:        each("params", d.Params),
-		Cookies:       one("cookies", d.Cookies),
-		Proxy:         one("proxy", d.Proxy),
-		CAFile:        one("ca_file", d.CAFile),
-		FallbackProxy: one("fallback_proxy", d.FallbackProxy),
-		Notify:        one("notify", d.Notify),
+		Headers:       each("headers", c.Headers),
+		Params:        each("params", c.Params),
+		Cookies:       one("cookies", c.Cookies),
+		Proxy:         one("proxy", c.Proxy),
+		CAFile:        one("ca_file", c.CAFile),
+		FallbackProxy: one("fallback_proxy", c.FallbackProxy),
+		Notify:        one("notify", c.Notify),
 	}
 	return out, failure
 }
 
 const maxCredentialItems = 100
 
-func (d *Credentials) addHeader(name, value string) error {
+func (c *Credentials) addHeader(name, value string) error {
 	// A bad name is not shown: it is often a whole header line, value included.
 	if !httpguts.ValidHeaderFieldName(name) {
 		return errors.New("write each as Name: value, with a name of letters, digits and dashes")
@@ -185,9 +189,9 @@ func (d *Credentials) addHeader(name, value string) error {
 	case "proxy-authorization":
 		return errors.New("put the proxy's user and password into the proxy URL, so that no site receives them")
 	case "host", "connection", "keep-alive", "content-length", "transfer-encoding", "te", "upgrade", "range":
-		return fmt.Errorf("%s cannot be set, because it governs how an answer is transferred", name)
+		return fmt.Errorf("%s cannot be set, because it governs how a response is transferred", name)
 	}
-	for other := range d.Headers {
+	for other := range c.Headers {
 		if strings.EqualFold(other, name) {
 			return fmt.Errorf("%s is given twice", name)
 		}
@@ -196,7 +200,7 @@ func (d *Credentials) addHeader(name, value string) error {
 	if err := checkHeaderValue(name, value); err != nil {
 		return err
 	}
-	return addNamed(&d.Headers, name, value)
+	return addNamed(&c.Headers, name, value)
 }
 
 func checkHeaderValue(name, value string) error {
@@ -206,14 +210,14 @@ func checkHeaderValue(name, value string) error {
 	return nil
 }
 
-func (d *Credentials) addParam(name, value string) error {
+func (c *Credentials) addParam(name, value string) error {
 	if name == "" || strings.ContainsAny(name, "=&") || strings.ContainsFunc(name+value, unicode.IsControl) {
 		return errors.New("give each a name without = or &, and a value on one line")
 	}
-	if _, twice := d.Params[name]; twice {
+	if _, twice := c.Params[name]; twice {
 		return fmt.Errorf("%s is given twice", quote(name))
 	}
-	return addNamed(&d.Params, name, value)
+	return addNamed(&c.Params, name, value)
 }
 
 func addNamed(values *map[string]string, name, value string) error {
@@ -228,7 +232,8 @@ func addNamed(values *map[string]string, name, value string) error {
 }
 
 func setURL(field *string, text string, parse func(string) (*url.URL, error)) error {
-	if *field = strings.TrimSpace(text); hasReference(text) {
+	*field = strings.TrimSpace(text)
+	if hasReference(text) {
 		return checkReferences(text)
 	}
 	_, err := parse(*field)

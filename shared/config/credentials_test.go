@@ -106,7 +106,7 @@ func TestSecrets(t *testing.T) {
 			"Accept-Language": "en-GB,en;q=0.9", "Referer": "https://example.org/", "X-Api-Version": "2024-01-01", "Cookie": "sid=blueberry; mode=darkgreen",
 		},
 		Params: map[string]string{
-			"api_key": "strawberry", "k": "9f8e7d6c5b", "c": "xYzAbCdEfG", "door": "${env:WORDS}", "format": "${env:FORMAT}", "lang": "portuguese",
+			"api_key": "strawberry", "k": "9f8e7d6c5b", "c": "xYzAbCdEfG", "entry": "${env:WORDS}", "format": "${env:FORMAT}", "lang": "portuguese",
 			"view": "printable", "author": "Jane Austen", "keyword": "gardening", "since": "2024-01-01T10:00:00Z", "id": "123456789", "city": "Петербург",
 		},
 		Proxy: "me:proxyword@proxy.example:3128",

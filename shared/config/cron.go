@@ -11,7 +11,7 @@ import (
 	"time"
 )
 
-// cron is what stands inside cron(...). Its lists are sorted.
+// cron is a parsed cron(...) expression. Its lists are sorted.
 type cron struct {
 	times         []time.Duration // since midnight
 	months, years []int
@@ -42,7 +42,8 @@ var (
 
 func parseCron(words []string) (cron, error) {
 	if len(words) != 6 {
-		return cron{}, errors.New("use six fields with one space between them: cron(MINUTE HOUR DAY-OF-MONTH MONTH DAY-OF-WEEK YEAR)")
+		return cron{}, errors.New(
+			"use six fields with one space between them: cron(MINUTE HOUR DAY-OF-MONTH MONTH DAY-OF-WEEK YEAR)")
 	}
 	var c cron
 	var errs [5]error
@@ -51,7 +52,8 @@ func parseCron(words []string) (cron, error) {
 	hours, errs[1] = hourField.list(words[1])
 	switch date, weekday := strings.ToUpper(words[2]), strings.ToUpper(words[4]); {
 	case (date == "?") == (weekday == "?"):
-		errs[2] = errors.New("put ? for exactly one of the day of the month and the day of the week, as in cron(30 2 * * ? *)")
+		errs[2] = errors.New(
+			"put ? for exactly one of the day of the month and the day of the week, as in cron(30 2 * * ? *)")
 	case date == "?":
 		c.firesOn, errs[2] = daysOfWeek(weekday)
 	default:
@@ -79,7 +81,8 @@ func (c cron) dates(from time.Time) iter.Seq[time.Time] {
 		first, _ := slices.BinarySearch(c.years, from.Year())
 		for _, y := range c.years[first:] {
 			for _, m := range c.months {
-				for date := time.Date(y, time.Month(m), 1, 0, 0, 0, 0, time.UTC); int(date.Month()) == m; date = date.Add(day) {
+				start := time.Date(y, time.Month(m), 1, 0, 0, 0, 0, time.UTC)
+				for date := start; int(date.Month()) == m; date = date.Add(day) {
 					if !date.Before(from) && c.firesOn(date) && !yield(date) {
 						return
 					}
@@ -142,13 +145,13 @@ func isNearestWorkday(date time.Time, n int) bool {
 	return date.Day() == n
 }
 
-// list reads values, ranges and steps between commas. A range such as 22-2 runs round the end.
+// list reads values, ranges and steps between commas. A range such as 22-2 wraps around.
 func (f cronField) list(text string) ([]int, error) {
 	var values []int
 	for member := range strings.SplitSeq(strings.ToUpper(text), ",") {
 		parts := cronRange.FindStringSubmatch(member)
 		if parts == nil || f.noStep && parts[3] != "" {
-			return nil, f.refuse(member)
+			return nil, f.invalid(member)
 		}
 		first, last, step := f.least, f.most, 1
 		var errs [3]error
@@ -164,7 +167,7 @@ func (f cronField) list(text string) ([]int, error) {
 			step, errs[2] = strconv.Atoi(parts[3])
 		}
 		if errors.Join(errs[:]...) != nil || step < 1 || step > f.most || f.noWrap && last < first {
-			return nil, f.refuse(member)
+			return nil, f.invalid(member)
 		}
 		span := f.most - f.least + 1
 		for i := 0; i <= (last-first+span)%span; i += step {
@@ -181,12 +184,12 @@ func (f cronField) value(text string) (int, error) {
 	}
 	n, err := strconv.Atoi(text)
 	if err != nil || n < f.least || n > f.most {
-		return 0, f.refuse(text)
+		return 0, f.invalid(text)
 	}
 	return n, nil
 }
 
-func (f cronField) refuse(text string) error {
+func (f cronField) invalid(text string) error {
 	values := fmt.Sprintf("%d-%d", f.least, f.most)
 	if f.names != "" {
 		values += " or " + f.names[:3] + "-" + f.names[len(f.names)-3:]

@@ -80,7 +80,7 @@ func (f *File) Has(source string) bool {
 	return ok
 }
 
-// Settings lays the file's defaults, then the source, then flags (nil for none) over base, and validates
+// Settings applies the file's defaults, then the source, then flags (nil for none) to base, and validates
 // the result. A source that the file does not name adds nothing.
 func (f *File) Settings(source string, base Settings, flags *Flags) (Settings, error) {
 	all, err := flags.assignments()
@@ -101,7 +101,8 @@ func (r *reader) sources(node *yaml.Node, into map[string][]assignment) error {
 	for _, p := range sources {
 		// A source may be called "sitemaps", but then it holds keys.
 		if k := findKey(p.name); k != nil && (k.shape == named || p.value.Kind != yaml.MappingNode && !isNull(p.value)) {
-			return fmt.Errorf("%s: %s is at the wrong level; put it under a source's name, as in sources: {news: {%[2]s: ...}}", p.at, p.name)
+			return fmt.Errorf("%s: %s is at the wrong level; put it under a source's name, as in sources: {news: {%[2]s: ...}}",
+				p.at, p.name)
 		}
 		if p.name == "defaults" {
 			return fmt.Errorf("%s: defaults is at the wrong level; put it beside sources, not indented", p.at)

@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/pflag"
 )
 
-// Flags holds the settings given on a command line. File.Settings judges them.
+// Flags holds the settings given on a command line. File.Settings validates them.
 type Flags struct {
 	values []*flagValue
 }
@@ -33,7 +33,7 @@ func AddFlags(fs *pflag.FlagSet) *Flags {
 	return flags
 }
 
-// shownDefaults spells the defaults that --help mentions.
+// shownDefaults formats the defaults that --help mentions.
 func shownDefaults() map[string]string {
 	d := Default()
 	return map[string]string{
@@ -74,7 +74,7 @@ func (f *Flags) assignments() ([]assignment, error) {
 			if a.key.shape == named {
 				name, rest, ok := strings.Cut(text, a.key.separator)
 				if !ok {
-					return nil, a.key.refuse(v, fmt.Errorf("put %q between the name and the value", a.key.separator))
+					return nil, a.key.invalid(v, fmt.Errorf("put %q between the name and the value", a.key.separator))
 				}
 				v = item{name: strings.TrimSpace(name), text: rest}
 			}
@@ -85,7 +85,7 @@ func (f *Flags) assignments() ([]assignment, error) {
 	return all, nil
 }
 
-// flagValue only collects: pflag would print a refused value, which may be secret.
+// flagValue accepts any text, because pflag would print an invalid value, which may be secret.
 type flagValue struct {
 	key   *key
 	given []string

@@ -22,17 +22,19 @@ var (
 	bareSign    = regexp.MustCompile(`(?m)^[^#\n]*(?:: +\[?|- +)(?:@|\*[^\w-])`)
 
 	hashWord = regexp.MustCompile(`[ \t]+#[^\s#]`)
-	// attributeTest is what stands in the brackets of an attribute selector, and is hardly an element's name.
+	// attributeTest matches the inside of an attribute selector, which is unlikely to be an element's name.
 	attributeTest = regexp.MustCompile(`^(?:(?:data|aria)-[\w-]+$|(?:hidden|href|itemprop|itemscope|role)$|[\w-]+ ?[~|^$*]?=)`)
 
-	errHash = errors.New("YAML reads # as the start of a comment; put the selector in single quotes, as in '#story', or a space after the # of a comment")
+	errHash = errors.New(
+		"YAML reads # as the start of a comment; put the selector in single quotes, as in '#story', or a space after the # of a comment")
 )
 
 // syntaxError names the usual causes, since YAML reports their effects, often lines away.
 func (r *reader) syntaxError(text string, err error) error {
 	at, problem := r.at(1), err.Error()
 	if parts := errorLine.FindStringSubmatch(problem); parts != nil {
-		if problem = problem[len(parts[0]):]; parts[1] != "" {
+		problem = problem[len(parts[0]):]
+		if parts[1] != "" {
 			at = r.name + ":" + parts[1]
 		}
 	}
@@ -55,10 +57,12 @@ func (r *reader) syntaxError(text string, err error) error {
 		{bareSign, "put a value that starts with @ or * in single quotes"},
 	} {
 		if found := cause.sign.FindStringIndex(text); found != nil {
-			return fmt.Errorf("%s: %s (YAML says, at %s: %s)", r.at(1+strings.Count(text[:found[0]], "\n")), cause.hint, at, problem)
+			return fmt.Errorf("%s: %s (YAML says, at %s: %s)",
+				r.at(1+strings.Count(text[:found[0]], "\n")), cause.hint, at, problem)
 		}
 	}
-	return fmt.Errorf("%s: not valid YAML: %s; check the indentation, the quotes and the space after each colon", at, problem)
+	return fmt.Errorf("%s: not valid YAML: %s; check the indentation, the quotes and the space after each colon",
+		at, problem)
 }
 
 // hashColumns returns the columns, in rising order, of the spaces before each #word in a line.
@@ -78,13 +82,15 @@ func (r *reader) misreadSelector(value *yaml.Node, form shape) (int, error) {
 	for i := 0; i < len(nodes); i++ {
 		node := nodes[i]
 		if node.Kind == yaml.ScalarNode && node.Style == 0 {
-			if _, cut := slices.BinarySearch(r.hashes[node.Line], node.Column+utf8.RuneCountInString(node.Value)); cut {
+			end := node.Column + utf8.RuneCountInString(node.Value)
+			if _, cut := slices.BinarySearch(r.hashes[node.Line], end); cut {
 				return node.Line, errHash
 			}
 		}
 		if form != single && node.Kind == yaml.SequenceNode && node.Style == yaml.FlowStyle && len(node.Content) == 1 {
 			if only := node.Content[0]; only.Style == 0 && attributeTest.MatchString(only.Value) {
-				return node.Line, fmt.Errorf("YAML reads [ ] as a list, here of the element %s; for the attribute, put the brackets in single quotes, as in '[data-x]'", quote(only.Value))
+				return node.Line, fmt.Errorf("YAML reads [ ] as a list, here of the element %s; for the attribute, put the brackets in single quotes, as in '[data-x]'",
+					quote(only.Value))
 			}
 		}
 		nodes = append(nodes, node.Content...)

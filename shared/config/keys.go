@@ -14,7 +14,7 @@ const (
 	boolean        // as a flag it needs no value
 	list           // a YAML list or one item; the flag repeats
 	named          // a YAML mapping; the flag repeats
-	fieldMap       // a YAML mapping whose values may stand in [ ]
+	fieldMap       // a YAML mapping whose values may be in [ ]
 )
 
 // item is a single value, or one member of a list or a mapping.
@@ -22,7 +22,7 @@ type item struct {
 	at   string // FILE:LINE, or "" for a flag
 	name string // in a mapping
 	text string
-	all  bool   // it stood in [ ], in a fieldMap
+	all  bool   // it was in [ ], in a fieldMap
 	dir  string // the folder that a relative path starts from, or ""
 }
 
@@ -31,13 +31,14 @@ type key struct {
 	name  string // GROUP.NAME for one that is nested
 	shape shape
 	help  string // for the flag, whose placeholder is the word in backquotes; "" means no flag
-	// door marks a key whose value may be secret: errors leave it out, and its references wait for Credentials.Expand.
+	// credentials marks a key whose value may be secret. Errors leave the value out, and its references are not
+	// filled until Credentials.Expand.
 	credentials bool
 	// selector marks a key that holds selectors, which YAML often reads as something else.
 	selector bool
 	// separator splits a named item of a flag.
 	separator string
-	// reset forgets what an earlier level set. Single values need none, and exclude adds up.
+	// reset clears what an earlier level set. Single values need none, and neither does exclude, which adds up.
 	reset func(*Settings)
 	set   func(*Settings, item) error
 }
@@ -68,8 +69,9 @@ var keys = []key{
 		}},
 	{name: "delay", help: "`time` between requests to a host; a longer Crawl-delay wins",
 		set: into(func(s *Settings) *time.Duration { return &s.Delay }, duration(0, day))},
-	{name: "per_host", help: "`number` of requests at a time to a host; above 1 only with --delay 0, for sites that you own",
-		set: into(func(s *Settings) *int { return &s.PerHost }, count(1, 256))},
+	{name: "per_host",
+		help: "`number` of requests at a time to a host; above 1 only with --delay 0, for sites that you own",
+		set:  into(func(s *Settings) *int { return &s.PerHost }, count(1, 256))},
 	{name: "per_domain", help: "`number` of hosts of one registrable domain that may be asked within one delay",
 		set: into(func(s *Settings) *int { return &s.PerDomain }, count(1, 1000))},
 	{name: "timeout", help: "`time` for a whole request, body included",
@@ -92,16 +94,19 @@ var keys = []key{
 		set: into(func(s *Settings) *bool { return &s.Sitemaps }, yesOrNo)},
 	{name: "allow_private", shape: boolean, help: "allow loopback and private addresses",
 		set: into(func(s *Settings) *bool { return &s.AllowPrivate }, yesOrNo)},
-	{name: "headers", shape: named, credentials: true, separator: ":", help: "send `'Name: value'` to the seeds' origins; may be repeated",
+	{name: "headers", shape: named, credentials: true, separator: ":",
+		help:  "send `'Name: value'` to the seeds' origins; may be repeated",
 		reset: func(s *Settings) { s.Credentials.Headers = nil },
 		set:   func(s *Settings, v item) error { return s.Credentials.addHeader(v.name, v.text) }},
-	{name: "params", shape: named, credentials: true, separator: "=", help: "add `name=value` to queries at the seeds' origins; may be repeated",
+	{name: "params", shape: named, credentials: true, separator: "=",
+		help:  "add `name=value` to queries at the seeds' origins; may be repeated",
 		reset: func(s *Settings) { s.Credentials.Params = nil },
 		set:   func(s *Settings, v item) error { return s.Credentials.addParam(v.name, v.text) }},
 	{name: "cookies", credentials: true, help: "send the cookies of this cookies.txt `file` to the seeds' origins",
 		set: func(s *Settings, v item) error { return setFile(&s.Credentials.Cookies, v) }},
-	{name: "proxy", credentials: true, help: "send every request through the proxy at this `url` (default: HTTPS_PROXY and its kin)",
-		set: func(s *Settings, v item) error { return setURL(&s.Credentials.Proxy, v.text, proxyURL) }},
+	{name: "proxy", credentials: true,
+		help: "send every request through the proxy at this `url` (default: HTTPS_PROXY and its kin)",
+		set:  func(s *Settings, v item) error { return setURL(&s.Credentials.Proxy, v.text, proxyURL) }},
 	{name: "ca_file", credentials: true, help: "also trust the certificates in this PEM `file`",
 		set: func(s *Settings, v item) error { return setFile(&s.Credentials.CAFile, v) }},
 	{name: "fallback_proxy", credentials: true, help: "ask again for blocked pages through the proxy at this `url`",
@@ -161,8 +166,9 @@ var keys = []key{
 		}},
 	{name: "max_cost", help: "US `dollars` at which a run on AWS ends",
 		set: into(func(s *Settings) *float64 { return &s.MaxCost }, dollars)},
-	{name: "max_requests_per_day", help: "`number` of requests that the source may make in a day, retries included; 0 is no limit",
-		set: into(func(s *Settings) *int { return &s.MaxRequestsPerDay }, count(0, maxCount))},
+	{name: "max_requests_per_day",
+		help: "`number` of requests that the source may make in a day, retries included; 0 is no limit",
+		set:  into(func(s *Settings) *int { return &s.MaxRequestsPerDay }, count(0, maxCount))},
 	{name: "region",
 		set: into(func(s *Settings) *string { return &s.Region }, optional(region))},
 }

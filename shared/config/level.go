@@ -36,7 +36,8 @@ func (r *reader) level(node *yaml.Node, what, prefix string) ([]assignment, erro
 		if a.items, err = r.items(a.key, p); err != nil {
 			return nil, err
 		}
-		// A variable is read only for the source in use, so that one source's needs do not stop another.
+		// Environment variables are read only for the source in use, so that one that is unset does not stop
+		// others.
 		known := a
 		known.items = slices.DeleteFunc(slices.Clone(a.items), func(v item) bool {
 			return !a.key.credentials && strings.Contains(v.text, "${env:")
@@ -53,7 +54,7 @@ func (r *reader) level(node *yaml.Node, what, prefix string) ([]assignment, erro
 func (r *reader) items(k *key, p pair) ([]item, error) {
 	if k.selector {
 		if line, err := r.misreadSelector(p.value, k.shape); err != nil {
-			return nil, fmt.Errorf("%s: %w", k.place(r.at(line)), err)
+			return nil, fmt.Errorf("%s: %w", k.location(r.at(line)), err)
 		}
 	}
 	members := []pair{{at: p.at, value: p.value}}
@@ -72,7 +73,8 @@ func (r *reader) items(k *key, p pair) ([]item, error) {
 		all := k.shape == fieldMap && m.value.Kind == yaml.SequenceNode
 		if all {
 			if len(m.value.Content) != 1 {
-				return nil, fmt.Errorf("%s: put one selector in the [ ], in single quotes if it has a comma", k.place(m.at))
+				return nil, fmt.Errorf("%s: put one selector in the [ ], in single quotes if it has a comma",
+					k.location(m.at))
 			}
 			if m.value, err = r.resolve(m.value.Content[0]); err != nil {
 				return nil, err
@@ -83,7 +85,7 @@ func (r *reader) items(k *key, p pair) ([]item, error) {
 			err = errors.New("put a space after the colon between a name and its value")
 		}
 		if err != nil {
-			return nil, fmt.Errorf("%s: %w", k.place(m.at), err)
+			return nil, fmt.Errorf("%s: %w", k.location(m.at), err)
 		}
 		items[i] = item{at: m.at, name: m.name, text: text, all: all, dir: r.dir}
 	}
@@ -103,9 +105,11 @@ func unknownKey(p pair, prefix string, extra ...string) error {
 		group, member, nested := strings.Cut(k.name, ".")
 		switch {
 		case nested && (word == member || word == k.name):
-			return fmt.Errorf("%s: %s is at the wrong level; in defaults or a source, write %s: {%s: ...}", p.at, word, group, member)
+			return fmt.Errorf("%s: %s is at the wrong level; in defaults or a source, write %s: {%s: ...}",
+				p.at, word, group, member)
 		case word == group:
-			return fmt.Errorf("%s: %s is at the wrong level; put it beside %s, not under it", p.at, word, strings.TrimSuffix(prefix, "."))
+			return fmt.Errorf("%s: %s is at the wrong level; put it beside %s, not under it",
+				p.at, word, strings.TrimSuffix(prefix, "."))
 		case prefix == "":
 			names = append(names, group)
 		case prefix == group+".":
@@ -113,7 +117,7 @@ func unknownKey(p pair, prefix string, extra ...string) error {
 		}
 	}
 	typed := strings.ToLower(word[:min(len(word), 64)])
-	// Of two keys as near, the one with the same letters wins: contnet is content, not contact.
+	// Of two keys at the same distance, the one with the same letters wins: contnet is content, not contact.
 	letters := func(text string) string { return string(slices.Sorted(slices.Values([]rune(text)))) }
 	distance := func(name string) int {
 		return 100*levenshtein.ComputeDistance(typed, name) + levenshtein.ComputeDistance(letters(typed), letters(name))

@@ -37,13 +37,13 @@ func fill(text string, lookup func(kind, name string) (string, error)) (string, 
 	return text, failure
 }
 
-// checkReferences judges the form of the references in text, and reads none.
+// checkReferences checks the syntax of the references in text, and reads none.
 func checkReferences(text string) error {
 	_, err := fill(text, func(_, _ string) (string, error) { return "", nil })
 	return err
 }
 
-// fromEnvironment is the lookup for keys outside the Credentials, whose values are stored in a run's record.
+// fromEnvironment is the lookup for keys outside Credentials, whose values are stored in a run's record.
 func fromEnvironment(kind, name string) (string, error) {
 	if kind != "env" {
 		return "", errors.New("only headers, params, cookies, proxy, fallback_proxy, ca_file and notify can come from SSM")

@@ -76,7 +76,8 @@ func unixHint(words []string) error {
 	} else if words[2] == "*" {
 		words[2] = "?"
 	}
-	words[4] = strings.NewReplacer("0-7", "*", "0", "SUN", "1", "MON", "2", "TUE", "3", "WED", "4", "THU", "5", "FRI", "6", "SAT", "7", "SUN").Replace(words[4])
+	words[4] = strings.NewReplacer("0-7", "*", "0", "SUN", "1", "MON", "2", "TUE", "3", "WED", "4", "THU",
+		"5", "FRI", "6", "SAT", "7", "SUN").Replace(words[4])
 	words = append(words, "*")
 	if _, err := parseCron(words); err != nil {
 		return errors.New(why + ", as in cron(30 2 ? * MON-FRI *)")
@@ -90,7 +91,8 @@ func (s Schedule) Next(after time.Time) time.Time {
 		return after.Add(s.rate)
 	}
 	for date := range s.cron.dates(after) {
-		if i := slices.IndexFunc(s.cron.times, func(t time.Duration) bool { return date.Add(t).After(after) }); i >= 0 {
+		i := slices.IndexFunc(s.cron.times, func(t time.Duration) bool { return date.Add(t).After(after) })
+		if i >= 0 {
 			return date.Add(s.cron.times[i])
 		}
 	}
@@ -111,7 +113,8 @@ func (s Schedule) Period(now time.Time) time.Duration {
 				last = date.Add(t)
 			}
 		}
-		if days++; days > periodDays {
+		days++
+		if days > periodDays {
 			break
 		}
 	}

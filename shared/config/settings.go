@@ -46,7 +46,7 @@ const (
 
 // Settings says how one source is crawled.
 //
-// Its JSON is part of a run's record, and so a lasting format: one object with the keys of
+// Its JSON is part of a run's record, so it must stay readable: one object with the keys of
 // weft.yaml, durations in nanoseconds and sizes in bytes. A missing key decodes to its default.
 type Settings struct {
 	Seeds           []string      `json:"-"` // as typed
@@ -87,7 +87,7 @@ type Settings struct {
 	MaxRequestsPerDay int      `json:"max_requests_per_day,omitempty"` // 0 is no limit
 	Region            string   `json:"region,omitempty"`               // "" is the stack's
 
-	Credentials Credentials `json:"-"` // its keys stand beside the others
+	Credentials Credentials `json:"-"` // In JSON its keys are at the top level.
 }
 
 // Expect says what a healthy run yields.
@@ -130,8 +130,8 @@ func (s Settings) Agent() string {
 	return s.UserAgent + " (+" + s.Contact + ")"
 }
 
-// Wants reports whether types takes in html, text, pdf, json, image or video. Only all takes in
-// any other kind, such as "".
+// Wants reports whether types includes a kind: html, text, pdf, json, image or video. Any other
+// kind, such as "", needs all.
 func (s Settings) Wants(kind string) bool {
 	return slices.Contains(s.Types, "all") || slices.Contains(s.Types, kind)
 }
@@ -145,7 +145,7 @@ type flat struct {
 	Credentials
 }
 
-// MarshalJSON writes the lasting format.
+// MarshalJSON writes the stored format.
 func (s Settings) MarshalJSON() ([]byte, error) {
 	return json.Marshal(flat{fields(s), s.Credentials})
 }
@@ -162,7 +162,9 @@ func (s *Settings) UnmarshalJSON(data []byte) error {
 }
 
 func (s Settings) clone() Settings {
-	for _, list := range []*[]string{&s.Seeds, &s.Include, &s.Exclude, &s.Types, &s.NotifyOn, &s.Content.Remove, &s.Content.StopAt} {
+	for _, list := range []*[]string{
+		&s.Seeds, &s.Include, &s.Exclude, &s.Types, &s.NotifyOn, &s.Content.Remove, &s.Content.StopAt,
+	} {
 		*list = slices.Clone(*list)
 	}
 	s.Content.Fields = slices.Clone(s.Content.Fields)
@@ -175,7 +177,8 @@ var sourceName = regexp.MustCompile(`^[A-Za-z0-9_-][A-Za-z0-9_.-]{0,63}$`)
 // CheckSourceName refuses a name that would be unsafe in a bucket key, a path or a table key.
 func CheckSourceName(name string) error {
 	if !sourceName.MatchString(name) {
-		return fmt.Errorf("source name %s: use 1 to 64 letters, digits, dashes, underscores or dots, with no dot first", quote(name))
+		return fmt.Errorf("source name %s: use 1 to 64 letters, digits, dashes, underscores or dots, with no dot first",
+			quote(name))
 	}
 	return nil
 }

@@ -23,12 +23,12 @@ var (
 )
 
 // CookiesText returns the text of the cookies file, or "" if there is none. Call Expand first.
-func (d Credentials) CookiesText() (string, error) { return d.fileText("cookies", d.Cookies) }
+func (c Credentials) CookiesText() (string, error) { return c.fileText("cookies", c.Cookies) }
 
 // CAText returns the text of ca_file, or "" if there is none. Call Expand first.
-func (d Credentials) CAText() (string, error) { return d.fileText("ca_file", d.CAFile) }
+func (c Credentials) CAText() (string, error) { return c.fileText("ca_file", c.CAFile) }
 
-func (d Credentials) fileText(key, value string) (string, error) {
+func (c Credentials) fileText(key, value string) (string, error) {
 	if !isPath(value) {
 		return decode([]byte(value)), nil
 	}
@@ -44,7 +44,7 @@ func (d Credentials) fileText(key, value string) (string, error) {
 		err = path.Err
 	}
 	// What was taken for a path may be a secret put under the wrong key.
-	if strings.Contains(value, "=") || slices.Contains(d.Filled, value) {
+	if strings.Contains(value, "=") || slices.Contains(c.Filled, value) {
 		return "", fmt.Errorf("%s: a value without a tab or a line break is a path, and reading it failed: %w", key, err)
 	}
 	return "", fmt.Errorf("%s: reading %s: %w", key, value, err)

@@ -136,7 +136,8 @@ func nanoseconds(text string) (float64, error) {
 		}
 		n, _ := strconv.ParseFloat(part[1], 64) // too many digits give +Inf, which is out of range
 		total += math.Round(n * float64(durationUnits[part[2]]))
-		if text = text[len(part[0]):]; text == "" {
+		text = text[len(part[0]):]
+		if text == "" {
 			return total, nil
 		}
 	}
@@ -174,7 +175,7 @@ func pattern(text string) (string, error) {
 	return text, nil
 }
 
-// pagePattern refuses a slip such as a| that would block every page.
+// pagePattern refuses a typo such as "a|", which would block every page.
 func pagePattern(text string) (string, error) {
 	text, err := pattern(text)
 	if err != nil {
@@ -211,7 +212,7 @@ func headerText(text string) (string, error) {
 	return text, nil
 }
 
-// checkText refuses what cannot be meant. A Credentials key may hold a file's text, so it may have lines and tabs.
+// checkText refuses invalid UTF-8 and control characters. lines allows line breaks and tabs, for a file's text.
 func checkText(text string, lines bool) error {
 	// ContainsRune finds invalid UTF-8 too.
 	if strings.ContainsRune(text, utf8.RuneError) {

@@ -51,14 +51,15 @@ func (r *reader) document(text string) (*yaml.Node, error) {
 			return nil, r.syntaxError(text, err)
 		case len(doc.Content) == 0 || isNull(doc.Content[0]):
 		case !isNull(root):
-			return nil, fmt.Errorf("%s: a second document starts here; remove the --- and keep one defaults and one sources", r.at(doc.Line))
+			return nil, fmt.Errorf("%s: a second document starts here; remove the --- and keep one defaults and one sources",
+				r.at(doc.Line))
 		default:
 			root = doc.Content[0]
 		}
 	}
 }
 
-// checkLines finds what copying and pasting leaves behind, for which YAML gives no useful error.
+// checkLines finds stray characters from copying and pasting, for which YAML gives no useful error.
 // It also fills r.hashes.
 func (r *reader) checkLines(text string) error {
 	number := 0
@@ -75,7 +76,8 @@ func (r *reader) checkLines(text string) error {
 		}
 		line, _, _ = strings.Cut(line, "#")
 		if strings.HasPrefix(strings.TrimLeft(line, " "), "\u00a0") || strings.Contains(line, ":\u00a0") {
-			return fmt.Errorf("%s: the line holds a no-break space, as text copied from a web page does; use plain spaces", r.at(number))
+			return fmt.Errorf("%s: the line holds a no-break space, as text copied from a web page does; use plain spaces",
+				r.at(number))
 		}
 	}
 	return nil
@@ -87,7 +89,8 @@ func (r *reader) resolve(node *yaml.Node) (*yaml.Node, error) {
 	if node.Kind == yaml.AliasNode {
 		node = node.Alias
 	}
-	if r.budget -= nodeCost + len(node.Value); r.budget < 0 {
+	r.budget -= nodeCost + len(node.Value)
+	if r.budget < 0 {
 		return nil, fmt.Errorf("%s: with its aliases written out, the file is too large", r.at(line))
 	}
 	return node, nil
@@ -118,7 +121,8 @@ func (r *reader) merge(pairs []pair, taken map[string]bool, node *yaml.Node, wha
 		return nil, fmt.Errorf("%s: merges (<<) are nested more than %d deep, or in a circle", r.at(node.Line), maxMerges)
 	}
 	if node.Kind != yaml.MappingNode && !isNull(node) {
-		return nil, fmt.Errorf("%s: %s must hold lines of the form name: value, with a space after the colon and no dash in front", r.at(node.Line), what)
+		return nil, fmt.Errorf("%s: %s must hold lines of the form name: value, with a space after the colon and no dash in front",
+			r.at(node.Line), what)
 	}
 	var merged []pair
 	lines := map[string]int{}
@@ -139,7 +143,8 @@ func (r *reader) merge(pairs []pair, taken map[string]bool, node *yaml.Node, wha
 			merged = append(merged, p)
 			continue
 		case lines[p.name] != 0:
-			return nil, fmt.Errorf("%s: %s is given twice in %s, first on line %d", p.at, quote(p.name), what, lines[p.name])
+			return nil, fmt.Errorf("%s: %s is given twice in %s, first on line %d",
+				p.at, quote(p.name), what, lines[p.name])
 		case !taken[p.name]:
 			pairs, taken[p.name] = append(pairs, p), true
 		}
@@ -176,7 +181,8 @@ func scalar(node *yaml.Node) (string, error) {
 	case node.Kind == yaml.SequenceNode:
 		return "", errors.New("use one value here, not a list; put it in single quotes if it starts with [")
 	case node.Kind == yaml.MappingNode:
-		return "", errors.New("use a plain value here; put it in single quotes if it holds a colon or braces, and check the indentation below it")
+		return "", errors.New(
+			"use a plain value here; put it in single quotes if it holds a colon or braces, and check the indentation below it")
 	case !strings.HasPrefix(node.Tag, "!!"):
 		return "", errors.New("put a value that starts with ! in single quotes")
 	case node.Style == 0 && strings.ContainsRune(curlyQuotes, first):

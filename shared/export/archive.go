@@ -18,7 +18,7 @@ import (
 	"github.com/weftcrawl/weft/shared/warc"
 )
 
-// capture is what the index says of a record, and its place in the archive.
+// capture is what the index says of a record, with its offset in the archive.
 type capture struct {
 	kind, profile             string
 	url, status, mime, digest string
@@ -28,11 +28,12 @@ type capture struct {
 	refersTo string
 }
 
-func (c *capture) isAnswer() bool { return c.kind == "response" || c.kind == "revisit" }
+func (c *capture) isResponse() bool { return c.kind == "response" || c.kind == "revisit" }
 
 // writeArchive joins the source's WARC objects under one warcinfo record, and enters their records in the index.
-func writeArchive(out *measured, s Source, created time.Time, index *cdxIndex) error {
-	info := warc.Info{ID: warc.ID(fmt.Sprint(s.Name, " warcinfo ", created)), Date: created, Source: s.Name, Filename: path.Base(archivePath)}
+func writeArchive(out *hashingWriter, s Source, created time.Time, index *cdxIndex) error {
+	id := warc.ID(fmt.Sprint(s.Name, " warcinfo ", created))
+	info := warc.Info{ID: id, Date: created, Source: s.Name, Filename: path.Base(archivePath)}
 	if _, err := out.Write(warc.EncodeInfo(info)); err != nil {
 		return err
 	}
@@ -47,8 +48,8 @@ func writeArchive(out *measured, s Source, created time.Time, index *cdxIndex) e
 			case errors.Is(err, io.EOF):
 				return nil
 			case errors.Is(err, store.ErrDamaged):
-				// The next object begins with a record, and the rest of this one may not.
-				return s.spare(fmt.Errorf("the record at byte %d of the source's WARC object %d: %w", at, objects, err))
+				// Record boundaries are lost in the rest of this object, so go on with the next one.
+				return s.noteDamage(fmt.Errorf("the record at byte %d of the source's WARC object %d: %w", at, objects, err))
 			case err != nil:
 				return err
 			}
@@ -60,7 +61,7 @@ func writeArchive(out *measured, s Source, created time.Time, index *cdxIndex) e
 	})
 }
 
-func copyRecord(out *measured, record []byte, c *capture, index *cdxIndex) (err error) {
+func copyRecord(out *hashingWriter, record []byte, c *capture, index *cdxIndex) (err error) {
 	if c.kind == "warcinfo" {
 		return nil
 	}
@@ -70,7 +71,7 @@ func copyRecord(out *measured, record []byte, c *capture, index *cdxIndex) (err 
 		}
 	}
 	c.offset, c.length = out.size, int64(len(record))
-	if _, err := out.Write(record); err != nil || !c.isAnswer() {
+	if _, err := out.Write(record); err != nil || !c.isResponse() {
 		return err
 	}
 	return index.add(c)
@@ -79,7 +80,7 @@ func copyRecord(out *measured, record []byte, c *capture, index *cdxIndex) (err 
 // recordReader reads records of any type from a stream, and holds one at a time, compressed.
 type recordReader struct {
 	object io.Reader
-	// failure is the object's own error, and unread what it has given since the last record.
+	// failure is the object's read error, and unread holds the bytes read from it since the last record.
 	failure error
 	unread  bytes.Buffer
 
@@ -96,13 +97,15 @@ func (r *recordReader) reset(object io.Reader) {
 
 func (r *recordReader) Read(p []byte) (int, error) {
 	n, err := r.object.Read(p)
-	if r.unread.Write(p[:n]); err != nil && !errors.Is(err, io.EOF) {
+	r.unread.Write(p[:n])
+	if err != nil && !errors.Is(err, io.EOF) {
 		r.failure = err
 	}
 	return n, err
 }
 
-// next returns one whole gzip member, whose checksum holds, until the next call. After the last it returns io.EOF.
+// next returns one whole gzip member with a valid checksum. The bytes are valid until the next call. After the
+// last member it returns io.EOF.
 func (r *recordReader) next() ([]byte, *capture, error) {
 	if _, err := r.packed.Peek(1); err != nil {
 		return nil, nil, err
@@ -136,8 +139,10 @@ func readCapture(text *textproto.Reader) (*capture, error) {
 	if !strings.HasPrefix(version, "WARC/") {
 		return nil, errors.New("it is not a WARC record")
 	}
-	c := &capture{kind: fields.Get("WARC-Type"), url: fields.Get("WARC-Target-URI"), digest: fields.Get("WARC-Payload-Digest")}
-	if !c.isAnswer() {
+	c := &capture{
+		kind: fields.Get("WARC-Type"), url: fields.Get("WARC-Target-URI"), digest: fields.Get("WARC-Payload-Digest"),
+	}
+	if !c.isResponse() {
 		return c, nil
 	}
 	if c.kind == "revisit" {

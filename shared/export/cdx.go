@@ -20,9 +20,9 @@ const blockLines = 1024
 // cdxIndex holds the lines of a CDXJ index until they can be sorted.
 type cdxIndex struct {
 	lines sorter
-	// A revisit is listed only if the archive holds its bytes, which a purge or an expiry may have
-	// taken. payloads has a hash of the URL and the digest of each record that holds bytes, and
-	// that hash before the line of each revisit. So once sorted, a revisit follows its record.
+	// A revisit is listed only if the archive holds its body, which may have been purged or have expired.
+	// payloads has a line for each response, with a hash of its URL and digest, and a line for each revisit,
+	// with the same hash and then its index line. Once sorted, each revisit follows its response.
 	payloads sorter
 	json     jsonEncoder
 }
@@ -81,7 +81,7 @@ func (x *cdxIndex) listRevisits() error {
 }
 
 // writeBlocks writes the sorted index, and returns the directory of its blocks.
-func (x *cdxIndex) writeBlocks(out *measured) ([]byte, error) {
+func (x *cdxIndex) writeBlocks(out *hashingWriter) ([]byte, error) {
 	if err := x.listRevisits(); err != nil {
 		return nil, err
 	}
@@ -95,12 +95,14 @@ func (x *cdxIndex) writeBlocks(out *measured) ([]byte, error) {
 		_, err := io.WriteString(member, strings.Join(block, ""))
 		err = errors.Join(err, member.Close())
 		first, _, _ := strings.Cut(block[0], " {")
-		directory = fmt.Appendf(directory, `%s {"offset":%d,"length":%d,"filename":%q}`+"\n", first, start, out.size-start, name)
+		directory = fmt.Appendf(directory, `%s {"offset":%d,"length":%d,"filename":%q}`+"\n",
+			first, start, out.size-start, name)
 		block = block[:0]
 		return err
 	}
 	err := x.lines.each(func(line string) error {
-		if block = append(block, line); len(block) < blockLines {
+		block = append(block, line)
+		if len(block) < blockLines {
 			return nil
 		}
 		return flush()

@@ -32,7 +32,8 @@ func writeCSV(out io.Writer, s Source) error {
 		values := make([]any, 0, len(header))
 		var fields map[string]any
 		for _, c := range cells {
-			if values = append(values, c.value); c.name == "fields" {
+			values = append(values, c.value)
+			if c.name == "fields" {
 				fields, _ = c.value.(map[string]any)
 			}
 		}
@@ -43,7 +44,7 @@ func writeCSV(out io.Writer, s Source) error {
 	})
 }
 
-// csvWriter stands in for encoding/csv, which leaves a cell with a semicolon or a tab unquoted.
+// csvWriter replaces encoding/csv, which leaves a cell with a semicolon or a tab unquoted.
 // LibreOffice splits there too, and what follows could be a formula.
 type csvWriter struct {
 	out  io.Writer
@@ -60,7 +61,8 @@ func (w *csvWriter) write(values []any) error {
 		if err != nil {
 			return err
 		}
-		if text = spreadsheetText(text); strings.ContainsAny(text, ",\"\n\t ;|") {
+		text = spreadsheetText(text)
+		if strings.ContainsAny(text, ",\"\n\t ;|") {
 			text = `"` + strings.ReplaceAll(text, `"`, `""`) + `"`
 		}
 		w.line = append(w.line, text...)
@@ -84,9 +86,10 @@ func (w *csvWriter) text(value any) (string, error) {
 	return string(text), err
 }
 
-// spreadsheetText returns text as a cell that runs nothing and fits.
+// spreadsheetText returns text as a cell that is not a formula and is within maxCell.
 func spreadsheetText(text string) string {
-	if text = inert(text); mayBeFormula(text) {
+	text = withoutControls(text)
+	if mayBeFormula(text) {
 		text = "'" + text
 	}
 	if len(text) <= maxCell {
@@ -97,14 +100,15 @@ func spreadsheetText(text string) string {
 		if units < maxCell {
 			cut = i
 		}
-		if units += utf16.RuneLen(r); units > maxCell {
+		units += utf16.RuneLen(r)
+		if units > maxCell {
 			return text[:cut] + "…"
 		}
 	}
 	return text
 }
 
-// mayBeFormula looks past what a spreadsheet may trim, and through full-width and small forms.
+// mayBeFormula ignores what a spreadsheet may trim, and treats full-width and small forms as ASCII.
 func mayBeFormula(text string) bool {
 	if digits, negative := strings.CutPrefix(text, "-"); negative && strings.Trim(digits, "0123456789.") == "" {
 		_, err := strconv.ParseFloat(digits, 64)

@@ -17,7 +17,7 @@ import (
 	"github.com/weftcrawl/weft/shared/model"
 )
 
-// tool returns the place of an independent reader: what the variable names, or a path in the checkout.
+// tool returns the path of an independent reader: what the variable names, or a path in the checkout.
 func tool(t *testing.T, variable, usual string) string {
 	path, err := filepath.Abs(cmp.Or(os.Getenv(variable), filepath.Join("..", "..", usual)))
 	must(t, err)
@@ -27,7 +27,7 @@ func tool(t *testing.T, variable, usual string) string {
 	return path
 }
 
-// query exports s to a file named out, and returns DuckDB's answer.
+// query exports s to a file named out, and returns DuckDB's output.
 func askDuckDB(t *testing.T, format string, s Source, sql string) (rows []map[string]any) {
 	t.Helper()
 	dir := t.TempDir()

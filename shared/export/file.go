@@ -11,8 +11,8 @@ import (
 	"strings"
 )
 
-// checkPlace finds the mistakes in --out that need no export to show.
-func checkPlace(path string, f format) error {
+// checkOut finds the mistakes in --out that can be reported before any row is read.
+func checkOut(path string, f format) error {
 	info, err := os.Stat(path)
 	switch {
 	case err != nil && !errors.Is(err, fs.ErrNotExist):
@@ -41,7 +41,7 @@ func writeFile(path string, write func(io.Writer) error) error {
 		return errors.Join(write(file), file.Close())
 	}
 	if exists {
-		// The user's own link stays, and what it names is replaced.
+		// If --out is a symbolic link, its target is replaced.
 		if path, err = filepath.EvalSymlinks(path); err != nil {
 			return err
 		}
@@ -67,11 +67,12 @@ func writeFile(path string, write func(io.Writer) error) error {
 // the shell that opened it would not see a replacement.
 func isDescriptor(path string) bool {
 	path = filepath.Clean(path)
-	return path == "/dev/stdout" || path == "/dev/stderr" || strings.HasPrefix(path, "/dev/fd/") || strings.HasPrefix(path, "/proc/")
+	return path == "/dev/stdout" || path == "/dev/stderr" ||
+		strings.HasPrefix(path, "/dev/fd/") || strings.HasPrefix(path, "/proc/")
 }
 
-// replace writes a file beside its place and renames it. So a failure leaves the old file, and a
-// link in that place is never written through.
+// replace writes a temporary file in the same folder and renames it. So a failure leaves the old file, and a
+// symbolic link of that name is replaced and not followed.
 func replace(folder *os.Root, name string, write func(*os.File) error) error {
 	draft := filepath.Join(filepath.Dir(name), ".weft-"+rand.Text()[:12])
 	file, err := folder.OpenFile(draft, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)

@@ -32,7 +32,7 @@ func (e *jsonEncoder) line(out io.Writer, v any) error {
 	return err
 }
 
-// encode returns v on one line, in bytes that are good until the next call.
+// encode returns v on one line, in bytes that are valid until the next call.
 func (e *jsonEncoder) encode(v any) ([]byte, error) {
 	e.plain.Reset()
 	encoder := json.NewEncoder(&e.plain)
@@ -48,7 +48,8 @@ func (e *jsonEncoder) encode(v any) ([]byte, error) {
 			continue
 		}
 		// YAML, which reads this JSON in front matter, refuses the two noncharacters.
-		if r, size := utf8.DecodeRune(text[i:]); isControl(r) || isBidi(r) || r == 0xfeff || r == 0xfffe || r == 0xffff {
+		r, size := utf8.DecodeRune(text[i:])
+		if isControl(r) || isBidi(r) || r == 0xfeff || r == 0xfffe || r == 0xffff {
 			e.safe = fmt.Appendf(append(e.safe, text[copied:i]...), `\u%04x`, r)
 			copied = i + size
 		}

@@ -40,7 +40,7 @@ func writeMarkdown(path string, s Source) error {
 func writePage(tree *os.Root, r query.Row, encoder *jsonEncoder) error {
 	page := []byte("---\n")
 	for _, c := range rowCells(r) {
-		// Leaving out change makes a tree that is kept up to date equal to one written afresh.
+		// Without change, a tree that is kept up to date with --since equals one from a full export.
 		if c.value == nil || c.value == false || c.name == "text" || c.name == "markdown" || c.name == "change" {
 			continue
 		}
@@ -53,7 +53,7 @@ func writePage(tree *os.Root, r query.Row, encoder *jsonEncoder) error {
 		page = fmt.Appendf(page, "%s: %s\n", c.name, bytes.ReplaceAll(value, []byte("---"), []byte(`--\u002d`)))
 	}
 	page = append(page, "---\n"...)
-	if body := strings.TrimRight(inert(r.Markdown), "\n"); body != "" {
+	if body := strings.TrimRight(withoutControls(r.Markdown), "\n"); body != "" {
 		page = fmt.Appendf(page, "\n%s\n", body)
 	}
 	name := pagePath(r.URL)
@@ -79,7 +79,7 @@ func removePage(tree *os.Root, name string) error {
 	return nil
 }
 
-// removeIfEmpty leaves a link to a folder alone, which Remove would take whatever is behind it.
+// removeIfEmpty skips a symbolic link, which Remove would delete even if its target holds files.
 func removeIfEmpty(tree *os.Root, folder string) bool {
 	info, err := tree.Lstat(folder)
 	return err == nil && info.IsDir() && tree.Remove(folder) == nil

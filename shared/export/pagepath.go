@@ -16,7 +16,7 @@ const (
 	maxFolders = 114
 )
 
-// pagePath returns where a canonical URL's file stands in a Markdown tree. It depends on the URL alone.
+// pagePath returns where a canonical URL's file goes in a Markdown tree. It depends on the URL alone.
 //
 // No two URLs share a file, even where letter case and Unicode forms are ignored: a path either
 // spells its URL exactly, in lower-case ASCII, or ends in a tilde and the URL's hash. No folder has
@@ -32,7 +32,8 @@ func pagePath(address string) string {
 	segments := strings.Split(path, "/")
 	for _, segment := range segments[:len(segments)-1] {
 		folder := folderName(segment)
-		if length += 1 + len(folder); length > maxFolders {
+		length += 1 + len(folder)
+		if length > maxFolders {
 			exact = false
 			break
 		}
@@ -57,7 +58,7 @@ func pagePath(address string) string {
 // siteFolder names an origin, and reports whether the name spells it exactly. No slug holds a plus.
 func siteFolder(scheme, authority string) (name string, exact bool) {
 	host, port := splitPort(authority)
-	// Moldova's names end as files do, but no file stands at the top of the tree.
+	// A host may end in ".md". That clashes with no file, since the top of the tree holds only folders.
 	name = slug(host)
 	exact = name == host && (scheme == "http" || scheme == "https")
 	if port != "" {

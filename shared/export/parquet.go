@@ -9,7 +9,7 @@ import (
 	"github.com/parquet-go/parquet-go"
 )
 
-// A row group is held in memory until it is full, by either measure.
+// A row group is held in memory until it reaches either limit.
 const (
 	groupRows  = 50_000
 	groupBytes = 32 << 20
@@ -46,7 +46,9 @@ func writeParquet(out io.Writer, s Source) error {
 
 func parquetOptions(header []cell) []parquet.WriterOption {
 	// Statistics and bounds would copy whole texts, uncompressed, into page headers and the footer.
-	options := []parquet.WriterOption{parquet.Compression(&parquet.Zstd), parquet.MaxRowsPerRowGroup(groupRows), parquet.DataPageStatistics(false)}
+	options := []parquet.WriterOption{
+		parquet.Compression(&parquet.Zstd), parquet.MaxRowsPerRowGroup(groupRows), parquet.DataPageStatistics(false),
+	}
 	var columns orderedGroup
 	for _, c := range header {
 		columns.add(c.name, parquet.Optional(parquetType(c.kind)))

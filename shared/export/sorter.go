@@ -17,14 +17,15 @@ type sorter struct {
 	limit int
 	lines []string
 	size  int
-	// file holds the parts, each up to one of ends.
+	// file holds the sorted parts, and ends the offset at which each ends.
 	file *os.File
 	ends []int64
 }
 
 func (s *sorter) add(line string) error {
 	s.lines = append(s.lines, line)
-	if s.size += len(line); s.size < s.limit {
+	s.size += len(line)
+	if s.size < s.limit {
 		return nil
 	}
 	return s.spill()
@@ -35,7 +36,8 @@ func (s *sorter) spill() (err error) {
 		if s.file, err = os.CreateTemp("", "weft-index-"); err != nil {
 			return err
 		}
-		_ = os.Remove(s.file.Name()) // so that a kill leaves nothing; where an open file cannot go, close removes it
+		// Unlinking now leaves nothing behind after a kill. On Windows it fails, and close removes the file.
+		_ = os.Remove(s.file.Name())
 	}
 	slices.Sort(s.lines)
 	out := bufio.NewWriter(s.file)
@@ -58,7 +60,12 @@ type part struct {
 func (s *sorter) each(emit func(line string) error) error {
 	if s.file == nil {
 		slices.Sort(s.lines)
-		return eachOf(s.lines, emit)
+		for _, line := range s.lines {
+			if err := emit(line); err != nil {
+				return err
+			}
+		}
+		return nil
 	}
 	if err := s.spill(); err != nil {
 		return err
@@ -91,17 +98,9 @@ func (s *sorter) each(emit func(line string) error) error {
 	return nil
 }
 
-func eachOf(lines []string, emit func(string) error) error {
-	for _, line := range lines {
-		if err := emit(line); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 func (s *sorter) close() {
-	if s.lines = nil; s.file != nil {
+	s.lines = nil
+	if s.file != nil {
 		s.file.Close()
 		os.Remove(s.file.Name())
 	}

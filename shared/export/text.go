@@ -13,9 +13,9 @@ func isBidi(r rune) bool {
 	return r == 0x061c || r == 0x200e || r == 0x200f || 0x202a <= r && r <= 0x202e || 0x2066 <= r && r <= 0x2069
 }
 
-// inert is for formats that have no escapes. It drops what is invisible, and marks where a control
-// character or a byte that is not UTF-8 stood.
-func inert(text string) string {
+// withoutControls is for formats that have no escapes. It drops carriage returns and bidirectional controls, and
+// replaces other control characters and invalid UTF-8 with U+FFFD.
+func withoutControls(text string) string {
 	return strings.Map(func(r rune) rune {
 		switch {
 		case r == '\r', isBidi(r):

@@ -25,22 +25,23 @@ func writeWACZ(out io.Writer, s Source) error {
 	index := newCDXIndex()
 	defer index.close()
 	var directory []byte
-	w.add(archivePath, func(out *measured) error { return writeArchive(out, s, w.created, index) })
-	w.add(blocksPath, func(out *measured) (err error) {
+	w.add(archivePath, func(out *hashingWriter) error { return writeArchive(out, s, w.created, index) })
+	w.add(blocksPath, func(out *hashingWriter) (err error) {
 		directory, err = index.writeBlocks(out)
 		return err
 	})
-	w.add("indexes/index.idx", func(out *measured) error {
+	w.add("indexes/index.idx", func(out *hashingWriter) error {
 		_, err := out.Write(directory)
 		return err
 	})
-	w.add("pages/pages.jsonl", func(out *measured) error { return writePages(out, s) })
+	w.add("pages/pages.jsonl", func(out *hashingWriter) error { return writePages(out, s) })
 	w.addJSON(packagePath, map[string]any{
 		"profile": "data-package", "wacz_version": "1.1.1", "software": "weft",
 		"title": s.Name, "created": w.created, "resources": w.resources,
 	})
 	if w.err == nil {
-		w.addJSON("datapackage-digest.json", map[string]any{"path": packagePath, "hash": w.resources[len(w.resources)-1].Hash})
+		sum := w.resources[len(w.resources)-1].Hash
+		w.addJSON("datapackage-digest.json", map[string]any{"path": packagePath, "hash": sum})
 	}
 	if w.err != nil {
 		return w.err
@@ -51,7 +52,8 @@ func writeWACZ(out io.Writer, s Source) error {
 // writePages lists the pages that a replayer offers to open.
 func writePages(out io.Writer, s Source) error {
 	var encoder jsonEncoder
-	if err := encoder.line(out, map[string]string{"format": "json-pages-1.0", "id": "pages", "title": "All Pages"}); err != nil {
+	header := map[string]string{"format": "json-pages-1.0", "id": "pages", "title": "All Pages"}
+	if err := encoder.line(out, header); err != nil {
 		return err
 	}
 	return s.Rows(func(r query.Row) error {
@@ -85,35 +87,37 @@ type resource struct {
 }
 
 // add stores an entry uncompressed, since replayers read it by ranges.
-func (w *waczWriter) add(name string, write func(*measured) error) {
+func (w *waczWriter) add(name string, write func(*hashingWriter) error) {
 	if w.err != nil {
 		return
 	}
 	header := &zip.FileHeader{Name: name, Method: zip.Store, Modified: w.created}
 	header.SetMode(0o644)
-	entry := &measured{hash: sha256.New()}
-	if entry.out, w.err = w.zip.CreateHeader(header); w.err == nil {
+	entry := &hashingWriter{hash: sha256.New()}
+	entry.out, w.err = w.zip.CreateHeader(header)
+	if w.err == nil {
 		w.err = write(entry)
 	}
-	w.resources = append(w.resources, resource{path.Base(name), name, fmt.Sprintf("sha256:%x", entry.hash.Sum(nil)), entry.size})
+	sum := fmt.Sprintf("sha256:%x", entry.hash.Sum(nil))
+	w.resources = append(w.resources, resource{path.Base(name), name, sum, entry.size})
 }
 
 func (w *waczWriter) addJSON(name string, v any) {
-	w.add(name, func(out *measured) error {
+	w.add(name, func(out *hashingWriter) error {
 		encoder := json.NewEncoder(out)
 		encoder.SetIndent("", "  ")
 		return encoder.Encode(v)
 	})
 }
 
-// measured counts and hashes what passes through it.
-type measured struct {
+// hashingWriter counts and hashes what passes through it.
+type hashingWriter struct {
 	out  io.Writer
 	hash hash.Hash
 	size int64
 }
 
-func (m *measured) Write(p []byte) (int, error) {
+func (m *hashingWriter) Write(p []byte) (int, error) {
 	n, err := m.out.Write(p)
 	m.hash.Write(p[:n])
 	m.size += int64(n)

@@ -7,7 +7,7 @@ import (
 	"time"
 )
 
-func TestLooksAtA410(t *testing.T) {
+func TestRechecksOfA410(t *testing.T) {
 	f := follow(&HostStats{})
 	f.repeat(10, Same)
 	for _, minutes := range []float64{15, 45, 135, 405, 1215} {
@@ -34,23 +34,23 @@ func TestEveryProbeEnds(t *testing.T) {
 	for range 2000 {
 		f := follow(&HostStats{})
 		f.policy = Policy{MaxAge: time.Duration(math.Pow(10, 9+7*r.Float64()))}
-		looks := 0
-		for f.see(Same, Gone); f.Recheck(); looks++ {
-			if looks == 12 {
+		fetches := 0
+		for f.see(Same, Gone); f.Recheck(); fetches++ {
+			if fetches == 12 {
 				t.Fatalf("still probing under %+v: %+v", f.policy, f.History)
 			}
 			f.page.Jitter = r.Float64()
 			f.see([]Result{Gone, Failed}[r.IntN(2)])
 		}
-		if looks == 0 {
+		if fetches == 0 {
 			t.Fatalf("no probe under %+v", f.policy)
 		}
 	}
 }
 
 // storm kills 200 pages of an age at once. Every other one is back after outage,
-// unless that is 0. It returns the looks spent and the pages found alive again.
-func storm(host *HostStats, age, outage time.Duration) (looks, back int) {
+// unless that is 0. It returns the fetches spent and the pages found alive again.
+func storm(host *HostStats, age, outage time.Duration) (fetches, back int) {
 	pages := make([]*follower, 200)
 	death := start.Add(age)
 	for i := range pages {
@@ -66,7 +66,7 @@ func storm(host *HostStats, age, outage time.Duration) (looks, back int) {
 			if !f.Recheck() || f.due.After(now) {
 				continue
 			}
-			looks++
+			fetches++
 			if outage > 0 && i%2 == 0 && f.due.Sub(death) >= outage {
 				f.see(Same)
 				back++
@@ -75,19 +75,19 @@ func storm(host *HostStats, age, outage time.Duration) (looks, back int) {
 			}
 		}
 	}
-	return looks, back
+	return fetches, back
 }
 
 func TestStormsOnAHostWhosePagesComeBack(t *testing.T) {
 	var host HostStats
 	for _, outage := range []time.Duration{10 * time.Minute, 5 * time.Hour, 23 * time.Hour} {
-		if looks, back := storm(&host, 60*day, outage); back != 100 || looks > 6*200 {
-			t.Errorf("outage of %v: %d of 100 pages found again in %d looks", outage, back, looks)
+		if fetches, back := storm(&host, 60*day, outage); back != 100 || fetches > 6*200 {
+			t.Errorf("outage of %v: %d of 100 pages found again in %d fetches", outage, back, fetches)
 		}
 	}
 }
 
-func TestLasting410sCostFewLooks(t *testing.T) {
+func TestLasting410sCostFewRechecks(t *testing.T) {
 	for name, c := range map[string]struct {
 		age    time.Duration
 		second int
@@ -99,7 +99,7 @@ func TestLasting410sCostFewLooks(t *testing.T) {
 		first, _ := storm(&host, c.age, 0)
 		second, _ := storm(&host, c.age, 0)
 		if first < 5*200 || second > c.second || second < c.second-10 {
-			t.Errorf("%s: %d looks in the first storm and %d in the second, want about %d", name, first, second, c.second)
+			t.Errorf("%s: %d fetches in the first storm and %d in the second, want about %d", name, first, second, c.second)
 		}
 		if _, back := storm(&host, c.age, time.Hour); back == 0 {
 			t.Errorf("%s: nothing noticed that pages now come back", name)

@@ -8,8 +8,8 @@ import (
 	"github.com/zeebo/xxh3"
 )
 
-// Hasher hashes what a page says, without its noise: ages such as "5 minutes ago", and times near
-// that of the fetch. Its sums are stored, so they must never change.
+// Hasher computes a page's content hash, which ignores noise: ages such as "5 minutes ago", and times near that
+// of the fetch. Its sums are stored, so the algorithm must never change.
 //
 // A time that stays the same can be near one fetch and far from the next. So a page that has such
 // times gets two sums, one without them and one with, and SameHash accepts either.
@@ -23,7 +23,7 @@ func NewHasher(fetched time.Time) *Hasher {
 	return &Hasher{fetched: fetched, masked: xxh3.New(), strict: xxh3.New()}
 }
 
-// Add takes in the page's next texts.
+// Add hashes the page's next texts.
 func (h *Hasher) Add(texts ...string) {
 	for _, text := range texts {
 		for line := range strings.Lines(text) {

@@ -2,30 +2,28 @@ package fresh
 
 import "math"
 
-// HostStats is one host's pages taken together, for one source. Its counts halve
-// every 90 days. They fade with time and not with volume, because the verdicts
-// on a storm arrive sorted: first all that came back, then all that did not.
-// The zero value knows nothing.
+// HostStats sums the histories of one host's pages, for one source. Its counts halve every 90 days. They decay
+// with time and not with volume, because after a burst of 410s the outcomes arrive in order: first every page
+// that came back, and then every page that did not. The zero value holds no evidence.
 type HostStats struct {
 	// At is the Unix time of the newest evidence.
 	At int64 `json:"at,omitzero"`
-	// Changes were seen in Days of watching live pages.
+	// Changes is the number of changes seen on live pages, and Days the time for which they were observed.
 	Changes float64 `json:"changes,omitzero"`
 	Days    float64 `json:"days,omitzero"`
-	// Found counts first answers, and DiedYoung the 410s within 48 hours of one.
+	// Found counts first results, and DiedYoung the 410s within 48 hours of one.
 	Found     float64 `json:"found,omitzero"`
 	DiedYoung float64 `json:"young,omitzero"`
-	// MissedYoung counts the pages that turned to 404 as soon, less those that came back from a 404.
+	// MissedYoung counts the 404s within 48 hours of a first result, less the pages that came back from a 404.
 	MissedYoung float64 `json:"missed,omitzero"`
-	// Returned counts the 410s that ended, and Lasted those that outlived a day.
+	// Returned counts the pages that came back from a 410, and Lasted the 410s that lasted over a day.
 	Returned float64 `json:"returned,omitzero"`
 	Lasted   float64 `json:"lasted,omitzero"`
 }
 
 const statsHalfLife = 90 // days
 
-// Add takes in evidence from Observe, or a sum of it. Neither the order nor the
-// batching matters.
+// Add merges evidence from Observe, or a sum of it. The result does not depend on order or batching.
 func (h *HostStats) Add(delta HostStats) {
 	if delta == (HostStats{}) {
 		return
@@ -55,8 +53,8 @@ func (h HostStats) rate() float64 {
 	return (h.Changes + 1) / (h.Days + 30)
 }
 
-// staysDead reports whether fewer than one 410 in 20 is expected to end. That
-// takes some 20 verdicts, so a host's first storm is always probed.
+// staysDead reports whether fewer than one 410 in 20 is expected to be temporary. That takes about 20
+// observations, so a host's first burst of 410s is always probed.
 func (h HostStats) staysDead() bool {
 	return (h.Returned+1)/(h.Returned+h.Lasted+2) < 0.05
 }
@@ -65,8 +63,8 @@ func (h HostStats) diesYoung() bool {
 	return h.DiedYoung > h.Found/2
 }
 
-// UsuallyDieYoung reports whether most of the host's pages die young, if so many more have just done
-// so. Those alone prove nothing, since an outage can follow the first crawl.
+// UsuallyDieYoung reports whether most of the host's pages die within 48 hours of being found, counting more
+// pages that have just done so. Those alone are not enough, since an outage can follow the first crawl.
 func (h HostStats) UsuallyDieYoung(more int) bool {
 	died := h.DiedYoung + max(h.MissedYoung, 0)
 	return died > h.Found/4 && died+float64(more) > h.Found/2

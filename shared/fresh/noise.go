@@ -10,7 +10,7 @@ import (
 
 var (
 	age = regexp.MustCompile(`(?i)\b(\d+|an?) (second|sec|minute|min|hour|day|week)s? ago\b`)
-	// clock finds a time to the second, with the date before it. A time to the minute may be a timetable's.
+	// clock finds a time with seconds, and the date before it. A time without seconds may be from a timetable.
 	clock = regexp.MustCompile(`(?i)(?:\b(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?` +
 		`(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4}|\d\d?\.? \pL{3,9}\.?,? \d{4}|\pL{3,9}\.? \d\d?,? \d{4})` +
 		`(?:T|,? +(?:at )?)|\b)(\d\d?):(\d\d):(\d\d)(?:\.\d+)?( ?[ap]m\b)?`)
@@ -18,8 +18,8 @@ var (
 )
 
 const (
-	// A time is near the fetch if it is within cacheAge of it in UTC, or within zoneSlack in another
-	// zone. Pages seldom name their zone, so the second must be small or many times would pass.
+	// A time is near the fetch if it is within cacheAge of it in UTC, or within zoneSlack in another zone. Pages
+	// seldom name their zone, so every zone is tried, and a large zoneSlack would match most times.
 	cacheAge   = 10 * time.Minute
 	zoneSlack  = 2 * time.Minute
 	widestZone = 14 * time.Hour
@@ -76,7 +76,8 @@ func nearTime(hour, minute, second int, fetched time.Time) bool {
 	if second == 0 && minute%5 == 0 {
 		return within(ahead, 24*time.Hour, zoneSlack)
 	}
-	return within(ahead, 12*time.Hour, cacheAge) || within(ahead, time.Hour, zoneSlack) || within(ahead-indiaZone, 12*time.Hour, zoneSlack)
+	return within(ahead, 12*time.Hour, cacheAge) || within(ahead, time.Hour, zoneSlack) ||
+		within(ahead-indiaZone, 12*time.Hour, zoneSlack)
 }
 
 // nearDate reports whether the date, if there is one, was today's somewhere during the fetch. Its

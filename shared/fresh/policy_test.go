@@ -135,7 +135,7 @@ func TestFirstWait(t *testing.T) {
 	}
 }
 
-func TestWeekendLooksComeOnSaturday(t *testing.T) {
+func TestWeekendFetchesComeOnSaturday(t *testing.T) {
 	shorter := 0.0
 	for wait := 0.0; wait < 30; wait += 0.01 {
 		got := beforeWeekend(start, wait)
@@ -163,7 +163,7 @@ func TestFailuresBackOff(t *testing.T) {
 	}
 }
 
-func TestHabitsFadeInAnyOrder(t *testing.T) {
+func TestHostStatsDecayInAnyOrder(t *testing.T) {
 	old := HostStats{start.Unix(), 2, 4, 6, 8, 10, 12, 14}
 	recent := HostStats{start.Add(90 * day).Unix(), 1, 1, 1, 1, 1, 1, 1}
 	for _, order := range [][]HostStats{{old, {}, recent}, {recent, old}} {

@@ -11,8 +11,9 @@ type Signals struct {
 	// Band: a shift of all of a source's URLs would put them in one band.
 	SourcePriority int
 	Depth          int
+	Seed           bool
 	// Listing marks a sitemap or a feed.
-	Seed, Listing bool
+	Listing bool
 	// SitemapPriority is 0 if there is none, so pass a stated 0.0 as 0.01.
 	SitemapPriority float64
 	// Modified is a sitemap's lastmod or a feed's date, or zero.
@@ -64,9 +65,9 @@ func Band(importance float64) int {
 	return 1
 }
 
-// Draw picks the band of a host's turn-th URL, counting from 0. That is the
-// highest band that waits, except that after the first 16 turns, three in every
-// 16 are kept for band 1 and one for band 2. If none waits it returns 0.
+// Draw picks the band of a host's turn-th URL, counting from 0. That is the highest band with waiting URLs,
+// except that after the first 16 turns, three in every 16 are kept for band 1 and one for band 2. If no URL
+// waits, it returns 0.
 func Draw(turn int, waiting [Bands]bool) int {
 	const round = 16
 	switch {

@@ -28,7 +28,7 @@ func BenchmarkFingerprint(b *testing.B) {
 	}
 }
 
-// BenchmarkMillion adds a million prints, each of which takes a part of its slots from one template.
+// BenchmarkMillion adds a million fingerprints, each of which takes a part of its slots from one template.
 func BenchmarkMillion(b *testing.B) {
 	for _, c := range []struct {
 		name     string
@@ -36,7 +36,7 @@ func BenchmarkMillion(b *testing.B) {
 	}{{"different", 0}, {"template", 0.7}, {"alike", 0.97}} {
 		b.Run(c.name, func(b *testing.B) {
 			for b.Loop() {
-				r, x, p := seeded(9), NewIndex(), make(Fingerprint, printSize)
+				r, x, p := seeded(9), NewIndex(), make(Fingerprint, fingerprintSize)
 				for range 1_000_000 {
 					clear(p)
 					for slot := range slots {

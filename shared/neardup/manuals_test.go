@@ -104,16 +104,16 @@ func edits() []edit {
 // copy of each page that it kept as an original.
 func BenchmarkManuals(b *testing.B) {
 	pages := manuals(b)
-	var prints []Fingerprint
+	var fingerprints []Fingerprint
 	for _, page := range pages {
-		prints = append(prints, Of(page.text))
+		fingerprints = append(fingerprints, Of(page.text))
 	}
 	b.Run("unedited", func(b *testing.B) {
 		for b.Loop() {
 			x, marked, least := NewIndex(), 0.0, 1.0
-			for i, p := range prints {
+			for i, p := range fingerprints {
 				if of, found := x.Add(p); found {
-					shared := sharedRuns(pages[i].text, pages[of].text)
+					shared := sharedShingles(pages[i].text, pages[of].text)
 					marked, least = marked+1, min(least, shared)
 					if testing.Verbose() {
 						b.Logf("%.2f %s %s", shared, pages[i].path, pages[of].path)
@@ -129,7 +129,7 @@ func BenchmarkManuals(b *testing.B) {
 			for b.Loop() {
 				r, x := seeded(7), NewIndex()
 				var originals []int
-				for i, p := range prints {
+				for i, p := range fingerprints {
 					if _, found := x.Add(p); !found {
 						originals = append(originals, i)
 					}
@@ -156,8 +156,8 @@ func one(is bool) float64 {
 	return 0
 }
 
-// sharedRuns is the exact Jaccard similarity that prints estimate, for scripts with spaces.
-func sharedRuns(a, b string) float64 {
+// sharedShingles is the exact Jaccard similarity that fingerprints estimate, for scripts with spaces.
+func sharedShingles(a, b string) float64 {
 	in, both := map[uint64]int{}, 0.0
 	for side, text := range []string{a, b} {
 		words := strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsNumber(r) })

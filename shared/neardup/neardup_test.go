@@ -34,11 +34,11 @@ func near(a, b Fingerprint) bool {
 	return found
 }
 
-func TestStoredPrintsKeepTheirMeaning(t *testing.T) {
+func TestStoredFingerprintsKeepTheirMeaning(t *testing.T) {
 	const text = "The ferry left at 6:40, an hour LATE. Паром ушёл. 渡し船は一時間遅れて出発しました。เรือข้ามฟากออกช้าไปหนึ่งชั่วโมง"
 	const want = "a969e101e5ef5164"
 	if got := fmt.Sprintf("%.8x", sha256.Sum256(Of(text))); got != want {
-		t.Errorf("the print hashes to %s, and stored prints of this text to %s", got, want)
+		t.Errorf("the fingerprint hashes to %s, and stored fingerprints of this text to %s", got, want)
 	}
 }
 
@@ -47,18 +47,18 @@ func TestShortTextsAreNotJudged(t *testing.T) {
 	for _, text := range []string{"", "", "Page not found", "Page not found", strings.Repeat("la ", 5000), strings.Repeat("\xff-", 500)} {
 		p := Of(text)
 		if _, found := x.Add(p); found || len(p) != 0 {
-			t.Errorf("%.20q: a print of %d bytes, found %v", text, len(p), found)
+			t.Errorf("%.20q: a fingerprint of %d bytes, found %v", text, len(p), found)
 		}
 	}
 	if other := make(Fingerprint, 64); near(other, other) {
-		t.Error("prints of another format were judged")
+		t.Error("fingerprints of another format were judged")
 	}
 }
 
 func TestCaseAndPunctuationDoNotCount(t *testing.T) {
 	text := strings.Join(madeUp(seeded(1), 50), " ") + " école паром"
 	if !bytes.Equal(Of(text), Of(strings.ToUpper(strings.ReplaceAll(text, " ", ",\u00a0“\n")))) {
-		t.Error("the prints differ")
+		t.Error("the fingerprints differ")
 	}
 }
 
@@ -78,7 +78,7 @@ func TestAgreementEstimatesTheSharedPart(t *testing.T) {
 		for range trials {
 			shared := madeUp(r, n*3/4)
 			a, b := printOf(shared, madeUp(r, n/4)), printOf(shared, madeUp(r, n/4))
-			miss := (float64(agreement((*[printSize]byte)(a), (*[printSize]byte)(b)))/slots*16-1)/15 - 0.6
+			miss := (float64(agreement((*[fingerprintSize]byte)(a), (*[fingerprintSize]byte)(b)))/slots*16-1)/15 - 0.6
 			sum, squares = sum+miss, squares+miss*miss
 		}
 		if bias, spread := sum/trials, math.Sqrt(squares/trials); math.Abs(bias) > 0.015 || spread > 0.05 {
@@ -128,7 +128,7 @@ func TestTextsOfOnePatternAndFewWordsStayApart(t *testing.T) {
 	}
 }
 
-func TestAnOriginalIsNoCopy(t *testing.T) {
+func TestAnOriginalIsNotACopy(t *testing.T) {
 	r := seeded(5)
 	text, x, copies := madeUp(r, 400), NewIndex(), map[int]bool{}
 	x.Add(nil)
@@ -160,7 +160,7 @@ func TestASharedTemplateHidesNoCopyAndBoundsTheWork(t *testing.T) {
 			t.Fatalf("the copy of page %d gives %d, %v", page, of, found)
 		}
 		for band := range bands {
-			if cells := slices.Collect(x.probe(band, (*[printSize]byte)(p))); len(cells) > Crowd+1 {
+			if cells := slices.Collect(x.probe(band, (*[fingerprintSize]byte)(p))); len(cells) > Crowd+1 {
 				t.Fatalf("band %d of page %d leads to %d comparisons", band, page, len(cells)-1)
 			}
 		}

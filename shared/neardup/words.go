@@ -7,7 +7,7 @@ import (
 
 // addText passes on the hash of each word. In scripts without spaces the characters alone decide
 // where a word ends, never their position, so that an edit changes only the words around it.
-func (s *sketch) addText(text string) {
+func (s *minHash) addText(text string) {
 	var word uint64 // 0 between words
 	var previous rune
 	end := func() {
@@ -18,11 +18,13 @@ func (s *sketch) addText(text string) {
 	}
 	add := func(r rune) { word = extend(word, r) }
 	for {
-		if text, word = s.addASCII(text, word); text == "" {
+		text, word = s.addASCII(text, word)
+		if text == "" {
 			break
 		}
 		r, size := utf8.DecodeRuneInString(text)
-		switch text = text[size:]; {
+		text = text[size:]
+		switch {
 		case common(r):
 			add(r)
 		case ideograph(r):
@@ -30,8 +32,9 @@ func (s *sketch) addText(text string) {
 			add(r)
 			end()
 		case unspaced(r):
-			// These alphabets are so small that any two long texts share most runs of three letters.
-			if add(r); mix(uint64(previous)<<32|uint64(r))%3 == 0 {
+			// These alphabets are so small that any two long texts share most sequences of three letters.
+			add(r)
+			if mix(uint64(previous)<<32|uint64(r))%3 == 0 {
 				end()
 			}
 			previous = r
@@ -57,14 +60,14 @@ var folded = func() (table [utf8.RuneSelf]byte) {
 }()
 
 // addASCII is addText up to the first other character. It returns the rest, and the unfinished word.
-func (s *sketch) addASCII(text string, word uint64) (string, uint64) {
+func (s *minHash) addASCII(text string, word uint64) (string, uint64) {
 	for i := range len(text) {
 		c := text[i]
 		if c >= utf8.RuneSelf {
 			return text[i:], word
 		}
-		if c = folded[c]; c != 0 {
-			word = extend(word, rune(c))
+		if folded[c] != 0 {
+			word = extend(word, rune(folded[c]))
 		} else if word != 0 {
 			s.addWord(word)
 			word = 0
@@ -87,5 +90,6 @@ func ideograph(r rune) bool {
 
 // unspaced reports whether r is in the block of Thai, Lao, Myanmar, Khmer, Hiragana or Katakana.
 func unspaced(r rune) bool {
-	return 0x0e00 <= r && r <= 0x0eff || 0x1000 <= r && r <= 0x109f || 0x1780 <= r && r <= 0x17ff || 0x3040 <= r && r <= 0x30ff
+	return 0x0e00 <= r && r <= 0x0eff || 0x1000 <= r && r <= 0x109f || 0x1780 <= r && r <= 0x17ff ||
+		0x3040 <= r && r <= 0x30ff
 }

@@ -63,7 +63,7 @@ func salvage(text string, delays []string) (longest time.Duration, sitemaps []st
 		if key != keySitemap {
 			continue
 		}
-		if file, err := robotstxt.FromString("Sitemap: " + printable(value)); err == nil {
+		if file, err := robotstxt.FromString("Sitemap: " + escapeUnprintable(value)); err == nil {
 			sitemaps = append(sitemaps, file.Sitemaps...)
 		}
 	}

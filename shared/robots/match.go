@@ -2,9 +2,12 @@ package robots
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/weftcrawl/weft/shared/urls"
 )
 
 // rule is one Allow or Disallow line.
@@ -20,7 +23,7 @@ type rule struct {
 }
 
 func newRule(key, pattern string) rule {
-	r := rule{text: key + ": " + printable(pattern), allow: key == keyAllow}
+	r := rule{text: key + ": " + escapeUnprintable(pattern), allow: key == keyAllow}
 	pattern, r.anchored = strings.CutSuffix(pattern, "$")
 	if r.anchored {
 		r.length++
@@ -110,7 +113,7 @@ func (x index) best(path string) *rule {
 // escaping them, so they are decoded, like every other printable character.
 func normalise(s string) string {
 	if !strings.Contains(s, "%") {
-		return printable(s)
+		return escapeUnprintable(s)
 	}
 	const delimiters = ":/?#[]@!&()+,;=%"
 	out := make([]byte, 0, len(s))
@@ -122,7 +125,7 @@ func normalise(s string) string {
 			}
 		}
 		if !isGraphic(c) || escaped && strings.IndexByte(delimiters, c) >= 0 {
-			out = appendEscaped(out, c)
+			out = fmt.Appendf(out, "%%%02X", c)
 		} else {
 			out = append(out, c)
 		}
@@ -130,25 +133,12 @@ func normalise(s string) string {
 	return string(out)
 }
 
-// printable percent-encodes spaces, control characters and the bytes outside ASCII.
-func printable(s string) string {
+// escapeUnprintable percent-encodes spaces, control characters and the bytes outside ASCII.
+func escapeUnprintable(s string) string {
 	if !strings.ContainsFunc(s, func(c rune) bool { return c <= ' ' || c > '~' }) {
 		return s
 	}
-	var out []byte
-	for i := range len(s) {
-		if isGraphic(s[i]) {
-			out = append(out, s[i])
-		} else {
-			out = appendEscaped(out, s[i])
-		}
-	}
-	return string(out)
+	return urls.Escape(s, func(c byte) bool { return !isGraphic(c) })
 }
 
 func isGraphic(c byte) bool { return ' ' < c && c <= '~' }
-
-func appendEscaped(out []byte, c byte) []byte {
-	const digits = "0123456789ABCDEF"
-	return append(out, '%', digits[c>>4], digits[c&15])
-}

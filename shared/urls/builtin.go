@@ -16,9 +16,9 @@ type candidate struct {
 	now             time.Time
 }
 
-// A rule's check returns the detail of its refusal, or nothing. A false refusal loses a page, while
-// a missed one costs a request, so each rule refuses only what it is sure of. url_length and the
-// two counts come before the rules whose work they bound.
+// builtins are tried in order. A check returns the reason for its refusal, or "". A false refusal loses a page,
+// while a missed one costs a request, so each rule refuses only clear cases. The first three rules bound the
+// work of the later ones.
 var builtins = []struct {
 	name  string
 	check func(candidate) string
@@ -28,9 +28,9 @@ var builtins = []struct {
 	{"many_parameters", manyParameters},
 	{"repeating_segments", repeatingSegments},
 	{"repeating_parameters", repeatingParameters},
-	{"growing_url", growing},
+	{"growing_url", growingURL},
 	{"session_id", sessionID},
-	{"calendar", farDate},
+	{"calendar", distantDate},
 	{"ad_or_tracker", adOrTracker},
 	{"share_button", shareButton},
 	{"extension", unwantedExtension},
@@ -39,7 +39,7 @@ var builtins = []struct {
 // Builtin returns the first of the built-in filters that refuses u, for a crawl that wants the given types.
 func Builtin(u string, types []string, now time.Time) Refusal {
 	path, query, _ := strings.Cut(PathQuery(u), "?")
-	c := candidate{url: u, host: foldTwin(Host(u)), path: path, query: query, types: types, now: now}
+	c := candidate{url: u, host: withoutWWW(Host(u)), path: path, query: query, types: types, now: now}
 	for _, rule := range builtins {
 		if detail := rule.check(c); detail != "" {
 			return Refusal{rule.name, detail}

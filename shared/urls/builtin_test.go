@@ -69,7 +69,7 @@ func TestTrapsEnd(t *testing.T) {
 		"longer name":   {func(u string) []string { return []string{u + "x"} }, 50},
 		"return URL":    {func(u string) []string { return []string{"?a=" + url.QueryEscape(u), "?b=" + url.QueryEscape(u)} }, 20},
 		"parameters": {func(u string) []string {
-			_, q := cutQuery(u)
+			_, q := splitAt(u, '?')
 			return []string{"?" + strings.TrimPrefix(q, "?") + "&s=1"}
 		}, 5},
 	} {

@@ -22,10 +22,10 @@ var (
 	yearName  = regexp.MustCompile(`(?i)(?:^|[_-])(?:year|yr|y|jahr)$`)
 )
 
-// farDate ends calendars that always have a next month. Four digits may be a product, and an old
-// date an archive, so the URL must also say what it is: an old date needs the word "calendar", and a
-// future one that, a word like "events", or a parameter that is named as a date.
-func farDate(c candidate) string {
+// distantDate refuses the far pages of calendars that always link to a next month. Four digits may be a product
+// number, and an old date may be an archive. So an old date needs the word "calendar" in the URL, and a future
+// one needs that, a word like "events", or a parameter that is named as a date.
+func distantDate(c candidate) string {
 	if !strings.ContainsAny(c.path, "0123456789") && c.query == "" {
 		return ""
 	}
@@ -33,7 +33,7 @@ func farDate(c candidate) string {
 	calendar, events := containsAny(lower, calendarWords), containsAny(lower, eventWords)
 	far := func(digits string) bool {
 		year, _ := strconv.Atoi(digits)
-		// These are the years of today in the Persian, Islamic and Thai calendars.
+		// These are the current years of the Persian, Islamic and Thai calendars.
 		if 1350 <= year && year < 1500 || 2500 <= year && year < 2600 {
 			return false
 		}

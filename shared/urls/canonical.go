@@ -22,7 +22,7 @@ func Location(base, raw string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return r.canonical(escape(raw, func(c byte) bool { return c >= 0x80 }))
+	return r.canonical(Escape(raw, func(c byte) bool { return c >= 0x80 }))
 }
 
 // Without returns u without the query parameters that have one of the given names.
@@ -36,8 +36,8 @@ func Without(u string, params []string) string {
 	})
 }
 
-// dropNoise turns a serialised URL into a canonical one.
-func dropNoise(u string) (string, error) {
+// dropTracking turns a serialised URL into a canonical one.
+func dropTracking(u string) (string, error) {
 	if short := dropJSessionID(u); len(short) < len(u) {
 		// The cut can uncover a dot segment, as in "/a/..;jsessionid=1".
 		var err error
@@ -45,10 +45,10 @@ func dropNoise(u string) (string, error) {
 			return "", err
 		}
 	}
-	return dropParams(u, isNoise), nil
+	return dropParams(u, isTracking), nil
 }
 
-func isNoise(name string) bool {
+func isTracking(name string) bool {
 	return hasPrefixFold(name, "utm_") ||
 		strings.EqualFold(name, "gclid") || strings.EqualFold(name, "fbclid") ||
 		strings.EqualFold(name, "jsessionid") || strings.EqualFold(name, "phpsessid")
@@ -94,7 +94,8 @@ func dropParams(u string, drop func(name string) bool) string {
 	if len(kept) == len(pairs) {
 		return u
 	}
-	if query = strings.Join(kept, "&"); strings.Trim(query, "&") == "" {
+	query = strings.Join(kept, "&")
+	if strings.Trim(query, "&") == "" {
 		return head
 	}
 	return head + "?" + query

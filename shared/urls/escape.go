@@ -8,8 +8,8 @@ import (
 	"golang.org/x/text/encoding"
 )
 
-// escape percent-encodes the bytes of s that need it.
-func escape(s string, needs func(byte) bool) string {
+// Escape percent-encodes the bytes of s that need it.
+func Escape(s string, needs func(byte) bool) string {
 	const digits = "0123456789ABCDEF"
 	var out strings.Builder
 	out.Grow(len(s))
@@ -63,5 +63,5 @@ func encodeQuery(href string, enc encoding.Encoding) string {
 		return href
 	}
 	query = characterReference.ReplaceAllString(query, "%26%23${1}%3B")
-	return href[:start] + escape(query, func(c byte) bool { return c <= ' ' || c > '~' || c == '#' }) + href[end:]
+	return href[:start] + Escape(query, func(c byte) bool { return c <= ' ' || c > '~' || c == '#' }) + href[end:]
 }

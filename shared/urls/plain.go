@@ -10,20 +10,21 @@ import (
 // maxHost is the longest name that DNS can hold, with its final dot.
 const maxHost = 254
 
-// resolvePlain resolves the links that need no host mapping and no escaping but of spaces and text,
-// most with one allocation. It reports false for the others. Whatever it accepts, resolveAny resolves
-// the same: see FuzzResolve. href is tidy.
+// resolvePlain is the fast path, for links in which only spaces and non-ASCII text need escaping and the host
+// needs no mapping. It reports false for the others. FuzzResolve checks that it agrees with resolveAny. href has
+// been through stripSpace.
 func (r *Resolver) resolvePlain(href string) (u, fragment string, ok bool) {
 	if !isPlain(href) {
 		if !utf8.ValidString(href) {
 			return "", "", false
 		}
-		if href = escape(encodeQuery(href, r.enc), func(c byte) bool { return c == ' ' || c > '~' }); !isPlain(href) {
+		href = Escape(encodeQuery(href, r.enc), func(c byte) bool { return c == ' ' || c > '~' })
+		if !isPlain(href) {
 			return "", "", false
 		}
 	}
-	href, fragment = cutFragment(href)
-	path, query := cutQuery(href)
+	href, fragment = splitAt(href, '#')
+	path, query := splitAt(href, '?')
 	if strings.Contains(path, "%2e") || strings.Contains(path, "%2E") {
 		return "", "", false
 	}
@@ -32,10 +33,12 @@ func (r *Resolver) resolvePlain(href string) (u, fragment string, ok bool) {
 	case scheme != "":
 		authority, found := strings.CutPrefix(rest, "//")
 		authority, _, _ = strings.Cut(authority, "/")
-		if !found || (scheme != "http" && scheme != "https") || !strings.HasPrefix(path, scheme) || !isPlainAuthority(authority) {
+		lowerHTTP := (scheme == "http" || scheme == "https") && strings.HasPrefix(path, scheme)
+		if !found || !lowerHTTP || !isPlainAuthority(authority) {
 			return "", "", false
 		}
-		if rest = rest[2+len(authority):]; rest == "" {
+		rest = rest[2+len(authority):]
+		if rest == "" {
 			return path + "/" + query, fragment, true
 		}
 		return href, fragment, !hasDotSegment(rest)
@@ -44,27 +47,27 @@ func (r *Resolver) resolvePlain(href string) (u, fragment string, ok bool) {
 	case href == "":
 		return r.base, fragment, true
 	case path == "":
-		page, _ := cutQuery(r.base)
+		page, _ := splitAt(r.base, '?')
 		return page + query, fragment, true
 	case strings.HasPrefix(path, "//"):
 		scheme, _, _ = strings.Cut(r.base, ":")
 		u, _, ok = r.resolvePlain(scheme + ":" + href)
 		return u, fragment, ok
 	}
-	folder, path := r.climb(path)
+	folder, path := r.applyLeadingDots(path)
 	if hasDotSegment(path) {
 		return "", "", false
 	}
 	return folder + path + query, fragment, true
 }
 
-// climb applies the leading "/", "./" or "../" of path to the base's folder.
-func (r *Resolver) climb(path string) (folder, rest string) {
+// applyLeadingDots applies the leading "/", "./" or "../" of path to the base's folder.
+func (r *Resolver) applyLeadingDots(path string) (folder, rest string) {
 	root := len(Origin(r.base)) + 1
 	if path[0] == '/' {
 		return r.base[:root], path[1:]
 	}
-	folder, _ = cutQuery(r.base)
+	folder, _ = splitAt(r.base, '?')
 	folder = folder[:strings.LastIndexByte(folder, '/')+1]
 	for {
 		segment, rest, _ := strings.Cut(path, "/")

@@ -48,14 +48,14 @@ func NewResolver(base string, enc encoding.Encoding) (*Resolver, error) {
 }
 
 // Rebase returns the resolver for a page that has <base href>. As in browsers, a base that is
-// invalid, data: or javascript: is ignored, and one of another scheme takes relative links with it.
+// invalid, data: or javascript: is ignored, and under another scheme no relative link resolves.
 // A base longer than MaxLength is ignored too, since every link would copy it.
 func (r *Resolver) Rebase(href string) *Resolver {
 	u, _, err := r.resolve(href, false)
 	if err == nil && len(u) <= MaxLength {
 		return &Resolver{base: u, enc: r.enc}
 	}
-	scheme, _ := cutScheme(tidy(href))
+	scheme, _ := cutScheme(stripSpace(href))
 	if errors.Is(err, errScheme) && scheme != "data" && scheme != "javascript" {
 		return &Resolver{enc: r.enc}
 	}
@@ -80,12 +80,12 @@ func (r *Resolver) canonical(href string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return dropNoise(u)
+	return dropTracking(u)
 }
 
 // resolve serialises href without user info. The fragment starts with "#", and is only returned if wanted.
 func (r *Resolver) resolve(href string, wantFragment bool) (u, fragment string, err error) {
-	href = tidy(href)
+	href = stripSpace(href)
 	if i := strings.IndexByte(href, '#'); i >= 0 && !wantFragment {
 		href = href[:i+1] // The "#" stays, or a space before it would be trimmed.
 	}
@@ -130,12 +130,12 @@ func (r *Resolver) resolveAny(href string) (u, fragment string, err error) {
 	}
 	parsed.SetUsername("")
 	parsed.SetPassword("")
-	u, fragment = cutFragment(parsed.Href(false))
+	u, fragment = splitAt(parsed.Href(false), '#')
 	return u, fragment, nil
 }
 
-// tidy removes the white space that browsers ignore in and around a URL.
-func tidy(href string) string {
+// stripSpace removes the white space that browsers ignore in and around a URL.
+func stripSpace(href string) string {
 	for href != "" && href[0] <= ' ' {
 		href = href[1:]
 	}
@@ -162,13 +162,6 @@ func cutScheme(href string) (scheme, rest string) {
 		}
 	}
 	return "", href
-}
-
-func cutFragment(s string) (rest, fragment string) {
-	if i := strings.IndexByte(s, '#'); i >= 0 {
-		return s[:i], s[i:]
-	}
-	return s, ""
 }
 
 func isLetter(c byte) bool { return 'a' <= c|0x20 && c|0x20 <= 'z' }

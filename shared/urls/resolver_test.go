@@ -145,7 +145,7 @@ func checkResolve(t *testing.T, base, href string) {
 	if err != nil {
 		r = new(Resolver)
 	}
-	href = tidy(href)
+	href = stripSpace(href)
 	if fast, fastFragment, ok := r.resolvePlain(href); ok {
 		if slow, fragment, err := r.resolveAny(href); err != nil || fast != slow || fastFragment != fragment {
 			t.Fatalf("%q against %q: fast %q %q, full %q %q %v", href, base, fast, fastFragment, slow, fragment, err)

@@ -28,7 +28,7 @@ func SeedKeys(seed string) []string {
 // MayBeFolder reports whether seed, like /docs, may be a folder that lacks its final slash. Its
 // FolderKey is the parent's, which is too wide if the seed redirects to the SamePlace.
 func MayBeFolder(seed string) bool {
-	path, query := cutQuery(PathQuery(seed))
+	path, query := splitAt(PathQuery(seed), '?')
 	last := lastSegment(path)
 	return query == "" && last != "" && extension(last) == ""
 }
@@ -39,9 +39,9 @@ func SamePlace(from, to string) bool {
 	return a == b || a+"/" == b
 }
 
-// HostKey returns the key of u's host, which its www. twin and its other ports share.
+// HostKey returns the key of u's host, which is the same with or without "www." and on any port.
 func HostKey(u string) string {
-	return "h:" + foldTwin(Host(u))
+	return "h:" + withoutWWW(Host(u))
 }
 
 // DomainKey returns the key of u's registrable domain. An IP address is its own domain.
@@ -63,7 +63,7 @@ func FolderKey(u string) string {
 // FolderKeys returns the keys of the folders that hold u, shallowest first and 32 at most. They
 // ignore the scheme and "www.".
 func FolderKeys(u string) []string {
-	path, _ := cutQuery(PathQuery(u))
+	path, _ := splitAt(PathQuery(u), '?')
 	full := "f:" + site(u) + "/" + strings.TrimPrefix(path, "/")
 	keys := make([]string, 0, min(strings.Count(full, "/"), maxFolders))
 	for i := 0; i < len(full) && len(keys) < maxFolders; i++ {
@@ -82,19 +82,19 @@ func FolderKeys(u string) []string {
 
 func site(u string) string {
 	host, port := hostPort(u)
-	return foldTwin(host) + port
+	return withoutWWW(host) + port
 }
 
-func foldTwin(host string) string {
+func withoutWWW(host string) string {
 	return strings.TrimPrefix(strings.TrimSuffix(host, "."), "www.")
 }
 
-// IsSubdomain reports whether a host name is neither a registrable domain nor the www twin of one.
-func IsSubdomain(host string) bool { return Domain(host) != foldTwin(host) }
+// IsSubdomain reports whether a host name is neither a registrable domain nor "www." plus one.
+func IsSubdomain(host string) bool { return Domain(host) != withoutWWW(host) }
 
 // Domain returns the registrable domain of a host name. An IP address is its own domain.
 func Domain(host string) string {
-	host = foldTwin(host)
+	host = withoutWWW(host)
 	if strings.HasPrefix(host, "[") || isNumber(host[strings.LastIndexByte(host, '.')+1:]) {
 		return host
 	}

@@ -36,9 +36,9 @@ func manyParameters(c candidate) string {
 	return ""
 }
 
-// repeatingSegments catches relative links on a page that answers at any depth. Honest paths repeat
-// too (/weft/weft/tree/main/weft, /2011/11/11/11), so numbers get more room than words, and words
-// are refused early only where a few of them fill a stretch of the path.
+// repeatingSegments catches relative links on a page that is served at any depth. Real paths repeat too
+// (/weft/weft/tree/main/weft, /2011/11/11/11), so numbers may repeat more often than words, and a few repeated
+// words are refused only if they are close together.
 func repeatingSegments(c candidate) string {
 	if strings.Count(c.path, "/") < 5 {
 		return ""
@@ -92,8 +92,8 @@ func repeatingParameters(c candidate) string {
 // nestedQuery finds the start of a query, however often it was escaped.
 var nestedQuery = regexp.MustCompile(`(?i)(\?|%(25)*3f)[\w.-]+(=|%(25)*3d)`)
 
-// growing catches pages that link to their own URL with something added.
-func growing(c candidate) string {
+// growingURL catches pages that link to their own URL with something added.
+func growingURL(c candidate) string {
 	if strings.Contains(c.url, "%25252525") {
 		return "escaped over and over"
 	}
@@ -129,7 +129,7 @@ var (
 	cookielessASP = regexp.MustCompile(`/\((?:[A-Z]\(\w+\))*S\([a-z0-5]{24}\)`)
 )
 
-// sessionID needs a value that looks random, as sid=12 is a story and sessionid=GUID a talk.
+// sessionID needs a value that looks random, since sid=12 may name a story and sessionid=GUID a conference talk.
 func sessionID(c candidate) string {
 	for name, value := range c.params {
 		if len(value) >= 24 && sessionNames[strings.ToLower(name)] &&

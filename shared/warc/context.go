@@ -30,7 +30,7 @@ func EncodeInfo(i Info) []byte {
 	return pack(head, field(block, "robots", "obey"), nil)
 }
 
-// EncodeRequest returns the record of the GET, with the given headers, to which r is the answer.
+// EncodeRequest returns the record of the GET, with the given headers, that produced r.
 func EncodeRequest(r Response, header http.Header) []byte {
 	head := captureHead("request", ID("request "+r.ID), r)
 	head = field(head, "WARC-Concurrent-To", r.ID)

@@ -19,7 +19,7 @@ import (
 const (
 	// maxHead bounds the WARC and HTTP headers together, well above what the HTTP client accepts.
 	maxHead = 4 << 20
-	// maxRatio is the most that deflate can shrink anything. A length beyond it is damage, and is not allocated.
+	// maxRatio is the most that deflate can shrink anything. A greater length means damage.
 	maxRatio = 1032
 )
 
@@ -89,7 +89,8 @@ func (d *decompressor) head(record []byte) (r Response, size int, err error) {
 	}
 
 	start := d.read
-	if first, r.Header, err = d.block(); err != nil {
+	first, r.Header, err = d.block()
+	if err != nil {
 		return r, 0, err
 	}
 	status, _, _ := strings.Cut(strings.TrimPrefix(first, "HTTP/1.1 "), " ")
@@ -123,7 +124,8 @@ func (d *decompressor) line() (string, error) {
 	var line strings.Builder
 	for {
 		part, err := d.text.ReadSlice('\n')
-		if d.read += len(part); d.read > maxHead {
+		d.read += len(part)
+		if d.read > maxHead {
 			return "", errors.New("its headers are too long")
 		}
 		line.Write(part)

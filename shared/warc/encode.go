@@ -69,7 +69,7 @@ func beginHead(kind, id string) []byte {
 	return field(field(head, "WARC-Type", kind), "WARC-Record-ID", id)
 }
 
-// captureHead begins a record with the fields that a request and its answer share.
+// captureHead begins a record with the fields that a request and its response share.
 func captureHead(kind, id string, r Response) []byte {
 	head := field(beginHead(kind, id), "WARC-Target-URI", r.URL)
 	head = field(head, "WARC-Date", date(r.Date))
@@ -90,7 +90,7 @@ func httpHead(r Response, length string) []byte {
 	return append(optionalField(httpFields(head, r.Header), "Content-Length", length), crlf...)
 }
 
-// httpFields appends the headers, but for those that say how a body travelled.
+// httpFields appends the headers, except those that describe how the body was transferred.
 func httpFields(head []byte, header http.Header) []byte {
 	for _, name := range slices.Sorted(maps.Keys(header)) {
 		switch http.CanonicalHeaderKey(name) {

@@ -8,7 +8,7 @@ import (
 	"github.com/klauspost/compress/gzip"
 )
 
-// MisspeltProfile stands in the revisit records of format 1, which also lack WARC-Truncated.
+// MisspeltProfile is the profile in the revisit records of format 1, which also lack WARC-Truncated.
 const MisspeltProfile = "http://netpreserve.org/warc/1.1/revisits/identical-payload-digest"
 
 // MendRevisit returns a record with MisspeltProfile as EncodeRevisit writes it now.

@@ -12,7 +12,7 @@ import (
 	"github.com/google/uuid"
 )
 
-// Response is an HTTP answer as a record holds it.
+// Response is an HTTP response as a record holds it.
 type Response struct {
 	ID        string // the record's, from ID
 	URL       string

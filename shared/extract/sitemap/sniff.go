@@ -10,6 +10,8 @@ import (
 // sniffSize is how much of a file Is looks at, after decompression.
 const sniffSize = 16 << 10
 
+var htmlStart = regexp.MustCompile(`^\s*<(?i:!doctype html|html)`)
+
 // root finds the first element, behind any declarations and comments.
 var root = regexp.MustCompile(
 	`^(?:[\s\x{feff}]|<\?[^>]*>|<!--(?s:.*?)-->|<![A-Za-z](?:[^>\[]|\[[^\]]*\])*>)*<(?:[\w.-]+:)?([\w.-]+)`)
@@ -17,9 +19,8 @@ var root = regexp.MustCompile(
 // Is reports whether body is a sitemap or a feed. Servers mislabel them, so XML is judged by its
 // first element alone. Text is a sitemap if nine in ten of its lines are URLs and it is not served as HTML.
 func Is(contentType string, body []byte) bool {
-	// This rules out ordinary pages before anything is allocated.
-	start := bytes.TrimLeft(body, " \t\r\n")
-	if hasPrefixFold(start, "<!doctype html") || hasPrefixFold(start, "<html") {
+	// This rules out ordinary pages before any decoding.
+	if htmlStart.Match(body) {
 		return false
 	}
 	raw := open(body, sniffSize)
@@ -55,8 +56,4 @@ func isList(text string) bool {
 		}
 	}
 	return listed > 0 && listed*10 >= lines*9
-}
-
-func hasPrefixFold(b []byte, prefix string) bool {
-	return len(b) >= len(prefix) && strings.EqualFold(string(b[:len(prefix)]), prefix)
 }

@@ -67,7 +67,7 @@ func decode(raw io.Reader) *bufio.Reader {
 	head, _ := r.Peek(256)
 	enc := encoding.Nop
 	// A declaration that can be read as ASCII is wrong if it says UTF-16.
-	if m := declaration.FindSubmatch(head); m != nil && !hasPrefixFold(m[1], "utf") {
+	if m := declaration.FindSubmatch(head); m != nil && !bytes.HasPrefix(bytes.ToLower(m[1]), []byte("utf")) {
 		if declared, err := htmlindex.Get(string(m[1])); err == nil {
 			enc = declared
 		}

@@ -53,32 +53,32 @@ func shareButton(c candidate) string {
 }
 
 const (
-	farmHosts       = 300 // more than a blogroll has
+	minFarmHosts    = 300 // more than a blogroll has
 	farmTextPerHost = 25  // bytes: less than a name and a few words about it
-	spamHosts       = 30
+	minSpamHosts    = 30
 )
 
 var spamWords = regexp.MustCompile(`casino|viagra|cialis\b|payday|porn|xxx|escort|replica-|backlink|togel|gacor`)
 
 // LinkFarm refuses to follow a page's links to other hosts if it exists only to carry them: they
-// lead to hundreds of hosts with next to no text, or mostly to hosts with the names of spam.
+// lead to hundreds of hosts with next to no text, or mostly to hosts with spam words in their names.
 // textLen is the length in bytes of the page's main text.
 func LinkFarm(page string, links []string, textLen int) Refusal {
-	if len(links) < spamHosts {
+	if len(links) < minSpamHosts {
 		return Refusal{}
 	}
-	home := Domain(Host(page))
-	subdomain := "." + home
+	domain := Domain(Host(page))
+	subdomain := "." + domain
 	hosts, outward, spam := map[string]bool{}, 0, 0
 	for _, link := range links {
-		host := foldTwin(Host(link))
-		if host == home || strings.HasSuffix(host, subdomain) {
+		host := withoutWWW(Host(link))
+		if host == domain || strings.HasSuffix(host, subdomain) {
 			continue
 		}
 		outward++
 		hosts[host] = true
 	}
-	if len(hosts) < spamHosts {
+	if len(hosts) < minSpamHosts {
 		return Refusal{}
 	}
 	for host := range hosts {
@@ -87,9 +87,9 @@ func LinkFarm(page string, links []string, textLen int) Refusal {
 		}
 	}
 	switch {
-	case spam >= spamHosts && spam*2 > len(hosts):
+	case spam >= minSpamHosts && spam*2 > len(hosts):
 		return Refusal{"spam", fmt.Sprintf("links to %d hosts with the names of spam", spam)}
-	case len(hosts) >= farmHosts && outward*5 >= len(links)*4 && textLen < len(hosts)*farmTextPerHost:
+	case len(hosts) >= minFarmHosts && outward*5 >= len(links)*4 && textLen < len(hosts)*farmTextPerHost:
 		return Refusal{"spam", fmt.Sprintf("links to %d other hosts with %d bytes of text", len(hosts), textLen)}
 	}
 	return Refusal{}
