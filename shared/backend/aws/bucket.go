@@ -14,6 +14,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 	"github.com/aws/aws-sdk-go-v2/service/s3/types"
+	"github.com/sethvargo/go-retry"
 
 	"github.com/weftcrawl/weft/shared/store"
 )
@@ -28,17 +29,22 @@ type bucket struct {
 }
 
 func (b *bucket) Put(ctx context.Context, key string, data []byte) error {
-	return b.failed("writing", key, persist(ctx, func() error {
+	return b.failed("writing", key, retrying(ctx, func(ctx context.Context) error {
 		_, err := b.s3.PutObject(ctx, &s3.PutObjectInput{Bucket: &b.name, Key: &key, Body: bytes.NewReader(data), IfNoneMatch: new("*")})
 		switch errorCode(err) {
 		case "PreconditionFailed":
 			return nil
 		case "ConditionalRequestConflict":
 			// Another request for the key is under way, and may leave no object.
-			return again{err}
+			return retry.RetryableError(err)
 		}
 		return err
 	}))
+}
+
+func (b *bucket) Replace(ctx context.Context, key string, data []byte) error {
+	_, err := b.s3.PutObject(ctx, &s3.PutObjectInput{Bucket: &b.name, Key: &key, Body: bytes.NewReader(data)})
+	return b.failed("replacing", key, err)
 }
 
 func (b *bucket) Open(ctx context.Context, key string) (io.ReadCloser, store.Object, error) {
@@ -108,7 +114,7 @@ func (b *bucket) Delete(ctx context.Context, keys []string) error {
 		objects[i].Key = &key
 	}
 	for batch := range slices.Chunk(objects, maxObjectKeys) {
-		if err := persist(ctx, func() error { return b.deleteBatch(ctx, batch) }); err != nil {
+		if err := retrying(ctx, func(ctx context.Context) error { return b.deleteBatch(ctx, batch) }); err != nil {
 			return b.failed("deleting", aws.ToString(batch[0].Key), err)
 		}
 	}
@@ -129,7 +135,7 @@ func (b *bucket) deleteBatch(ctx context.Context, objects []types.ObjectIdentifi
 		switch aws.ToString(e.Code) {
 		case "NoSuchKey":
 		case "InternalError", "SlowDown", "ServiceUnavailable":
-			err = again{refusal}
+			err = retry.RetryableError(refusal)
 		default:
 			return refusal
 		}

@@ -14,6 +14,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/sqs"
 	"github.com/aws/aws-sdk-go-v2/service/sqs/types"
+	"github.com/sethvargo/go-retry"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/weftcrawl/weft/shared/model"
@@ -93,7 +94,7 @@ func fifoID(s string) string {
 // sendBatch looks into the answer, which is 200 even if entries failed, and sends only those again.
 func (q *queue) sendBatch(ctx context.Context, url string, entries []entry) error {
 	var refused error
-	err := persist(ctx, func() error {
+	err := retrying(ctx, func(ctx context.Context) error {
 		out, err := q.sqs.SendMessageBatch(ctx, &sqs.SendMessageBatchInput{QueueUrl: &url, Entries: entries})
 		if err != nil {
 			return err
@@ -104,7 +105,7 @@ func (q *queue) sendBatch(ctx context.Context, url string, entries []entry) erro
 			if f.SenderFault && !strings.Contains(aws.ToString(f.Code), "Throttl") {
 				refused = failure
 			} else {
-				passing[aws.ToString(f.Id)], err = true, again{failure}
+				passing[aws.ToString(f.Id)], err = true, retry.RetryableError(failure)
 			}
 		}
 		entries = slices.DeleteFunc(entries, func(e entry) bool { return !passing[*e.Id] })

@@ -14,6 +14,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
 	"github.com/aws/aws-sdk-go-v2/service/lambda"
+	"github.com/sethvargo/go-retry"
 
 	"github.com/weftcrawl/weft/shared/browser"
 )
@@ -64,7 +65,7 @@ func (r *renderer) Render(ctx context.Context, p browser.Page) (*browser.Result,
 	defer cancel()
 	p.Body = gzipped(p.Body)
 	var answer RenderAnswer
-	err := persist(waiting, func() error { return r.invoke(waiting, p, &answer) })
+	err := retrying(waiting, func(ctx context.Context) error { return r.invoke(ctx, p, &answer) })
 	switch {
 	case err != nil && ctx.Err() != nil:
 		return nil, ctx.Err()
@@ -91,7 +92,7 @@ func (r *renderer) invoke(ctx context.Context, p browser.Page, answer *RenderAns
 	switch code := errorCode(err); {
 	case code == "TooManyRequestsException":
 		// A throttled invocation never ran.
-		return again{errors.New("the render function is throttled; raise the account's Lambda concurrency")}
+		return retry.RetryableError(errors.New("the render function is throttled; raise the account's Lambda concurrency"))
 	case code == "ResourceNotFoundException":
 		return fmt.Errorf("no function named %s; deploy the stack with its render function (see docs/rendering.md)", r.name)
 	case err != nil:

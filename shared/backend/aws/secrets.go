@@ -56,3 +56,13 @@ func (s *secrets) lookup(ctx context.Context, kind, name string) (string, error)
 	s.known[name] = secret{value, s.now()}
 	return value, nil
 }
+
+// Parameter reads one value from Parameter Store with the user's own credentials, for a crawl on a laptop.
+func Parameter(ctx context.Context, name string) (string, error) {
+	cfg, err := loadAWS(ctx)
+	if err != nil {
+		return "", err
+	}
+	s := Connect(cfg, Resources{StackName: "STACK"}).secrets
+	return s.lookup(ctx, "ssm", name)
+}

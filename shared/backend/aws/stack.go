@@ -10,7 +10,7 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/aws/ratelimit"
-	"github.com/aws/aws-sdk-go-v2/aws/retry"
+	awsretry "github.com/aws/aws-sdk-go-v2/aws/retry"
 	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
 	awsconfig "github.com/aws/aws-sdk-go-v2/config"
 	"github.com/aws/aws-sdk-go-v2/service/cloudformation"
@@ -54,7 +54,7 @@ func OpenIn(ctx context.Context, stackName, region string) (*Stack, error) {
 		return nil, fmt.Errorf("no AWS credentials; set AWS_PROFILE, or run aws configure or aws sso login (%w)", err)
 	}
 	out, err := cloudformation.NewFromConfig(cfg).DescribeStacks(ctx, &cloudformation.DescribeStacksInput{StackName: &stackName},
-		func(o *cloudformation.Options) { o.RetryMaxAttempts = retry.DefaultMaxAttempts })
+		func(o *cloudformation.Options) { o.RetryMaxAttempts = awsretry.DefaultMaxAttempts })
 	if err != nil {
 		return nil, explain(err, stackName, cfg.Region)
 	}
@@ -96,7 +96,7 @@ func loadAWS(ctx context.Context, options ...func(*awsconfig.LoadOptions) error)
 	})
 	// A new table throttles while it grows. The SDK's defaults, three tries from a shared quota, give up on that too soon.
 	retryer := func() aws.Retryer {
-		return retry.NewStandard(func(o *retry.StandardOptions) {
+		return awsretry.NewStandard(func(o *awsretry.StandardOptions) {
 			o.MaxAttempts, o.MaxBackoff, o.RateLimiter = maxTries, time.Second, ratelimit.None
 		})
 	}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
+	"github.com/sethvargo/go-retry"
 
 	"github.com/weftcrawl/weft/shared/store"
 )
@@ -76,7 +77,7 @@ func (t *tables) getBatch(ctx context.Context, table store.Table, keys []attribu
 	name := t.names[table]
 	// Tries are counted afresh whenever an answer makes progress, since its size alone can cut it short.
 	for len(keys) > 0 {
-		err := persist(ctx, func() error {
+		err := retrying(ctx, func(ctx context.Context) error {
 			out, err := t.db.BatchGetItem(ctx, &dynamodb.BatchGetItemInput{
 				RequestItems: map[string]types.KeysAndAttributes{name: {Keys: keys, ConsistentRead: new(true)}},
 			})
@@ -85,7 +86,7 @@ func (t *tables) getBatch(ctx context.Context, table store.Table, keys []attribu
 			}
 			left := out.UnprocessedKeys[name].Keys
 			if len(left) == len(keys) {
-				return again{errors.New("DynamoDB left every key unprocessed")}
+				return retry.RetryableError(errors.New("DynamoDB left every key unprocessed"))
 			}
 			keys = left
 			items, err = appendItems(items, table, out.Responses[name])

@@ -9,9 +9,10 @@ import (
 	"unicode/utf8"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
-	"github.com/aws/aws-sdk-go-v2/aws/retry"
+	awsretry "github.com/aws/aws-sdk-go-v2/aws/retry"
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
+	"github.com/sethvargo/go-retry"
 
 	"github.com/weftcrawl/weft/shared/store"
 )
@@ -82,7 +83,7 @@ func (t *tables) writeOne(ctx context.Context, w store.Write) error {
 	expression, values := condition(w)
 	watch := &resendWatch{Retryer: t.db.Options().Retryer}
 	watched := func(o *dynamodb.Options) { o.Retryer = watch }
-	return persist(ctx, func() (err error) {
+	return retrying(ctx, func(ctx context.Context) (err error) {
 		if w.Delete {
 			_, err = t.db.DeleteItem(ctx, &dynamodb.DeleteItemInput{
 				TableName: table, Key: encodeKey(w.Key), ConditionExpression: expression, ExpressionAttributeValues: values,
@@ -95,7 +96,7 @@ func (t *tables) writeOne(ctx context.Context, w store.Write) error {
 		switch errorCode(err) {
 		case "TransactionConflictException":
 			// The condition was not judged, and the transaction that holds the item may yet fail.
-			return again{err}
+			return retry.RetryableError(err)
 		case "ConditionalCheckFailedException":
 			if watch.unsure {
 				return errUnsure
@@ -113,7 +114,7 @@ type resendWatch struct {
 }
 
 func (w *resendWatch) RetryDelay(attempt int, err error) (time.Duration, error) {
-	if _, throttled := retry.DefaultThrottleErrorCodes[errorCode(err)]; !throttled {
+	if _, throttled := awsretry.DefaultThrottleErrorCodes[errorCode(err)]; !throttled {
 		w.unsure = true
 	}
 	return w.Retryer.RetryDelay(attempt, err)
@@ -130,7 +131,7 @@ func (t *tables) writeAll(ctx context.Context, writes []store.Write) error {
 			items[i].Put = &types.Put{TableName: table, Item: encodeItem(w.Item), ConditionExpression: expression, ExpressionAttributeValues: values}
 		}
 	}
-	return persist(ctx, func() error {
+	return retrying(ctx, func(ctx context.Context) error {
 		// The SDK gives each call a token and keeps it over its own retries, so a transaction whose
 		// answer was lost is not applied again. A cancelled one applied nothing, and gets a new token.
 		_, err := t.db.TransactWriteItems(ctx, &dynamodb.TransactWriteItemsInput{TransactItems: items})
@@ -149,7 +150,7 @@ func (t *tables) writeAll(ctx context.Context, writes []store.Write) error {
 		case because("ConditionalCheckFailed", "TransactionConflict"):
 			return store.ErrConflict
 		case because("ThrottlingError", "ProvisionedThroughputExceeded", "RequestLimitExceeded"):
-			return again{err}
+			return retry.RetryableError(err)
 		}
 		return err
 	})
