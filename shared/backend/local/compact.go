@@ -16,7 +16,6 @@ import (
 	"github.com/cockroachdb/pebble/v2"
 
 	"github.com/weftcrawl/weft/shared/model"
-	"github.com/weftcrawl/weft/shared/store"
 )
 
 // Compact rewrites the packs that hold dead bytes, and then the tables, which also hold the small objects.
@@ -31,7 +30,7 @@ func (b *bucket) Compact(ctx context.Context) error {
 		if ctx.Err() != nil {
 			return ctx.Err()
 		}
-		err = errors.Join(err, b.compactFolder(folder))
+		err = errors.Join(err, b.packs.compactFolder(folder))
 	}
 	return errors.Join(err, b.compactTables(ctx))
 }
@@ -39,51 +38,51 @@ func (b *bucket) Compact(ctx context.Context) error {
 // packed is an object in a pack.
 type packed struct {
 	key string
-	place
+	location
 }
 
 // compactFolder leaves the folder's mark until it is done, so the next Compact finishes after a crash.
-func (b *bucket) compactFolder(folder string) error {
-	p := b.lockPack(folder)
+func (ps *packs) compactFolder(folder string) error {
+	p := ps.lockPack(folder)
 	defer p.mu.Unlock()
-	if err := b.closePack(p); err != nil {
+	if err := ps.closePack(p); err != nil {
 		return err
 	}
 	live := map[string][]packed{}
-	err := walk(b.db, spaced(objectSpace, folder+"/"), nil, -1, func(key, value []byte) error {
-		o := packed{string(key[1:]), decodePlace(value)}
+	err := walk(ps.db, spaceKey(objectSpace, folder+"/"), nil, -1, func(key, value []byte) error {
+		o := packed{string(key[1:]), decodeLocation(value)}
 		live[o.file] = append(live[o.file], o)
 		return nil
 	})
 	if err != nil {
 		return err
 	}
-	files, err := findPacks(b.dir, folder+"/*")
+	found, err := findPacks(ps.files.dir, folder+"/*")
 	if err != nil {
 		return err
 	}
-	for _, file := range files {
-		if err := b.compactPack(p, file, live[file.name]); err != nil {
+	for _, file := range found {
+		if err := ps.compactPack(p, file, live[file.name]); err != nil {
 			return err
 		}
 	}
 	if len(live) == 0 {
 		// Neither goes unless it is empty.
-		_, _ = os.Remove(b.path(folder)), os.Remove(b.path(path.Dir(folder)))
-		if err := b.db.Delete(spaced(packSpace, folder), pebble.NoSync); err != nil {
+		_, _ = os.Remove(ps.files.path(folder)), os.Remove(ps.files.path(path.Dir(folder)))
+		if err := ps.db.Delete(spaceKey(packSpace, folder), pebble.NoSync); err != nil {
 			return err
 		}
 	}
-	return b.db.Delete(spaced(garbageSpace, folder), pebble.NoSync)
+	return ps.db.Delete(spaceKey(garbageSpace, folder), pebble.NoSync)
 }
 
 // compactPack removes a pack that has dead bytes, once its objects are durably in a new one.
-func (b *bucket) compactPack(p *pack, file packFile, objects []packed) error {
+func (ps *packs) compactPack(p *pack, file packFile, objects []packed) error {
 	var size int64
 	for _, o := range objects {
 		size += o.size
 	}
-	indexed, err := b.indexedSize(file)
+	indexed, err := ps.indexedSize(file)
 	switch {
 	case err != nil:
 		return err
@@ -92,44 +91,44 @@ func (b *bucket) compactPack(p *pack, file packFile, objects []packed) error {
 	case len(objects) > 0 && size == file.size:
 		return nil
 	case len(objects) > 0:
-		if err := errors.Join(b.move(p, file.name, objects), b.closePack(p)); err != nil {
+		if err := errors.Join(ps.move(p, file.name, objects), ps.closePack(p)); err != nil {
 			return err
 		}
 	}
-	if err := b.generation.advance(0); err != nil {
+	if err := ps.generation.advance(0); err != nil {
 		return err
 	}
-	return b.cut(file.name, 0)
+	return ps.files.cut(file.name, 0)
 }
 
 // move copies objects to a new pack, in the order in which they lie, and indexes them there in one batch.
-func (b *bucket) move(p *pack, from string, objects []packed) error {
-	old, err := os.Open(b.path(from))
+func (ps *packs) move(p *pack, from string, objects []packed) error {
+	old, err := os.Open(ps.files.path(from))
 	if err != nil {
 		return err
 	}
 	defer old.Close()
-	if err := b.openPack(p, objects[0].key, true); err != nil {
+	if err := ps.openPack(p, objects[0].key, true); err != nil {
 		return err
 	}
-	batch := b.db.NewBatch()
+	batch := ps.db.NewBatch()
 	defer batch.Close()
 	slices.SortFunc(objects, func(a, b packed) int { return cmp.Compare(a.offset, b.offset) })
 	end := p.end
 	for _, o := range objects {
 		_, err := io.CopyN(io.NewOffsetWriter(p.file, end.size), io.NewSectionReader(old, o.offset, o.size), o.size)
 		if errors.Is(err, io.EOF) {
-			return cutError(b.path(from))
+			return cutError(ps.files.path(from))
 		} else if err != nil {
 			return err
 		}
-		moved := place{file: end.file, offset: end.size, size: o.size}
-		if err := batch.Set(spaced(objectSpace, o.key), moved.encode(), nil); err != nil {
+		moved := location{file: end.file, offset: end.size, size: o.size}
+		if err := batch.Set(spaceKey(objectSpace, o.key), moved.encode(), nil); err != nil {
 			return err
 		}
 		end.size += o.size
 	}
-	if err := errors.Join(b.sync(p.file), batch.Set(spaced(packSpace, path.Dir(from)), end.encode(), nil)); err != nil {
+	if err := errors.Join(ps.files.sync(p.file), batch.Set(spaceKey(packSpace, path.Dir(from)), end.encode(), nil)); err != nil {
 		return err
 	}
 	if err := batch.Commit(pebble.NoSync); err != nil {
@@ -142,7 +141,7 @@ func (b *bucket) move(p *pack, from string, objects []packed) error {
 // compactTables has Pebble rewrite its files without what was deleted or overwritten, and waits until the
 // old files are gone.
 func (b *bucket) compactTables(ctx context.Context) error {
-	if !b.durable {
+	if !b.files.durable {
 		return nil
 	}
 	logs, err := b.tableFiles(".log")
@@ -173,7 +172,7 @@ func (b *bucket) compactTables(ctx context.Context) error {
 }
 
 func (b *bucket) tableFiles(extension string) ([]string, error) {
-	entries, err := os.ReadDir(b.path(tablesDir))
+	entries, err := os.ReadDir(b.files.path(tablesDir))
 	var names []string
 	for _, entry := range entries {
 		if path.Ext(entry.Name()) == extension {
@@ -192,19 +191,17 @@ func (b *bucket) obsolete(names []string) (bool, error) {
 	}
 	return slices.ContainsFunc(names, func(name string) bool {
 		number, _ := strconv.ParseUint(strings.TrimSuffix(name, path.Ext(name)), 10, 64)
-		_, err := os.Stat(b.path(tablesDir + "/" + name))
+		_, err := os.Stat(b.files.path(tablesDir + "/" + name))
 		return err == nil && !live[number]
 	}), err
 }
 
-// eraser deletes each of Pebble's obsolete files. Pebble would keep old logs to write over them, text
+// deletingCleaner deletes each of Pebble's obsolete files. Pebble would keep old logs to write over them, text
 // and all, but not for a cleaner that has the marker method of ArchiveCleaner. That one lies a level
 // deeper, so Clean is DeleteCleaner's.
-type eraser struct {
+type deletingCleaner struct {
 	pebble.DeleteCleaner
 	noRecycling
 }
 
 type noRecycling struct{ pebble.ArchiveCleaner }
-
-func cutError(path string) error { return fmt.Errorf("%w: %s is cut short", store.ErrDamaged, path) }

@@ -84,18 +84,18 @@ func TestCompactFreesTheSpaceOfPacks(t *testing.T) {
 	}
 
 	// Compact dies first while it copies, and then before it removes the old pack.
-	for _, step := range []func(*bucket, *pack) error{
-		func(b *bucket, p *pack) error {
+	for _, step := range []func(*packs, *pack) error{
+		func(b *packs, p *pack) error {
 			err := b.openPack(p, warcB, true)
 			_, errWrite := p.file.WriteString("sec")
 			return errors.Join(err, errWrite)
 		},
-		func(b *bucket, p *pack) error {
-			at, _, err := b.lookup(objectSpace, warcB)
+		func(b *packs, p *pack) error {
+			at, _, err := lookup(b.db, objectSpace, warcB)
 			return errors.Join(err, b.move(p, warcPack, []packed{{warcB, at}}), b.generation.advance(0))
 		},
 	} {
-		b := opened(t, crashed, toCrawl).closer.(*holder).bucket
+		b := opened(t, crashed, toCrawl).closer.(*owner).bucket.packs
 		must(t, step(b, b.lockPack("warc/s/000001")))
 		crashed = copyOf(t, crashed)
 	}

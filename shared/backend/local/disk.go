@@ -27,14 +27,14 @@ func checkRoom(dir string, need int) error {
 	return nil
 }
 
-// sparing is a crawl's ports, which refuse to write into the reserve.
-type sparing struct {
+// spaceGuard is a crawl's ports, which refuse to write into the reserve.
+type spaceGuard struct {
 	store.Tables
 	store.Bucket
 	dir string
 }
 
-func (s sparing) Put(ctx context.Context, key string, data []byte) error {
+func (s spaceGuard) Put(ctx context.Context, key string, data []byte) error {
 	if err := checkRoom(s.dir, reserve+len(data)); err != nil {
 		return fmt.Errorf("data folder %s: %w", s.dir, err)
 	}
@@ -42,31 +42,31 @@ func (s sparing) Put(ctx context.Context, key string, data []byte) error {
 }
 
 // Transact may use half of the reserve, so that a step whose objects are stored can finish.
-func (s sparing) Transact(ctx context.Context, writes []store.Write) error {
+func (s spaceGuard) Transact(ctx context.Context, writes []store.Write) error {
 	if err := checkRoom(s.dir, reserve/2); err != nil {
 		return fmt.Errorf("data folder %s: %w", s.dir, err)
 	}
 	return s.Tables.Transact(ctx, writes)
 }
 
-// halter ends the process with a plain message. Pebble cannot go on after a failed write: it panics,
+// exitLogger ends the process with a plain message. Pebble cannot go on after a failed write: it panics,
 // or tries again for ever. To stop there is the same as a crash, which loses nothing.
-type halter struct {
+type exitLogger struct {
 	pebble.Logger
 	dir string
 }
 
 // Infof drops Pebble's notes on its routine work.
-func (halter) Infof(string, ...any) {}
+func (exitLogger) Infof(string, ...any) {}
 
-func (h halter) Fatalf(format string, args ...any) {
+func (h exitLogger) Fatalf(format string, args ...any) {
 	fmt.Fprintf(os.Stderr, "weft: data folder %s: %s\nIf the disk is full, make room. Then run the same command again.\n", h.dir, fmt.Sprintf(format, args...))
 	os.Exit(1)
 }
 
 // events leaves damage to be reported by the read that meets it. If a compaction meets it, the process
 // ends, since Pebble would try that again for ever.
-func (h halter) events() *pebble.EventListener {
+func (h exitLogger) events() *pebble.EventListener {
 	return &pebble.EventListener{
 		DataCorruption: func(pebble.DataCorruptionInfo) {},
 		BackgroundError: func(err error) {
@@ -83,41 +83,41 @@ func (h halter) events() *pebble.EventListener {
 	}
 }
 
-func (h halter) check(err error) error {
+func (h exitLogger) check(err error) error {
 	if err != nil {
 		h.Fatalf("%v", err)
 	}
 	return nil
 }
 
-// haltingFS keeps failed writes from Pebble, and makes its files private.
-type haltingFS struct {
+// exitingFS keeps failed writes from Pebble, and makes its files private.
+type exitingFS struct {
 	vfs.FS
-	halter
+	exitLogger
 }
 
-func (h haltingFS) Create(name string, category vfs.DiskWriteCategory) (vfs.File, error) {
+func (h exitingFS) Create(name string, category vfs.DiskWriteCategory) (vfs.File, error) {
 	file, err := h.FS.Create(name, category)
 	restrict(name)
-	return haltingFile{file, h.halter}, h.check(err)
+	return exitingFile{file, h.exitLogger}, h.check(err)
 }
 
-func (h haltingFS) MkdirAll(dir string, _ os.FileMode) error { return h.FS.MkdirAll(dir, folderMode) }
+func (h exitingFS) MkdirAll(dir string, _ os.FileMode) error { return h.FS.MkdirAll(dir, folderMode) }
 
-func (h haltingFS) Lock(name string) (io.Closer, error) {
+func (h exitingFS) Lock(name string) (io.Closer, error) {
 	defer restrict(name)
 	return h.FS.Lock(name)
 }
 
-type haltingFile struct {
+type exitingFile struct {
 	vfs.File
-	halter
+	exitLogger
 }
 
-func (h haltingFile) Write(data []byte) (int, error) {
+func (h exitingFile) Write(data []byte) (int, error) {
 	n, err := h.File.Write(data)
 	return n, h.check(err)
 }
 
-func (h haltingFile) Sync() error     { return h.check(h.File.Sync()) }
-func (h haltingFile) SyncData() error { return h.check(h.File.SyncData()) }
+func (h exitingFile) Sync() error     { return h.check(h.File.Sync()) }
+func (h exitingFile) SyncData() error { return h.check(h.File.SyncData()) }

@@ -31,13 +31,13 @@ const (
 	formatFile     = "FORMAT"
 	generationFile = "GENERATION"
 	lockFile       = "LOCK"
-	holderFile     = "HOLDER"
+	ownerFile      = "HOLDER"
 	socketDir      = "socket"
 	tablesDir      = "tables"
 
-	// patience is how long a process waits for a holder that it can neither use nor replace.
-	patience  = 5 * time.Second
-	lockRetry = 25 * time.Millisecond
+	// lockTimeout is how long a process waits for an owner that it can neither use nor replace.
+	lockTimeout = 5 * time.Second
+	lockRetry   = 25 * time.Millisecond
 )
 
 // Options say how to open a data folder.
@@ -73,30 +73,30 @@ func open(dir string, o Options) (*Folder, error) {
 		return nil, err
 	}
 	if !o.Crawls && !o.Volatile {
-		l := &looker{dir: dir}
-		return &Folder{Tables: l, Bucket: l, closer: l}, l.connect(context.Background(), nil)
+		c := &client{dir: dir}
+		return &Folder{Tables: c, Bucket: c, closer: c}, c.connect(context.Background(), nil)
 	}
-	h, err := holdAlone(dir, o)
+	h, err := acquireToCrawl(dir, o)
 	if err != nil {
 		return nil, err
 	}
 	if o.Volatile {
 		return &Folder{Tables: h.tables, Bucket: h.bucket, closer: h}, nil
 	}
-	guarded := sparing{h.tables, h.bucket, dir}
+	guarded := spaceGuard{h.tables, h.bucket, dir}
 	return &Folder{Tables: guarded, Bucket: guarded, closer: h}, nil
 }
 
-// holdAlone waits for a holder that only looks, but not for a crawl.
-func holdAlone(dir string, o Options) (*holder, error) {
-	var last note
-	for deadline := time.Now().Add(patience); ; time.Sleep(lockRetry) {
-		h, err := hold(dir, o)
+// acquireToCrawl waits for an owner that only looks, but not for a crawl.
+func acquireToCrawl(dir string, o Options) (*owner, error) {
+	var last ownerInfo
+	for deadline := time.Now().Add(lockTimeout); ; time.Sleep(lockRetry) {
+		h, err := acquire(dir, o)
 		if !errors.Is(err, ErrInUse) {
 			return h, err
 		}
-		// For a moment after a new holder has the lock, the note may be that of a killed one.
-		n := readNote(dir)
+		// For a moment after a new owner has the lock, the note may be that of a killed one.
+		n := readOwnerInfo(dir)
 		if (n.Crawls && n == last) || time.Now().After(deadline) {
 			return nil, fmt.Errorf("%w%s; wait until it ends, or give this one another folder with --data", ErrInUse, n.describe())
 		}
@@ -159,10 +159,10 @@ func writeFormat(dir string) error {
 	return errors.Join(err, file.Sync(), file.Close())
 }
 
-// Crawling reports whether a process may be running the stages on the folder: this one, or its holder.
+// Crawling reports whether a process may be running the stages on the folder: this one, or its owner.
 func (f *Folder) Crawling() bool {
-	l, looks := f.closer.(*looker)
-	return !looks || l.crawling()
+	c, isClient := f.closer.(*client)
+	return !isClient || c.crawling()
 }
 
 // Close releases the folder. Processes that work through this one go on by themselves.

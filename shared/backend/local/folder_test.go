@@ -43,9 +43,9 @@ func contents(t *testing.T, path ...string) []byte {
 
 func TestContract(t *testing.T) {
 	for name, folder := range map[string]func(t *testing.T, dir string) *Folder{
-		"crawl":    func(t *testing.T, dir string) *Folder { return opened(t, dir, toCrawl) },
-		"volatile": func(t *testing.T, dir string) *Folder { return opened(t, dir, Options{Create: true, Volatile: true}) },
-		"looker":   func(t *testing.T, dir string) *Folder { return opened(t, dir, Options{Create: true}) },
+		"crawl":           func(t *testing.T, dir string) *Folder { return opened(t, dir, toCrawl) },
+		"volatile":        func(t *testing.T, dir string) *Folder { return opened(t, dir, Options{Create: true, Volatile: true}) },
+		"client as owner": func(t *testing.T, dir string) *Folder { return opened(t, dir, Options{Create: true}) },
 		"client": func(t *testing.T, dir string) *Folder {
 			opened(t, dir, toCrawl)
 			return opened(t, dir, Options{})
@@ -95,7 +95,7 @@ func expectPack(t *testing.T, dir, want string) {
 	}
 }
 
-func TestReplaceCoversTheOldBytes(t *testing.T) {
+func TestReplaceBlanksTheOldBytes(t *testing.T) {
 	dir := t.TempDir()
 	b := opened(t, dir, toCrawl).Bucket
 	must(t, b.Put(t.Context(), rowsA, frame("a secret\n")))
@@ -107,7 +107,7 @@ func TestReplaceCoversTheOldBytes(t *testing.T) {
 	must(t, b.Replace(t.Context(), rowsA, frame("a\n")))
 	expectPack(t, dir, "b\na\n")
 	if data, err := io.ReadAll(early); err == nil {
-		t.Errorf("a reader of the old place got %q and no error", data)
+		t.Errorf("a reader of the old location got %q and no error", data)
 	}
 }
 
@@ -116,10 +116,10 @@ func TestOpenFinishesAReplace(t *testing.T) {
 	f := opened(t, dir, toCrawl)
 	must(t, f.Bucket.Put(t.Context(), rowsA, frame("a secret\n")))
 	// Replace, up to a crash before it covers the old place.
-	b := f.closer.(*holder).bucket
-	old, _, err := b.lookup(objectSpace, rowsA)
+	b := f.closer.(*owner).bucket.packs
+	old, _, err := lookup(b.db, objectSpace, rowsA)
 	batch := b.db.NewBatch()
-	must(t, errors.Join(err, b.extend(b.lockPack(path.Dir(rowsA)), rowsA, frame("a\n"), batch), batch.Set(coverKey(old), nil, nil), batch.Commit(nil), f.Close()))
+	must(t, errors.Join(err, b.extend(b.lockPack(path.Dir(rowsA)), rowsA, frame("a\n"), batch), batch.Set(movedKey(old), nil, nil), batch.Commit(nil), f.Close()))
 
 	opened(t, dir, Options{})
 	expectPack(t, dir, "a\n")

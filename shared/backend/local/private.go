@@ -18,7 +18,7 @@ const (
 
 // ownNames is all that weft puts at the top of a data folder.
 var ownNames = []string{
-	formatFile, generationFile, lockFile, holderFile, socketDir, tablesDir,
+	formatFile, generationFile, lockFile, ownerFile, socketDir, tablesDir,
 	filepath.Clean(store.WARCPrefix), filepath.Clean(store.RowsPrefix), filepath.Clean(store.LinksPrefix),
 	filepath.Clean(store.StagedPrefix), filepath.Clean(store.IndexPrefix),
 }

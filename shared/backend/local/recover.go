@@ -32,7 +32,7 @@ type packFile struct {
 
 // findPacks returns the packs whose paths within the data folder match one of the patterns.
 func findPacks(dir string, patterns ...string) ([]packFile, error) {
-	var packs []packFile
+	var found []packFile
 	for _, pattern := range patterns {
 		names, err := fs.Glob(os.DirFS(dir), pattern)
 		if err != nil {
@@ -50,10 +50,10 @@ func findPacks(dir string, patterns ...string) ([]packFile, error) {
 			p := packFile{name: name, run: model.RunID{Source: parts[1]}, size: info.Size()}
 			p.run.Number, _ = strconv.Atoi(parts[2])
 			p.number, _ = strconv.ParseInt(parts[3], 10, 64)
-			packs = append(packs, p)
+			found = append(found, p)
 		}
 	}
-	return packs, nil
+	return found, nil
 }
 
 func allPacks(dir string) ([]packFile, error) {
@@ -62,16 +62,16 @@ func allPacks(dir string) ([]packFile, error) {
 
 // checkTablesExist keeps Pebble from making new tables in a folder that has lost its own.
 func checkTablesExist(dir string) error {
-	found, err := pebble.Peek(filepath.Join(dir, tablesDir), vfs.Default)
+	desc, err := pebble.Peek(filepath.Join(dir, tablesDir), vfs.Default)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return unopenedTables(err)
-	} else if err == nil && found.Exists {
+	} else if err == nil && desc.Exists {
 		return nil
 	}
-	packs, err := allPacks(dir)
-	if len(packs) > 0 {
+	found, err := allPacks(dir)
+	if len(found) > 0 {
 		return fmt.Errorf("%w: %s/ is missing or empty, but %s holds crawled data.\n%s",
-			ErrTables, tablesDir, packs[0].name, restoreAdvice)
+			ErrTables, tablesDir, found[0].name, restoreAdvice)
 	}
 	return err
 }
@@ -112,8 +112,8 @@ func unknownPacks(names ...string) error {
 }
 
 // indexedSize returns how much of a pack the tables know. They know all of one that has a successor.
-func (b *bucket) indexedSize(p packFile) (int64, error) {
-	end, _, err := b.lookup(packSpace, path.Dir(p.name))
+func (ps *packs) indexedSize(p packFile) (int64, error) {
+	end, _, err := lookup(ps.db, packSpace, path.Dir(p.name))
 	switch {
 	case p.number < end.offset:
 		return p.size, err
@@ -127,7 +127,7 @@ func (b *bucket) indexedSize(p packFile) (int64, error) {
 // only bytes that it may cut are a crash's: those beyond the indexed end of a pack that was open for
 // writing. The stage that wrote them writes them again.
 func (b *bucket) recover(t *tables, readOnly bool) error {
-	inTables, inFile, err := b.generation.read()
+	inTables, inFile, err := b.packs.generation.read()
 	if err != nil {
 		return err
 	}
@@ -140,9 +140,9 @@ func (b *bucket) recover(t *tables, readOnly bool) error {
 		return err
 	}
 	inStep := inFile > 0 && inFile <= inTables
-	packs, err := findPacks(b.dir, open...)
+	found, err := findPacks(b.files.dir, open...)
 	if !inStep {
-		packs, err = allPacks(b.dir)
+		found, err = allPacks(b.files.dir)
 	}
 	if err != nil {
 		return err
@@ -152,31 +152,31 @@ func (b *bucket) recover(t *tables, readOnly bool) error {
 		// Format 1 did not note its open packs, but it wrote them only for a segment that was open.
 		crashed = func(p packFile) (bool, error) { return store.New(t, b).HasSegments(context.Background(), p.run) }
 	}
-	tails, err := b.crashTails(packs, crashed)
+	tails, err := b.packs.crashTails(found, crashed)
 	if err != nil || readOnly {
 		return err
 	}
 	for name, size := range tails {
-		err = errors.Join(err, b.cut(name, size))
+		err = errors.Join(err, b.files.cut(name, size))
 	}
 	if err != nil {
 		return err
 	}
 	for _, name := range open {
-		err = errors.Join(err, b.db.Delete(spaced(openSpace, name), pebble.NoSync))
+		err = errors.Join(err, b.db.Delete(spaceKey(openSpace, name), pebble.NoSync))
 	}
 	if !inStep {
-		err = errors.Join(err, b.generation.advance(0))
+		err = errors.Join(err, b.packs.generation.advance(0))
 	}
-	return errors.Join(err, b.removeStrays(store.StagedPrefix), b.removeStrays(store.IndexPrefix), b.coverOld())
+	return errors.Join(err, b.removeStrays(store.StagedPrefix), b.removeStrays(store.IndexPrefix), b.packs.blankMoved())
 }
 
 // crashTails returns the indexed size of each pack that is longer than that, if crashes explain them all.
-func (b *bucket) crashTails(packs []packFile, crashed func(packFile) (bool, error)) (map[string]int64, error) {
+func (ps *packs) crashTails(found []packFile, crashed func(packFile) (bool, error)) (map[string]int64, error) {
 	tails := map[string]int64{}
 	var unknown []string
-	for _, p := range packs {
-		indexed, err := b.indexedSize(p)
+	for _, p := range found {
+		indexed, err := ps.indexedSize(p)
 		if err != nil {
 			return nil, err
 		} else if p.size <= indexed {
@@ -196,35 +196,23 @@ func (b *bucket) crashTails(packs []packFile, crashed func(packFile) (bool, erro
 	return tails, nil
 }
 
-// cut durably shortens a pack, and removes one that has nothing left.
-func (b *bucket) cut(name string, size int64) error {
-	if size == 0 {
-		return errors.Join(os.Remove(b.path(name)), b.syncDir(path.Dir(name)))
-	}
-	file, err := os.OpenFile(b.path(name), os.O_WRONLY, 0)
-	if err != nil {
-		return err
-	}
-	return errors.Join(file.Truncate(size), b.sync(file), file.Close())
-}
-
 // removeStrays removes the files that a crash has kept out of the index.
 func (b *bucket) removeStrays(folder string) error {
 	indexed := map[string]bool{}
-	err := walk(b.db, spaced(objectSpace, folder), nil, -1, func(_, value []byte) error {
-		indexed[decodePlace(value).file] = true
+	err := walk(b.db, spaceKey(objectSpace, folder), nil, -1, func(_, value []byte) error {
+		indexed[decodeLocation(value).file] = true
 		return nil
 	})
 	if err != nil {
 		return err
 	}
-	files, err := os.ReadDir(b.path(folder))
+	entries, err := os.ReadDir(b.files.path(folder))
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
-	for _, file := range files {
+	for _, file := range entries {
 		if name := folder + file.Name(); !indexed[name] {
-			err = errors.Join(err, os.RemoveAll(b.path(name)))
+			err = errors.Join(err, os.RemoveAll(b.files.path(name)))
 		}
 	}
 	return err

@@ -72,7 +72,7 @@ func read(t *testing.T, f *Folder, key string) (string, error) {
 func TestCrashLeavesNoStrayBytes(t *testing.T) {
 	f := opened(t, t.TempDir(), toCrawl)
 	must(t, errors.Join(f.Bucket.Put(t.Context(), warcA, []byte("first")), f.Tables.Transact(t.Context(), create("x"))))
-	dir := copyOf(t, f.closer.(*holder).bucket.dir)
+	dir := copyOf(t, f.closer.(*owner).bucket.files.dir)
 	stray := filepath.Join(dir, "staged/123")
 	must(t, os.WriteFile(filepath.Join(dir, warcPack), []byte("first, and half of an object"), 0o600))
 	must(t, errors.Join(os.Mkdir(filepath.Dir(stray), 0o700), os.WriteFile(stray, nil, 0o600)))

@@ -16,11 +16,11 @@ const (
 	socketFile = "weft.sock"
 	// maxSocketPath is macOS's limit, the lowest, less the closing NUL.
 	maxSocketPath = 103
-	// farewell is how long a closing holder tries to deliver the replies that it owes.
-	farewell = time.Second
+	// drainTimeout is how long a closing owner tries to deliver the replies that it owes.
+	drainTimeout = time.Second
 )
 
-// socket is where a holder serves the ports. It lies in a folder that only its user can enter.
+// socket is where an owner serves the ports. It lies in a folder that only its user can enter.
 type socket struct {
 	net.Listener
 	// name is for the note.
@@ -69,7 +69,7 @@ func listenIn(private string) net.Listener {
 	return nil
 }
 
-// removeStaleSocket removes what a killed holder has left. A copy of a folder can name a live socket, which stays.
+// removeStaleSocket removes what a killed owner has left. A copy of a folder can name a live socket, which stays.
 func removeStaleSocket(path string) {
 	if filepath.Base(path) != socketFile {
 		return
@@ -92,7 +92,7 @@ func (s *socket) close() {
 }
 
 // serve answers calls until stop, which finishes those that have begun and waits for no others.
-func (s *socket) serve(h *holder) (stop func() error) {
+func (s *socket) serve(h *owner) (stop func() error) {
 	server := rpc.NewServer()
 	_ = server.RegisterName(service, h) // fails only on a type without such a method as Answer
 	ctx, cancel := context.WithCancel(context.Background())
@@ -109,7 +109,7 @@ func (s *socket) serve(h *holder) (stop func() error) {
 			running.Go(func() {
 				defer context.AfterFunc(ctx, func() {
 					_ = conn.SetReadDeadline(time.Now())
-					_ = conn.SetWriteDeadline(time.Now().Add(farewell))
+					_ = conn.SetWriteDeadline(time.Now().Add(drainTimeout))
 				})()
 				server.ServeConn(conn)
 			})

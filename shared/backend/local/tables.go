@@ -21,7 +21,7 @@ const (
 	dueSpace        = 'd' // due time, item's key → nothing
 	objectSpace     = 'o' // object's key → where its bytes are
 	packSpace       = 'p' // folder → its last pack file and that file's length
-	coverSpace      = 'c' // NUL, a place whose bytes are yet to be covered → nothing
+	movedSpace      = 'c' // NUL, a place whose bytes are yet to be covered → nothing
 	openSpace       = 'w' // a pack that is open for writing → nothing
 	garbageSpace    = 'x' // a folder whose packs hold dead bytes → nothing
 	generationSpace = 'g' // nothing → the generation
@@ -39,8 +39,8 @@ type tables struct {
 	db      *pebble.DB
 	durable bool
 	// mu makes checking conditions and applying writes one step, and keeps recent true to Pebble.
-	mu     sync.Mutex
-	recent recent
+	mu    sync.Mutex
+	cache cache
 }
 
 func encodeKey(k store.Key) []byte {
@@ -112,7 +112,7 @@ func (t *tables) Get(_ context.Context, keys []store.Key) ([]store.Item, error) 
 			encoded[i] = encodeKey(key)
 		}
 		t.mu.Lock()
-		entries, err := t.recent.read(t.db, encoded, true)
+		entries, err := t.cache.read(t.db, encoded, true)
 		t.mu.Unlock()
 		if err != nil {
 			return nil, err
@@ -200,7 +200,7 @@ func (t *tables) apply(batch *pebble.Batch, writes []store.Write, atomic bool) (
 	for i, w := range writes {
 		keys[i] = encodeKey(w.Key)
 	}
-	before, err := t.recent.read(t.db, keys, false)
+	before, err := t.cache.read(t.db, keys, false)
 	if err != nil {
 		return nil, err
 	}
@@ -222,12 +222,12 @@ func (t *tables) apply(batch *pebble.Batch, writes []store.Write, atomic bool) (
 		err = t.db.Apply(batch, pebble.NoSync)
 	}
 	if err != nil {
-		clear(t.recent)
+		clear(t.cache)
 		return nil, err
 	}
 	for i, w := range writes {
 		if applied[i] {
-			t.recent.add(keys[i], entryOf(w))
+			t.cache.add(keys[i], entryOf(w))
 		}
 	}
 	return applied, nil

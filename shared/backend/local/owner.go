@@ -17,33 +17,33 @@ import (
 	"github.com/cockroachdb/pebble/v2/vfs"
 )
 
-// holder is the one process that has a folder's Pebble open.
-type holder struct {
+// owner is the one process that has a folder's Pebble open.
+type owner struct {
 	tables *tables
 	bucket *bucket
 	// readOnly is set if the process may not write the folder. Any number of those hold it at once.
 	readOnly bool
-	// undo is called in reverse.
-	undo []func() error
+	// closers is called in reverse.
+	closers []func() error
 }
 
 // hold takes the folder, or returns ErrInUse.
-func hold(dir string, o Options) (*holder, error) {
-	h, lock := &holder{readOnly: !writable(dir)}, lockAlone
-	if h.readOnly && o.Crawls {
+func acquire(dir string, o Options) (*owner, error) {
+	own, lock := &owner{readOnly: !writable(dir)}, lockAlone
+	if own.readOnly && o.Crawls {
 		return nil, ErrReadOnly
-	} else if h.readOnly {
+	} else if own.readOnly {
 		lock = lockShared
 	}
 	held, err := lock(filepath.Join(dir, lockFile))
 	if err != nil {
 		return nil, err
 	}
-	h.undo = []func() error{held.Close}
-	if err := h.open(dir, o); err != nil {
-		return nil, errors.Join(err, h.Close())
+	own.closers = []func() error{held.Close}
+	if err := own.open(dir, o); err != nil {
+		return nil, errors.Join(err, own.Close())
 	}
-	return h, nil
+	return own, nil
 }
 
 func lockAlone(path string) (io.Closer, error) {
@@ -55,7 +55,7 @@ func lockAlone(path string) (io.Closer, error) {
 }
 
 func pebbleOptions(dir string) *pebble.Options {
-	halt := halter{pebble.DefaultLogger, dir}
+	logger := exitLogger{pebble.DefaultLogger, dir}
 	options := &pebble.Options{
 		// The newest format of the Pebble release that first wrote Format 1. Raising it is a migration.
 		FormatMajorVersion: pebble.FormatValueSeparation,
@@ -67,26 +67,26 @@ func pebbleOptions(dir string) *pebble.Options {
 		L0StopWritesThreshold: 64,
 		LBaseMaxBytes:         32 << 20,
 		MaxOpenFiles:          500,
-		Logger:                halt,
-		FS:                    haltingFS{vfs.Default, halt},
-		Cleaner:               eraser{},
-		EventListener:         halt.events(),
+		Logger:                logger,
+		FS:                    exitingFS{vfs.Default, logger},
+		Cleaner:               deletingCleaner{},
+		EventListener:         logger.events(),
 	}
 	options.Levels[0].FilterPolicy = bloom.FilterPolicy(10)
 	return options
 }
 
-func (h *holder) open(dir string, o Options) error {
+func (own *owner) open(dir string, o Options) error {
 	options := pebbleOptions(dir)
 	var s *socket
 	switch {
 	case o.Volatile:
 		options.FS, options.DisableWAL = vfs.NewMem(), true
-	case h.readOnly:
+	case own.readOnly:
 		options.FS, options.ReadOnly = unlockedFS{vfs.Default}, true
 	default:
 		// The socket comes first, so that others wait in its backlog however long Pebble takes to open.
-		s = h.announce(dir, o)
+		s = own.announce(dir, o)
 	}
 	if err := checkFolder(dir, o); err != nil {
 		return err
@@ -95,12 +95,12 @@ func (h *holder) open(dir string, o Options) error {
 	if err != nil {
 		return unopenedTables(err)
 	}
-	h.tables, h.bucket = &tables{db: db, durable: !o.Volatile, recent: recent{}}, newBucket(db, dir, !o.Volatile)
-	h.undo = append(h.undo, db.Close, h.bucket.Close)
+	own.tables, own.bucket = &tables{db: db, durable: !o.Volatile, cache: cache{}}, newBucket(db, files{dir, !o.Volatile})
+	own.closers = append(own.closers, db.Close, own.bucket.packs.Close)
 	if o.Volatile {
 		return nil
 	}
-	if err := h.bucket.recover(h.tables, h.readOnly); err != nil || h.readOnly {
+	if err := own.bucket.recover(own.tables, own.readOnly); err != nil || own.readOnly {
 		return err
 	}
 	if err := raiseFormat(dir); err != nil {
@@ -108,7 +108,7 @@ func (h *holder) open(dir string, o Options) error {
 	}
 	makePrivate(dir)
 	if s != nil {
-		h.undo = append(h.undo, s.serve(h))
+		own.closers = append(own.closers, s.serve(own))
 	}
 	return nil
 }
@@ -124,14 +124,14 @@ func checkFolder(dir string, o Options) error {
 	return checkRoom(dir, roomToStart)
 }
 
-// announce opens the socket and writes the note. The holder's own work needs neither, so it goes
+// announce opens the socket and writes the note. The owner's own work needs neither, so it goes
 // on without: the socket is then nil, or nobody finds it.
-func (h *holder) announce(dir string, o Options) *socket {
-	path, stale := filepath.Join(dir, holderFile), readNote(dir)
+func (own *owner) announce(dir string, o Options) *socket {
+	path, stale := filepath.Join(dir, ownerFile), readOwnerInfo(dir)
 	_ = os.Remove(path)
 	removeStaleSocket(stale.socketPath(dir))
 
-	n := note{Process: os.Getpid(), Command: "weft", Crawls: o.Crawls, Format: model.Format}
+	n := ownerInfo{Process: os.Getpid(), Command: "weft", Crawls: o.Crawls, Format: model.Format}
 	// Later arguments can hold secrets.
 	if len(os.Args) > 1 && !slices.ContainsFunc([]rune(os.Args[1]), func(r rune) bool { return r < 'a' || r > 'z' }) {
 		n.Command += " " + os.Args[1]
@@ -142,7 +142,7 @@ func (h *holder) announce(dir string, o Options) *socket {
 	}
 	text, _ := json.Marshal(n)
 	_ = os.WriteFile(path, text, fileMode)
-	h.undo = append(h.undo, func() error {
+	own.closers = append(own.closers, func() error {
 		if _ = os.Remove(path); s != nil {
 			s.close()
 		}
@@ -152,17 +152,17 @@ func (h *holder) announce(dir string, o Options) *socket {
 }
 
 // Close implements io.Closer.
-func (h *holder) Close() error {
+func (own *owner) Close() error {
 	var errs []error
-	for _, undo := range slices.Backward(h.undo) {
-		errs = append(errs, undo())
+	for _, closer := range slices.Backward(own.closers) {
+		errs = append(errs, closer())
 	}
-	h.undo = nil
+	own.closers = nil
 	return errors.Join(errs...)
 }
 
-// note is what a holder says about itself. It counts only while the lock is held.
-type note struct {
+// note is what an owner says about itself. It counts only while the lock is held.
+type ownerInfo struct {
 	Process int    `json:"process"`
 	Command string `json:"command"`
 	Crawls  bool   `json:"crawls"`
@@ -171,15 +171,15 @@ type note struct {
 	Socket string `json:"socket"`
 }
 
-// readNote returns the zero value if the holder has not written its note yet, or could not.
-func readNote(dir string) (n note) {
-	if text, err := os.ReadFile(filepath.Join(dir, holderFile)); err != nil || json.Unmarshal(text, &n) != nil {
-		return note{}
+// readOwnerInfo returns the zero value if the owner has not written its note yet, or could not.
+func readOwnerInfo(dir string) (n ownerInfo) {
+	if text, err := os.ReadFile(filepath.Join(dir, ownerFile)); err != nil || json.Unmarshal(text, &n) != nil {
+		return ownerInfo{}
 	}
 	return n
 }
 
-func (n note) describe() string {
+func (n ownerInfo) describe() string {
 	switch {
 	case n.Process == 0:
 		return ""
@@ -189,7 +189,7 @@ func (n note) describe() string {
 	return fmt.Sprintf(" (%s, process %d)", n.Command, n.Process)
 }
 
-func (n note) socketPath(dir string) string {
+func (n ownerInfo) socketPath(dir string) string {
 	if n.Socket == "" || filepath.IsAbs(n.Socket) {
 		return n.Socket
 	}

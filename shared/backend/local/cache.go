@@ -10,10 +10,10 @@ import (
 )
 
 const (
-	// recentItems is room for the hosts and cookies of maxVisits, or for the URLs of a few steps.
-	recentItems = 2*maxVisits + 1000
-	// recentData is the largest item whose data is remembered.
-	recentData = 1 << 10
+	// cacheItems is room for the hosts and cookies of maxVisits, or for the URLs of a few steps.
+	cacheItems = 2*maxVisits + 1000
+	// maxCachedData is the largest item whose data is remembered.
+	maxCachedData = 1 << 10
 )
 
 // entry is what Pebble holds under a key. Its zero value stands for no item.
@@ -35,31 +35,31 @@ func (e entry) encode() []byte {
 // recent remembers the entries that were last read or written, since a write follows its read and
 // each visit reads its host again. Of the seen table and of large items it leaves out the data.
 // Each table has its own room, so that many URLs push out no host.
-type recent map[byte]*simplelru.LRU[string, entry]
+type cache map[byte]*simplelru.LRU[string, entry]
 
-func (r recent) of(key []byte) *simplelru.LRU[string, entry] {
+func (c cache) of(key []byte) *simplelru.LRU[string, entry] {
 	space := key[0]
-	if r[space] == nil {
-		r[space], _ = simplelru.NewLRU[string, entry](recentItems, nil) // only a size below 1 fails
+	if c[space] == nil {
+		c[space], _ = simplelru.NewLRU[string, entry](cacheItems, nil) // only a size below 1 fails
 	}
-	return r[space]
+	return c[space]
 }
 
-func (r recent) add(key []byte, e entry) {
-	if key[0] == seenSpace || len(e.data) > recentData {
+func (c cache) add(key []byte, e entry) {
+	if key[0] == seenSpace || len(e.data) > maxCachedData {
 		e.data = nil
 	}
 	e.data = bytes.Clone(e.data)
-	r.of(key).Add(string(key), e)
+	c.of(key).Add(string(key), e)
 }
 
 // read returns the keys' entries. Those that it does not remember it seeks in order, with one
 // iterator, which opens each of Pebble's files once and not for every key.
-func (r recent) read(db *pebble.DB, keys [][]byte, withData bool) ([]entry, error) {
+func (c cache) read(db *pebble.DB, keys [][]byte, withData bool) ([]entry, error) {
 	entries := make([]entry, len(keys))
 	var unknown []int
 	for i, key := range keys {
-		if e, ok := r.of(key).Get(string(key)); ok && (!withData || e.version == 0 || e.data != nil) {
+		if e, ok := c.of(key).Get(string(key)); ok && (!withData || e.version == 0 || e.data != nil) {
 			if entries[i] = (entry{version: e.version, due: e.due}); withData {
 				entries[i].data = bytes.Clone(e.data)
 			}
@@ -83,7 +83,7 @@ func (r recent) read(db *pebble.DB, keys [][]byte, withData bool) ([]entry, erro
 		if it.Error() != nil {
 			break
 		}
-		r.add(keys[i], entries[i])
+		c.add(keys[i], entries[i])
 	}
 	return entries, explain(it.Close())
 }

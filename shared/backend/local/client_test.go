@@ -64,24 +64,24 @@ func TestSecondCrawlIsRefused(t *testing.T) {
 	}
 }
 
-func TestCrawlWaitsForALooker(t *testing.T) {
+func TestCrawlWaitsForAClient(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()
-	looker := opened(t, dir, Options{Create: true})
+	client := opened(t, dir, Options{Create: true})
 	_, err := Open(dir, toCrawl)
 	if want := fmt.Sprintf("using it (weft, process %d)", os.Getpid()); !errors.Is(err, ErrInUse) || !strings.Contains(err.Error(), want) {
 		t.Errorf("got %v, want %q", err, want)
 	}
-	time.AfterFunc(4*lockRetry, func() { _ = looker.Close() })
+	time.AfterFunc(4*lockRetry, func() { _ = client.Close() })
 	opened(t, dir, toCrawl)
 }
 
-func TestLookersOutliveAKilledCrawl(t *testing.T) {
+func TestClientsOutliveAKilledCrawl(t *testing.T) {
 	for name, folder := range map[string]string{"short": "d", "long": strings.Repeat("d", 120)} {
 		t.Run(name, func(t *testing.T) {
 			dir := filepath.Join(t.TempDir(), folder)
 			_, kill := startCrawl(t, dir)
-			socket := readNote(dir).socketPath(dir)
+			socket := readOwnerInfo(dir).socketPath(dir)
 			if info, err := os.Stat(filepath.Dir(socket)); err != nil || (runtime.GOOS != "windows" && info.Mode().Perm() != 0o700) {
 				t.Fatalf("the socket's folder is not private: %v, %v", info, err)
 			}
@@ -98,7 +98,7 @@ func TestLookersOutliveAKilledCrawl(t *testing.T) {
 			}
 			must(t, errors.Join(b.Tables.Transact(t.Context(), create("y")), a.Close()))
 			if items, err := b.Tables.Get(t.Context(), []store.Key{create("x")[0].Key, create("y")[0].Key}); err != nil || items[0].Version+items[1].Version != 2 {
-				t.Errorf("the last looker read %v, %v", items, err)
+				t.Errorf("the last client read %v, %v", items, err)
 			}
 			must(t, b.Close())
 			if _, err := os.Stat(filepath.Dir(socket)); err == nil {
@@ -108,12 +108,12 @@ func TestLookersOutliveAKilledCrawl(t *testing.T) {
 	}
 }
 
-func TestLookersComeAndGo(t *testing.T) {
+func TestClientsComeAndGo(t *testing.T) {
 	dir := t.TempDir()
 	must(t, opened(t, dir, toCrawl).Close())
-	var lookers sync.WaitGroup
+	var clients sync.WaitGroup
 	for i := range 4 {
-		lookers.Go(func() {
+		clients.Go(func() {
 			for n := range 10 {
 				f, err := Open(dir, Options{})
 				if err != nil {
@@ -130,11 +130,11 @@ func TestLookersComeAndGo(t *testing.T) {
 			}
 		})
 	}
-	lookers.Wait()
+	clients.Wait()
 }
 
-// A looker's home has no queue that the crawl reads, so its brakes must work through the tables alone.
-func TestBrakesSendNothing(t *testing.T) {
+// A client's home has no queue that the crawl reads, so its controls must work through the tables alone.
+func TestControlsSendNothing(t *testing.T) {
 	dir, ctx := t.TempDir(), t.Context()
 	held := opened(t, dir, toCrawl)
 	c, err := NewCrawler(ctx, stage.Home{Tables: held.Tables, Bucket: held.Bucket}, "s", nil)
@@ -144,8 +144,8 @@ func TestBrakesSendNothing(t *testing.T) {
 	must(t, err)
 
 	f, q := opened(t, dir, Options{}), NewQueue()
-	brakes := stage.New(stage.Home{Tables: f.Tables, Bucket: f.Bucket, Queue: q})
-	must(t, errors.Join(brakes.Deny(ctx, "a.localhost/", false), brakes.Pause(ctx, "s")))
+	controls := stage.New(stage.Home{Tables: f.Tables, Bucket: f.Bucket, Queue: q})
+	must(t, errors.Join(controls.Deny(ctx, "a.localhost/", false), controls.Pause(ctx, "s")))
 	if run, err := c.store.Run(ctx, id); err != nil || run.Ending != model.Paused || len(q.changed) > 0 {
 		t.Errorf("the run's ending is %q, %v, and %d sends were made", run.Ending, err, len(q.changed))
 	}

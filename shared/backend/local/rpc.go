@@ -33,7 +33,7 @@ const (
 	callKeys     method = "keys"
 )
 
-// A request is a call of a port. None depends on an earlier one, so any holder can answer the next.
+// A request is a call of a port. None depends on an earlier one, so any owner can answer the next.
 // It and reply are aliases because net/rpc takes no type with an unexported name.
 type request = struct {
 	Method         method
@@ -71,8 +71,8 @@ func (f *failure) Is(target error) bool {
 }
 
 // Answer is the method that net/rpc calls.
-func (h *holder) Answer(q request, r *reply) error {
-	if err := h.answer(context.Background(), q, r); err != nil {
+func (own *owner) Answer(q request, r *reply) error {
+	if err := own.handle(context.Background(), q, r); err != nil {
 		r.Failure = &failure{
 			Text: err.Error(), Conflict: errors.Is(err, store.ErrConflict),
 			NotFound: errors.Is(err, store.ErrNotFound), Damaged: errors.Is(err, store.ErrDamaged),
@@ -81,48 +81,48 @@ func (h *holder) Answer(q request, r *reply) error {
 	return nil
 }
 
-func (h *holder) answer(ctx context.Context, q request, r *reply) (err error) {
-	if h.readOnly && q.Method.writes() {
-		return fmt.Errorf("data folder %s: %w", h.bucket.dir, ErrReadOnly)
+func (own *owner) handle(ctx context.Context, q request, r *reply) (err error) {
+	if own.readOnly && q.Method.writes() {
+		return fmt.Errorf("data folder %s: %w", own.bucket.files.dir, ErrReadOnly)
 	}
 	switch q.Method {
 	case callGet:
-		r.Items, err = h.tables.Get(ctx, q.Keys)
+		r.Items, err = own.tables.Get(ctx, q.Keys)
 	case callScan:
-		r.Items, err = h.tables.Scan(ctx, q.Range)
+		r.Items, err = own.tables.Scan(ctx, q.Range)
 	case callTransact:
-		err = h.tables.Transact(ctx, q.Writes)
+		err = own.tables.Transact(ctx, q.Writes)
 	case callPutEach:
-		r.Applied, err = h.tables.PutEach(ctx, q.Writes)
+		r.Applied, err = own.tables.PutEach(ctx, q.Writes)
 	case callDue:
-		err = h.tables.Due(ctx, q.By, func(keys []store.Key) error {
+		err = own.tables.Due(ctx, q.By, func(keys []store.Key) error {
 			r.Keys = append(r.Keys, keys...)
 			return nil
 		})
 	case callPut:
-		err = h.bucket.Put(ctx, q.Name, q.Data)
+		err = own.bucket.Put(ctx, q.Name, q.Data)
 	case callReplace:
-		err = h.bucket.Replace(ctx, q.Name, q.Data)
+		err = own.bucket.Replace(ctx, q.Name, q.Data)
 	case callPiece:
-		err = h.piece(q, r)
+		err = own.piece(q, r)
 	case callReadAt:
-		r.Data, err = h.bucket.ReadAt(ctx, q.Name, q.Offset, q.Length)
+		r.Data, err = own.bucket.ReadAt(ctx, q.Name, q.Offset, q.Length)
 	case callList:
-		r.Objects, err = h.bucket.List(ctx, q.Name, q.After, q.Limit)
+		r.Objects, err = own.bucket.List(ctx, q.Name, q.After, q.Limit)
 	case callDelete:
-		err = h.bucket.Delete(ctx, q.Names)
+		err = own.bucket.Delete(ctx, q.Names)
 	case callCompact:
-		err = h.bucket.Compact(ctx)
+		err = own.bucket.Compact(ctx)
 	case callKeys:
-		r.Keys, err = h.tables.keysAfter(q.Name, q.Keys[0])
+		r.Keys, err = own.tables.keysAfter(q.Name, q.Keys[0])
 	default:
 		err = fmt.Errorf("the weft that holds the data folder is too old to know the call %q", q.Method)
 	}
 	return err
 }
 
-func (h *holder) piece(q request, r *reply) error {
-	body, object, err := h.bucket.section(q.Name)
+func (own *owner) piece(q request, r *reply) error {
+	body, object, err := own.bucket.section(q.Name)
 	if err != nil {
 		return err
 	}
