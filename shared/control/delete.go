@@ -51,20 +51,27 @@ func Delete(ctx context.Context, s *store.Store, name string, crawling bool) err
 	if err != nil {
 		return err
 	}
-	pause := func(ctx context.Context) error { return src.pause(ctx, crawling) }
-	items := func(ctx context.Context) error { return s.DeleteItems(ctx, name) }
-	return steps(ctx, pause, src.leaveHosts, src.forgetSeedsFiles, items, src.deleteObjects, s.Compact, src.deleteRecord)
+	d := deletion{src, crawling}
+	return steps(ctx, d.pause, d.leaveHosts, d.forgetSeedsFiles, d.deleteItems, d.deleteObjects, s.Compact, d.deleteRecord)
 }
 
+// deletion has the steps of Delete.
+type deletion struct {
+	source
+	crawling bool
+}
+
+func (d deletion) deleteItems(ctx context.Context) error { return d.store.DeleteItems(ctx, d.name) }
+
 // pause writes the record that every new run writes too, so none comes between the look and the write.
-func (s source) pause(ctx context.Context, crawling bool) error {
-	return s.commit(ctx, func(tx *store.Tx) error {
-		record, err := s.store.Source(ctx, s.name)
+func (d deletion) pause(ctx context.Context) error {
+	return d.store.Update(ctx, func(tx *store.Tx) error {
+		record, err := d.store.Source(ctx, d.name)
 		if err != nil {
 			return err
 		}
-		last, err := s.store.Run(ctx, record.LastRun())
-		if err == nil && last.Open() && crawling {
+		last, err := d.store.Run(ctx, record.LastRun())
+		if err == nil && last.Open() && d.crawling {
 			return ErrRunning
 		}
 		record.Paused = true
@@ -75,19 +82,19 @@ func (s source) pause(ctx context.Context, crawling bool) error {
 
 // leaveHosts takes the source's work and leases out of the hosts' records. The rest of those keeps
 // every source polite, and stays.
-func (s source) leaveHosts(ctx context.Context) error {
-	return s.store.EachHost(ctx, func(hosts []*frontier.Host) error {
+func (d deletion) leaveHosts(ctx context.Context) error {
+	return d.store.EachHost(ctx, func(hosts []*frontier.Host) error {
 		var names []string
 		for _, h := range hosts {
-			if s.leave(h) {
+			if d.leave(h) {
 				names = append(names, h.Name)
 			}
 		}
 		for some := range slices.Chunk(names, store.MaxTransactItems/4) {
-			err := s.commit(ctx, func(tx *store.Tx) error {
-				hosts, err := s.store.Hosts(ctx, some...)
+			err := d.store.Update(ctx, func(tx *store.Tx) error {
+				hosts, err := d.store.Hosts(ctx, some...)
 				for _, h := range hosts {
-					if s.leave(h) {
+					if d.leave(h) {
 						tx.PutHost(h)
 					}
 				}
@@ -102,11 +109,11 @@ func (s source) leaveHosts(ctx context.Context) error {
 }
 
 // leave reports whether it has changed the host.
-func (s source) leave(h *frontier.Host) bool {
+func (d deletion) leave(h *frontier.Host) bool {
 	before := len(h.Work)
-	h.Work = slices.DeleteFunc(h.Work, func(w *frontier.Work) bool { return w.Run.Source == s.name })
+	h.Work = slices.DeleteFunc(h.Work, func(w *frontier.Work) bool { return w.Run.Source == d.name })
 	switch {
-	case h.State == frontier.Visiting && h.Lease.Run.Source == s.name:
+	case h.State == frontier.Visiting && h.Lease.Run.Source == d.name:
 		h.Abandon(time.Now(), frontier.Policy{})
 		h.PoisonSearch = frontier.PoisonSearch{}
 	case len(h.Work) == before:
@@ -118,10 +125,10 @@ func (s source) leave(h *frontier.Host) bool {
 }
 
 // forgetSeedsFiles keeps the record of an upload, or the sweep would start the source again with it.
-func (s source) forgetSeedsFiles(ctx context.Context) error {
-	files, err := s.store.AllSeedsFiles(ctx)
+func (d deletion) forgetSeedsFiles(ctx context.Context) error {
+	files, err := d.store.AllSeedsFiles(ctx)
 	for _, f := range files {
-		if err != nil || f.Run.Source != s.name {
+		if err != nil || f.Run.Source != d.name {
 			continue
 		}
 		var tx store.Tx
@@ -130,14 +137,14 @@ func (s source) forgetSeedsFiles(ctx context.Context) error {
 		} else {
 			tx.DeleteSeedsFile(f)
 		}
-		err = s.store.Commit(ctx, &tx)
+		err = d.store.Commit(ctx, &tx)
 	}
 	return err
 }
 
-func (s source) deleteObjects(ctx context.Context) error {
+func (d deletion) deleteObjects(ctx context.Context) error {
 	for _, folder := range folders {
-		objects, err := s.store.Objects(ctx, folder, s.name)
+		objects, err := d.store.Objects(ctx, folder, d.name)
 		if err != nil {
 			return err
 		}
@@ -145,16 +152,16 @@ func (s source) deleteObjects(ctx context.Context) error {
 		for i, o := range objects {
 			keys[i] = o.Key
 		}
-		if err := s.store.DeleteObjects(ctx, keys...); err != nil {
+		if err := d.store.DeleteObjects(ctx, keys...); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (s source) deleteRecord(ctx context.Context) error {
-	return s.commit(ctx, func(tx *store.Tx) error {
-		record, err := s.store.Source(ctx, s.name)
+func (d deletion) deleteRecord(ctx context.Context) error {
+	return d.store.Update(ctx, func(tx *store.Tx) error {
+		record, err := d.store.Source(ctx, d.name)
 		tx.DeleteSource(record)
 		return err
 	})

@@ -68,7 +68,7 @@ func (r *repair) stopRun(ctx context.Context) error {
 	if r.result == (Repaired{}) {
 		return nil
 	}
-	return r.commit(ctx, func(tx *store.Tx) error {
+	return r.store.Update(ctx, func(tx *store.Tx) error {
 		run, err := r.store.Run(ctx, r.last.ID)
 		if err == nil && run.Open() && run.Ending == "" {
 			run.Ending = model.Repaired

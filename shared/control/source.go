@@ -16,11 +16,8 @@ import (
 	"github.com/weftcrawl/weft/shared/store"
 )
 
-const (
-	seenPage = 1000
-	// filesAtOnce hides the time that the bucket takes to answer.
-	filesAtOnce = 8
-)
+// filesAtOnce is how many objects are read in parallel, to hide the latency of the bucket.
+const filesAtOnce = 8
 
 // source is the stored data of one source.
 type source struct {
@@ -101,38 +98,16 @@ func (s source) eachRowsFile(ctx context.Context, each func(key string, rows []m
 }
 
 func (s source) eachSeen(ctx context.Context, each func(*model.Seen)) error {
-	for at := (model.Cursor{}); at.Part < store.SeenParts; {
-		records, next, err := s.store.ScanSeen(ctx, s.name, at, seenPage)
-		if err != nil {
-			return err
-		}
-		for _, seen := range records {
-			each(seen)
-		}
-		at = next
-	}
-	return nil
-}
-
-// commit builds and commits a transaction until no write of a running crawl comes between the two.
-func (s source) commit(ctx context.Context, build func(*store.Tx) error) (err error) {
-	const tries = 20
-	for range tries {
-		var tx store.Tx
-		if err = build(&tx); err == nil {
-			err = s.store.Commit(ctx, &tx)
-		}
-		if !errors.Is(err, store.ErrConflict) {
-			break
-		}
-	}
-	return err
+	return s.store.EachSeen(ctx, s.name, func(seen *model.Seen) error {
+		each(seen)
+		return nil
+	})
 }
 
 // editSeen commits what edit makes of the URLs' records.
 func (s source) editSeen(ctx context.Context, list []string, edit func(*store.Tx, *model.Seen)) error {
 	for some := range slices.Chunk(list, store.MaxTransactItems) {
-		err := s.commit(ctx, func(tx *store.Tx) error {
+		err := s.store.Update(ctx, func(tx *store.Tx) error {
 			records, err := s.store.Seen(ctx, s.name, some...)
 			for _, seen := range records {
 				edit(tx, seen)
@@ -198,7 +173,7 @@ func (s source) recount(ctx context.Context) error {
 		return err
 	}
 	// A census that is under way has lost what it had listed. The run's end begins another.
-	return s.commit(ctx, func(tx *store.Tx) error {
+	return s.store.Update(ctx, func(tx *store.Tx) error {
 		segments, err := s.store.OpenSegments(ctx, now.last.ID)
 		for _, g := range segments {
 			if g.SourceStats != nil {

@@ -15,26 +15,19 @@ import (
 // exportPending passes on the URLs that have no row to show yet.
 func (g *reading) exportPending(ctx context.Context, now time.Time, emit func(Row) error) error {
 	reasons := newPendingReasons(g.store, g.source)
-	for at := (model.Cursor{}); at.Part < store.SeenParts; {
-		records, next, err := g.store.ScanSeen(ctx, g.source, at, 5000)
+	return g.store.EachSeen(ctx, g.source, func(seen *model.Seen) error {
+		if !seen.Known(now) || hasRow(g.Entry(seen.URL)) {
+			return nil
+		}
+		reason, err := reasons.of(ctx, seen)
 		if err != nil {
 			return err
 		}
-		for _, seen := range records {
-			if !seen.Known(now) || hasRow(g.Entry(seen.URL)) {
-				continue
-			}
-			row := Row{URL: seen.URL, Source: g.source, Run: seen.Run, Depth: seen.Depth, Via: seen.Via, Outcome: model.Pending}
-			if row.Reason, err = reasons.of(ctx, seen); err != nil {
-				return err
-			}
-			if err := emit(row); err != nil {
-				return err
-			}
-		}
-		at = next
-	}
-	return nil
+		return emit(Row{
+			URL: seen.URL, Source: g.source, Run: seen.Run, Depth: seen.Depth, Via: seen.Via,
+			Outcome: model.Pending, Reason: reason,
+		})
+	})
 }
 
 // hasRow reports whether a URL has an answer, and its content if the answer needs one.

@@ -91,22 +91,8 @@ func (s *Store) HasBatches(ctx context.Context, id model.RunID) (bool, error) {
 // DeleteBatches deletes the batches of a run that has ended.
 func (s *Store) DeleteBatches(ctx context.Context, id model.RunID) error {
 	for part := range batchParts {
-		// Items count towards a transaction's size even when it deletes them.
-		r := Range{Table: Frontier, Part: batchPart(id, part), Limit: maxTransactBytes / (2 * frontier.MaxBatchBytes)}
-		for more := true; more; {
-			items, err := s.tables.Scan(ctx, r)
-			if err != nil {
-				return err
-			}
-			var t Tx
-			for _, item := range items {
-				t.delete(item.Key, Any)
-				r.After = item.Sort
-			}
-			if err := s.Commit(ctx, &t); err != nil {
-				return err
-			}
-			more = len(items) == r.Limit
+		if err := s.deletePart(ctx, Frontier, batchPart(id, part)); err != nil {
+			return err
 		}
 	}
 	return nil

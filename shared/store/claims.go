@@ -55,23 +55,3 @@ func (s *Store) DeleteRunLogs(ctx context.Context, id model.RunID) error {
 	}
 	return s.deletePart(ctx, Frontier, lossesPart(id))
 }
-
-// deletePart deletes all items of a partition.
-func (s *Store) deletePart(ctx context.Context, table Table, part string) error {
-	// Items count towards a transaction's size even when it deletes them.
-	r := Range{Table: table, Part: part, Limit: maxTransactBytes / (2 * frontier.MaxBatchBytes)}
-	for {
-		items, err := s.tables.Scan(ctx, r)
-		if err != nil {
-			return err
-		}
-		var t Tx
-		for _, item := range items {
-			t.delete(item.Key, Any)
-			r.After = item.Sort
-		}
-		if err := s.Commit(ctx, &t); err != nil || len(items) < r.Limit {
-			return err
-		}
-	}
-}

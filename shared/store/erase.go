@@ -9,6 +9,9 @@ import (
 	"github.com/weftcrawl/weft/shared/model"
 )
 
+// maxLargeDeletes is how many large items one transaction may delete. A deleted item counts towards its size limit.
+const maxLargeDeletes = maxTransactBytes / (2 * frontier.MaxBatchBytes)
+
 // The first words of the partitions that a source has to itself, and of those that are sorted by source.
 var (
 	ownKinds = map[Table][]string{
@@ -48,10 +51,9 @@ func (k Key) source() string {
 }
 
 func (s *Store) deleteKeys(ctx context.Context, keys []Key) error {
-	// Items count towards a transaction's size even when it deletes them, and some kinds are large.
 	size := MaxTransactItems
 	if slices.ContainsFunc(keys, func(k Key) bool { return k.Table == Frontier || strings.HasPrefix(k.Part, "due/") }) {
-		size = maxTransactBytes / (2 * frontier.MaxBatchBytes)
+		size = maxLargeDeletes
 	}
 	for some := range slices.Chunk(keys, size) {
 		var t Tx
@@ -85,3 +87,22 @@ func (t *Tx) DeleteSeedsFile(f *model.SeedsFile) { t.delete(fileKey(f), f.Versio
 
 // DeleteSource deletes a source's own record.
 func (t *Tx) DeleteSource(s *model.Source) { t.delete(sourceKey(s), s.Version) }
+
+// deletePart deletes all items of a partition.
+func (s *Store) deletePart(ctx context.Context, table Table, part string) error {
+	r := Range{Table: table, Part: part, Limit: maxLargeDeletes}
+	for {
+		items, err := s.tables.Scan(ctx, r)
+		if err != nil {
+			return err
+		}
+		var t Tx
+		for _, item := range items {
+			t.delete(item.Key, Any)
+			r.After = item.Sort
+		}
+		if err := s.Commit(ctx, &t); err != nil || len(items) < r.Limit {
+			return err
+		}
+	}
+}

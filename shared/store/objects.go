@@ -119,13 +119,20 @@ func (s *Store) OpenUpload(ctx context.Context, key string) (io.ReadCloser, Obje
 }
 
 // Uploads lists the files under SeedsPrefix.
-func (s *Store) Uploads(ctx context.Context) ([]Object, error) {
-	var objects []Object
-	err := s.eachObject(ctx, SeedsPrefix, func(o Object) error {
-		objects = append(objects, o)
-		return nil
-	})
-	return objects, err
+func (s *Store) Uploads(ctx context.Context) ([]Object, error) { return s.list(ctx, SeedsPrefix) }
+
+// list returns the objects under each of the prefixes in turn.
+func (s *Store) list(ctx context.Context, prefixes ...string) (objects []Object, err error) {
+	for _, prefix := range prefixes {
+		err := s.eachObject(ctx, prefix, func(o Object) error {
+			objects = append(objects, o)
+			return nil
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	return objects, nil
 }
 
 func (s *Store) putLines(ctx context.Context, name string, parts ...[]byte) error {
@@ -180,7 +187,11 @@ func (s *Store) read(ctx context.Context, key string) ([]byte, error) {
 }
 
 func (s *Store) eachObject(ctx context.Context, prefix string, each func(Object) error) error {
-	for after := ""; ; {
+	return s.eachObjectAfter(ctx, prefix, "", each)
+}
+
+func (s *Store) eachObjectAfter(ctx context.Context, prefix, after string, each func(Object) error) error {
+	for {
 		objects, err := s.bucket.List(ctx, prefix, after, listPage)
 		if err != nil {
 			return err

@@ -39,21 +39,11 @@ func (s *Store) EachOriginal(ctx context.Context, source string, each func(*mode
 }
 
 // Objects lists the objects of a source in one of the bucket's top-level folders.
-func (s *Store) Objects(ctx context.Context, folder, source string) (objects []Object, err error) {
-	prefixes := []string{folder + source + "/"}
+func (s *Store) Objects(ctx context.Context, folder, source string) ([]Object, error) {
 	if folder == StagedPrefix {
-		prefixes = append(prefixes, folder+source+asideSuffix+"/")
+		return s.list(ctx, folder+source+"/", folder+source+asideSuffix+"/")
 	}
-	for _, prefix := range prefixes {
-		err := s.eachObject(ctx, prefix, func(o Object) error {
-			objects = append(objects, o)
-			return nil
-		})
-		if err != nil {
-			return nil, err
-		}
-	}
-	return objects, nil
+	return s.list(ctx, folder+source+"/")
 }
 
 // DeleteObjects deletes objects. A missing one is no error.

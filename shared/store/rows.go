@@ -80,23 +80,11 @@ func (s *Store) RowFiles(ctx context.Context, source string) ([]string, error) {
 // EachRowFile passes on the rows files that follow those of a run's segments, each with its run:
 // that run's tombstones, and all files of later runs.
 func (s *Store) EachRowFile(ctx context.Context, since model.RunID, each func(file Object, run int) error) error {
-	prefix := RowsPrefix + since.Source + "/"
-	for after := lastingKey(RowsPrefix, since, removalsName); ; {
-		objects, err := s.bucket.List(ctx, prefix, after, listPage)
-		if err != nil {
-			return err
-		}
-		for _, o := range objects {
-			run, _ := strconv.Atoi(path.Base(path.Dir(o.Key))) // weft names every folder
-			if err := each(o, run); err != nil {
-				return err
-			}
-			after = o.Key
-		}
-		if len(objects) < listPage {
-			return nil
-		}
-	}
+	after := lastingKey(RowsPrefix, since, removalsName)
+	return s.eachObjectAfter(ctx, RowsPrefix+since.Source+"/", after, func(o Object) error {
+		run, _ := strconv.Atoi(path.Base(path.Dir(o.Key))) // weft names every folder
+		return each(o, run)
+	})
 }
 
 // HoldsRemovals reports whether a rows file holds tombstones.

@@ -88,6 +88,23 @@ func (s *Store) ScanSeen(ctx context.Context, source string, at model.Cursor, li
 	return all, at, nil
 }
 
+// EachSeen passes on the record of each of a source's URLs.
+func (s *Store) EachSeen(ctx context.Context, source string, each func(*model.Seen) error) error {
+	for at := (model.Cursor{}); at.Part < SeenParts; {
+		records, next, err := s.ScanSeen(ctx, source, at, 5000)
+		if err != nil {
+			return err
+		}
+		for _, seen := range records {
+			if err := each(seen); err != nil {
+				return err
+			}
+		}
+		at = next
+	}
+	return nil
+}
+
 func originalKey(source string) func(*model.Original) Key {
 	return func(o *model.Original) Key { return Key{Seen, "body/" + source + "/" + o.Digest, "-"} }
 }

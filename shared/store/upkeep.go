@@ -12,8 +12,8 @@ import (
 // upkeepTries bounds the tries of a write that races with a running crawl.
 const upkeepTries = 20
 
-// update builds and commits a transaction until no other write comes between the two.
-func (s *Store) update(ctx context.Context, build func(*Tx) error) (err error) {
+// Update builds and commits a transaction until no other write comes between the two.
+func (s *Store) Update(ctx context.Context, build func(*Tx) error) (err error) {
 	for range upkeepTries {
 		var t Tx
 		if err = build(&t); err == nil {
@@ -30,19 +30,16 @@ func (s *Store) update(ctx context.Context, build func(*Tx) error) (err error) {
 // open run, or else the next, then looks through all of them.
 func (s *Store) Recount(ctx context.Context, name string) error {
 	totals := model.Totals{At: time.Now()}
-	for at := (model.Cursor{}); at.Part < SeenParts; {
-		records, next, err := s.ScanSeen(ctx, name, at, 5000)
-		if err != nil {
-			return err
+	err := s.EachSeen(ctx, name, func(seen *model.Seen) error {
+		if seen.Known(totals.At) {
+			totals.Add(seen)
 		}
-		for _, seen := range records {
-			if seen.Known(totals.At) {
-				totals.Add(seen)
-			}
-		}
-		at = next
+		return nil
+	})
+	if err != nil {
+		return err
 	}
-	return s.update(ctx, func(t *Tx) error {
+	return s.Update(ctx, func(t *Tx) error {
 		source, err := s.Source(ctx, name)
 		if err != nil {
 			return err
@@ -63,7 +60,7 @@ func (s *Store) Recount(ctx context.Context, name string) error {
 
 // NoteDamage records that a reader has met damage in a source's data, for status to show.
 func (s *Store) NoteDamage(ctx context.Context, name, cause string) error {
-	return s.update(ctx, func(t *Tx) error {
+	return s.Update(ctx, func(t *Tx) error {
 		source, err := s.Source(ctx, name)
 		if err == nil && source.Exists() && source.Damage != cause {
 			source.Damage = cause
