@@ -36,7 +36,7 @@ func TestFullDisk(t *testing.T) {
 	}
 	t.Parallel()
 	weft := filepath.Join(t.TempDir(), "weft")
-	if out, err := exec.Command("go", "build", "-o", weft, "weft/cmd/weft").CombinedOutput(); err != nil {
+	if out, err := exec.Command("go", "build", "-o", weft, "github.com/weftcrawl/weft/cmd/weft").CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, out)
 	}
 	c := exec.Command(os.Args[0], "-test.run=^TestFullDisk$", "-test.v")
