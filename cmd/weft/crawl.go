@@ -9,7 +9,7 @@ import (
 	"github.com/weftcrawl/weft/shared/backend/local"
 	"github.com/weftcrawl/weft/shared/config"
 	"github.com/weftcrawl/weft/shared/model"
-	"github.com/weftcrawl/weft/shared/stage"
+	"github.com/weftcrawl/weft/shared/stage/seed"
 )
 
 func crawlCommand() *cobra.Command {
@@ -35,7 +35,7 @@ func (r *runner) crawl(ctx context.Context, typed, files []string) (err error) {
 	if err := r.check(); err != nil {
 		return err
 	}
-	var in stage.Seeds
+	var in seed.Request
 	if err := r.settle(&in, file, nil); err != nil {
 		return err
 	}

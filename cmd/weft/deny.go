@@ -114,12 +114,6 @@ func (o *denyOptions) denyAndPurge(ctx context.Context, p *place, prefix string,
 }
 
 func (o *denyOptions) deny(ctx context.Context, p *place, prefix string) error {
-	stages := stage.New(p.home)
-	if !o.list {
-		if err := stages.FoldDenials(ctx); err != nil {
-			return err
-		}
-	}
 	denials, err := p.store.Denials(ctx)
 	switch {
 	case err != nil:
@@ -129,7 +123,7 @@ func (o *denyOptions) deny(ctx context.Context, p *place, prefix string) error {
 	case o.undo && !slices.ContainsFunc(denials, func(d *store.Denial) bool { return d.Prefix == prefix }):
 		return usagef("%s is not on the deny list; --list shows it", prefix)
 	}
-	if err := stages.Deny(ctx, prefix, o.undo); err != nil {
+	if err := control.Deny(ctx, stage.NewEnv(p.home), prefix, o.undo); err != nil {
 		return err
 	}
 	if o.undo {

@@ -17,7 +17,7 @@ import (
 	"github.com/weftcrawl/weft/shared/extract"
 	"github.com/weftcrawl/weft/shared/extract/sitemap"
 	"github.com/weftcrawl/weft/shared/model"
-	"github.com/weftcrawl/weft/shared/stage"
+	"github.com/weftcrawl/weft/shared/stage/parse"
 )
 
 // extracted is what `weft extract` prints. Its JSON names are a promise.
@@ -90,7 +90,7 @@ func extractFile(out io.Writer, path string, in extract.Input, settings config.S
 	if int64(len(in.Body)) > settings.MaxSize && extract.TypeOf(in.ContentType, in.Body[:min(len(in.Body), 1024)]) != "sitemap" {
 		return usagef("%s is larger than max_size (%d bytes); raise it with --max-size", path, settings.MaxSize)
 	}
-	options, err := stage.ExtractOptions(settings)
+	options, err := parse.ExtractOptions(settings)
 	if err != nil {
 		return usage(err)
 	}

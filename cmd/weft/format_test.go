@@ -11,10 +11,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/weftcrawl/weft/shared/backend/local"
-	"github.com/weftcrawl/weft/shared/frontier"
 	"github.com/weftcrawl/weft/shared/model"
-	"github.com/weftcrawl/weft/shared/store"
 )
 
 // A stored folder's URLs cannot hold a test's port, so its site is reached with the listener as a proxy.
@@ -89,34 +86,6 @@ func TestStoredFoldersOpenWhole(t *testing.T) {
 			p.weft(0, "reparse")
 			p.wantRows("--since 1", map[string]string{storedSite + "/": "changed"})
 			p.wantRows("--all", want)
-		})
-	}
-}
-
-func TestAStoredDenialWithAFinalDotStillHolds(t *testing.T) {
-	for first, want := range map[string][]string{"deny --list": nil, "deny a.localhost./shut --undo": {"/shut"}} {
-		t.Run(first, func(t *testing.T) {
-			p := newProject(t)
-			folder, err := local.Open(filepath.Join(p.dir, "data"), local.Options{Create: true})
-			if err != nil {
-				t.Fatal(err)
-			}
-			var tx store.Tx
-			tx.Deny(store.Denial{Prefix: "a.localhost./shut"})
-			tx.PutHost(&frontier.Host{Name: "a.localhost.", Denied: []string{"/shut"}})
-			if err := errors.Join(store.New(folder.Tables, folder.Bucket).Commit(t.Context(), &tx), folder.Close()); err != nil {
-				t.Fatal(err)
-			}
-			p.weft(0, first)
-			dotted := "http://a.localhost." + p.port
-			p.page(dotted+"/", "The hub.", "shut")
-			p.page(dotted+"/shut", "The page that is shut.")
-			p.weft(0, "crawl "+dotted+"/ --delay 0")
-			asked := []string{dotted + "/"}
-			for _, path := range want {
-				asked = append(asked, dotted+path)
-			}
-			p.wantAsked(asked...)
 		})
 	}
 }

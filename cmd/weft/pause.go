@@ -5,8 +5,11 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/weftcrawl/weft/shared/control"
 	"github.com/weftcrawl/weft/shared/model"
+	"github.com/weftcrawl/weft/shared/pipeline"
 	"github.com/weftcrawl/weft/shared/stage"
+	"github.com/weftcrawl/weft/shared/stage/seed"
 )
 
 func pauseCommand() *cobra.Command {
@@ -20,7 +23,7 @@ func pauseCommand() *cobra.Command {
 	w := addWhere(c)
 	c.RunE = func(c *cobra.Command, _ []string) error {
 		return w.with(c.Context(), toLook, func(p *place, _ *model.Run) error {
-			if err := stage.New(p.home).Pause(c.Context(), w.source); err != nil {
+			if err := control.Pause(c.Context(), stage.NewEnv(p.home), w.source); err != nil {
 				return err
 			}
 			fmt.Fprintf(c.ErrOrStderr(), "Source %s is paused. To go on:\n  %s\n", w.source, w.next("resume"))
@@ -42,10 +45,10 @@ func resumeCommand() *cobra.Command {
 	r := newRunner(c)
 	c.RunE = func(c *cobra.Command, _ []string) error {
 		ctx, out := c.Context(), c.ErrOrStderr()
-		var cut *stage.Seeds
+		var cut *seed.Request
 		err := r.with(ctx, toLook, func(p *place, _ *model.Run) (err error) {
-			stages := stage.New(p.home)
-			if cut, err = stages.Unpause(ctx, r.source); err != nil {
+			stages := pipeline.New(p.home)
+			if cut, err = control.Unpause(ctx, stages.Env, r.source); err != nil {
 				return err
 			}
 			fmt.Fprintf(out, "Source %s may run.\n", r.source)
@@ -68,7 +71,7 @@ func resumeCommand() *cobra.Command {
 		if err != nil || cut == nil {
 			return err
 		}
-		return r.again(ctx, cut.Kind, func(_ *place, _ *model.Run, in *stage.Seeds) error {
+		return r.again(ctx, cut.Kind, func(_ *place, _ *model.Run, in *seed.Request) error {
 			in.AsOf = cut.AsOf
 			return nil
 		})

@@ -43,7 +43,7 @@ func addWhere(c *cobra.Command) *where {
 
 // place is an open home.
 type place struct {
-	home  stage.Home
+	home  stage.Backend
 	store *store.Store
 	// A laptop has neither of these.
 	deadLetters store.DeadLetters
@@ -95,7 +95,7 @@ func (w *where) open(ctx context.Context, why purpose) (*place, error) {
 		} else if err != nil {
 			return nil, err
 		}
-		p.home, p.crawling, p.close = stage.Home{Tables: folder.Tables, Bucket: folder.Bucket}, folder.Crawling, folder.Close
+		p.home, p.crawling, p.close = stage.Backend{Tables: folder.Tables, Bucket: folder.Bucket}, folder.Crawling, folder.Close
 	}
 	p.home.Log = slog.New(slog.NewTextHandler(w.command.ErrOrStderr(), &slog.HandlerOptions{Level: slog.LevelWarn}))
 	p.store = store.New(p.home.Tables, p.home.Bucket)

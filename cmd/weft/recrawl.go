@@ -4,7 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/weftcrawl/weft/shared/model"
-	"github.com/weftcrawl/weft/shared/stage"
+	"github.com/weftcrawl/weft/shared/stage/seed"
 )
 
 func recrawlCommand() *cobra.Command {
@@ -24,7 +24,7 @@ func recrawlCommand() *cobra.Command {
 		if *all {
 			kind = model.RecrawlAll
 		}
-		return r.again(c.Context(), kind, func(_ *place, _ *model.Run, in *stage.Seeds) error {
+		return r.again(c.Context(), kind, func(_ *place, _ *model.Run, in *seed.Request) error {
 			in.AcceptLosses = *accept
 			input, err := openSeeds(in.Settings.Seeds, nil)
 			if err != nil || input.empty() {
@@ -46,7 +46,7 @@ func reparseCommand() *cobra.Command {
 	}
 	r := newRunner(c)
 	c.RunE = func(c *cobra.Command, _ []string) error {
-		return r.again(c.Context(), model.Reparse, func(p *place, last *model.Run, in *stage.Seeds) error {
+		return r.again(c.Context(), model.Reparse, func(p *place, last *model.Run, in *seed.Request) error {
 			if last.Open() && last.Kind != model.Reparse && last.Ending == "" && r.stack != "" {
 				return usagef("%s is still going; wait for it, or stop it with %s", last.ID, r.next("pause"))
 			}

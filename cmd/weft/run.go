@@ -10,12 +10,13 @@ import (
 	"github.com/weftcrawl/weft/shared/backend/local"
 	"github.com/weftcrawl/weft/shared/config"
 	"github.com/weftcrawl/weft/shared/model"
-	"github.com/weftcrawl/weft/shared/stage"
+	"github.com/weftcrawl/weft/shared/pipeline"
+	"github.com/weftcrawl/weft/shared/stage/seed"
 )
 
 // crawler starts a run and stays with it: by doing the work on a laptop, by watching on AWS.
 type crawler interface {
-	Start(context.Context, stage.Seeds) (model.RunID, error)
+	Start(context.Context, seed.Request) (model.RunID, error)
 	Follow(context.Context, model.RunID) error
 	Close()
 }
@@ -37,7 +38,7 @@ func newRunner(c *cobra.Command) *runner {
 
 // settle gives in its settings. With a last run to go on from, the flags of the source's earlier
 // commands still hold, below the settings file and the new flags. With no file at all, so does the rest.
-func (r *runner) settle(in *stage.Seeds, file *config.File, last *model.Run) (err error) {
+func (r *runner) settle(in *seed.Request, file *config.File, last *model.Run) (err error) {
 	typed, base := config.Default(), config.Default()
 	if last != nil {
 		if last.Typed != nil {
@@ -68,13 +69,13 @@ func (r *runner) settle(in *stage.Seeds, file *config.File, last *model.Run) (er
 func hasSecrets(d config.Credentials) bool { return len(d.Headers)+len(d.Params)+len(d.Cookies) > 0 }
 
 // again starts a run of a source that has been crawled. prepare may change what is asked for.
-func (r *runner) again(ctx context.Context, kind model.Kind, prepare func(*place, *model.Run, *stage.Seeds) error) error {
+func (r *runner) again(ctx context.Context, kind model.Kind, prepare func(*place, *model.Run, *seed.Request) error) error {
 	file, err := settingsFile(r.config)
 	if err != nil {
 		return err
 	}
 	return r.with(ctx, toCrawl, func(p *place, last *model.Run) error {
-		in := stage.Seeds{Kind: kind}
+		in := seed.Request{Kind: kind}
 		if err := r.settle(&in, file, last); err != nil {
 			return err
 		}
@@ -86,7 +87,7 @@ func (r *runner) again(ctx context.Context, kind model.Kind, prepare func(*place
 }
 
 // follow starts the run in its home, shows its progress, and sums it up.
-func (r *runner) follow(ctx context.Context, p *place, in stage.Seeds) error {
+func (r *runner) follow(ctx context.Context, p *place, in seed.Request) error {
 	c, err := r.crawler(ctx, p, &in)
 	if err != nil {
 		return err
@@ -94,9 +95,9 @@ func (r *runner) follow(ctx context.Context, p *place, in stage.Seeds) error {
 	defer c.Close()
 	id, err := c.Start(ctx, in)
 	switch {
-	case errors.Is(err, stage.ErrNoSeeds):
+	case errors.Is(err, seed.ErrNoSeeds):
 		return usage(err)
-	case errors.Is(err, stage.ErrPaused):
+	case errors.Is(err, seed.ErrPaused):
 		return fmt.Errorf("source %s is paused; %s lets it go on", r.source, r.next("resume"))
 	case err != nil:
 		return err
@@ -131,7 +132,7 @@ func (r *runner) follow(ctx context.Context, p *place, in stage.Seeds) error {
 }
 
 // crawler checks that the home can do what the settings ask, and makes their door fit for it.
-func (r *runner) crawler(ctx context.Context, p *place, in *stage.Seeds) (c crawler, err error) {
+func (r *runner) crawler(ctx context.Context, p *place, in *seed.Request) (c crawler, err error) {
 	s := &in.Settings
 	switch {
 	case r.stack != "":
@@ -142,7 +143,7 @@ func (r *runner) crawler(ctx context.Context, p *place, in *stage.Seeds) (c craw
 			return nil, usagef("--retention cannot change the bucket's lifecycle rules; set it in %s, and run cdk deploy", defaultConfig)
 		}
 		s.Credentials, err = s.Credentials.Portable()
-		return &watcher{stages: stage.New(p.home), store: p.store}, usage(err)
+		return &watcher{stages: pipeline.New(p.home), store: p.store}, usage(err)
 	case in.Kind == model.Reparse:
 		s.Credentials = config.Credentials{Params: s.Credentials.Blank().Params}
 	default:

@@ -9,7 +9,7 @@ import (
 	"os"
 
 	"github.com/weftcrawl/weft/shared/seeds"
-	"github.com/weftcrawl/weft/shared/stage"
+	"github.com/weftcrawl/weft/shared/stage/seed"
 )
 
 // shownProblems bounds the bad lines that are printed one by one.
@@ -57,7 +57,7 @@ func (in *seedInput) close() {
 }
 
 // offer gives the input to Seed, with bad lines reported to warn.
-func (in *seedInput) offer(to *stage.Seeds, warn func(string)) error {
+func (in *seedInput) offer(to *seed.Request, warn func(string)) error {
 	to.Name = to.Source + "/command line"
 	to.Read = func(yield func(string) error, bad func(seeds.Problem)) error {
 		problems := 0

@@ -6,7 +6,8 @@ import (
 	"time"
 
 	"github.com/weftcrawl/weft/shared/model"
-	"github.com/weftcrawl/weft/shared/stage"
+	"github.com/weftcrawl/weft/shared/pipeline"
+	"github.com/weftcrawl/weft/shared/stage/seed"
 	"github.com/weftcrawl/weft/shared/store"
 )
 
@@ -14,11 +15,11 @@ const watchEvery = 2 * time.Second
 
 // watcher starts a run on a stack, whose functions do the work.
 type watcher struct {
-	stages *stage.Stages
+	stages *pipeline.Pipeline
 	store  *store.Store
 }
 
-func (w *watcher) Start(ctx context.Context, in stage.Seeds) (model.RunID, error) {
+func (w *watcher) Start(ctx context.Context, in seed.Request) (model.RunID, error) {
 	// Starting a run raises the format, which the stack's older functions would then refuse.
 	format, err := w.store.Format(ctx)
 	if err != nil {
@@ -27,7 +28,7 @@ func (w *watcher) Start(ctx context.Context, in stage.Seeds) (model.RunID, error
 	if format != 0 && format < model.Format {
 		return model.RunID{}, errors.New("the stack runs an older weft; run cdk deploy from this release, and try again a minute later")
 	}
-	return w.stages.Start(ctx, in, w.Follow)
+	return w.stages.Seed.Start(ctx, in, w.Follow)
 }
 
 // Follow waits for the run's end. When nothing seems left it ends the run itself, sooner than the sweep would.
@@ -38,7 +39,7 @@ func (w *watcher) Follow(ctx context.Context, id model.RunID) error {
 			return err
 		}
 		if ledger.Counts().Waiting() == 0 || ledger.Full() || ledger.Run.Ending != "" {
-			if ended, err := w.stages.Finish(ctx, id); ended || err != nil {
+			if ended, err := w.stages.Env.Finish(ctx, id); ended || err != nil {
 				return err
 			}
 		}
@@ -48,4 +49,4 @@ func (w *watcher) Follow(ctx context.Context, id model.RunID) error {
 	}
 }
 
-func (w *watcher) Close() { w.stages.Close() }
+func (w *watcher) Close() { w.stages.Env.Close() }

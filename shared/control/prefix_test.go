@@ -18,7 +18,7 @@ const prefix = "127.0.0.1/members/"
 func (w *world) target() control.Target { return control.Target{URL: w.site + "/members/"} }
 
 func (w *world) purge() control.Result {
-	must(w.T, stage.New(w.home).Deny(w.Context(), prefix, false))
+	must(w.T, control.Deny(w.Context(), stage.NewEnv(w.home), prefix, false))
 	result, err := control.Prefix(w.Context(), w.store, w.target(), false)
 	must(w.T, err)
 	return result
@@ -115,7 +115,7 @@ func TestPurgeOfACrawlCutShortAtEachWrite(t *testing.T) {
 		if strings.Contains(w.files("warc")+w.files("rows"), "Secret") {
 			w.Error("the resumed crawl has stored a purged page")
 		}
-		must(w.T, stage.New(w.home).Deny(w.Context(), prefix, true))
+		must(w.T, control.Deny(w.Context(), stage.NewEnv(w.home), prefix, true))
 		w.crawl("a", model.Crawl, slices.Collect(maps.Keys(pages))...)
 		w.expectWhole("a")
 	})

@@ -25,9 +25,11 @@ import (
 	"github.com/weftcrawl/weft/shared/browser"
 	"github.com/weftcrawl/weft/shared/config"
 	"github.com/weftcrawl/weft/shared/model"
+	"github.com/weftcrawl/weft/shared/pipeline"
 	"github.com/weftcrawl/weft/shared/query"
 	"github.com/weftcrawl/weft/shared/seeds"
 	"github.com/weftcrawl/weft/shared/stage"
+	"github.com/weftcrawl/weft/shared/stage/seed"
 	"github.com/weftcrawl/weft/shared/store"
 	"github.com/weftcrawl/weft/shared/warc"
 )
@@ -53,7 +55,7 @@ func must(t *testing.T, err error) {
 type world struct {
 	*testing.T
 	dir, site string
-	home      stage.Home
+	home      stage.Backend
 	store     *store.Store
 	// edits holds the pages that have changed, by path.
 	edits sync.Map
@@ -80,12 +82,12 @@ func newWorld(t *testing.T) *world {
 	folder, err := local.Open(w.dir, local.Options{Create: true, Volatile: true})
 	must(t, err)
 	t.Cleanup(func() { must(t, folder.Close()) })
-	w.site, w.home, w.store = site.URL, stage.Home{Tables: folder.Tables, Bucket: folder.Bucket}, store.New(folder.Tables, folder.Bucket)
+	w.site, w.home, w.store = site.URL, stage.Backend{Tables: folder.Tables, Bucket: folder.Bucket}, store.New(folder.Tables, folder.Bucket)
 	return w
 }
 
-func (w *world) seeds(source string, kind model.Kind, more ...string) stage.Seeds {
-	in := stage.Seeds{Source: source, Kind: kind, Settings: config.Default()}
+func (w *world) seeds(source string, kind model.Kind, more ...string) seed.Request {
+	in := seed.Request{Source: source, Kind: kind, Settings: config.Default()}
 	in.Settings.Delay, in.Settings.Sitemaps = 0, false
 	in.Read = func(yield func(string) error, _ func(seeds.Problem)) (err error) {
 		for _, path := range append([]string{"/"}, more...) {
@@ -262,14 +264,14 @@ func (asIs) Render(_ context.Context, page browser.Page) (*browser.Result, error
 }
 
 // step runs the stages one message at a time, until done or an error.
-func (w *world) step(home stage.Home, in stage.Seeds, done func() bool) error {
+func (w *world) step(home stage.Backend, in seed.Request, done func() bool) error {
 	queue := local.NewQueue()
 	home.Queue, home.Tuning, home.TrustSeeds, home.Renderer = queue, model.LocalTuning(), true, asIs{}
 	home.Tuning.Gather, home.OnlySource = 0, in.Source
 	home.Credentials = func(_ context.Context, d config.Credentials) (config.Credentials, error) { return d, nil }
-	stages := stage.New(home)
-	defer stages.Close()
-	id, err := stages.Seed(w.Context(), in)
+	stages := pipeline.New(home)
+	defer stages.Env.Close()
+	id, err := stages.Seed.Open(w.Context(), in)
 	for deadline := time.Now().Add(20 * time.Second); err == nil && !done(); {
 		// The stages pass over some failed writes.
 		if f, ok := home.Tables.(failing); ok && f.left.Load() < 0 {
@@ -284,12 +286,12 @@ func (w *world) step(home stage.Home, in stage.Seeds, done func() bool) error {
 		}
 		if tickets := queue.Receive(model.Fetch, 1); err == nil && len(tickets) > 0 {
 			var visit func() error
-			if visit, err = stages.BeginFetch(w.Context(), tickets); err == nil {
+			if visit, err = stages.Fetch.Begin(w.Context(), tickets); err == nil {
 				err = visit()
 			}
 		}
 		if err == nil && !done() {
-			_, err = stages.Finish(w.Context(), id)
+			_, err = stages.Env.Finish(w.Context(), id)
 		}
 	}
 	return err
@@ -312,7 +314,7 @@ func (w *world) expectWhole(source string) {
 	}
 }
 
-func (f failing) home() stage.Home { return stage.Home{Tables: f, Bucket: f} }
+func (f failing) home() stage.Backend { return stage.Backend{Tables: f, Bucket: f} }
 
 // crawlThrough crawls up to the last page, and leaves the run open.
 func (w *world) crawlThrough(f failing) error {

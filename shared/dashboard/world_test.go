@@ -20,6 +20,7 @@ import (
 	"github.com/weftcrawl/weft/shared/query/status"
 	"github.com/weftcrawl/weft/shared/seeds"
 	"github.com/weftcrawl/weft/shared/stage"
+	"github.com/weftcrawl/weft/shared/stage/seed"
 	"github.com/weftcrawl/weft/shared/store"
 )
 
@@ -29,7 +30,7 @@ const hostile = `"'></td></title><img id=pwned src=x><script>document.title='pwn
 // world is a data folder that the real stages fill from sites on one loopback listener, and its dashboard.
 type world struct {
 	t    *testing.T
-	home stage.Home
+	home stage.Backend
 	port int
 	// day changes what the sites serve.
 	day atomic.Int32
@@ -40,7 +41,7 @@ func newWorld(t *testing.T) *world {
 	folder, err := local.Open(t.TempDir(), local.Options{Create: true, Crawls: true, Volatile: true})
 	must(t, err)
 	t.Cleanup(func() { must(t, folder.Close()) })
-	w := &world{t: t, home: stage.Home{Tables: folder.Tables, Bucket: folder.Bucket, Log: slog.New(slog.DiscardHandler)}}
+	w := &world{t: t, home: stage.Backend{Tables: folder.Tables, Bucket: folder.Bucket, Log: slog.New(slog.DiscardHandler)}}
 	sites := httptest.NewServer(w)
 	t.Cleanup(sites.Close)
 	w.port = sites.Listener.Addr().(*net.TCPAddr).Port
@@ -122,7 +123,7 @@ func (w *world) crawl(source string, kind model.Kind, keys string) {
 	crawler, err := local.NewCrawler(ctx, w.home, source, nil)
 	must(w.t, err)
 	defer crawler.Close()
-	id, err := crawler.Start(ctx, stage.Seeds{Source: source, Settings: settings, Kind: kind, Name: "test",
+	id, err := crawler.Start(ctx, seed.Request{Source: source, Settings: settings, Kind: kind, Name: "test",
 		Read: func(yield func(string) error, _ func(seeds.Problem)) error { return yield(w.site(source)) }})
 	must(w.t, err)
 	must(w.t, crawler.Follow(ctx, id))

@@ -189,3 +189,14 @@ func latest(a, b time.Time) time.Time {
 	}
 	return a
 }
+
+// Tickets returns the tickets that hosts call for, once they are written.
+func Tickets(hosts ...*Host) []model.Message {
+	var messages []model.Message
+	for _, h := range hosts {
+		if m, ok := h.Ticket(); ok {
+			messages = append(messages, m)
+		}
+	}
+	return messages
+}

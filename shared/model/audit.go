@@ -164,11 +164,3 @@ func (r *Run) judgeWork(a *Audit) {
 	flag(stats.Rows < want && (whole || r.Ending == Full), Partial, FlagExpect, "%s, and expect.min_rows is %d", Plural(stats.Rows, "row"), want)
 	flag(r.Ending == TooCostly, Partial, FlagCost, "stopped at max_cost, $%.2f", r.Settings.MaxCost)
 }
-
-// Plural returns a number with its noun, such as "1 page" or "2 pages".
-func Plural(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}

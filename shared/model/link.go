@@ -41,3 +41,6 @@ type RefusedLink struct {
 	Rule   string `json:"rule"`
 	Detail string `json:"detail,omitzero"`
 }
+
+// RuleNofollow refuses a link that its page asks crawlers not to follow.
+const RuleNofollow = "nofollow"

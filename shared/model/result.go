@@ -80,6 +80,12 @@ func (a Result) Definite() bool {
 	return true
 }
 
+// Skip returns the result with the outcome skipped, for the named rule.
+func (a Result) Skip(rule, detail string) Result {
+	a.Outcome, a.Rule, a.Reason = Skipped, rule, rule+": "+detail
+	return a
+}
+
 // ContentStatus is the status of the answer that gave the content. Format 1 stored the 304 that confirmed it.
 func (a Result) ContentStatus() int {
 	if a.Outcome == OK && a.Status == http.StatusNotModified {

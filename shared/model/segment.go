@@ -104,6 +104,12 @@ type Cursor struct {
 	After string `json:"after,omitzero"`
 }
 
+// StuckResends is how often a segment is sent again before parse looks for a page that crashes it.
+const StuckResends = 2
+
+// Stuck reports whether the segment has been sent again that often.
+func (s *Segment) Stuck() bool { return s.Resends >= StuckResends }
+
 // HandTo gives the segment to a stage.
 func (s *Segment) HandTo(stage Stage, now time.Time, p Tuning) {
 	s.Stage, s.Resends, s.Due = stage, 0, now.Add(p.ResendAfter(0))

@@ -55,6 +55,9 @@ func AWSTuning() Tuning {
 // FetchTimeout is the timeout of the fetch function: a whole visit, one last request, and the commit.
 const FetchTimeout = 4 * time.Minute
 
+// CommitTime is kept free for a visit's commit, at the end of its lease and of its function's time.
+const CommitTime = 25 * time.Second
+
 // ParseTimeout is the timeout of the parse function.
 const ParseTimeout = 5 * time.Minute
 

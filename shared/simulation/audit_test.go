@@ -14,7 +14,8 @@ import (
 
 	"github.com/weftcrawl/weft/shared/config"
 	"github.com/weftcrawl/weft/shared/model"
-	"github.com/weftcrawl/weft/shared/stage"
+	"github.com/weftcrawl/weft/shared/pipeline"
+	"github.com/weftcrawl/weft/shared/stage/sweep"
 )
 
 const webhook = "http://hook.localhost/"
@@ -124,9 +125,9 @@ func TestOverdueIsReportedOnce(t *testing.T) {
 		review := func(after time.Duration, silent bool, notices int) {
 			t.Helper()
 			time.Sleep(after)
-			var health []stage.Health
-			w.aws().command(func(ctx context.Context, s *stage.Stages) (err error) {
-				health, err = s.Review(ctx, func(string) (config.Settings, error) { return w.settings, nil })
+			var health []sweep.Health
+			w.aws().command(func(ctx context.Context, s *pipeline.Pipeline) (err error) {
+				health, err = s.Sweep.Review(ctx, func(string) (config.Settings, error) { return w.settings, nil })
 				return err
 			})
 			if len(health) != 1 || health[0].Silent != silent || len(w.notices()) != notices {

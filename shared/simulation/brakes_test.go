@@ -13,7 +13,9 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/weftcrawl/weft/shared/config"
+	"github.com/weftcrawl/weft/shared/control"
 	"github.com/weftcrawl/weft/shared/model"
+	"github.com/weftcrawl/weft/shared/pipeline"
 	"github.com/weftcrawl/weft/shared/stage"
 	"github.com/weftcrawl/weft/shared/store"
 )
@@ -43,7 +45,7 @@ func TestPauseKeepsTheRestOfARecrawl(t *testing.T) {
 		time.Sleep(100 * day)
 		in := w.newRound()
 		in.Read = w.seeds(source, w.web.seeds...).Read
-		w.stack, w.tune = nil, func(p *process, home *stage.Home) {
+		w.stack, w.tune = nil, func(p *process, home *stage.Backend) {
 			if p.role == model.LinkExtract {
 				home.Queue = slowLinks{home.Queue}
 			}
@@ -120,7 +122,7 @@ func TestFallbackProxy(t *testing.T) {
 		simulate(t, seed, someFaults(seed/2), oneSite(7)(), func(w *world) {
 			w.settings.BlockedIf, w.settings.Credentials.FallbackProxy = "Access denied", "http://proxy.localhost"
 			// The simulated network stands in for the proxy too, so a header tells the two ways apart.
-			w.tune = func(_ *process, home *stage.Home) {
+			w.tune = func(_ *process, home *stage.Backend) {
 				home.Credentials = func(_ context.Context, d config.Credentials) (config.Credentials, error) {
 					if d.Proxy != "" {
 						d.Headers = map[string]string{proxyHeader: "the proxy"}
@@ -187,8 +189,10 @@ func TestDenyTakesEffectWithinAVisit(t *testing.T) {
 	inBothHomes(t, 1, faults{}, oneSite(60), func(w *world) {
 		w.settings.Delay = 4 * time.Second
 		other := w.web.addSite("b", 3, 0)
-		deny := func(undo bool) func(context.Context, *stage.Stages) error {
-			return func(ctx context.Context, s *stage.Stages) error { return s.Deny(ctx, "a.localhost/p/", undo) }
+		deny := func(undo bool) func(context.Context, *pipeline.Pipeline) error {
+			return func(ctx context.Context, s *pipeline.Pipeline) error {
+				return control.Deny(ctx, s.Env, "a.localhost/p/", undo)
+			}
 		}
 		denied := w.meanwhile(30*time.Second, deny(false))
 		w.crawl()

@@ -9,7 +9,7 @@ import (
 
 	"github.com/weftcrawl/weft/shared/config"
 	"github.com/weftcrawl/weft/shared/model"
-	"github.com/weftcrawl/weft/shared/stage"
+	"github.com/weftcrawl/weft/shared/pipeline"
 	"github.com/weftcrawl/weft/shared/store"
 )
 
@@ -35,7 +35,7 @@ type cloud struct {
 
 type function struct {
 	*process
-	stages *stage.Stages
+	stages *pipeline.Pipeline
 }
 
 func (w *world) cloud() *cloud { return &cloud{world: w, warm: map[model.Stage][]*function{}} }
@@ -69,7 +69,7 @@ func (c *cloud) minute() {
 }
 
 func (c *cloud) sweep() {
-	c.invoke(sweeper, func(ctx context.Context, s *stage.Stages) error { return s.Sweep(ctx) })
+	c.invoke(sweeper, func(ctx context.Context, s *pipeline.Pipeline) error { return s.Sweep.Sweep(ctx) })
 }
 
 func (c *cloud) finished() bool {
@@ -127,11 +127,11 @@ func (c *cloud) deliver(m model.Message, sent time.Time) {
 	case m.Stage == model.Fetch:
 		c.after(c.between(0, 200*time.Millisecond, "batch", m), c.fetch)
 	case m.Stage == model.Seed:
-		c.invoke(m.Stage, func(ctx context.Context, s *stage.Stages) error {
-			return s.SeedFile(ctx, m.File, func(string) (config.Settings, error) { return c.settings, nil })
+		c.invoke(m.Stage, func(ctx context.Context, s *pipeline.Pipeline) error {
+			return s.Seed.OpenUpload(ctx, m.File, func(string) (config.Settings, error) { return c.settings, nil })
 		})
 	default:
-		c.invoke(m.Stage, func(ctx context.Context, s *stage.Stages) error { return s.Handle(ctx, m) })
+		c.invoke(m.Stage, func(ctx context.Context, s *pipeline.Pipeline) error { return s.Handle(ctx, m) })
 	}
 }
 
@@ -142,13 +142,13 @@ func (c *cloud) fetch() {
 	c.tickets = c.tickets[n:]
 	c.lock.Unlock()
 	if n > 0 {
-		c.invoke(model.Fetch, func(ctx context.Context, s *stage.Stages) error { return s.Fetch(ctx, batch) })
+		c.invoke(model.Fetch, func(ctx context.Context, s *pipeline.Pipeline) error { return s.Fetch.Handle(ctx, batch) })
 	}
 }
 
 // invoke runs a handler in a warm function, or in a new one if all are busy. A failed message is
 // not delivered again, so the sweep alone must recover.
-func (c *cloud) invoke(role model.Stage, handler func(context.Context, *stage.Stages) error) {
+func (c *cloud) invoke(role model.Stage, handler func(context.Context, *pipeline.Pipeline) error) {
 	c.lock.Lock()
 	var f *function
 	if warm := c.warm[role]; len(warm) > 0 {
@@ -160,7 +160,7 @@ func (c *cloud) invoke(role model.Stage, handler func(context.Context, *stage.St
 		if c.tune != nil {
 			c.tune(f.process, &home)
 		}
-		f.stages = stage.New(home)
+		f.stages = pipeline.New(home)
 	}
 	c.lock.Unlock()
 

@@ -87,11 +87,11 @@ func (p *process) begin(timeout time.Duration) *life {
 	return l
 }
 
-func (p *process) home() stage.Home {
+func (p *process) home() stage.Backend {
 	w := p.world
 	// Clocks are as far apart as they may be.
 	offset := w.faults.skew * time.Duration(p.number%2)
-	return stage.Home{
+	return stage.Backend{
 		Tables: tables{w.folder.Tables, p}, Bucket: bucket{w.folder.Bucket, p}, Transport: transport{p},
 		Clock:       func() time.Time { return time.Now().Add(offset) },
 		Rand:        rand.NewPCG(w.seed, uint64(p.number)),

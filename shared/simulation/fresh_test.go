@@ -12,8 +12,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/weftcrawl/weft/shared/model"
+	"github.com/weftcrawl/weft/shared/pipeline"
 	"github.com/weftcrawl/weft/shared/query"
-	"github.com/weftcrawl/weft/shared/stage"
 	"github.com/weftcrawl/weft/shared/store"
 )
 
@@ -158,7 +158,9 @@ func TestScheduleDoublesNoRun(t *testing.T) {
 			w.web.addSite("slow", 4, time.Minute)
 			w.settings.Schedule, w.settings.Seeds = "rate(1 minute)", w.web.seeds
 			fire := func() {
-				c.command(func(ctx context.Context, s *stage.Stages) error { return s.SeedSchedule(ctx, source, w.settings) })
+				c.command(func(ctx context.Context, s *pipeline.Pipeline) error {
+					return s.Seed.OpenScheduled(ctx, source, w.settings)
+				})
 			}
 			c.after(time.Millisecond, fire)
 			for range 3 {

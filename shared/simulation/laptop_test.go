@@ -5,13 +5,13 @@ import (
 	"time"
 
 	"github.com/weftcrawl/weft/shared/backend/local"
-	"github.com/weftcrawl/weft/shared/stage"
+	"github.com/weftcrawl/weft/shared/stage/seed"
 )
 
 func (w *world) crawlOnLaptop() { w.runOnLaptop(w.seeds(source, w.web.seeds...)) }
 
 // runOnLaptop runs the same command until a process sees its run end, as a user would after a crash.
-func (w *world) runOnLaptop(in stage.Seeds) {
+func (w *world) runOnLaptop(in seed.Request) {
 	for began, runs := time.Now(), len(w.runsOf(in.Source)); ; {
 		if time.Since(began) > giveUp {
 			w.fatalf("promise 6: the run has not ended")
@@ -19,7 +19,7 @@ func (w *world) runOnLaptop(in stage.Seeds) {
 		p := w.newProcess("laptop")
 		life := p.begin(giveUp)
 		err := w.crawlOnce(p, life, in)
-		if errors.Is(err, stage.ErrPaused) {
+		if errors.Is(err, seed.ErrPaused) {
 			err = nil
 		}
 		if life.check() == nil {
@@ -32,7 +32,7 @@ func (w *world) runOnLaptop(in stage.Seeds) {
 	}
 }
 
-func (w *world) crawlOnce(p *process, life *life, in stage.Seeds) error {
+func (w *world) crawlOnce(p *process, life *life, in seed.Request) error {
 	home := p.home()
 	if w.tune != nil {
 		w.tune(p, &home)

@@ -20,7 +20,7 @@ func TestCrawlWithNoMemoryToSpare(t *testing.T) {
 			web.edit(origin+"/p/1", origin+strings.Repeat(" A long page.", 4000))
 		}
 		simulate(t, seed, faults{atRandom: 0.02 * float64(seed), repeat: 0.3}, web, func(w *world) {
-			w.tune = func(_ *process, home *stage.Home) { home.Tuning.Memory = 1 }
+			w.tune = func(_ *process, home *stage.Backend) { home.Tuning.Memory = 1 }
 			w.crawlOnCloud()
 			w.checkPromises()
 		})
@@ -35,7 +35,7 @@ func TestParseSplitsASegmentThatGivesMuch(t *testing.T) {
 		web.addSite("a", 7, 0)
 		simulate(t, 1, faults{write: n, fault: crashBefore + fault(n%2)}, web, func(w *world) {
 			var parsed atomic.Int64
-			w.tune = func(_ *process, home *stage.Home) {
+			w.tune = func(_ *process, home *stage.Backend) {
 				home.Tuning.SegmentBytes = 1
 				home.Parse = func(in extract.Input, o extract.Options) (*extract.Document, error) {
 					parsed.Add(1)

@@ -7,9 +7,11 @@ import (
 	"testing"
 	"time"
 
+	"github.com/weftcrawl/weft/shared/control"
 	"github.com/weftcrawl/weft/shared/model"
+	"github.com/weftcrawl/weft/shared/pipeline"
 	"github.com/weftcrawl/weft/shared/seeds"
-	"github.com/weftcrawl/weft/shared/stage"
+	"github.com/weftcrawl/weft/shared/stage/seed"
 )
 
 const day = 24 * time.Hour
@@ -39,8 +41,8 @@ func (w *world) aws() *cloud {
 }
 
 // seeds asks for a crawl under the world's settings.
-func (w *world) seeds(source string, list ...string) stage.Seeds {
-	return stage.Seeds{
+func (w *world) seeds(source string, list ...string) seed.Request {
+	return seed.Request{
 		Source: source, Settings: w.settings, Edition: "1",
 		Read: func(yield func(string) error, _ func(seeds.Problem)) error {
 			for _, url := range list {
@@ -54,9 +56,9 @@ func (w *world) seeds(source string, list ...string) stage.Seeds {
 }
 
 // command does what an operator types, again and again until no fault meets it.
-func (c *cloud) command(do func(context.Context, *stage.Stages) error) {
+func (c *cloud) command(do func(context.Context, *pipeline.Pipeline) error) {
 	for again := true; again; {
-		c.invoke("command", func(ctx context.Context, s *stage.Stages) error {
+		c.invoke("command", func(ctx context.Context, s *pipeline.Pipeline) error {
 			err := do(ctx, s)
 			again = errors.Is(err, errFault) || ctx.Err() != nil
 			return err
@@ -65,12 +67,12 @@ func (c *cloud) command(do func(context.Context, *stage.Stages) error) {
 }
 
 // start opens a run on the cloud, unless its source is paused.
-func (c *cloud) start(in stage.Seeds) {
+func (c *cloud) start(in seed.Request) {
 	for {
 		var ending bool
-		c.command(func(ctx context.Context, s *stage.Stages) error {
-			_, err := s.Seed(ctx, in)
-			if ending = errors.Is(err, stage.ErrRunEnding); ending || errors.Is(err, stage.ErrPaused) {
+		c.command(func(ctx context.Context, s *pipeline.Pipeline) error {
+			_, err := s.Seed.Open(ctx, in)
+			if ending = errors.Is(err, seed.ErrRunEnding); ending || errors.Is(err, seed.ErrPaused) {
 				return nil
 			}
 			return err
@@ -83,7 +85,7 @@ func (c *cloud) start(in stage.Seeds) {
 }
 
 // run sees a run through in the world's home.
-func (w *world) run(in stage.Seeds) {
+func (w *world) run(in seed.Request) {
 	if w.onLaptop {
 		w.runOnLaptop(in)
 		return
@@ -95,13 +97,13 @@ func (w *world) run(in stage.Seeds) {
 func (w *world) crawl() { w.run(w.seeds(source, w.web.seeds...)) }
 
 // newRound returns a request for a recrawl, in which every URL may be fetched once more.
-func (w *world) newRound() stage.Seeds {
+func (w *world) newRound() seed.Request {
 	w.round.requests, w.round.runs = len(w.web.log), len(w.runs())
-	return stage.Seeds{Source: source, Settings: w.settings, Kind: model.Recrawl, AsOf: time.Now()}
+	return seed.Request{Source: source, Settings: w.settings, Kind: model.Recrawl, AsOf: time.Now()}
 }
 
 // newFullRound is newRound for a recrawl of every known URL.
-func (w *world) newFullRound() stage.Seeds {
+func (w *world) newFullRound() seed.Request {
 	in := w.newRound()
 	in.Kind = model.RecrawlAll
 	return in
@@ -133,7 +135,7 @@ func (w *world) pagesSince(t time.Time) []*request {
 }
 
 // meanwhile runs a command after a wait. The function that it returns waits for that, and says when it was done.
-func (w *world) meanwhile(wait time.Duration, do func(context.Context, *stage.Stages) error) func() time.Time {
+func (w *world) meanwhile(wait time.Duration, do func(context.Context, *pipeline.Pipeline) error) func() time.Time {
 	done, c := make(chan time.Time, 1), w.aws()
 	go func() {
 		time.Sleep(wait)
@@ -143,13 +145,13 @@ func (w *world) meanwhile(wait time.Duration, do func(context.Context, *stage.St
 	return func() time.Time { return <-done }
 }
 
-func pause(ctx context.Context, s *stage.Stages) error { return s.Pause(ctx, source) }
+func pause(ctx context.Context, s *pipeline.Pipeline) error { return control.Pause(ctx, s.Env, source) }
 
 // resume unpauses the source, goes on with what the pause cut short, and reports whether there was any.
 func (w *world) resume() bool {
-	var rest *stage.Seeds
-	w.aws().command(func(ctx context.Context, s *stage.Stages) (err error) {
-		rest, err = s.Unpause(ctx, source)
+	var rest *seed.Request
+	w.aws().command(func(ctx context.Context, s *pipeline.Pipeline) (err error) {
+		rest, err = control.Unpause(ctx, s.Env, source)
 		return err
 	})
 	if rest != nil {
@@ -159,7 +161,7 @@ func (w *world) resume() bool {
 }
 
 // runPaused is run with a pause after the given time, and then a resume. It reports whether the pause cut the run short.
-func (w *world) runPaused(in stage.Seeds, after time.Duration) bool {
+func (w *world) runPaused(in seed.Request, after time.Duration) bool {
 	runs := len(w.runs())
 	paused := w.meanwhile(after, pause)
 	w.run(in)

@@ -77,7 +77,7 @@ func TestSourcesShareAHost(t *testing.T) {
 		}
 		late := w.seeds("late", wide...)
 		late.Settings.Delay, late.Settings.Priority = 5*time.Second, 2
-		w.tune = func(p *process, home *stage.Home) {
+		w.tune = func(p *process, home *stage.Backend) {
 			home.Parse = func(in extract.Input, o extract.Options) (*extract.Document, error) {
 				if in.URL == chain(30) {
 					c.start(late)

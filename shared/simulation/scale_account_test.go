@@ -67,7 +67,7 @@ func (w *world) deploy(d deployment, sites *wideWeb) *account {
 			time.Sleep(time.Minute)
 			a.lock.Lock()
 			if open = !a.closed; open {
-				a.start(sweeper, func(ctx context.Context, f *lambda) error { return f.stages.Sweep(ctx) })
+				a.start(sweeper, func(ctx context.Context, f *lambda) error { return f.stages.Sweep.Sweep(ctx) })
 			}
 			a.lock.Unlock()
 		}

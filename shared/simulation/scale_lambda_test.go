@@ -11,6 +11,7 @@ import (
 	"github.com/weftcrawl/weft/shared/cost/meter"
 	"github.com/weftcrawl/weft/shared/extract"
 	"github.com/weftcrawl/weft/shared/model"
+	"github.com/weftcrawl/weft/shared/pipeline"
 	"github.com/weftcrawl/weft/shared/stage"
 )
 
@@ -38,7 +39,7 @@ type lambda struct {
 	functionSize
 	account *account
 	meter   *meter.Meter
-	stages  *stage.Stages
+	stages  *pipeline.Pipeline
 	// pages counts the requests or the segment's pages of the invocation in progress.
 	pages *atomic.Int64
 }
@@ -46,7 +47,7 @@ type lambda struct {
 func (a *account) newLambda(role model.Stage) *lambda {
 	m, folder := meter.New(), a.world.folder
 	f := &lambda{functionSize: sizeOf(role), account: a, meter: m, pages: new(atomic.Int64)}
-	f.stages = stage.New(stage.Home{
+	f.stages = pipeline.New(stage.Backend{
 		Tables: m.Tables(limitedTables{folder.Tables, a}), Bucket: m.Bucket(slowBucket{folder.Bucket, a.limits}), Queue: m.Queue(a),
 		Meter: m, Tuning: model.AWSTuning(), Expires: true, Transport: f, Parse: f.parse,
 		Rand:        rand.NewPCG(a.world.seed, uint64(a.world.newProcess(role).number)),
@@ -67,7 +68,7 @@ func (f *lambda) RoundTrip(r *http.Request) (*http.Response, error) {
 
 func (f *lambda) fetch(ctx context.Context, tickets []model.Message) error {
 	defer func() { f.compute(f.pages.Swap(0)) }()
-	return f.stages.Fetch(ctx, tickets)
+	return f.stages.Fetch.Handle(ctx, tickets)
 }
 
 func (f *lambda) parse(in extract.Input, o extract.Options) (*extract.Document, error) {
@@ -81,7 +82,7 @@ func (f *lambda) parse(in extract.Input, o extract.Options) (*extract.Document, 
 
 func (f *lambda) handle(ctx context.Context, m model.Message) error {
 	if m.Stage == model.Seed {
-		return f.stages.SeedFile(ctx, m.File, func(string) (config.Settings, error) { return f.account.world.settings, nil })
+		return f.stages.Seed.OpenUpload(ctx, m.File, func(string) (config.Settings, error) { return f.account.world.settings, nil })
 	}
 	counter, _ := f.account.segmentPages.LoadOrStore(m.Segment, new(atomic.Int64))
 	if f.pages = counter.(*atomic.Int64); m.Stage != model.Parse {

@@ -35,7 +35,7 @@ type world struct {
 	settings config.Settings
 	folder   *local.Folder
 	// tune, if set, changes each new process's home before its stages are made.
-	tune func(*process, *stage.Home)
+	tune func(*process, *stage.Backend)
 	// store reads with no faults and no latency.
 	store *store.Store
 	// onLaptop says where run runs, and stack is its cloud otherwise.

@@ -1,62 +1,46 @@
 package stage
 
 import (
-	"encoding/binary"
-	"slices"
-	"sync"
+	"context"
 
-	"github.com/bits-and-blooms/bloom/v3"
+	"github.com/weftcrawl/weft/shared/extract"
+	"github.com/weftcrawl/weft/shared/model"
+	"github.com/weftcrawl/weft/shared/store"
+	"github.com/weftcrawl/weft/shared/warc"
 )
 
 const (
-	memoryFirst   = 50_000
-	memoryMost    = 800_000
-	memoryFilters = 4
-	// memoryFalsePositive is the rate of all the filters together.
-	memoryFalsePositive = 1e-9
+	// linkSize is about the memory of a link with its URL.
+	linkSize = 200
+	// OutputCopies is how often a step holds what parse has made of a page: as it is, and on its way to or from the bucket.
+	OutputCopies = 3
+	// usualRatio guesses a body's size from its record's.
+	usualRatio = 5
 )
 
-// memory holds Bloom filters of the links that this process has dealt with in a run. It saves the
-// reads for menus and footers. A link goes in only after its write has succeeded, so a retry never
-// skips one. A full filter is joined by a larger one, and at last the oldest makes way. Each memory
-// has its own salt, so no URL is unlucky twice.
-type memory struct {
-	mu sync.Mutex
-	// filters holds the newest last, which has room for so many more links out of size.
-	filters    []*bloom.BloomFilter
-	size, room uint
-	// key begins with the salt.
-	key []byte
+// footprint is the memory of a page as it stands.
+func Footprint(page *model.Page) int {
+	return len(page.Request) + len(page.Record) + len(page.Plain) + cap(page.Content) + (4+len(page.Links)+len(page.Refused))*linkSize
 }
 
-func newMemory(salt uint64) *memory {
-	return &memory{key: binary.LittleEndian.AppendUint64(nil, salt)}
-}
-
-func (m *memory) has(s string) bool {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	key := m.salted(s)
-	return slices.ContainsFunc(m.filters, func(f *bloom.BloomFilter) bool { return f.Test(key) })
-}
-
-func (m *memory) add(list []string) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	for _, s := range list {
-		if m.room == 0 {
-			if len(m.filters) == memoryFilters {
-				m.filters = slices.Delete(m.filters, 0, 1)
-			}
-			m.size = min(max(4*m.size, memoryFirst), memoryMost)
-			m.filters, m.room = append(m.filters, bloom.NewWithEstimates(m.size, memoryFalsePositive/memoryFilters)), m.size
-		}
-		m.filters[len(m.filters)-1].Add(m.salted(s))
-		m.room--
+func Footprints(pages []model.Page) (sum int) {
+	for i := range pages {
+		sum += Footprint(&pages[i])
 	}
+	return sum
 }
 
-func (m *memory) salted(s string) []byte {
-	m.key = append(m.key[:8], s...)
-	return m.key
+// StageResults stages a new segment's pages, and estimates what parsing them takes.
+func (e *Env) StageResults(ctx context.Context, g *model.Segment, pages []model.Page) error {
+	g.Memory = e.ParseMemory(pages)
+	return e.Store.StagePages(ctx, g, store.Results, pages)
+}
+
+func (e *Env) ParseMemory(pages []model.Page) int {
+	bodies, largest := 0, 0
+	for i := range pages {
+		size := max(warc.Size(pages[i].Record), usualRatio*int(pages[i].Stored.Length))
+		bodies, largest = bodies+size, max(largest, size)
+	}
+	return Footprints(pages) + OutputCopies*min(bodies-largest, e.Tuning.SegmentBytes) + extract.MemoryBySize(largest)
 }

@@ -15,12 +15,13 @@ import (
 	"github.com/weftcrawl/weft/shared/config"
 	"github.com/weftcrawl/weft/shared/cost/meter"
 	"github.com/weftcrawl/weft/shared/model"
+	"github.com/weftcrawl/weft/shared/pipeline"
 	"github.com/weftcrawl/weft/shared/stage"
 )
 
 // Home returns the stack as the stages see it. It logs to slog's default logger.
-func (s *Stack) Home() stage.Home {
-	return stage.Home{
+func (s *Stack) Home() stage.Backend {
+	return stage.Backend{
 		Tables: s.Tables, Bucket: s.Bucket, Queue: s.Queue, Tuning: s.tuning(), Expires: true, Log: slog.Default(),
 		Credentials: func(ctx context.Context, stored config.Credentials) (config.Credentials, error) {
 			return stored.Expand(func(kind, name string) (string, error) { return s.secrets.lookup(ctx, kind, name) })
@@ -31,7 +32,7 @@ func (s *Stack) Home() stage.Home {
 // Function is a warm Lambda function. Its methods are the handlers, one for each stage.
 type Function struct {
 	// idle runs the sweep and the review, whose cost belongs to no run and is not metered.
-	stages, idle *stage.Stages
+	stages, idle *pipeline.Pipeline
 	metrics      *metrics
 	till         *till
 	queue        *queue
@@ -53,7 +54,7 @@ func NewFunction(ctx context.Context) (*Function, error) {
 	home := stack.Home()
 	home.Log = slog.New(slog.NewJSONHandler(os.Stdout, &slog.HandlerOptions{ReplaceAttr: lambdacontext.ReplaceAttr}))
 	sources := sync.OnceValues(func() (Sources, error) { return readSources(os.Getenv("LAMBDA_TASK_ROOT")) })
-	f := &Function{idle: stage.New(home), metrics: &metrics{out: os.Stdout, stack: r.StackName, now: time.Now}, queue: stack.queue, log: home.Log, sources: sources}
+	f := &Function{idle: pipeline.New(home), metrics: &metrics{out: os.Stdout, stack: r.StackName, now: time.Now}, queue: stack.queue, log: home.Log, sources: sources}
 	m := meter.New()
 	f.till = &till{meter: m, metrics: f.metrics}
 	home.Tables, home.Bucket, home.Queue = m.Tables(home.Tables), m.Bucket(home.Bucket), m.Queue(home.Queue)
@@ -61,7 +62,7 @@ func NewFunction(ctx context.Context) (*Function, error) {
 	if r.RenderFunction != "" {
 		home.Renderer = meteredRenderer{stack.Renderer(r.RenderFunction), m}
 	}
-	f.stages = stage.New(home)
+	f.stages = pipeline.New(home)
 	return f, nil
 }
 
@@ -76,7 +77,7 @@ func (f *Function) seed(ctx context.Context, m model.Message) error {
 		return err
 	}
 	if m.Source == "" {
-		return f.stages.SeedFile(ctx, m.File, sources.settings)
+		return f.stages.Seed.OpenUpload(ctx, m.File, sources.settings)
 	}
 	// A message can outlive the rule that sent it.
 	if _, named := sources.Named[m.Source]; !named {
@@ -87,7 +88,7 @@ func (f *Function) seed(ctx context.Context, m model.Message) error {
 	if err != nil {
 		return err
 	}
-	return f.stages.SeedSchedule(ctx, m.Source, settings)
+	return f.stages.Seed.OpenScheduled(ctx, m.Source, settings)
 }
 
 // Fetch visits the hosts of a batch of tickets. The visits commit together, so they fail together.
@@ -100,7 +101,7 @@ func (f *Function) Fetch(ctx context.Context, event events.SQSEvent) (events.SQS
 	}
 	work, cancel := beforeTimeout(ctx)
 	defer cancel()
-	cause := f.stages.Fetch(work, tickets)
+	cause := f.stages.Fetch.Handle(work, tickets)
 	if cause == nil {
 		return b.SQSEventResponse, nil
 	}
@@ -125,7 +126,7 @@ func (f *Function) release(ctx context.Context, ticket model.Message, record eve
 func (f *Function) noteTrouble(ctx context.Context, m model.Message, cause error) {
 	ctx, cancel := context.WithTimeout(ctx, reportTime/2)
 	defer cancel()
-	f.stages.NoteTrouble(ctx, m, cause)
+	f.stages.Env.NoteTrouble(ctx, m, cause)
 }
 
 // Segments returns the handler of parse, dedup or linkextract.
@@ -145,13 +146,13 @@ func (f *Function) Schedule(ctx context.Context, event ScheduleEvent) error {
 	ctx, cancel := beforeTimeout(ctx)
 	defer cancel()
 	if !event.Review {
-		return errors.Join(f.idle.Upgrade(ctx), f.idle.Sweep(ctx))
+		return errors.Join(f.idle.Env.Store.MarkFormat(ctx), f.idle.Sweep.Sweep(ctx))
 	}
 	sources, err := f.sources()
 	if err != nil {
 		return err
 	}
-	all, err := f.idle.Review(ctx, sources.settings)
+	all, err := f.idle.Sweep.Review(ctx, sources.settings)
 	for _, health := range all {
 		f.metrics.health(health, sources.Named[health.Source].Schedule)
 	}

@@ -9,7 +9,7 @@ import (
 
 	"github.com/weftcrawl/weft/shared/config"
 	"github.com/weftcrawl/weft/shared/model"
-	"github.com/weftcrawl/weft/shared/stage"
+	"github.com/weftcrawl/weft/shared/stage/sweep"
 )
 
 // Where the metrics are in CloudWatch. Each value of a dimension is billed as another metric, so the
@@ -76,7 +76,7 @@ func (m *metrics) flush() {
 	m.sums, m.sources = nil, nil
 }
 
-func (m *metrics) health(h stage.Health, expression string) {
+func (m *metrics) health(h sweep.Health, expression string) {
 	values := map[string]float64{MetricSilent: 0, MetricStale: 100 * h.Stale, MetricStaleHours: h.Oldest.Hours(), MetricBehind: 0}
 	if h.Silent {
 		values[MetricSilent] = 1

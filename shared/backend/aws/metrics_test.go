@@ -11,7 +11,7 @@ import (
 	"github.com/weftcrawl/weft/shared/cost"
 	"github.com/weftcrawl/weft/shared/cost/meter"
 	"github.com/weftcrawl/weft/shared/model"
-	"github.com/weftcrawl/weft/shared/stage"
+	"github.com/weftcrawl/weft/shared/stage/sweep"
 )
 
 // published reads the lines as CloudWatch does: only the declared metrics count.
@@ -72,7 +72,7 @@ func TestOnlyASourceThatItsScheduleDoesNotRefreshIsBehind(t *testing.T) {
 	for schedule, want := range map[string]float64{"": 0, "rate(1 day)": 0, "rate(12 hours)": 75} {
 		var out bytes.Buffer
 		m := &metrics{out: &out, stack: "weft", now: time.Now}
-		m.health(stage.Health{Source: "news", Stale: 0.75, Oldest: 30 * time.Hour, Silent: true}, schedule)
+		m.health(sweep.Health{Source: "news", Stale: 0.75, Oldest: 30 * time.Hour, Silent: true}, schedule)
 		if l := published(t, &out)[0]; l[MetricBehind] != want || l[MetricStale] != 75 || l[MetricStaleHours] != 30 || l[MetricSilent] != 1 {
 			t.Errorf("with the schedule %q: %v", schedule, l)
 		}

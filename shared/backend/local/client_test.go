@@ -16,9 +16,11 @@ import (
 	"time"
 
 	"github.com/weftcrawl/weft/shared/config"
+	"github.com/weftcrawl/weft/shared/control"
 	"github.com/weftcrawl/weft/shared/model"
 	"github.com/weftcrawl/weft/shared/seeds"
 	"github.com/weftcrawl/weft/shared/stage"
+	"github.com/weftcrawl/weft/shared/stage/seed"
 	"github.com/weftcrawl/weft/shared/store"
 )
 
@@ -137,22 +139,22 @@ func TestClientsComeAndGo(t *testing.T) {
 func TestControlsSendNothing(t *testing.T) {
 	dir, ctx := t.TempDir(), t.Context()
 	held := opened(t, dir, toCrawl)
-	c, err := NewCrawler(ctx, stage.Home{Tables: held.Tables, Bucket: held.Bucket}, "s", nil)
+	c, err := NewCrawler(ctx, stage.Backend{Tables: held.Tables, Bucket: held.Bucket}, "s", nil)
 	must(t, err)
 	defer c.Close()
 	id, err := c.Start(ctx, seedsOf("http://a.localhost/"))
 	must(t, err)
 
 	f, q := opened(t, dir, Options{}), NewQueue()
-	controls := stage.New(stage.Home{Tables: f.Tables, Bucket: f.Bucket, Queue: q})
-	must(t, errors.Join(controls.Deny(ctx, "a.localhost/", false), controls.Pause(ctx, "s")))
+	env := stage.NewEnv(stage.Backend{Tables: f.Tables, Bucket: f.Bucket, Queue: q})
+	must(t, errors.Join(control.Deny(ctx, env, "a.localhost/", false), control.Pause(ctx, env, "s")))
 	if run, err := c.store.Run(ctx, id); err != nil || run.Ending != model.Paused || len(q.changed) > 0 {
 		t.Errorf("the run's ending is %q, %v, and %d sends were made", run.Ending, err, len(q.changed))
 	}
 }
 
-func seedsOf(url string) stage.Seeds {
-	return stage.Seeds{Source: "s", Settings: config.Default(), Read: func(yield func(string) error, _ func(seeds.Problem)) error { return yield(url) }}
+func seedsOf(url string) seed.Request {
+	return seed.Request{Source: "s", Settings: config.Default(), Read: func(yield func(string) error, _ func(seeds.Problem)) error { return yield(url) }}
 }
 
 func TestFolderThatCannotHaveASocket(t *testing.T) {

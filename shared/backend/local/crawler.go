@@ -6,13 +6,15 @@ import (
 	"github.com/weftcrawl/weft/shared/browser/chromium"
 	"github.com/weftcrawl/weft/shared/config"
 	"github.com/weftcrawl/weft/shared/model"
+	"github.com/weftcrawl/weft/shared/pipeline"
 	"github.com/weftcrawl/weft/shared/stage"
+	"github.com/weftcrawl/weft/shared/stage/seed"
 	"github.com/weftcrawl/weft/shared/store"
 )
 
 // Crawler runs all the stages in this process.
 type Crawler struct {
-	stages  *stage.Stages
+	stages  *pipeline.Pipeline
 	store   *store.Store
 	queue   *Queue
 	tuning  model.Tuning
@@ -23,7 +25,7 @@ type Crawler struct {
 // NewCrawler returns a crawler for the named source, or for all if that is "". It has taken over
 // whatever the last process left unfinished. doors holds each source's expanded door, whose secrets
 // never reach the folder.
-func NewCrawler(ctx context.Context, home stage.Home, source string, credentialsOf map[string]config.Credentials) (*Crawler, error) {
+func NewCrawler(ctx context.Context, home stage.Backend, source string, credentialsOf map[string]config.Credentials) (*Crawler, error) {
 	c := &Crawler{store: store.New(home.Tables, home.Bucket), queue: NewQueue(), tuning: model.LocalTuning()}
 	for name, credentials := range credentialsOf {
 		c.vault.deposit(name, credentials)
@@ -31,18 +33,18 @@ func NewCrawler(ctx context.Context, home stage.Home, source string, credentials
 	c.browser = chromium.New(c.vault.open)
 	home.Queue, home.Tuning, home.TrustSeeds, home.Credentials, home.Renderer = c.queue, c.tuning, true, c.vault.open, c.browser
 	home.OnlySource = source
-	c.stages = stage.New(home)
-	return c, c.stages.Resume(ctx)
+	c.stages = pipeline.New(home)
+	return c, c.stages.Sweep.Resume(ctx)
 }
 
 // Start opens or joins a run. The door of its settings is expanded.
-func (c *Crawler) Start(ctx context.Context, in stage.Seeds) (model.RunID, error) {
+func (c *Crawler) Start(ctx context.Context, in seed.Request) (model.RunID, error) {
 	in.Settings.Credentials = c.vault.deposit(in.Source, in.Settings.Credentials)
-	return c.stages.Start(ctx, in, c.Follow)
+	return c.stages.Seed.Start(ctx, in, c.Follow)
 }
 
 // Close closes the kept connections and the browser.
 func (c *Crawler) Close() {
-	c.stages.Close()
+	c.stages.Env.Close()
 	c.browser.Close()
 }

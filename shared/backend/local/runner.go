@@ -50,7 +50,7 @@ type result struct {
 // leaves the run open.
 func (c *Crawler) Follow(ctx context.Context, id model.RunID) error {
 	r := c.newRunner()
-	r.check = func(ctx context.Context) (bool, error) { return c.stages.Finish(ctx, id) }
+	r.check = func(ctx context.Context) (bool, error) { return c.stages.Env.Finish(ctx, id) }
 	r.idle = func(ctx context.Context) (bool, error) { return c.endIfIdle(ctx, id) }
 	r.every = func() time.Duration {
 		if r.jobs == 0 {
@@ -61,7 +61,7 @@ func (c *Crawler) Follow(ctx context.Context, id model.RunID) error {
 	if err := r.run(ctx); err != nil {
 		return err
 	}
-	return c.stages.WrapUp(context.WithoutCancel(ctx), id)
+	return c.stages.Sweep.WrapUp(context.WithoutCancel(ctx), id)
 }
 
 func (r *runner) run(ctx context.Context) error {
@@ -150,7 +150,7 @@ func (r *runner) startSegments(ctx context.Context) {
 
 // startVisits begins visits for the tickets that are due, and reports whether it would have taken more.
 func (r *runner) startVisits(ctx context.Context) bool {
-	if r.busy[beginning] > 0 || r.queue.backlog() >= maxBacklog || r.stages.Visiting() >= maxVisits || r.stages.ShortOfMemory() {
+	if r.busy[beginning] > 0 || r.queue.backlog() >= maxBacklog || r.stages.Fetch.Visiting() >= maxVisits || r.stages.Env.Budget.Tight() {
 		return false
 	}
 	if at, _ := r.queue.nextTicket(); at.IsZero() || r.untilBegin(at) > 0 {
@@ -160,7 +160,7 @@ func (r *runner) startVisits(ctx context.Context) bool {
 	r.count(beginning)
 	r.count(model.Fetch)
 	go func() {
-		visit, err := r.stages.BeginFetch(ctx, tickets)
+		visit, err := r.stages.Fetch.Begin(ctx, tickets)
 		r.done <- result{beginning, err}
 		r.done <- result{model.Fetch, visit()}
 	}()
@@ -173,7 +173,7 @@ func (r *runner) untilBegin(due time.Time) time.Duration { return time.Until(due
 
 // endIfIdle ends the run if it is finished, or if all that is left would take more than its patience to wait for.
 func (c *Crawler) endIfIdle(ctx context.Context, id model.RunID) (ended bool, err error) {
-	if ended, err := c.stages.Finish(ctx, id); ended || err != nil || c.queue.backlog() > 0 {
+	if ended, err := c.stages.Env.Finish(ctx, id); ended || err != nil || c.queue.backlog() > 0 {
 		return ended, err
 	}
 	run, err := c.store.Run(ctx, id)
@@ -187,8 +187,8 @@ func (c *Crawler) endIfIdle(ctx context.Context, id model.RunID) (ended bool, er
 	case routine || time.Until(at) <= max(run.Settings.Patience, c.tuning.Hold):
 		return false, nil
 	}
-	if err := c.stages.Stop(ctx, id, model.OutOfTime); err != nil {
+	if err := c.stages.Env.Stop(ctx, id, model.OutOfTime); err != nil {
 		return false, err
 	}
-	return c.stages.Finish(ctx, id)
+	return c.stages.Env.Finish(ctx, id)
 }

@@ -26,7 +26,9 @@ func (c *Crawler) Serve(ctx context.Context, sources map[string]config.Settings)
 		}
 	}
 	r := c.newRunner()
-	r.check = func(ctx context.Context) (bool, error) { return false, errors.Join(c.stages.Sweep(ctx), t.tick(ctx)) }
+	r.check = func(ctx context.Context) (bool, error) {
+		return false, errors.Join(c.stages.Sweep.Sweep(ctx), t.tick(ctx))
+	}
 	r.every = func() time.Duration { return sweepEvery }
 	return r.run(ctx)
 }
@@ -70,7 +72,7 @@ func (t *timetable) tick(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if err := t.stages.SeedSchedule(ctx, name, t.settings[name]); err != nil {
+		if err := t.stages.Seed.OpenScheduled(ctx, name, t.settings[name]); err != nil {
 			return err
 		}
 		t.due[name] = schedule.Next(now)
@@ -79,6 +81,6 @@ func (t *timetable) tick(ctx context.Context) error {
 		return nil
 	}
 	t.reviewed = now
-	_, err := t.stages.Review(ctx, func(name string) (config.Settings, error) { return t.settings[name], nil })
+	_, err := t.stages.Sweep.Review(ctx, func(name string) (config.Settings, error) { return t.settings[name], nil })
 	return err
 }

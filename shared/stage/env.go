@@ -1,0 +1,173 @@
+// Package stage holds what the stages share: their access to the backend, a segment's life cycle, a run's
+// compiled settings, and the ending of a run. Each stage is a sub-package, and none imports another.
+//
+// Any step of a stage may be repeated, raced by a copy of itself, or cut short at any write.
+package stage
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"math/rand/v2"
+	"net/http"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/weftcrawl/weft/shared/browser"
+	"github.com/weftcrawl/weft/shared/budget"
+	"github.com/weftcrawl/weft/shared/config"
+	"github.com/weftcrawl/weft/shared/cost"
+	"github.com/weftcrawl/weft/shared/extract"
+	"github.com/weftcrawl/weft/shared/frontier"
+	"github.com/weftcrawl/weft/shared/model"
+	"github.com/weftcrawl/weft/shared/store"
+)
+
+// Backend is what the stages need from the place where they run: a stack, or a data folder.
+type Backend struct {
+	Tables store.Tables
+	Bucket store.Bucket
+	Queue  store.Queue
+	Tuning model.Tuning
+	// Credentials looks up the secrets that a run's stored credentials refer to.
+	Credentials Resolver
+	// TrustSeeds lets requests to a seed's own origin reach a private address.
+	TrustSeeds bool
+	// Expires is set where the tables and the bucket delete what is past its retention.
+	Expires bool
+	// OnlySource names the one source that this process crawls, or is "" if it crawls them all.
+	OnlySource string
+
+	// The rest is optional.
+	Renderer browser.Renderer
+	Meter    Meter
+	// Counted is told what each committed step has added to a run's counts.
+	Counted   func(model.RunID, model.Counts)
+	Log       *slog.Logger
+	Clock     model.Clock
+	Rand      rand.Source
+	Transport http.RoundTripper
+	Parse     func(extract.Input, extract.Options) (*extract.Document, error)
+}
+
+// Resolver turns stored credentials into those to send.
+type Resolver func(ctx context.Context, stored config.Credentials) (config.Credentials, error)
+
+// Meter counts what a backend is charged for. The stages add its count to the runs that they work on.
+type Meter interface {
+	// Take returns what has been used since it was last called.
+	Take() cost.Usage
+	// Return gives back usage that could not be added to a run.
+	Return(cost.Usage)
+}
+
+// Env is what all stages of one process share. It is safe for concurrent use, and what it holds
+// between calls is only a cache.
+type Env struct {
+	Store  *store.Store
+	Tuning model.Tuning
+	Policy frontier.Policy
+	// Expires, Counted, Log and Now are the Backend's.
+	Expires bool
+	Counted func(model.RunID, model.Counts)
+	Log     *slog.Logger
+	Now     model.Clock
+
+	Budget    *budget.Budget
+	Handoffs  *Handoffs
+	Isolation *Isolation
+
+	queue         store.Queue
+	meter         Meter
+	plans         []planCache
+	formatChecked atomic.Bool
+	randMu        sync.Mutex
+	rand          *rand.Rand
+}
+
+// NewEnv returns the Env for a backend.
+func NewEnv(b Backend) *Env {
+	if b.Clock == nil {
+		b.Clock = time.Now
+	}
+	if b.Counted == nil {
+		b.Counted = func(model.RunID, model.Counts) {}
+	}
+	if b.Rand == nil {
+		b.Rand = rand.NewPCG(rand.Uint64(), rand.Uint64())
+	}
+	return &Env{
+		Store: store.New(b.Tables, b.Bucket), Tuning: b.Tuning,
+		Policy:  frontier.Policy{Tuning: b.Tuning, OnlySource: b.OnlySource},
+		Expires: b.Expires, Counted: b.Counted, Log: cmp.Or(b.Log, slog.New(slog.DiscardHandler)), Now: b.Clock,
+		Budget: budget.New(b.Tuning.Memory), Handoffs: newHandoffs(b.Tuning.Handoff), Isolation: newIsolation(),
+		queue: b.Queue, meter: b.Meter, rand: rand.New(b.Rand),
+	}
+}
+
+// CheckFormat refuses data that a newer weft has stored. It reads the format once in a process.
+func (e *Env) CheckFormat(ctx context.Context) error {
+	if e.formatChecked.Load() {
+		return nil
+	}
+	err := e.Store.CheckFormat(ctx)
+	e.formatChecked.Store(err == nil)
+	return err
+}
+
+// Random returns a number from the backend's source, which a simulation seeds.
+func (e *Env) Random() uint64 {
+	e.randMu.Lock()
+	defer e.randMu.Unlock()
+	return e.rand.Uint64()
+}
+
+// Jitter returns a random number from 0 up to 1.
+func (e *Env) Jitter() float64 { return float64(e.Random()>>11) / (1 << 53) }
+
+// NewID returns a unique name that sorts by time.
+func (e *Env) NewID() string { return fmt.Sprintf("%011x%016x", e.Now().UnixMilli(), e.Random()) }
+
+const maxAttempts = 50
+
+// Retry calls attempt, which reads and then writes, until no other write comes between the two.
+func (e *Env) Retry(ctx context.Context, attempt func(n int) error) error {
+	for n := 0; ; n++ {
+		err := attempt(n)
+		if !errors.Is(err, store.ErrConflict) || n == maxAttempts {
+			return err
+		}
+		if err := model.Sleep(ctx, time.Duration(e.Jitter()*float64(200*time.Microsecond<<min(n, 10)))); err != nil {
+			return err
+		}
+	}
+}
+
+// Send queues messages. It only logs a failure, since the sweep sends lost messages again.
+func (e *Env) Send(ctx context.Context, messages ...model.Message) {
+	if len(messages) == 0 {
+		return
+	}
+	if err := e.queue.Send(ctx, messages); err != nil {
+		e.Log.Warn("messages were not sent; the sweep will send them again", "count", len(messages), "error", err)
+	}
+}
+
+// Bill calls commit with a share of the usage that this process has not yet added to a run. If
+// commit fails, that usage goes back to the meter.
+func (e *Env) Bill(share float64, commit func(cost.Usage) error) error {
+	if e.meter == nil {
+		return commit(cost.Usage{})
+	}
+	all := e.meter.Take()
+	e.meter.Return(cost.Usage{}.Plus(all, 1-share))
+	used := cost.Usage{}.Plus(all, share)
+	err := commit(used)
+	if err != nil {
+		e.meter.Return(used)
+	}
+	return err
+}

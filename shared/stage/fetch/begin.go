@@ -1,0 +1,201 @@
+package fetch
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/weftcrawl/weft/shared/frontier"
+	"github.com/weftcrawl/weft/shared/stage"
+	"github.com/weftcrawl/weft/shared/store"
+)
+
+// What one visit takes at most. Its commit must fit in a transaction.
+const (
+	maxVisitURLs    = 256
+	maxReadyBatches = 16
+	maxRetryBatches = 4
+)
+
+// errCrowded means that a batch of hosts must begin one by one.
+var errCrowded = errors.New("crowded")
+
+// begun is the visits that a batch of tickets has led to, and the hosts that must be visited alone.
+type begun struct {
+	visits   []*visit
+	isolated []string
+}
+
+// begin leases the hosts that have work due, with pages reserved for each, and reschedules the
+// others. A ticket for a host that is idle or being visited is dropped.
+func (s *Stage) begin(ctx context.Context, names []string, alone bool, into *begun) error {
+	err := s.env.Retry(ctx, func(n int) error {
+		if n == 3 && len(names) > 1 {
+			return errCrowded
+		}
+		return s.tryBegin(ctx, names, alone, into)
+	})
+	if !errors.Is(err, errCrowded) {
+		return err
+	}
+	// One host that gets new URLs all the time must not keep the others from starting.
+	errs := make([]error, len(names))
+	for i := range names {
+		errs[i] = s.begin(ctx, names[i:i+1], alone, into)
+	}
+	return errors.Join(errs...)
+}
+
+func (s *Stage) tryBegin(ctx context.Context, names []string, alone bool, into *begun) error {
+	hosts, err := s.store.Hosts(ctx, names...)
+	if err != nil {
+		return err
+	}
+	var tx store.Tx
+	var got begun
+	var written []*frontier.Host
+	counters := s.env.NewCounters()
+	for _, h := range hosts {
+		if h.State != frontier.Queued && h.State != frontier.Parked {
+			continue
+		}
+		if work, _ := h.Next(s.env.Now(), s.env.Policy); work != nil && h.PoisonSearch.Left > 0 && !alone {
+			got.isolated = append(got.isolated, h.Name)
+			continue
+		}
+		v, err := s.beginAt(ctx, h, counters)
+		if err != nil {
+			return err
+		}
+		if v != nil {
+			got.visits = append(got.visits, v)
+		}
+		tx.PutHost(h)
+		written = append(written, h)
+	}
+	if len(written)+counters.Items() > store.MaxTransactItems {
+		return errCrowded
+	}
+	counters.Write(&tx)
+	if err := s.store.Commit(ctx, &tx); err != nil {
+		return err
+	}
+	s.env.Send(ctx, frontier.Tickets(written...)...)
+	into.visits, into.isolated = append(into.visits, got.visits...), append(into.isolated, got.isolated...)
+	return nil
+}
+
+// beginAt gives the host to a visit for the first work that can start, or else schedules it.
+func (s *Stage) beginAt(ctx context.Context, h *frontier.Host, counters *stage.Counters) (*visit, error) {
+	for now := s.env.Now(); ; {
+		work, _ := h.Next(now, s.env.Policy)
+		if work == nil {
+			h.Schedule(now, s.env.Policy)
+			return nil, nil
+		}
+		ledger, err := counters.Ledger(ctx, work.Run)
+		if err != nil {
+			return nil, err
+		}
+		if !ledger.Run.Open() {
+			h.Drop(work)
+			continue
+		}
+		allowed, err := allow(ctx, counters, ledger, now)
+		if err != nil {
+			return nil, err
+		}
+		if allowed.requests == 0 || (allowed.pages == 0 && work.Closed == "" && work.Ready[frontier.AssetLane] == 0) {
+			work.HoldUntil = now.Add(s.env.Tuning.Hold)
+			continue
+		}
+		p, err := s.plans.For(ledger.Run)
+		if err != nil {
+			return nil, err
+		}
+		work.Delay, work.HoldUntil = p.Delay, time.Time{}
+		v := s.newVisit(p, h, work, now)
+		if v.closed != "" {
+			h.InLineUntil = time.Time{}
+		} else if booked, err := v.gate.bookTurn(ctx, counters, h, work, now); err != nil {
+			return nil, err
+		} else if !booked {
+			continue
+		}
+		if err := v.prepare(ctx, work, allowed); err != nil {
+			return nil, err
+		}
+		allowed.reserve(counters, v)
+		h.Begin(v.lease, v.leaseEnd)
+		return v, nil
+	}
+}
+
+// prepare gives the visit as many URLs as it has time for, and decides what it reserves.
+func (v *visit) prepare(ctx context.Context, work *frontier.Work, allowed allowance) error {
+	want := maxVisitURLs
+	// Half of the usual latency, so that a host that has become quicker does not run out of URLs.
+	if gap := max(v.gate.delay, v.gate.politeness.Delay) + v.gate.politeness.Latency/2; gap > 0 && v.closed == "" {
+		want = min(want, int(v.env.Tuning.Visit/gap)+2)
+	}
+	v.freeListings = min(allowed.listings, max(v.plan.MaxPagesPerHost, minFreeListings)-work.Listings)
+	v.queue.draws = work.Draws
+	v.queue.strict = allowed.short || work.Pages+work.ReadyURLs() > v.plan.MaxPagesPerHost
+	if err := v.takeReady(ctx, work, want); err != nil {
+		return err
+	}
+	if err := v.takeRetries(ctx, work); err != nil {
+		return err
+	}
+	if v.closed == "" {
+		v.lease.Reserved = max(min(want, v.queue.len(), allowed.pages, v.plan.MaxPagesPerHost-work.Pages), 0)
+	}
+	// A request for each URL, and a few for robots.txt and retries.
+	v.gate.requests = allowed.requests
+	if allowed.quota != nil {
+		v.gate.requests, v.gate.day = min(v.gate.requests, min(want, v.queue.len())+4), allowed.quota.Day
+	}
+	if e, _, ok := v.queue.peek(v.env.Now(), v.lease.Reserved > 0); ok && v.host.PoisonSearch.Left > 0 {
+		v.lease.Suspect = e.URL
+	}
+	return nil
+}
+
+// takeReady takes the first batches of each ready lane: enough for the whole visit from the first
+// lanes, and for the few turns of the others.
+func (v *visit) takeReady(ctx context.Context, work *frontier.Work, want int) error {
+	urls, batches := want, maxReadyBatches
+	for i := range frontier.RetryLane {
+		name := (i + frontier.AssetLane) % frontier.RetryLane
+		lane := &v.queue.ready[name]
+		if lane.total = work.Ready[name]; lane.total == 0 {
+			continue
+		}
+		taken, err := v.store.Batches(ctx, work.Run, v.host.Name, name, max(batches, 2), min(max(urls, want/8+1), lane.total))
+		if err != nil {
+			return err
+		}
+		lane.take(taken)
+		urls, batches = urls-len(lane.entries), batches-len(taken)
+	}
+	return nil
+}
+
+// takeRetries takes the retries that fall due while the visit lasts.
+func (v *visit) takeRetries(ctx context.Context, work *frontier.Work) error {
+	due := func(t time.Time) bool { return v.closed != "" || !t.After(v.gate.until.Add(v.env.Tuning.RetryWait)) }
+	if v.queue.later = work.RetryAt; work.RetryAt.IsZero() || !due(work.RetryAt) {
+		return nil
+	}
+	const all = (maxRetryBatches + 1) * frontier.MaxBatchURLs
+	batches, err := v.store.Batches(ctx, work.Run, v.host.Name, frontier.RetryLane, maxRetryBatches+1, all)
+	v.queue.later = time.Time{}
+	for i, c := range batches {
+		if i == maxRetryBatches || !due(c.Entries[0].Due) {
+			batches, v.queue.later = batches[:i], c.Entries[0].Due
+			break
+		}
+	}
+	v.queue.takeRetries(batches)
+	return err
+}

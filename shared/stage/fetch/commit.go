@@ -1,0 +1,145 @@
+package fetch
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+
+	"github.com/weftcrawl/weft/shared/cost"
+	"github.com/weftcrawl/weft/shared/frontier"
+	"github.com/weftcrawl/weft/shared/model"
+	"github.com/weftcrawl/weft/shared/stage"
+	"github.com/weftcrawl/weft/shared/store"
+)
+
+// maxBatchesBytes is what the batches of one transaction hold at most.
+const maxBatchesBytes = 3 << 20
+
+// commit makes ended visits final, in one transaction for as many of a run's visits as fit.
+func (s *Stage) commit(ctx context.Context, visits []*visit) error {
+	var errs []error
+	for len(visits) > 0 {
+		var group, rest []*visit
+		var shards []int
+		items, bodies, batches := 2, 0, 0 // the segment and the quota
+		for _, v := range visits {
+			n, size := 1+len(v.queue.changes(&frontier.Host{}, v.lease.Run)), v.queue.size()
+			if !slices.Contains(shards, v.lease.Shard) {
+				n++
+			}
+			if len(group) > 0 && (v.lease.Run != group[0].lease.Run ||
+				items+n > store.MaxTransactItems || bodies+v.bytes > s.env.Tuning.SegmentBytes || batches+size > maxBatchesBytes) {
+				rest = append(rest, v)
+				continue
+			}
+			group, shards = append(group, v), append(shards, v.lease.Shard)
+			items, bodies, batches = items+n, bodies+v.bytes, batches+size
+		}
+		err := s.env.Bill(float64(len(group))/float64(len(visits)), func(used cost.Usage) error { return s.commitGroup(ctx, group, used) })
+		errs, visits = append(errs, err), rest
+	}
+	return errors.Join(errs...)
+}
+
+// commitGroup stages the visits' pages. Then one transaction opens their segment, drops the used
+// URLs, adds the retries, returns the unused pages and releases the hosts. Messages go last.
+func (s *Stage) commitGroup(ctx context.Context, visits []*visit, used cost.Usage) error {
+	var segment *model.Segment
+	var staged *stage.Handoff
+	return s.env.Retry(ctx, func(int) (err error) {
+		if segment == nil {
+			if segment, staged, err = s.stagePages(ctx, visits); err != nil {
+				return err
+			}
+		}
+		names := make([]string, len(visits))
+		for i, v := range visits {
+			names[i] = v.host.Name
+		}
+		hosts, err := s.store.Hosts(ctx, names...)
+		if err != nil {
+			return err
+		}
+		var held []*visit
+		for i, v := range visits {
+			if hosts[i].Lease == v.lease {
+				held = append(held, v)
+			}
+		}
+		if len(held) < len(visits) {
+			// Another visit will fetch the same URLs, so these answers must not become rows.
+			s.env.Log.Warn("visits outlasted their leases, and their answers are dropped", "count", len(visits)-len(held))
+			if visits, segment = held, nil; len(held) == 0 {
+				return nil
+			}
+			return store.ErrConflict
+		}
+
+		var tx store.Tx
+		counters, now := s.env.NewCounters(), s.env.Now()
+		var total model.Counts
+		for i, v := range visits {
+			did := v.counts
+			if i == 0 {
+				did.Usage = used
+			}
+			if err := v.count(ctx, counters, did); err != nil {
+				return err
+			}
+			total.Add(did)
+			v.release(&tx, hosts[i])
+		}
+		counters.Write(&tx)
+		if segment.ID != "" {
+			segment.HandTo(model.Parse, now, s.env.Tuning)
+			tx.PutSegment(segment)
+		}
+		if err := s.store.Commit(ctx, &tx); err != nil {
+			return err
+		}
+		s.env.Counted(segment.Run, total)
+		messages := frontier.Tickets(hosts...)
+		if segment.ID != "" {
+			s.env.Handoffs.Put(segment.Message(), staged)
+			messages = slices.Insert(messages, 0, segment.Message())
+		}
+		s.env.Send(ctx, messages...)
+		return nil
+	})
+}
+
+// stagePages returns the visits' segment, which has no ID if they have no pages.
+func (s *Stage) stagePages(ctx context.Context, visits []*visit) (*model.Segment, *stage.Handoff, error) {
+	segment, staged := &model.Segment{Run: visits[0].lease.Run, Kind: model.Pages}, &stage.Handoff{Bodies: map[string][]byte{}}
+	for _, v := range visits {
+		staged.Results = append(staged.Results, v.pages...)
+		maps.Copy(staged.Bodies, v.bodies)
+	}
+	if len(staged.Results) == 0 {
+		return segment, nil, nil
+	}
+	segment.ID = s.env.NewID()
+	// Staging copies the records, and must not wait: the visits' own memory is free only after it.
+	copied := s.env.Budget.Claim()
+	defer copied.Release()
+	copied.Force(stage.Footprints(staged.Results))
+	return segment, staged, s.env.StageResults(ctx, segment, staged.Results)
+}
+
+// release writes what the visit did into the host's record, which may have got new URLs meanwhile.
+func (v *visit) release(tx *store.Tx, h *frontier.Host) {
+	work := h.WorkFor(v.lease.Run)
+	v.queue.write(tx, h, work)
+	if v.closed == model.HostDown {
+		work.Closed = v.closed
+	}
+	work.Pages += v.counts.Pages
+	work.Listings += v.counts.Listings
+	h.Politeness = v.gate.politeness
+	h.PoisonSearch.Survived()
+	work.Blocks -= v.blocks
+	work.Visited(v.plan.Priority)
+	h.Schedule(v.env.Now(), v.env.Policy)
+	tx.PutHost(h)
+}

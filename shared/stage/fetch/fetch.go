@@ -1,0 +1,135 @@
+// Package fetch is the second stage. For each ticket it leases the host, takes URLs from the host's
+// batches, and requests them politely. Then it stages the responses as a segment for parse.
+//
+// A visit's life is in begin.go, visit.go and commit.go, in that order.
+package fetch
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/weftcrawl/weft/shared/admit"
+	"github.com/weftcrawl/weft/shared/browser"
+	"github.com/weftcrawl/weft/shared/model"
+	"github.com/weftcrawl/weft/shared/stage"
+	"github.com/weftcrawl/weft/shared/store"
+)
+
+// maxBegin is the most hosts that one transaction leases.
+const maxBegin = 32
+
+// Network is how the stage reaches sites. Its fields are those of stage.Backend.
+type Network struct {
+	Credentials stage.Resolver
+	TrustSeeds  bool
+	Renderer    browser.Renderer
+	Transport   http.RoundTripper
+}
+
+// Stage visits hosts. It is safe for concurrent use.
+type Stage struct {
+	env     *stage.Env
+	store   *store.Store
+	network Network
+	plans   stage.Plans[*plan]
+	ending  gatherer
+}
+
+// New returns the stage.
+func New(env *stage.Env, network Network) *Stage {
+	plans := stage.NewPlans(env, func(p *stage.Plan) (*plan, error) {
+		rules, err := admit.New(env.Store, p.ID.Source, p.Settings)
+		return &plan{Plan: p, rules: rules, origins: newOriginCache()}, err
+	})
+	return &Stage{env: env, store: env.Store, network: network, plans: plans}
+}
+
+// Handle visits the tickets' hosts side by side, and returns when all the visits are committed.
+func (s *Stage) Handle(ctx context.Context, messages []model.Message) error {
+	visit, err := s.Begin(ctx, messages)
+	return errors.Join(err, visit())
+}
+
+// Begin leases the tickets' hosts, and returns the rest of Handle, which must be called even
+// after an error. If ctx ends, that cuts the requests in progress short and still commits every
+// answer received.
+func (s *Stage) Begin(ctx context.Context, messages []model.Message) (rest func() error, err error) {
+	if err := s.env.CheckFormat(ctx); err != nil {
+		return func() error { return nil }, err
+	}
+	var names []string
+	for _, m := range messages {
+		if !slices.Contains(names, m.Host) {
+			names = append(names, m.Host)
+		}
+	}
+	visit, isolated, err := s.beginVisits(ctx, names, false)
+	return func() error {
+		errs := []error{visit()}
+		for _, name := range isolated {
+			visit, _, err := s.beginVisits(ctx, []string{name}, true)
+			errs = append(errs, err, visit())
+		}
+		return errors.Join(errs...)
+	}, err
+}
+
+func (s *Stage) beginVisits(ctx context.Context, names []string, alone bool) (visit func() error, isolated []string, err error) {
+	leave := s.env.Isolation.Enter(alone)
+	// Timers run at the same rate everywhere, so no request outlives its lease whatever the clocks say.
+	limit := s.env.Tuning.Lease - s.env.Tuning.Skew
+	if deadline, ok := ctx.Deadline(); ok {
+		limit = min(limit, time.Until(deadline))
+	}
+	requests, cancel := context.WithTimeout(ctx, limit-model.CommitTime)
+	writes := context.WithoutCancel(ctx)
+
+	var got begun
+	for batch := range slices.Chunk(names, maxBegin) {
+		err = errors.Join(err, s.begin(writes, batch, alone, &got))
+	}
+	s.ending.expect(len(got.visits))
+	return func() error {
+		defer leave()
+		defer cancel()
+		return s.runVisits(requests, writes, got.visits)
+	}, got.isolated, err
+}
+
+func (s *Stage) runVisits(requests, writes context.Context, visits []*visit) error {
+	commit := func(ended []*visit) error { return s.commit(writes, ended) }
+	errs := make([]error, len(visits))
+	var group sync.WaitGroup
+	for i, v := range visits {
+		// Only its own goroutine holds a visit, so its pages are freed while slower ones go on.
+		visits[i] = nil
+		group.Go(func() {
+			errs[i] = errors.Join(v.run(requests, writes), s.ending.join(v, v.leisure(), commit))
+			for _, claim := range v.claims {
+				claim.Release()
+			}
+		})
+	}
+	group.Wait()
+	return errors.Join(errs...)
+}
+
+// leisure is how long an ended visit can wait for others. Most of the host's pause is left for the
+// later stages, which may have to find its next URL.
+func (v *visit) leisure() time.Duration {
+	if v.bytes > 0 && v.env.Budget.Tight() {
+		return 0
+	}
+	return min(max(v.gate.politeness.NotBefore().Sub(v.env.Now())/8, v.env.Tuning.Gather), 5*v.env.Tuning.Gather)
+}
+
+// Visiting is the number of visits that this process is running.
+func (s *Stage) Visiting() int {
+	s.ending.mu.Lock()
+	defer s.ending.mu.Unlock()
+	return s.ending.running
+}

@@ -1,0 +1,86 @@
+package fetch
+
+import (
+	"context"
+	"time"
+
+	"github.com/weftcrawl/weft/shared/frontier"
+	"github.com/weftcrawl/weft/shared/model"
+	"github.com/weftcrawl/weft/shared/stage"
+)
+
+// gate decides when a visit may start its next request: after the host's delay, within the visit's
+// time and its turn in the domain, and while the run has requests left.
+type gate struct {
+	env                *stage.Env
+	perHost, perDomain int
+	// counts is the visit's, and fallback is set if its requests go through fallback_proxy.
+	counts   *model.Counts
+	fallback bool
+
+	politeness frontier.Politeness
+	// delay is the longest of the sources' delays and the Crawl-delays so far. imposed is set if it is a Crawl-delay.
+	delay   time.Duration
+	imposed bool
+	// until is when the visit stops starting requests, once asked says that it has made one.
+	until time.Time
+	asked bool
+	// turnFrom and turnUntil bound the starts of its requests, if it has booked a turn in its domain.
+	turnFrom, turnUntil time.Time
+	// requests is how many it may make. day is set if they are reserved from that day's quota.
+	requests int
+	day      time.Time
+}
+
+// parallel is how many requests the host may have at once.
+func (g *gate) parallel() int {
+	if g.politeness.Gap(g.delay) > 0 {
+		return 1
+	}
+	return g.perHost
+}
+
+// obey takes on an origin's Crawl-delay, which also holds for the request that came before.
+func (g *gate) obey(o *origin) {
+	if delay := min(o.rules.Delay(), frontier.MaxQuiet); delay > g.delay {
+		g.delay, g.imposed, g.politeness.Imposed = delay, true, true
+	}
+	g.politeness.Delay = max(g.politeness.Delay, g.delay)
+}
+
+// awaitTurn waits until the host may be asked, and reports false if that is too far off for this visit.
+func (g *gate) awaitTurn(ctx context.Context) bool {
+	g.politeness.Delay = max(g.politeness.Delay, g.delay)
+	patience := g.env.Tuning.Wait
+	if !g.asked {
+		patience += g.env.Tuning.Skew
+	} else if g.env.Now().After(g.until) {
+		return false
+	}
+	at := g.politeness.NotBefore()
+	if g.turnFrom.After(at) {
+		at = g.turnFrom
+	}
+	if g.spent() || (g.asked && !g.inTurn(at)) || !g.sleepUntil(ctx, at, patience) || g.spent() || !g.inTurn(g.env.Now()) {
+		return false
+	}
+	g.asked = true
+	g.countRequest()
+	return true
+}
+
+// spent reports whether the visit has no request left. Those from a day's quota lapse at its end.
+func (g *gate) spent() bool {
+	return g.counts.Requests >= g.requests || (!g.day.IsZero() && !g.env.Now().Before(g.day.AddDate(0, 0, 1)))
+}
+
+func (g *gate) countRequest() {
+	if g.counts.Requests++; g.fallback {
+		g.counts.Fallback++
+	}
+}
+
+func (g *gate) sleepUntil(ctx context.Context, t time.Time, patience time.Duration) bool {
+	wait := t.Sub(g.env.Now())
+	return wait <= 0 || (wait <= patience && (!g.asked || !t.After(g.until)) && model.Sleep(ctx, wait) == nil)
+}

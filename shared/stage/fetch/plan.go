@@ -1,0 +1,66 @@
+package fetch
+
+import (
+	"context"
+	"sync/atomic"
+
+	"github.com/weftcrawl/weft/shared/admit"
+	"github.com/weftcrawl/weft/shared/config"
+	"github.com/weftcrawl/weft/shared/httpclient"
+	"github.com/weftcrawl/weft/shared/stage"
+)
+
+// plan is what this process keeps for a run: its rules, its HTTP clients and the robots.txt files that are read.
+type plan struct {
+	*stage.Plan
+	rules            *admit.Rules
+	origins          *originCache
+	direct, fallback atomic.Pointer[httpclient.Client]
+}
+
+// settings returns the settings for requests, with the door still as it is stored.
+func (q *requester) settings() config.Settings {
+	settings := q.plan.Settings
+	if q.env.Tuning.Request > 0 {
+		settings.Timeout = min(settings.Timeout, q.env.Tuning.Request)
+	}
+	if q.fallback {
+		settings.Credentials = settings.Credentials.Fallback()
+	}
+	// A webhook that cannot be looked up must not keep pages from being fetched.
+	settings.Credentials.Notify, settings.Credentials.FallbackProxy = "", ""
+	return settings
+}
+
+// client returns the run's HTTP client. Only fetch calls it, so only fetch reads a site's secrets.
+func (q *requester) client(ctx context.Context) (*httpclient.Client, error) {
+	kept := &q.plan.direct
+	if q.fallback {
+		kept = &q.plan.fallback
+	}
+	if c := kept.Load(); c != nil {
+		return c, nil
+	}
+	settings := q.settings()
+	var err error
+	if settings.Credentials, err = q.network.Credentials(ctx, settings.Credentials); err != nil {
+		return nil, err
+	}
+	c, err := httpclient.New(httpclient.Options{Settings: settings, Transport: q.network.Transport})
+	if err != nil {
+		return nil, err
+	}
+	// A client that loses this race has no connections to close.
+	kept.CompareAndSwap(nil, c)
+	return kept.Load(), nil
+}
+
+// Close drops idle connections. Visits that still hold the plan can go on using it.
+func (p *plan) Close() error {
+	for _, c := range []*httpclient.Client{p.direct.Load(), p.fallback.Load()} {
+		if c != nil {
+			c.Close()
+		}
+	}
+	return nil
+}

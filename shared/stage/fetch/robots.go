@@ -1,0 +1,218 @@
+package fetch
+
+import (
+	"context"
+	"errors"
+	"net/http"
+
+	"github.com/weftcrawl/weft/shared/admit"
+	"github.com/weftcrawl/weft/shared/config"
+	"github.com/weftcrawl/weft/shared/frontier"
+	"github.com/weftcrawl/weft/shared/httpclient"
+	"github.com/weftcrawl/weft/shared/model"
+	"github.com/weftcrawl/weft/shared/robots"
+	"github.com/weftcrawl/weft/shared/stage"
+	"github.com/weftcrawl/weft/shared/store"
+	"github.com/weftcrawl/weft/shared/urls"
+)
+
+const (
+	maxRobotsRedirects = 5
+	// hopelessTries is enough for a name that does not resolve or a certificate that does not hold.
+	hopelessTries = 2
+)
+
+// origin is what a visit knows of one origin.
+type origin struct {
+	frontier.Robots
+	// rules is set once robots.txt is read.
+	rules *robots.Rules
+	// text is kept only for a browser.
+	text []byte
+	// seeded is set on the origin of a seed.
+	seeded bool
+	// announced is set once a page of this visit carries the origin's sitemaps.
+	announced bool
+}
+
+// robotsFetcher gets the robots.txt of each origin that a visit meets. It runs on the visit's goroutine.
+type robotsFetcher struct {
+	env     *stage.Env
+	store   *store.Store
+	plan    *plan
+	visit   *visit
+	origins map[string]*origin
+}
+
+// origin returns the state of an origin in this run.
+func (f *robotsFetcher) origin(ctx context.Context, name string) (*origin, error) {
+	if o, ok := f.origins[name]; ok {
+		return o, nil
+	}
+	var o origin
+	if cached, ok := f.plan.origins.get(name); ok && cached.Current(f.plan.ID.Number, f.visit.requester.fallback, f.env.Now()) {
+		o = *cached
+	} else {
+		record, text, err := f.store.Robots(ctx, f.plan.ID.Source, name)
+		if err != nil {
+			return nil, err
+		}
+		if o.Robots = *record; !o.Current(f.plan.ID.Number, f.visit.requester.fallback, f.env.Now()) {
+			o.Robots = frontier.Robots{Origin: name, Run: f.plan.ID.Number, Fallback: f.visit.requester.fallback}
+		}
+		f.plan.learn(&o, text)
+	}
+	var err error
+	if o.seeded, err = f.plan.rules.SeedOrigin(ctx, frontier.RobotsURL(name)); err != nil {
+		return nil, err
+	}
+	f.origins[name] = &o
+	return &o, nil
+}
+
+// learn compiles the rules of a robots.txt that is read, and keeps them for later visits.
+func (p *plan) learn(o *origin, text []byte) {
+	if o.State == frontier.RobotsRead {
+		o.Body, o.rules = nil, robots.Parse(text, p.Agent())
+		if p.Render != config.RenderNever {
+			o.text = text
+		}
+		p.origins.add(&origin{Robots: o.Robots, rules: o.rules, text: o.text}, len(text))
+	}
+}
+
+// refuse returns the answer for a URL that may not be asked for, now or at all.
+func (o *origin) refuse(url string) (model.Result, bool) {
+	a := model.Result{Outcome: model.Pending, Reason: "robots.txt: " + o.Trouble, Unasked: true}
+	switch o.State {
+	case frontier.RobotsPrivate:
+		a = privateResult(a)
+	case frontier.RobotsFailed:
+		a.Outcome = model.Failed
+	case frontier.RobotsRead:
+		allowed, rule := o.rules.Check(url)
+		a.Outcome, a.Reason = model.Disallowed, "robots.txt: "+model.ShortText(rule)
+		return a, !allowed
+	}
+	return a, true
+}
+
+// askRobots makes the next request on the way to an origin's robots.txt, and saves where that leads.
+func (f *robotsFetcher) askRobots(ctx, writes context.Context, o *origin) (moved bool, err error) {
+	if moved, err := f.adoptRobots(writes, o); moved || err != nil {
+		return moved, err
+	}
+	target := o.URL()
+	at, err := f.origin(writes, urls.Origin(target))
+	if err != nil {
+		return false, err
+	}
+	if urls.Host(target) != f.visit.host.Name {
+		// What this visit knows of another host is out of date as soon as it lets go of it.
+		delete(f.origins, at.Origin)
+		return f.askOtherHost(ctx, writes, o, at)
+	}
+	if !f.visit.gate.awaitTurn(ctx) {
+		return false, nil
+	}
+	r := f.fetchRobots(ctx, o, f.robotsCall(target, at))
+	if f.visit.ended(r); r.cancelled {
+		return false, nil
+	}
+	if r.fault != nil {
+		f.visit.gate.politeness.Trouble = "robots.txt: " + r.fault.Reason
+		f.visit.gate.politeness.Quiet(r.end, r.fault.RetryAfter)
+	}
+	return true, f.takeRobots(writes, o, at, r)
+}
+
+// adoptRobots finishes a robots.txt that redirects to another origin's, if the run has read that one.
+func (f *robotsFetcher) adoptRobots(ctx context.Context, o *origin) (bool, error) {
+	name := urls.Origin(o.URL())
+	if name == o.Origin || o.URL() != frontier.RobotsURL(name) {
+		return false, nil
+	}
+	record, text, err := f.store.Robots(ctx, f.plan.ID.Source, name)
+	if err != nil || record.State != frontier.RobotsRead || !record.Current(f.plan.ID.Number, f.visit.requester.fallback, f.env.Now()) {
+		return false, err
+	}
+	o.State = frontier.RobotsRead
+	return true, f.saveRobots(ctx, o, text)
+}
+
+// takeRobots saves what a reply from the origin at means for o. If it is at's own robots.txt, it
+// serves both, so that file is asked for once.
+func (f *robotsFetcher) takeRobots(ctx context.Context, o, at *origin, r reply) error {
+	shared := at != o && o.URL() == frontier.RobotsURL(at.Origin)
+	text := f.followRobots(o, r)
+	if shared && o.State == frontier.RobotsRead {
+		at.State = frontier.RobotsRead
+		if err := f.saveRobots(ctx, at, text); err != nil {
+			return err
+		}
+	}
+	return f.saveRobots(ctx, o, text)
+}
+
+func (f *robotsFetcher) robotsCall(url string, at *origin) call {
+	request := f.visit.call(url, at, f.visit.keys)
+	// One byte more shows the parser that the last line may be cut.
+	request.Limit = func(int, http.Header, []byte) (int64, bool) { return robots.MaxSize + 1, true }
+	return request
+}
+
+// fetchRobots makes an origin's next request for its robots.txt, and with assets keeps the answer.
+func (f *robotsFetcher) fetchRobots(ctx context.Context, o *origin, request call) reply {
+	r, kept := f.visit.requester.ask(ctx, request), 0
+	if f.plan.Assets && r.err == nil {
+		page := f.plan.robotsPage(o, r)
+		f.visit.pages, f.visit.bytes, kept = append(f.visit.pages, page), f.visit.bytes+len(r.response.Body), stage.Footprint(&page)
+	}
+	request.memory.Keep(kept)
+	return r
+}
+
+// followRobots applies RFC 9309 to a reply, and returns the rules' text if that is what it held.
+func (f *robotsFetcher) followRobots(o *origin, r reply) []byte {
+	switch {
+	case errors.Is(r.err, httpclient.ErrPrivate):
+		o.State = frontier.RobotsPrivate
+	case r.fault != nil:
+		limit := frontier.MaxTries
+		if errors.Is(r.err, httpclient.ErrNoSuchHost) || errors.Is(r.err, httpclient.ErrCertificate) {
+			limit = hopelessTries
+		}
+		o.Tries++
+		f.robotsFailed(o, *r.fault, o.Tries, limit)
+	case succeeded(r.response.Status):
+		o.State = frontier.RobotsRead
+		return r.response.Body
+	case redirects(r.response.Status) && o.Hops < maxRobotsRedirects && followable(r.response.Location):
+		o.Next = r.response.Location
+		o.Hops++
+	default:
+		// The file is unavailable, which allows everything.
+		o.State = frontier.RobotsRead
+	}
+	return nil
+}
+
+func followable(url string) bool {
+	return url != "" && len(url) <= urls.MaxLength && len(urls.Host(url)) <= admit.MaxHostName
+}
+
+func (f *robotsFetcher) robotsFailed(o *origin, fault frontier.Fault, tries, limit int) {
+	o.Trouble, o.RetryAt = fault.Reason, f.env.Now().Add(fault.Backoff(tries, f.env.Jitter()))
+	if tries >= limit {
+		o.State = frontier.RobotsFailed
+	}
+}
+
+func (f *robotsFetcher) saveRobots(ctx context.Context, o *origin, text []byte) error {
+	o.At = f.env.Now()
+	if err := f.store.SaveRobots(ctx, f.plan.ID.Source, o.Robots, text); err != nil {
+		return err
+	}
+	f.plan.learn(o, text)
+	return nil
+}

@@ -1,0 +1,112 @@
+package fetch
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/weftcrawl/weft/shared/frontier"
+	"github.com/weftcrawl/weft/shared/httpclient"
+	"github.com/weftcrawl/weft/shared/model"
+	"github.com/weftcrawl/weft/shared/store"
+	"github.com/weftcrawl/weft/shared/urls"
+)
+
+const (
+	// otherHostWait is how long a visit waits for another host to be free, and then for its spacing.
+	otherHostWait = 3 * time.Second
+	otherHostPoll = 250 * time.Millisecond
+	// maxBusy is how often a robots.txt may find that host busy before it has failed.
+	maxBusy = 12
+)
+
+// askOtherHost follows a robots.txt that redirects to another host. It leases that host like a
+// visit, so that it too gets one request at a time and its spacing.
+func (f *robotsFetcher) askOtherHost(ctx, writes context.Context, o, at *origin) (moved bool, err error) {
+	name := urls.Host(o.URL())
+	if f.visit.gate.spent() {
+		return false, nil
+	}
+	h, err := f.borrow(ctx, writes, name)
+	if h != nil {
+		defer func() { err = errors.Join(err, f.giveBack(writes, h)) }()
+	}
+	if err != nil || ctx.Err() != nil {
+		return false, err
+	}
+	if moved, err := f.adoptRobots(writes, o); moved || err != nil {
+		return moved, err
+	}
+	if h == nil {
+		// The host may be free only when this visit's own function has committed.
+		o.Busy++
+		f.robotsFailed(o, frontier.Fault{Reason: "it redirects to " + name + ", which is busy"}, o.Busy, maxBusy)
+		return true, f.saveRobots(writes, o, nil)
+	}
+	if prefix, denied := h.Denies(urls.PathQuery(o.URL())); denied {
+		o.State, o.Trouble = frontier.RobotsFailed, "it redirects to "+prefix+", which is on the deny list"
+		return true, f.saveRobots(writes, o, nil)
+	}
+	if waited := model.Sleep(ctx, h.Politeness.NotBefore().Sub(f.env.Now())) == nil; !waited || f.visit.gate.spent() {
+		return false, nil
+	}
+	request := f.robotsCall(o.URL(), at)
+	request.Jar, request.gap = httpclient.LoadJar(nil), h.Politeness.Delay
+	f.visit.gate.countRequest()
+	r := f.fetchRobots(ctx, o, request)
+	if h.Politeness.Last = r.end; r.cancelled {
+		return false, nil
+	}
+	if r.fault != nil {
+		h.Politeness.Quiet(r.end, r.fault.RetryAfter)
+	}
+	return true, f.takeRobots(writes, o, at, r)
+}
+
+// giveBack ends the lease of a borrowed host, which may have got new URLs meanwhile.
+func (f *robotsFetcher) giveBack(ctx context.Context, borrowed *frontier.Host) error {
+	return f.env.Retry(ctx, func(int) error {
+		hosts, err := f.store.Hosts(ctx, borrowed.Name)
+		if err != nil || hosts[0].Lease != borrowed.Lease {
+			return err
+		}
+		hosts[0].Politeness = borrowed.Politeness
+		hosts[0].Schedule(f.env.Now(), f.env.Policy)
+		if err := f.putHost(ctx, hosts[0]); err != nil {
+			return err
+		}
+		f.env.Send(ctx, frontier.Tickets(hosts[0])...)
+		return nil
+	})
+}
+
+// borrow leases a host for no run, or returns nil.
+func (f *robotsFetcher) borrow(ctx, writes context.Context, name string) (*frontier.Host, error) {
+	for range otherHostWait / otherHostPoll {
+		hosts, err := f.store.Hosts(writes, name)
+		if err != nil {
+			return nil, err
+		}
+		h, now := hosts[0], f.env.Now()
+		h.Politeness.Adopt(now, f.env.Tuning.Skew)
+		h.Politeness.Delay = max(h.Politeness.Delay, h.SharedDelay(), f.plan.Delay)
+		if h.State != frontier.Visiting && h.Politeness.NotBefore().Sub(now) <= max(f.env.Tuning.Wait, otherHostWait) {
+			h.Begin(frontier.Lease{ID: f.env.NewID()}, f.visit.leaseEnd)
+			if err := f.putHost(writes, h); err == nil {
+				return h, nil
+			} else if !errors.Is(err, store.ErrConflict) {
+				return nil, err
+			}
+		}
+		if model.Sleep(ctx, otherHostPoll) != nil {
+			break
+		}
+	}
+	return nil, nil //nolint:nilerr // an ended context ends the visit, and is no failure
+}
+
+func (f *robotsFetcher) putHost(ctx context.Context, h *frontier.Host) error {
+	var tx store.Tx
+	tx.PutHost(h)
+	return f.store.Commit(ctx, &tx)
+}

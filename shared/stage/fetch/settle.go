@@ -1,0 +1,93 @@
+package fetch
+
+import (
+	"github.com/weftcrawl/weft/shared/frontier"
+	"github.com/weftcrawl/weft/shared/model"
+	"github.com/weftcrawl/weft/shared/urls"
+)
+
+// ended notes the end of a request to the visit's host.
+func (v *visit) ended(r reply) {
+	if r.end.After(v.gate.politeness.Last) {
+		v.gate.politeness.Last = r.end
+	}
+	v.counts.Requests += r.extra
+	v.counts.Latency += r.latency
+	switch {
+	case r.fault != nil && r.fault.Kind >= frontier.RateLimit:
+		v.counts.Limited++
+	case r.fault != nil || r.response == nil:
+	case r.page.Result.Outcome == model.Blocked:
+		if v.gate.politeness.Blocked(r.page.Result.Reason, v.gate.delay) {
+			v.closed = model.HostDown
+		}
+	case v.plan.PerHost > 1:
+		v.gate.politeness.Answered(0) // the site's owner has asked for all that it can give, however slow
+	default:
+		v.gate.politeness.Answered(r.latency)
+	}
+	v.gate.politeness.Delay, v.gate.politeness.Imposed = v.gate.politeness.Gap(v.gate.delay), v.gate.imposed
+}
+
+// settle takes in the reply to a request for a page.
+func (v *visit) settle(r reply) {
+	e, page := r.entry, r.page
+	if f := r.fault; f != nil && v.gate.politeness.Failed(*f, e.Tries, r.end, v.env.Jitter()) {
+		v.closed = model.HostDown
+	}
+	v.ended(r)
+	switch {
+	case r.cancelled:
+		v.queue.putBack(e, r.end)
+		return
+	case r.alive:
+		e.Dead = false
+		v.queue.putBack(e, r.end)
+		return
+	case r.bounce && !e.Bounced:
+		e.Bounced = true
+		v.queue.putBack(e, r.end)
+		return
+	case r.fault != nil:
+		if e.Tries++; e.Tries < frontier.MaxTries {
+			v.queue.putBack(e, r.end.Add(r.fault.Backoff(e.Tries, v.env.Jitter())))
+			page.Result.Outcome = model.Pending
+		}
+	}
+	if a := &page.Result; a.Outcome != model.Pending && !a.Unasked && !e.Listing && !e.Asset && a.Outcome != model.Redirect {
+		o := v.robots.origins[urls.Origin(e.URL)]
+		// Sitemaps wait for a real page, because a seed's own answer decides the scope of their entries.
+		if v.plan.Sitemaps && !o.announced {
+			page.Sitemaps, o.announced = o.rules.Sitemaps(), true
+		}
+		if a.Outcome == model.OK {
+			a.OptOuts = o.rules.OptOuts(e.URL)
+		}
+	}
+	if v.bytes += r.size; r.body != nil && v.bytes <= keptBodies(v.env.Tuning) {
+		v.bodies[page.Result.Digest] = r.body
+	}
+	v.record(e, page, r.listing)
+}
+
+// keptBodies is how many bytes of bodies a visit keeps for the handover. Many visits run at once, so it is few.
+func keptBodies(t model.Tuning) int { return t.Handoff / 64 }
+
+// record adds a page to the visit's segment, in place of an earlier try at the same URL.
+func (v *visit) record(e frontier.Entry, page model.Page, listing bool) {
+	switch a := page.Result; {
+	case a.Outcome == model.Pending || a.Unasked || e.Asset || e.Again:
+	case listing && v.counts.Listings < v.freeListings:
+		v.counts.Listings++
+	default:
+		v.counts.Pages++
+	}
+	if i, ok := v.unsettled[e.URL]; ok {
+		v.pages[i] = page
+		return
+	}
+	if page.Result.Outcome == model.Pending {
+		v.unsettled[e.URL] = len(v.pages)
+	}
+	v.pages = append(v.pages, page)
+}

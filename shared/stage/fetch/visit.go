@@ -1,0 +1,223 @@
+package fetch
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/weftcrawl/weft/shared/budget"
+	"github.com/weftcrawl/weft/shared/config"
+	"github.com/weftcrawl/weft/shared/frontier"
+	"github.com/weftcrawl/weft/shared/httpclient"
+	"github.com/weftcrawl/weft/shared/model"
+	"github.com/weftcrawl/weft/shared/seeds"
+	"github.com/weftcrawl/weft/shared/stage"
+	"github.com/weftcrawl/weft/shared/store"
+	"github.com/weftcrawl/weft/shared/urls"
+)
+
+// visit is one exclusive stay at a host. One goroutine runs it, and its requests report back over replies.
+type visit struct {
+	env   *stage.Env
+	store *store.Store
+	plan  *plan
+	// host is the record as the visit found it, and is only read.
+	host     *frontier.Host
+	lease    frontier.Lease
+	leaseEnd time.Time
+
+	queue     hostQueue
+	gate      *gate
+	robots    *robotsFetcher
+	requester *requester
+	// closed says why the host gets no more requests in this run, if it does not.
+	closed string
+	// freeListings is how many more sitemaps and feeds the run may read here.
+	freeListings int
+	// blocks is how many blocked pages parse had found here when the visit began.
+	blocks int
+	jar    *httpclient.Jar
+	// keys is some of the keys that the source's seeds have for the host. Any response may repeat them.
+	keys []seeds.Key
+
+	replies  chan reply
+	inFlight int
+	// popped is set once a URL has been taken from the queue.
+	popped bool
+
+	pages []model.Page
+	// bodies is for the handoff to parse.
+	bodies map[string][]byte
+	// unsettled has the index in pages of each URL that waits for a retry, whose result replaces it.
+	unsettled map[string]int
+	bytes     int
+	counts    model.Counts
+	// claims holds the memory of each response until the commit.
+	claims []*budget.Claim
+}
+
+func (s *Stage) newVisit(p *plan, h *frontier.Host, work *frontier.Work, now time.Time) *visit {
+	// A host that has given its pages still gives the assets that they need, which may be found later.
+	closed := work.Closed
+	if closed == "" && work.Pages >= p.MaxPagesPerHost && work.Ready[frontier.AssetLane] == 0 {
+		closed = model.HostFull
+	}
+	v := &visit{
+		env: s.env, store: s.store, plan: p, host: h, blocks: work.Blocks, closed: closed,
+		lease: frontier.Lease{ID: s.env.NewID(), Run: p.ID}, leaseEnd: now.Add(s.env.Tuning.Lease),
+		requester: &requester{env: s.env, network: s.network, plan: p, fallback: work.Fallback},
+		unsettled: map[string]int{}, bodies: map[string][]byte{}, replies: make(chan reply),
+	}
+	v.gate = &gate{
+		env: s.env, perHost: p.PerHost, perDomain: p.PerDomain, counts: &v.counts, fallback: work.Fallback,
+		politeness: h.Politeness, delay: h.SharedDelay(), until: now.Add(s.env.Tuning.Visit),
+	}
+	v.robots = &robotsFetcher{env: s.env, store: s.store, plan: p, visit: v, origins: map[string]*origin{}}
+	return v
+}
+
+// run works through the agenda until it is done, the time is spent or ctx ends. Writes use their
+// own context, since they must outlast the requests. After an error the visit can still be committed.
+func (v *visit) run(ctx, writes context.Context) error {
+	v.gate.politeness.Adopt(v.env.Now(), v.env.Tuning.Skew)
+	for range min(v.blocks, 3) {
+		v.gate.politeness.Blocked("a blocked page", v.gate.delay)
+		v.gate.politeness.Delay = max(v.gate.politeness.Delay, v.gate.politeness.Penalty)
+	}
+	var err error
+	if v.closed == "" {
+		err = v.work(ctx, writes)
+	}
+	if v.closed != "" {
+		model.Tally(&v.counts.Left, v.closed, v.queue.discard())
+	}
+	v.queue.count(&v.counts)
+	return err
+}
+
+func (v *visit) work(ctx, writes context.Context) error {
+	source := v.plan.ID.Source
+	cookies, err := v.store.Cookies(writes, source, v.host.Name)
+	if err != nil {
+		return err
+	}
+	v.jar = httpclient.LoadJar(cookies)
+	if v.keys, err = v.store.SiteKeys(writes, source, "http://"+v.host.Name+"/"); err != nil {
+		return err
+	}
+	if v.plan.Render != config.RenderNever {
+		denials, err := v.store.Denials(writes)
+		if err != nil {
+			return err
+		}
+		for _, d := range denials {
+			v.requester.denials = append(v.requester.denials, d.Prefix)
+		}
+	}
+	for {
+		moved := false
+		if err == nil && ctx.Err() == nil {
+			moved, err = v.step(ctx, writes)
+		}
+		if moved {
+			continue
+		}
+		if v.inFlight == 0 {
+			break
+		}
+		v.settle(<-v.replies)
+		v.inFlight--
+	}
+	if cookies, changed := v.jar.Save(); changed {
+		err = errors.Join(err, v.store.SaveCookies(writes, source, v.host.Name, cookies, v.env.Now()))
+	}
+	return err
+}
+
+// step deals with the next URL, or with the robots.txt that it waits for. It reports false if it cannot now.
+func (v *visit) step(ctx, writes context.Context) (bool, error) {
+	if v.closed != "" || v.inFlight >= v.gate.parallel() || v.full() || (v.lease.Suspect != "" && v.popped) {
+		return false, nil
+	}
+	if err := v.queue.refill(); err != nil {
+		return false, err
+	}
+	e, lane, ok := v.queue.peek(v.env.Now(), v.counts.Pages+v.inFlight < v.lease.Reserved)
+	if !ok || (v.inFlight > 0 && e.Due.After(v.env.Now())) || !v.gate.sleepUntil(ctx, e.Due, v.env.Tuning.RetryWait) {
+		return false, nil
+	}
+	switch listing := e.Listing && !e.Seed; {
+	case listing && v.freeListings <= 0:
+		v.queue.pop(lane)
+		model.Tally(&v.counts.Left, model.TooManyListings, 1)
+		return true, nil
+	case listing && v.counts.Listings+v.inFlight >= min(v.freeListings, max(v.lease.Reserved, 1)):
+		// Visits reserve no listings. With this limit, those that run at once overrun the bound by max_pages at most.
+		return false, nil
+	}
+	result, refused := v.forbidden(e)
+	var o *origin
+	var keys []seeds.Key
+	if !refused {
+		var err error
+		if keys, err = v.store.URLKeys(writes, v.plan.ID.Source, e.URL, v.keys); err != nil {
+			return false, err
+		}
+		if o, err = v.robots.origin(writes, urls.Origin(e.URL)); err != nil {
+			return false, err
+		}
+		if o.State == frontier.RobotsUnread && !o.RetryAt.After(v.env.Now()) {
+			return v.robots.askRobots(ctx, writes, o)
+		}
+		result, refused = o.refuse(e.URL)
+	}
+	if !refused {
+		if v.gate.obey(o); v.inFlight >= v.gate.parallel() || !v.gate.awaitTurn(ctx) {
+			return false, nil
+		}
+	}
+	v.queue.pop(lane)
+	if v.popped = true; refused {
+		if result.Outcome == model.Pending {
+			v.queue.putBack(e, o.RetryAt)
+		}
+		result.FetchedAt = v.env.Now().UTC()
+		v.record(e, model.Page{Link: e.Link, Result: result}, false)
+		return true, nil
+	}
+	v.inFlight++
+	request := v.call(e.URL, o, keys)
+	go func() {
+		r := v.requester.fetchPage(ctx, e, request)
+		request.memory.Keep(stage.Footprint(&r.page) + cap(r.body))
+		v.replies <- r
+	}()
+	return true, nil
+}
+
+// full reports whether the visit should commit what it holds before it asks for more.
+func (v *visit) full() bool {
+	return v.bytes >= v.env.Tuning.VisitBytes || (v.bytes > 0 && v.env.Budget.Tight())
+}
+
+// forbidden returns the answer for a URL that is on the deny list, or that kills its visits.
+func (v *visit) forbidden(e frontier.Entry) (model.Result, bool) {
+	if prefix, denied := v.host.Denies(urls.PathQuery(e.URL)); denied {
+		return model.Result{Unasked: true}.Skip(model.RuleDenied, prefix+" is on the deny list"), true
+	}
+	if e.URL == v.host.PoisonSearch.PoisonURL() {
+		return model.Result{Outcome: model.Failed, Reason: fmt.Sprintf("fetch: the URL killed its visit %d times", frontier.MaxCrashes)}, true
+	}
+	return model.Result{}, false
+}
+
+// call prepares a request on the visit's own goroutine, so that ask reads nothing that changes.
+func (v *visit) call(url string, o *origin, keys []seeds.Key) call {
+	if v.requester.fallback {
+		keys = nil // the proxy never sees a secret
+	}
+	memory := v.env.Budget.Claim()
+	v.claims = append(v.claims, memory)
+	return call{httpclient.Request{URL: url, Keys: keys, Secrets: o.seeded, Private: o.seeded && v.requester.network.TrustSeeds, Jar: v.jar}, v.gate.politeness.Delay, o.text, memory}
+}

@@ -1,0 +1,62 @@
+package stage
+
+import (
+	"sync"
+
+	"github.com/weftcrawl/weft/shared/model"
+)
+
+// Handoff is what a step has staged for the next, as it was in memory.
+type Handoff struct {
+	Results, Parsed []model.Page
+	// Bodies holds the decompressed bodies of the results, by their digests.
+	Bodies map[string][]byte
+	size   int
+}
+
+// KeepLinks frees what linkextract does not need.
+func (h *Handoff) KeepLinks() {
+	h.Results = nil
+	for i := range h.Parsed {
+		h.Parsed[i].Content = nil
+	}
+}
+
+// Handoffs spares a step the reading of what the last one staged, if both run in one process. A handoff
+// goes in after its step's commit and comes out once, so a repeated step reads the bucket.
+type Handoffs struct {
+	mu      sync.Mutex
+	room    int
+	waiting map[model.Message]*Handoff
+}
+
+func newHandoffs(room int) *Handoffs {
+	return &Handoffs{room: room, waiting: map[model.Message]*Handoff{}}
+}
+
+// Put keeps a handoff for a message, if it is not nil and there is room.
+func (hs *Handoffs) Put(m model.Message, h *Handoff) {
+	if h == nil {
+		return
+	}
+	h.size = Footprints(h.Results) + Footprints(h.Parsed)
+	for _, body := range h.Bodies {
+		h.size += cap(body)
+	}
+	hs.mu.Lock()
+	defer hs.mu.Unlock()
+	if h.size <= hs.room {
+		hs.waiting[m], hs.room = h, hs.room-h.size
+	}
+}
+
+func (hs *Handoffs) take(m model.Message) *Handoff {
+	hs.mu.Lock()
+	defer hs.mu.Unlock()
+	h := hs.waiting[m]
+	if h != nil {
+		delete(hs.waiting, m)
+		hs.room += h.size
+	}
+	return h
+}

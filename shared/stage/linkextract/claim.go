@@ -1,0 +1,197 @@
+package linkextract
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/weftcrawl/weft/shared/frontier"
+	"github.com/weftcrawl/weft/shared/model"
+	"github.com/weftcrawl/weft/shared/store"
+	"github.com/weftcrawl/weft/shared/urls"
+)
+
+// claimsPerRead bounds the records that are held at once.
+const claimsPerRead = 2000
+
+// claimer is the part of a job that writes URLs into their hosts' batches.
+type claimer job
+
+// claim takes in those of the links that the run may take.
+func (c *claimer) claim(ctx context.Context, links []model.Link) error {
+	pages := map[string]bool{}
+	for _, link := range links {
+		pages[link.URL] = pages[link.URL] || !link.Asset
+	}
+	links = slices.DeleteFunc(links, func(l model.Link) bool { return l.Asset && pages[l.URL] })
+	slices.SortStableFunc(links, func(a, b model.Link) int { return cmp.Compare(urls.Host(a.URL), urls.Host(b.URL)) })
+	for batch := range slices.Chunk(links, claimsPerRead) {
+		claims, err := c.claimable(ctx, batch)
+		if err != nil {
+			return err
+		}
+		found := make(map[string]model.Link, len(batch))
+		for _, link := range batch {
+			found[link.URL] = link
+		}
+		for len(claims) > 0 {
+			n, err := c.claimSome(ctx, claims, found)
+			if err != nil {
+				return err
+			}
+			claims = claims[n:]
+		}
+		// A link that is not plain passes rules that refuse other links to its URL, and those must still be counted.
+		var done []string
+		for _, link := range batch {
+			if link.Plain() {
+				done = append(done, linkKey(link))
+			}
+		}
+		c.plan.met.add(done)
+	}
+	return nil
+}
+
+// claimable reads the links' records, and returns those that the run may take, changed to say that it has.
+func (c *claimer) claimable(ctx context.Context, links []model.Link) ([]*model.Seen, error) {
+	list := make([]string, len(links))
+	for i, link := range links {
+		list[i] = link.URL
+	}
+	run := c.step.Segment.Run
+	records, err := c.store.Seen(ctx, run.Source, list...)
+	if err != nil {
+		return nil, err
+	}
+	var claims []*model.Seen
+	var scope []string
+	for i, seen := range records {
+		switch {
+		case seen.Claimable(c.plan.Run, links[i]):
+			seen.Claim(links[i], c.plan.Run)
+			claims = append(claims, seen)
+		case links[i].Seed && !seen.Seed:
+			// It was taken in as an ordinary link, so no answer is still to come that widens the scope.
+			scope = append(scope, answeredScope(seen.URL, seen.Last)...)
+		}
+	}
+	c.sortClaims(claims)
+	return claims, c.plan.rules.Extend(ctx, scope)
+}
+
+// sortClaims puts claims in the order of the batches that they make.
+func (c *claimer) sortClaims(claims []*model.Seen) { slices.SortStableFunc(claims, c.compareBatches) }
+
+func (c *claimer) compareBatches(a, b *model.Seen) int {
+	asOf := c.plan.Run.AsOf
+	return cmp.Or(cmp.Compare(urls.Host(a.URL), urls.Host(b.URL)), cmp.Compare(frontier.LaneOf(a, asOf), frontier.LaneOf(b, asOf)), cmp.Compare(a.Depth, b.Depth))
+}
+
+// claimSome writes the first claims, as many as fit in one transaction with their batches, their
+// hosts and the segment. It returns how many it has dealt with.
+func (c *claimer) claimSome(ctx context.Context, claims []*model.Seen, found map[string]model.Link) (n int, err error) {
+	var woken []*frontier.Host
+	err = c.step.Write(ctx, func(tx *store.Tx, attempt int) error {
+		// After conflicts, go host by host, so that one busy host does not hold up the rest.
+		n = c.fit(claims, attempt > 1)
+		some := claims[:n]
+		if attempt > 0 {
+			links := make([]model.Link, n)
+			for i, seen := range some {
+				links[i] = found[seen.URL]
+			}
+			var err error
+			if some, err = c.claimable(ctx, links); err != nil {
+				return err
+			}
+		}
+		var err error
+		woken, err = c.addClaims(ctx, tx, some)
+		return err
+	})
+	if err == nil {
+		c.env.Send(ctx, frontier.Tickets(woken...)...)
+	}
+	return n, err
+}
+
+// fit returns how many of the claims one transaction can hold.
+func (c *claimer) fit(claims []*model.Seen, oneHost bool) int {
+	items, size := 1, 0
+	for i, seen := range claims {
+		newHost := i == 0 || urls.Host(seen.URL) != urls.Host(claims[i-1].URL)
+		switch {
+		case newHost && c.plan.Run.Incremental:
+			items += 4
+		case newHost:
+			items += 3
+		case c.compareBatches(seen, claims[i-1]) != 0:
+			items += 2
+		default:
+			items++
+		}
+		if items > store.MaxTransactItems || size >= frontier.MaxBatchBytes || (oneHost && newHost && i > 0) {
+			return i
+		}
+		size += frontier.NewEntry(seen, c.plan.Run, c.plan.RulesHash).Size()
+	}
+	return len(claims)
+}
+
+// addClaims adds the claims, sorted by host, to a transaction. It returns the hosts that they wake.
+func (c *claimer) addClaims(ctx context.Context, tx *store.Tx, claims []*model.Seen) (woken []*frontier.Host, err error) {
+	var names []string
+	byHost := map[string][]*model.Seen{}
+	for _, seen := range claims {
+		name := urls.Host(seen.URL)
+		if byHost[name] == nil {
+			names = append(names, name)
+		}
+		byHost[name] = append(byHost[name], seen)
+	}
+	hosts, err := c.store.Hosts(ctx, names...)
+	if err != nil {
+		return nil, err
+	}
+	for _, h := range hosts {
+		if c.plan.Run.Incremental {
+			list := make([]string, len(byHost[h.Name]))
+			for i, seen := range byHost[h.Name] {
+				list[i] = seen.URL
+			}
+			tx.LogClaims(c.plan.ID, h, list)
+		}
+		woken = append(woken, c.enqueue(tx, h, byHost[h.Name])...)
+	}
+	c.step.Segment.Counts.Claimed += len(claims)
+	c.step.Segment.Due = c.env.Now().Add(c.env.Tuning.ResendAfter(c.step.Segment.Resends))
+	tx.PutSegment(c.step.Segment)
+	return woken, nil
+}
+
+// enqueue writes a host's sorted claims, their batches and the host. It returns the host if that wakes it.
+func (c *claimer) enqueue(tx *store.Tx, h *frontier.Host, claims []*model.Seen) (woken []*frontier.Host) {
+	p := c.plan
+	var lanes [frontier.RetryLane][]frontier.Entry
+	for _, seen := range claims {
+		tx.PutSeen(p.ID.Source, seen)
+		lane := frontier.LaneOf(seen, p.Run.AsOf)
+		lanes[lane] = append(lanes[lane], frontier.NewEntry(seen, p.Run, p.RulesHash))
+	}
+	work := h.WorkFor(p.ID)
+	for lane, entries := range lanes {
+		for _, batch := range h.Batches(p.ID, frontier.Lane(lane), entries) {
+			tx.PutBatch(batch)
+		}
+		work.Ready[lane] += len(entries)
+	}
+	work.Delay = p.Delay
+	c.step.Segment.Counts.Assets += len(lanes[frontier.AssetLane])
+	if h.State == frontier.Idle || h.State == frontier.Parked {
+		h.Schedule(c.env.Now(), c.env.Policy)
+		woken = append(woken, h)
+	}
+	tx.PutHost(h)
+	return woken
+}

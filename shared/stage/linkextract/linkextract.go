@@ -1,0 +1,171 @@
+// Package linkextract is the way into the frontier. It judges links, claims the URLs that the run may
+// fetch, and adds them to their hosts' batches. The links come from parsed pages, from seeds, or from
+// what earlier runs know. It also does a run's last steps: the verdicts on its losses, and the source statistics.
+package linkextract
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/weftcrawl/weft/shared/admit"
+	"github.com/weftcrawl/weft/shared/model"
+	"github.com/weftcrawl/weft/shared/stage"
+	"github.com/weftcrawl/weft/shared/store"
+)
+
+// Stage takes in links. It is safe for concurrent use.
+type Stage struct {
+	env   *stage.Env
+	plans stage.Plans[*plan]
+}
+
+// plan is a run's rules, with the links that this process has dealt with in it.
+type plan struct {
+	*stage.Plan
+	rules *admit.Rules
+	met   *linkFilter
+}
+
+// New returns the stage.
+func New(env *stage.Env) *Stage {
+	return &Stage{env, stage.NewPlans(env, func(p *stage.Plan) (*plan, error) {
+		rules, err := admit.New(env.Store, p.ID.Source, p.Settings)
+		return &plan{p, rules, newLinkFilter(env.Random())}, err
+	})}
+}
+
+// job is the stage's work on one segment.
+type job struct {
+	env   *stage.Env
+	store *store.Store
+	step  *stage.Step
+	plan  *plan
+}
+
+// steps has the function that does one step for each kind of segment.
+var steps = map[model.SegmentKind]func(context.Context, *job) error{
+	model.Pages:       takePages,
+	model.Seeds:       takeSeeds,
+	model.Refusals:    takeRefusals,
+	model.Stored:      takeStored,
+	model.Leftovers:   takeLeftovers,
+	model.Due:         takeDue,
+	model.Withdrawals: withdrawRefused,
+	model.Losses:      judgeLosses,
+	model.Counting:    countURLs,
+	model.Closing:     closeStats,
+}
+
+// Handle does the next step of the segment that a message names, and closes the segment after the last.
+func (s *Stage) Handle(ctx context.Context, m model.Message) error {
+	return stage.RunStep(ctx, s.env, m, s.plans, func(step *stage.Step, p *plan) error {
+		do, known := steps[step.Segment.Kind]
+		if !known {
+			return fmt.Errorf("no segment is of kind %q", step.Segment.Kind)
+		}
+		return do(ctx, &job{s.env, s.env.Store, step, p})
+	})
+}
+
+func takeRefusals(ctx context.Context, j *job) error {
+	links, after, err := j.store.Refused(ctx, j.step.Segment.Run.Source, j.step.Segment.Cursor.After)
+	if err != nil {
+		return err
+	}
+	var found findings
+	for _, link := range links {
+		if !refusedByPage(link.Rule) {
+			found.add(link.Link)
+		}
+	}
+	var next *model.Cursor
+	if after != "" {
+		next = &model.Cursor{After: after}
+	}
+	return j.takeIn(ctx, &found, nil, next)
+}
+
+// RefusedByPage reports whether a rule judges the linking page, so that no setting lifts it.
+func refusedByPage(rule string) bool { return rule == model.RuleNofollow || rule == "spam" }
+
+// takeIn is a step of linkextract: it widens the scope, judges the links, claims the unseen ones,
+// stores the refused ones and finishes the step. Only then does it let go of the step's staged objects.
+func (j *job) takeIn(ctx context.Context, found *findings, scope []string, next *model.Cursor, staged ...store.Staged) error {
+	if err := j.plan.rules.Extend(ctx, scope); err != nil {
+		return err
+	}
+	if err := j.admit(ctx, found); err != nil {
+		return err
+	}
+
+	kind := j.step.Segment.Kind
+	if kind == model.Pages || kind == model.Seeds {
+		if err := j.storeRefused(ctx, found.refused); err != nil {
+			return err
+		}
+	} else {
+		found.counts = model.Counts{} // the run that first met these links counted them
+	}
+	if err := j.sendPages(ctx, found.unparsed, found.counts, next, func() {}); err != nil {
+		return err
+	}
+	if len(staged) > 0 {
+		if err := j.store.Unstage(ctx, j.step.Segment, staged...); err != nil {
+			j.env.Log.Warn("staged objects were not deleted", "segment", j.step.Segment.ID, "error", err)
+		}
+	}
+	return nil
+}
+
+// admit judges the links that were found, claims those that pass, and adds the others to the refused ones.
+func (j *job) admit(ctx context.Context, found *findings) error {
+	links := slices.DeleteFunc(found.links, func(l model.Link) bool { return l.Plain() && j.plan.met.has(linkKey(l)) })
+	refusals, err := j.plan.rules.Judge(ctx, links, j.env.Now())
+	if err != nil {
+		return err
+	}
+	// A link that is too deep leaves nothing out if a shorter path has led to its URL.
+	var admitted []model.Link
+	var tooDeep []model.RefusedLink
+	for i, link := range links {
+		switch refused := (model.RefusedLink{Link: link, Rule: refusals[i].Rule, Detail: refusals[i].Detail}); refused.Rule {
+		case "":
+			if n := found.times(link); n > 1 {
+				link.Links = max(link.Links, n)
+			}
+			admitted = append(admitted, link)
+		case admit.MaxDepth:
+			tooDeep = append(tooDeep, refused)
+		default:
+			found.refuse(refused, found.times(link))
+		}
+	}
+	if err := j.refuseUnseen(ctx, found, tooDeep); err != nil {
+		return err
+	}
+	return (*claimer)(j).claim(ctx, admitted)
+}
+
+// sendPages finishes a step, and opens a segment for its pages if it has any. update may change the step's own segment.
+func (j *job) sendPages(ctx context.Context, pages []model.Page, counts model.Counts, next *model.Cursor, update func()) error {
+	root, _, _ := strings.Cut(j.step.Segment.ID, "-")
+	part := &model.Segment{Run: j.plan.ID, ID: root + "-" + stage.Hash(j.step.Segment.ID, j.step.Segment.Kind, j.step.Segment.Cursor), Kind: model.Pages}
+	if len(pages) > 0 {
+		if err := j.env.StageResults(ctx, part, pages); err != nil {
+			return err
+		}
+	}
+	part.HandTo(model.Parse, j.env.Now(), j.env.Tuning)
+	err := j.step.Finish(ctx, counts, next, func(tx *store.Tx, _ *model.Run) {
+		update()
+		if len(pages) > 0 {
+			tx.PutSegment(part)
+		}
+	})
+	if err == nil && len(pages) > 0 {
+		j.env.Send(ctx, part.Message())
+	}
+	return err
+}

@@ -1,0 +1,99 @@
+package parse
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/weftcrawl/weft/shared/config"
+	"github.com/weftcrawl/weft/shared/extract"
+	"github.com/weftcrawl/weft/shared/model"
+	"github.com/weftcrawl/weft/shared/stage"
+	"github.com/weftcrawl/weft/shared/urls"
+)
+
+// listLinks sorts a document's links into those to judge and those that the page itself rules out.
+func (p *plan) listLinks(page *model.Page, doc *extract.Document) {
+	from := page.Link
+	// Being named as a sitemap or a feed has cost a step already, so its entries add none.
+	depth := from.Depth + 1
+	if doc.Listing && from.Listing {
+		depth = from.Depth
+	}
+	var farm urls.Refusal
+	if !doc.Listing {
+		list := make([]string, 0, len(doc.Links))
+		for _, l := range doc.Links {
+			list = append(list, l.URL)
+		}
+		farm = urls.LinkFarm(from.URL, list, len(doc.Text))
+	}
+	page.Links = slices.Grow(page.Links, len(doc.Links)+1)
+	p.listSequels(page, doc)
+	for _, l := range doc.Links {
+		link := model.Link{URL: urls.Without(l.URL, p.Params), Depth: depth, Hint: l.Priority, Modified: l.Modified}
+		switch l.Kind {
+		case extract.Feed:
+			if !p.Sitemaps {
+				continue
+			}
+			// Another site's feed is a link like any other, which the scope may refuse.
+			link.Listing = urls.DomainKey(l.URL) == urls.DomainKey(from.URL)
+		case extract.Sitemap:
+			link.Listing, link.Depth, link.Hops = true, from.Depth, from.Hops+1
+		case extract.Image:
+			if p.Assets {
+				// The page needs it even if the scope refuses it as content.
+				page.Links = append(page.Links, model.Link{URL: link.URL, Depth: from.Depth, Asset: true})
+			}
+		case extract.Asset:
+			link.Asset, link.Depth = true, from.Depth
+		}
+		if !link.Asset {
+			page.Yield.Links++
+		}
+		if farm.Rule != "" && urls.Host(link.URL) != urls.Host(from.URL) {
+			page.Refused = append(page.Refused, model.RefusedLink{Link: link, Rule: farm.Rule, Detail: farm.Detail})
+		} else {
+			page.Links = append(page.Links, link)
+		}
+	}
+	for _, url := range doc.Nofollow {
+		if link := (model.Link{URL: urls.Without(url, p.Params), Depth: depth}); link.URL != page.Result.Next {
+			page.Refused = append(page.Refused, model.RefusedLink{Link: link, Rule: model.RuleNofollow, Detail: "the linking page asks crawlers not to follow it"})
+		}
+	}
+}
+
+// listSequels adds the article's next page and the list's next number, neither of which adds depth.
+func (p *plan) listSequels(page *model.Page, doc *extract.Document) {
+	from := page.Link
+	if doc.Next != "" && page.Result.Outcome == model.OK {
+		page.Result.Next = urls.Without(doc.Next, p.Params)
+		page.Links = append(page.Links, model.Link{URL: page.Result.Next, Depth: from.Depth, Part: from.Part + 1})
+	}
+	// A site that ignores the parameter, or repeats its last page, gives the same records again.
+	if p.Paginate.Param != "" && (from.Seed || from.After != "") && len(doc.Records) > 0 && stage.Hash(doc.Records) != from.After {
+		if url, err := urls.Canonical(nextNumber(from.URL, p.Paginate)); err == nil {
+			page.Links = append(page.Links, model.Link{URL: url, Depth: from.Depth, After: stage.Hash(doc.Records)})
+		}
+	}
+}
+
+// nextNumber counts a URL's page parameter up, in its place.
+func nextNumber(url string, p config.Paginate) string {
+	path, query, _ := strings.Cut(url, "?")
+	pairs := slices.DeleteFunc(strings.Split(query, "&"), func(pair string) bool { return pair == "" })
+	escaped := strings.NewReplacer("[", "%5B", "]", "%5D").Replace(p.Param)
+	for i, pair := range pairs {
+		if name, value, _ := strings.Cut(pair, "="); name == p.Param || strings.EqualFold(name, escaped) && escaped != p.Param {
+			n, err := strconv.Atoi(value)
+			if err != nil {
+				n = p.Start
+			}
+			pairs[i] = name + "=" + strconv.Itoa(n+p.Step)
+			return path + "?" + strings.Join(pairs, "&")
+		}
+	}
+	return path + "?" + strings.Join(append(pairs, p.Param+"="+strconv.Itoa(p.Start+p.Step)), "&")
+}

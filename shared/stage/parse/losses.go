@@ -1,0 +1,109 @@
+package parse
+
+import (
+	"context"
+	"regexp"
+	"strings"
+
+	"github.com/weftcrawl/weft/shared/extract"
+	"github.com/weftcrawl/weft/shared/fresh"
+	"github.com/weftcrawl/weft/shared/model"
+	"github.com/weftcrawl/weft/shared/neardup"
+	"github.com/weftcrawl/weft/shared/outage"
+	"github.com/weftcrawl/weft/shared/store"
+	"github.com/weftcrawl/weft/shared/urls"
+)
+
+const (
+	// maxErrorPage is the longest text that is searched for what it says about the request.
+	maxErrorPage = 4 << 10
+)
+
+// requestID matches the long words by which an error page tells one request from another.
+var requestID = regexp.MustCompile(`[\w.:-]{6,}\d[\w.:-]*|[\w.:-]*\d[\w.:-]{6,}`)
+
+// summarize returns what a parsed page's URL keeps of its text.
+func summarize(page *model.Page, doc *extract.Document) model.TextSummary {
+	summary := model.TextSummary{Size: len(doc.Text), SignIn: doc.SignIn}
+	text := doc.Text
+	switch {
+	case len(doc.Records) > 0:
+		return summary
+	case text == "":
+		text = page.Result.Digest
+	case len(text) <= maxErrorPage:
+		path := urls.PathQuery(page.Link.URL)
+		if len(path) > 1 && !strings.Contains(doc.Title, path) && strings.Contains(text, path) {
+			text, summary.NamesURL = strings.ReplaceAll(text, path, ""), true
+		}
+		text = withoutRequestIDs(text)
+	}
+	hasher := fresh.NewHasher(page.Result.FetchedAt)
+	hasher.Add(text)
+	summary.Hash, _, _ = strings.Cut(hasher.Sum(), ".")
+	summary.Sketch = neardup.Fingerprint(page.Fingerprint).Sketch()
+	return summary
+}
+
+// withoutRequestIDs runs the expression, which is slow, only on words that have a digit.
+func withoutRequestIDs(text string) string {
+	words := strings.Fields(text)
+	for i, word := range words {
+		if strings.ContainsAny(word, "0123456789") {
+			words[i] = requestID.ReplaceAllLiteralString(word, "")
+		}
+	}
+	return strings.Join(words, " ")
+}
+
+// setLossesAside takes the answers that would cost a good page its content out of a parsed segment.
+// They stay pending until the run has seen enough of their host. fetched is the pages before parsing.
+func (j *job) setLossesAside(ctx context.Context, fetched, pages []model.Page, counts *model.Counts) error {
+	judged := len(pages) > 0 && pages[0].Outage.Loss.Kind != ""
+	if j.plan.ID.Number == 1 || j.plan.Run.Kind == model.Reparse || judged {
+		return nil
+	}
+	records, err := j.step.Seen(ctx, pages)
+	if err != nil {
+		return err
+	}
+	var aside []model.Page
+	reports := map[string]*outage.Report{}
+	for i, seen := range records {
+		page := &pages[i]
+		if !seen.Good() || !page.Result.Definite() || !j.step.Awaits(seen) {
+			continue
+		}
+		host := urls.Host(seen.URL)
+		if reports[host] == nil {
+			reports[host] = &outage.Report{}
+		}
+		report, loss := reports[host], outage.LossIn(seen, page)
+		report.Looked++
+		if seen.Held() && !loss.Again {
+			report.Returned++
+		}
+		if loss.Kind == "" {
+			continue
+		}
+		report.Losses = append(report.Losses, loss)
+		fetched[i].Outage.Loss = loss
+		aside = append(aside, fetched[i])
+		*page = model.Page{Link: page.Link, Sitemaps: page.Sitemaps, Result: model.Result{
+			Outcome: model.Pending, Reason: "its answer waits until the run shows whether the host is in an outage",
+		}}
+	}
+	var tx store.Tx
+	for host, report := range reports {
+		tx.PutLossReport(j.step.Segment, host, report)
+	}
+	if _, err := j.store.CommitEach(ctx, &tx); err != nil || len(aside) == 0 {
+		return err
+	}
+	run, err := j.store.Run(ctx, j.plan.ID)
+	if err != nil {
+		return err
+	}
+	counts.Aside = len(aside)
+	return j.store.SetAside(ctx, j.step.Segment, run.Round, aside)
+}

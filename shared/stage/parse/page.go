@@ -1,0 +1,138 @@
+package parse
+
+import (
+	"errors"
+	"regexp"
+	"strings"
+
+	"github.com/weftcrawl/weft/shared/config"
+	"github.com/weftcrawl/weft/shared/extract"
+	"github.com/weftcrawl/weft/shared/model"
+	"github.com/weftcrawl/weft/shared/neardup"
+	"github.com/weftcrawl/weft/shared/stage"
+	"github.com/weftcrawl/weft/shared/store"
+	"github.com/weftcrawl/weft/shared/warc"
+)
+
+// plan is what parse compiles from a run's settings.
+type plan struct {
+	*stage.Plan
+	extract   extract.Options
+	blockedIf *regexp.Regexp
+}
+
+func newPlan(base *stage.Plan) (p *plan, err error) {
+	p = &plan{Plan: base}
+	p.extract, err = ExtractOptions(base.Settings)
+	if err == nil && base.BlockedIf != "" {
+		p.blockedIf, err = regexp.Compile(base.BlockedIf)
+	}
+	return p, err
+}
+
+// ExtractOptions returns what a source's settings ask of the parsers.
+func ExtractOptions(s config.Settings) (extract.Options, error) {
+	token, _, _ := strings.Cut(s.UserAgent, "/")
+	rules, err := extract.Compile(s.Content)
+	return extract.Options{Agent: token, Images: s.Wants("image"), Assets: s.Assets, Rules: rules}, err
+}
+
+func (j *job) response(page *model.Page) (warc.Response, error) {
+	if j.step.Handoff == nil || j.step.Handoff.Bodies[page.Result.Digest] == nil {
+		return warc.Decode(page.Record)
+	}
+	response, err := warc.DecodeHead(page.Record)
+	response.Body = j.step.Handoff.Bodies[page.Result.Digest]
+	return response, err
+}
+
+func (j *job) parsePage(page *model.Page, in extract.Input, counts *model.Counts) error {
+	p, a := j.plan, &page.Result
+	if page.Link.Asset {
+		*a, page.Yield.Type = a.Skip(model.RuleAsset, "kept so that its page replays"), "asset"
+		for _, url := range extract.AssetLinks(in) {
+			page.Links = append(page.Links, model.Link{URL: url, Depth: page.Link.Depth, Hops: page.Link.Hops + 1, Asset: true})
+		}
+		return nil
+	}
+	doc, err := j.parser(in, p.extract)
+	if errors.Is(err, extract.ErrUnknownType) {
+		// With `types: all`, a file that no parser knows is kept as it is.
+		doc, err = &extract.Document{}, nil
+	}
+	if err != nil {
+		return err
+	}
+	page.Yield.Type = doc.Type
+	if reason := p.blockedBy(doc, in.Body); reason != "" {
+		a.Outcome, a.Reason, page.Challenged, page.Links = model.Blocked, reason, true, nil
+		return nil
+	}
+
+	switch {
+	case doc.Listing && (p.Sitemaps || page.Link.Seed):
+		*a = a.Skip(model.RuleListing, "a sitemap or a feed is read for its links only")
+	case doc.Listing:
+		*a = a.Skip(model.RuleListing, "sitemaps and feeds are not read, as sitemaps is off")
+		return nil
+	case page.Link.Aside, page.Link.Listing && doc.Type != "html":
+		*a = a.Skip(model.RuleListing, "named as a sitemap or a feed, but it is neither")
+		return nil
+	case !p.Wants(doc.Type):
+		*a = a.Skip(model.RuleTypes, "read for its links only, as types is "+strings.Join(p.Types, ", "))
+	default:
+		if err := p.takeContent(page, doc); err != nil {
+			return err
+		}
+		if page.Yield.Ruled() {
+			counts.Parsed++
+		}
+	}
+	for name, n := range doc.Warnings {
+		model.Tally(&counts.Warnings, name, n)
+	}
+	p.listLinks(page, doc)
+	return nil
+}
+
+// blockedBy says why a page that came with status 200 is no content, if it is none.
+func (p *plan) blockedBy(doc *extract.Document, body []byte) string {
+	switch {
+	case doc.Challenge != "":
+		return "a challenge page: " + doc.Challenge
+	case p.blockedIf != nil && (p.blockedIf.Match(body) || p.blockedIf.MatchString(doc.Text)):
+		return "blocked_if: the page matches " + p.BlockedIf
+	}
+	return ""
+}
+
+func (p *plan) takeContent(page *model.Page, doc *extract.Document) (err error) {
+	content := model.Content{
+		Title: doc.Title, Lang: doc.Lang, Text: doc.Text, Markdown: doc.Markdown, Fields: doc.Fields,
+		Canonical: doc.Canonical, Published: doc.Published, Modified: doc.Modified,
+	}
+	for _, r := range doc.Records {
+		content.Records = append(content.Records, model.Record(r))
+	}
+	page.Yield.ContentHash, page.Yield.RowHash = content.Hashes(page.Result.FetchedAt)
+	page.Yield.Rows = len(content.Records)
+	switch {
+	case doc.Text == "" && (doc.Type == "html" || doc.Type == "text") && len(doc.Fields) == 0:
+	case p.Content.Each == "":
+		page.Yield.Rows = 1
+	}
+	if doc.Text == "" && len(doc.Records) == 0 && doc.Type != "html" {
+		// Of an image or an unknown file, only the bytes can show a change.
+		page.Yield.ContentHash = stage.Hash(page.Result.Digest)
+	}
+	for _, warning := range []string{extract.EachMatchedNothing, extract.SelectMatchedNothing} {
+		if doc.Warnings[warning] > 0 {
+			page.Yield.Unmatched = warning
+		}
+	}
+	page.Result.OptOuts = model.Union(page.Result.OptOuts, doc.OptOuts)
+	page.Fingerprint = neardup.Of(doc.Text)
+	page.Outage.Text = summarize(page, doc)
+	page.Content, err = store.MarshalContent(content)
+	return err
+}

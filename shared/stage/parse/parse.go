@@ -1,0 +1,186 @@
+// Package parse is the third stage. It decodes each fetched page once, and stages its content, its hashes
+// and its links. It sets aside the results that would take a good page's content away.
+package parse
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/weftcrawl/weft/shared/extract"
+	"github.com/weftcrawl/weft/shared/frontier"
+	"github.com/weftcrawl/weft/shared/model"
+	"github.com/weftcrawl/weft/shared/stage"
+	"github.com/weftcrawl/weft/shared/store"
+)
+
+// Parser turns a body into a document.
+type Parser func(extract.Input, extract.Options) (*extract.Document, error)
+
+// Stage parses segments. It is safe for concurrent use.
+type Stage struct {
+	env    *stage.Env
+	plans  stage.Plans[*plan]
+	parser Parser
+}
+
+// New returns the stage. parser is extract.Parse if it is nil.
+func New(env *stage.Env, parser Parser) *Stage {
+	if parser == nil {
+		parser = extract.Parse
+	}
+	return &Stage{env, stage.NewPlans(env, newPlan), parser}
+}
+
+// job is the stage's work on one segment.
+type job struct {
+	env    *stage.Env
+	store  *store.Store
+	step   *stage.Step
+	plan   *plan
+	parser Parser
+	// input and output are the memory of the results that were read, and of the pages that were made.
+	input, output int
+}
+
+// Handle parses the segment that a message names.
+func (s *Stage) Handle(ctx context.Context, m model.Message) error {
+	return stage.RunStep(ctx, s.env, m, s.plans, func(step *stage.Step, p *plan) error {
+		return (&job{env: s.env, store: s.env.Store, step: step, plan: p, parser: s.parser}).parse(ctx)
+	})
+}
+
+// parse decodes each page once, and stages its content and its links.
+func (j *job) parse(ctx context.Context) error {
+	pages, err := j.step.Staged(ctx, store.Results)
+	if err != nil {
+		return err
+	}
+	careful, err := j.noteCrash(ctx)
+	if err != nil {
+		return err
+	}
+	var counts model.Counts
+	fetched := slices.Clone(pages)
+	j.input = stage.Footprints(pages)
+	for i := range pages {
+		page := &pages[i]
+		switch {
+		case ctx.Err() != nil:
+			return ctx.Err()
+		case page.Result.Outcome != model.OK || page.Result.Digest == "":
+		case j.step.Segment.Crashes[i+1] >= frontier.MaxCrashes:
+			page.Result.Outcome, page.Result.Reason = model.Failed, fmt.Sprintf("parse: the page killed its parser %d times", frontier.MaxCrashes)
+		default:
+			if err := j.parseOne(ctx, page, i+1, careful, &counts); err != nil {
+				return err
+			}
+		}
+		if page.Result.Outcome == model.Blocked && page.MayFallBack {
+			page.Result.Outcome, page.Again = model.Pending, true
+		}
+		page.Request, page.Record, page.Plain = nil, nil, nil
+		// A small body can give much, so only this bounds what the later steps hold.
+		if j.output += stage.Footprint(page); j.output >= j.env.Tuning.SegmentBytes {
+			pages = pages[:i+1]
+			break
+		}
+	}
+	if err := j.setLossesAside(ctx, fetched, pages, &counts); err != nil {
+		return err
+	}
+	if len(pages) < len(fetched) {
+		pages[len(pages)-1].More = true
+	}
+	if err := j.store.StagePages(ctx, j.step.Segment, store.Parsed, pages); err != nil {
+		return err
+	}
+	if j.step.Handoff != nil {
+		j.step.Handoff.Parsed, j.step.Handoff.Bodies = pages, nil
+	}
+	return j.step.HandTo(ctx, model.Dedup, 2*j.input+stage.OutputCopies*j.output, counts)
+}
+
+// noteCrash reports whether the segment has been stuck for long enough to suspect one of its
+// pages. If a parse began a page and is surely dead by now, that counts against the page.
+func (j *job) noteCrash(ctx context.Context) (bool, error) {
+	if careful := j.step.Segment.Stuck(); !careful || j.step.Segment.Suspect == 0 {
+		return careful, nil
+	}
+	return true, j.step.Write(ctx, func(tx *store.Tx, _ int) error {
+		g := j.step.Segment
+		if g.Suspect != 0 && j.env.Now().Sub(g.SuspectAt) < j.env.Tuning.Parse+j.env.Tuning.Skew {
+			return stage.ErrOvertaken
+		}
+		if g.Suspect != 0 {
+			model.Tally(&g.Crashes, g.Suspect, 1)
+		}
+		// The waits between resends have grown, and the next death must not wait for them.
+		g.Suspect, g.Resends = 0, model.StuckResends
+		g.Due = j.env.Now().Add(j.env.Tuning.Parse + 2*j.env.Tuning.Skew)
+		tx.PutSegment(g)
+		return nil
+	})
+}
+
+// parseOne returns only errors of the store. A fault of the page becomes its outcome.
+func (j *job) parseOne(ctx context.Context, page *model.Page, number int, careful bool, counts *model.Counts) (err error) {
+	if page.Record == nil {
+		if page.Record, err = j.store.Record(ctx, page.Stored); errors.Is(err, store.ErrNotFound) {
+			page.Result.Outcome, page.Result.Reason = model.Failed, "the stored page is gone"
+			return nil
+		} else if errors.Is(err, store.ErrDamaged) {
+			return j.failDamaged(ctx, page)
+		} else if err != nil {
+			return err
+		}
+	}
+	suspect := func(number int) error {
+		return j.step.Write(ctx, func(tx *store.Tx, _ int) error {
+			j.step.Segment.Suspect, j.step.Segment.SuspectAt = number, j.env.Now()
+			tx.PutSegment(j.step.Segment)
+			return nil
+		})
+	}
+	if careful {
+		if err := suspect(number); err != nil {
+			return err
+		}
+	}
+	var limit *extract.LimitError
+	response, fault := j.response(page)
+	undecoded := fault != nil
+	if !undecoded {
+		in := stage.ParserInput(page.Link.URL, response)
+		if err := j.roomToParse(ctx, in); err != nil {
+			return err
+		}
+		fault = j.parsePage(page, in, counts)
+	}
+	if undecoded && page.Stored.Length > 0 {
+		if err := j.failDamaged(ctx, page); err != nil {
+			return err
+		}
+	} else if errors.As(fault, &limit) && limit.Rule != extract.RuleParseTime {
+		page.Result = page.Result.Skip(limit.Rule, limit.Detail)
+	} else if fault != nil {
+		page.Result.Outcome, page.Result.Reason = model.Failed, "parse: "+model.ShortText(fault.Error())
+	}
+	// This is not deferred, because a panic must leave the page under suspicion.
+	if careful {
+		return suspect(0)
+	}
+	return nil
+}
+
+// failDamaged fails a page whose stored record cannot be read, and notes that its source needs a repair.
+func (j *job) failDamaged(ctx context.Context, page *model.Page) error {
+	page.Result.Outcome, page.Result.Reason = model.Failed, "the stored page is damaged; run weft repair"
+	return j.store.NoteDamage(ctx, j.plan.ID.Source, "a WARC file is damaged")
+}
+
+// roomToParse waits until the step may hold what it does, and what parsing one more body takes.
+func (j *job) roomToParse(ctx context.Context, in extract.Input) error {
+	return j.step.Memory.Take(ctx, j.input+stage.OutputCopies*j.output+extract.Memory(in), j.input+j.output+len(in.Body))
+}

@@ -1,0 +1,22 @@
+package stage
+
+import (
+	"fmt"
+
+	"github.com/weftcrawl/weft/shared/extract"
+	"github.com/weftcrawl/weft/shared/model"
+	"github.com/weftcrawl/weft/shared/warc"
+)
+
+// RecordID returns the ID of a page's WARC record. It follows from the fetch, so a repeated step gives the same.
+func RecordID(run model.RunID, page model.Page) string {
+	return warc.ID(fmt.Sprint(run.Source, " ", page.Result.FetchedAt.UnixNano(), " ", page.Link.URL))
+}
+
+// RenderedPrefix turns a page's URL into the target of the WARC record with its DOM.
+const RenderedPrefix = "urn:rendered:"
+
+// ParserInput returns a response as the parsers take it.
+func ParserInput(url string, r warc.Response) extract.Input {
+	return extract.Input{URL: url, ContentType: r.Header.Get("Content-Type"), Body: r.Body, Header: r.Header}
+}

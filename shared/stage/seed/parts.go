@@ -1,0 +1,74 @@
+package seed
+
+import (
+	"context"
+	"errors"
+
+	"github.com/weftcrawl/weft/shared/model"
+	"github.com/weftcrawl/weft/shared/seeds"
+	"github.com/weftcrawl/weft/shared/store"
+)
+
+const (
+	seedsPerPart = 2000
+	// A part of stored pages is bounded in their number, and in their compressed size.
+	storedPerPart = 500
+	storedBytes   = 8 << 20
+)
+
+// stageSeeds streams the input into parts in the bucket, so that linkextract needs neither the file,
+// which its owner may replace, nor a way to resume in the middle of one.
+func (o *opening) stageSeeds(ctx context.Context) error {
+	if o.segment.Parts > 0 {
+		return nil
+	}
+	var part []string
+	flush := func() error {
+		err := o.store.StageSeeds(ctx, o.segment, o.segment.Parts, part)
+		o.segment.Parts, part = o.segment.Parts+1, part[:0]
+		return errors.Join(err, ctx.Err())
+	}
+	err := o.Read(func(url string) error {
+		if part = append(part, url); len(part) < seedsPerPart {
+			return nil
+		}
+		return flush()
+	}, func(p seeds.Problem) {
+		if len(o.notes) < maxNotes {
+			o.notes = append(o.notes, p.String())
+		}
+	})
+	switch {
+	case err != nil:
+		return err
+	case len(part) > 0:
+		return flush()
+	case o.segment.Parts == 0:
+		return ErrNoSeeds
+	}
+	return nil
+}
+
+// stageStored stages where the pages of a reparse are, in parts that parse takes as they are. There is at least one.
+func (o *opening) stageStored(ctx context.Context) error {
+	if o.segment.Parts > 0 {
+		return nil
+	}
+	var part []model.Page
+	var size int64
+	flush := func() error {
+		err := o.store.StagePages(ctx, store.StoredPart(o.segment, o.segment.Parts), store.Results, part)
+		o.segment.Parts, part, size = o.segment.Parts+1, part[:0], 0
+		return errors.Join(err, ctx.Err())
+	}
+	err := o.Stored(func(page model.Page) error {
+		if part, size = append(part, page), size+page.Stored.Length; len(part) < storedPerPart && size < storedBytes {
+			return nil
+		}
+		return flush()
+	})
+	if err == nil && (len(part) > 0 || o.segment.Parts == 0) {
+		err = flush()
+	}
+	return err
+}

@@ -1,0 +1,111 @@
+package seed
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/weftcrawl/weft/shared/config"
+	"github.com/weftcrawl/weft/shared/model"
+	"github.com/weftcrawl/weft/shared/seeds"
+	"github.com/weftcrawl/weft/shared/store"
+)
+
+// maxLoggedProblems bounds the log lines, and so the cost, of one seeds file.
+const maxLoggedProblems = 1000
+
+// unusable is a fault of a seeds file itself, which another try would not mend.
+type unusable struct{ error }
+
+// OpenUpload starts the source that an uploaded file is named after, once for each upload. A file
+// that cannot start one is recorded with its problem.
+func (s *Stage) OpenUpload(ctx context.Context, key string, settings func(source string) (config.Settings, error)) error {
+	if err := s.env.CheckFormat(ctx); err != nil {
+		return err
+	}
+	body, object, err := s.store.OpenUpload(ctx, key)
+	if errors.Is(err, store.ErrNotFound) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	defer body.Close()
+	files, err := s.store.SeedsFiles(ctx, key)
+	if err != nil || files[0].Edition == object.Edition {
+		return err
+	}
+
+	id, err := s.seedUpload(ctx, object, body, settings)
+	var fault unusable
+	switch {
+	case err == nil:
+		s.env.Log.Info("seeds file taken up", "file", key, "source", id.Source, "run", id.Number)
+		return nil
+	case errors.Is(err, ErrRunEnding) || errors.Is(err, ErrPaused):
+		s.env.Log.Info("seeds file waits", "file", key, "cause", err)
+		return nil
+	case errors.As(err, &fault) || errors.Is(err, ErrNoSeeds):
+		s.env.Log.Error("seeds file starts no run", "file", key, "error", err)
+		var tx store.Tx
+		files[0].Edition, files[0].Run, files[0].Problem = object.Edition, model.RunID{}, err.Error()
+		tx.PutSeedsFile(files[0])
+		_, err = s.store.CommitEach(ctx, &tx)
+	}
+	return err
+}
+
+func (s *Stage) seedUpload(ctx context.Context, object store.Object, body io.Reader, settings func(string) (config.Settings, error)) (model.RunID, error) {
+	in := Request{Name: object.Key, Edition: object.Edition, once: true}
+	var err error
+	if in.Source, err = uploadSource(object.Key); err == nil {
+		in.Settings, err = settings(in.Source)
+	}
+	if err != nil {
+		return model.RunID{}, unusable{err}
+	}
+	in.Read = func(yield func(string) error, bad func(seeds.Problem)) error {
+		download, problems := &watchedReader{Reader: body}, 0
+		var stored error
+		err := seeds.Read(download, object.Key, func(url string) error {
+			stored = yield(url)
+			return stored
+		}, func(p seeds.Problem) {
+			if problems++; problems <= maxLoggedProblems {
+				s.env.Log.Warn("bad line in seeds file", "problem", p.String())
+			}
+			bad(p)
+		})
+		if passing := errors.Join(stored, download.err); passing != nil || err == nil {
+			return passing
+		}
+		return unusable{err}
+	}
+	return s.Open(ctx, in)
+}
+
+// uploadSource returns the NAME of seeds/NAME.txt and its kin.
+func uploadSource(key string) (string, error) {
+	name := strings.TrimPrefix(key, store.SeedsPrefix)
+	for _, suffix := range []string{".txt", ".csv", ".txt.gz", ".csv.gz"} {
+		if n := len(name) - len(suffix); n > 0 && strings.EqualFold(name[n:], suffix) {
+			return name[:n], config.CheckSourceName(name[:n])
+		}
+	}
+	return "", fmt.Errorf("%q is not named seeds/NAME.txt or seeds/NAME.csv, with or without .gz", key)
+}
+
+// watchedReader tells a failed download from a file that cannot be read.
+type watchedReader struct {
+	io.Reader
+	err error
+}
+
+func (r *watchedReader) Read(p []byte) (int, error) {
+	n, err := r.Reader.Read(p)
+	if err != nil && !errors.Is(err, io.EOF) {
+		r.err = err
+	}
+	return n, err
+}

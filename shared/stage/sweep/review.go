@@ -1,0 +1,73 @@
+package sweep
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/weftcrawl/weft/shared/config"
+	"github.com/weftcrawl/weft/shared/model"
+	"github.com/weftcrawl/weft/shared/stage"
+	"github.com/weftcrawl/weft/shared/store"
+)
+
+// Health is how a source stands, for metrics.
+type Health struct {
+	Source string
+	// Stale is the share of its pages that are past their fresh_until, and Oldest by how long the stalest is.
+	Stale  float64
+	Oldest time.Duration
+	// Silent is set if it is overdue, in an outage or short of most of its rows, or its last run failed or yielded nothing.
+	Silent bool
+}
+
+// Review returns the health of every source that is not paused, and notifies once of each that is overdue.
+func (s *Stage) Review(ctx context.Context, settings func(source string) (config.Settings, error)) ([]Health, error) {
+	sources, err := s.store.Sources(ctx)
+	if err != nil {
+		return nil, err
+	}
+	sources = slices.DeleteFunc(sources, func(source *model.Source) bool { return source.Paused || source.Runs == 0 })
+	var ids []model.RunID
+	for _, source := range sources {
+		ids = append(ids, source.LastRun(), source.LastRun().Before())
+	}
+	runs, err := s.store.Runs(ctx, ids...)
+	if err != nil {
+		return nil, err
+	}
+	var all []Health
+	var errs []error
+	for i, source := range sources {
+		last, ended := runs[2*i], runs[2*i]
+		if last.Open() {
+			ended = runs[2*i+1]
+		}
+		current, err := settings(source.Name)
+		overdue := err == nil && last.Overdue(current.Schedule, s.env.Now())
+		h := Health{Source: source.Name, Silent: overdue || ended.Audit.Result == model.Failure || ended.Audit.Has(model.FlagEmpty, model.FlagOutage) || ended.Audit.Usual > 0}
+		h.Stale, h.Oldest = ended.Staleness(s.env.Now())
+		if all = append(all, h); overdue {
+			errs = append(errs, s.reportOverdue(ctx, source, last, current))
+		}
+	}
+	return all, errors.Join(errs...)
+}
+
+func (s *Stage) reportOverdue(ctx context.Context, source *model.Source, last *model.Run, settings config.Settings) error {
+	if source.Overdue == source.Runs || settings.Credentials.Notify == "" || !slices.Contains(settings.NotifyOn, config.NotifyOverdue) {
+		return nil
+	}
+	text := fmt.Sprintf("weft: source %s is overdue. Its schedule is %s, and its last run started at %s.",
+		source.Name, settings.Schedule, last.Started.UTC().Format(time.RFC3339))
+	if err := s.notifier.post(ctx, settings, &notice{Text: text, Events: []string{config.NotifyOverdue}, RunID: last.ID}); err != nil {
+		s.env.Log.Warn("the notification was not delivered", "source", source.Name, "error", err)
+		return nil
+	}
+	var tx store.Tx
+	source.Overdue = source.Runs
+	tx.PutSource(source)
+	return stage.IgnoreConflict(s.store.Commit(ctx, &tx))
+}
