@@ -54,7 +54,7 @@ type Backend struct {
 }
 
 // Resolver turns stored credentials into those to send.
-type Resolver func(ctx context.Context, stored config.Credentials) (config.Credentials, error)
+type Resolver = func(ctx context.Context, stored config.Credentials) (config.Credentials, error)
 
 // Meter counts what a backend is charged for. The stages add its count to the runs that they work on.
 type Meter interface {
