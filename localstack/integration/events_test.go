@@ -147,7 +147,7 @@ func TestSampleRender(t *testing.T) {
 	function := aws.RenderFunction{Browser: driver}
 	payload, err := runtime.NewHandler(function.Render).Invoke(t.Context(), sample(t, "render"))
 	must(t, err)
-	var result aws.RenderAnswer
+	var result aws.RenderResponse
 	must(t, json.Unmarshal(payload, &result))
 	if result.Failure != "" {
 		t.Fatal(result.Failure)

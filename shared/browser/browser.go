@@ -11,28 +11,28 @@ import (
 	"github.com/weftcrawl/weft/shared/seeds"
 )
 
-// MaxBytes is the most that a page, the answers to its requests together, or its DOM may hold, whatever
-// max_size says. A message of 100 MB ends the connection to Chromium, and bodies travel in base64.
+// MaxBytes limits each of a page, its requests' responses together, and its DOM, whatever max_size says. Bodies travel
+// to Chromium in base64, and a message of 100 MB ends the connection.
 const MaxBytes = 64_000_000
 
-// Page is an answer to render. It can travel as JSON.
+// Page is a response to render. It can be sent as JSON.
 type Page struct {
 	// URL is canonical.
 	URL string
-	// Header and Body are the answer already received, decoded. The page is not asked for again.
+	// Header and Body are the decoded response that fetch received. The page is not requested again.
 	Header http.Header
 	Body   []byte
 	// Settings has its Credentials as stored, not expanded.
 	Settings config.Settings
 	// Robots is the text of the robots.txt of the page's origin.
 	Robots []byte
-	// Seeded says that the page's origin is a seed's, so requests to that origin carry the Credentials's secrets.
+	// Seeded says that the page's origin is a seed's, so requests to that origin carry the credentials.
 	Seeded bool
-	// Keys are those of the seeds at the page's site, whose marks may stand in its requests.
+	// Keys are the secret parameters of the site's seeds. The page's requests may hold their marks.
 	Keys []seeds.Key
 	// Private lets requests to the page's origin dial a private address.
 	Private bool
-	// Cookies is the saved web.Jar of the page's host.
+	// Cookies is the saved httpclient.Jar of the page's host.
 	Cookies []byte
 	// Denied is the deny list: host names without www, each with the beginning of a path.
 	Denied []string
@@ -40,10 +40,10 @@ type Page struct {
 
 // Result is a rendered page.
 type Result struct {
-	// HTML is the DOM in UTF-8, and declares no other charset. Open shadow roots stand in their
-	// hosts with their slots filled, and noscript elements are left out.
+	// HTML is the DOM in UTF-8, and declares no other charset. Open shadow roots are inlined with their slots filled,
+	// and noscript elements are left out.
 	HTML []byte
-	// Navigated is the canonical URL for which the page first tried to leave, or "". It was not followed.
+	// Navigated is the first canonical URL that the page tried to navigate to, or "". It was not followed.
 	Navigated string
 	// Requests counts the requests made, robots.txt included.
 	Requests int
@@ -51,7 +51,7 @@ type Result struct {
 
 // Renderer renders pages. It is safe for concurrent use.
 type Renderer interface {
-	// Render returns ctx's error if ctx ends. The text of any other error is fit for a row's reason.
+	// Render returns ctx's error if ctx ends. The text of any other error can be stored as a row's reason.
 	Render(ctx context.Context, p Page) (*Result, error)
 }
 

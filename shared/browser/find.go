@@ -28,7 +28,9 @@ func Find() (string, error) {
 }
 
 func usualPlaces() []string {
-	places := []string{"chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome", "chrome-headless-shell"}
+	places := []string{
+		"chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome", "chrome-headless-shell",
+	}
 	under := func(roots []string, programs ...string) {
 		for _, program := range programs {
 			for _, root := range roots {
@@ -44,7 +46,8 @@ func usualPlaces() []string {
 			"Chromium.app/Contents/MacOS/Chromium", "Google Chrome.app/Contents/MacOS/Google Chrome")
 	case "windows":
 		under([]string{os.Getenv("ProgramFiles"), os.Getenv("ProgramFiles(x86)"), os.Getenv("LocalAppData")},
-			`Chromium\Application\chrome.exe`, `Google\Chrome\Application\chrome.exe`, `Microsoft\Edge\Application\msedge.exe`)
+			`Chromium\Application\chrome.exe`, `Google\Chrome\Application\chrome.exe`,
+			`Microsoft\Edge\Application\msedge.exe`)
 	}
 	return places
 }

@@ -10,24 +10,28 @@ import (
 )
 
 const (
+	// headSize is how much of the decoded body Request.Limit sees.
 	headSize = 1024
 	// headCeiling is how many encoded bytes may pass before the first headSize decoded ones.
 	headCeiling = 4 << 20
-	// firstBuffer is the most that is allocated on the word of Content-Length.
+	// firstBuffer is the most that is allocated up front, since Content-Length may lie.
 	firstBuffer = 1 << 20
 	smallBuffer = 32 << 10
 )
 
-var errCeiling = because(ErrTooLarge, "body too large before decoding")
+var errCeiling = newFailure(ErrTooLarge, "body too large before decoding")
 
-// read fills in the body of response from the wire, where length bytes were promised, or -1.
-// With ErrTooLarge, and no other error, it sets Unread.
-func (d *decoders) read(response *Response, wire io.Reader, length int64, room *room, limit func(head []byte) (int64, bool)) error {
-	body := d.open(wire, response.Header.Values("Content-Encoding"), room)
+// limitFunc is Request.Limit for one response.
+type limitFunc func(head []byte) (size int64, truncate bool)
+
+// read decodes wire into response.Body. length is the Content-Length, or -1. The only error with which it sets
+// response.Unread is ErrTooLarge.
+func (d *decoders) read(response *Response, wire io.Reader, length int64, memory *memory, limit limitFunc) error {
+	body := d.open(wire, response.Header.Values("Content-Encoding"), memory)
 	defer body.close()
 
-	data, err := readUpTo(make([]byte, 0, headSize), body, headSize, room)
-	// A redirect or an error says what it has to in its head, so an unwanted body may be broken.
+	data, err := readUpTo(make([]byte, 0, headSize), body, headSize, memory)
+	// The body of a redirect or an error is often unwanted, and then it does not matter if it is broken.
 	if err != nil && !errors.Is(err, ErrTooLarge) && response.Status < http.StatusMultipleChoices {
 		return err
 	}
@@ -41,17 +45,19 @@ func (d *decoders) read(response *Response, wire io.Reader, length int64, room *
 
 	if err == nil && len(data) == headSize {
 		expected := length
-		if room.body = size + 1; body.encoded {
+		memory.maxBuffer = size + 1
+		if body.encoded {
 			expected = max(4*min(length, firstBuffer), 16<<10)
 		} else if length >= headSize {
-			room.body = min(length, size) + 1
+			memory.maxBuffer = min(length, size) + 1
 		}
 		if !truncate && (length > body.ceiling || length > size && !body.encoded) {
 			response.Unread = true
 			return tooLarge(size)
 		}
-		if data, err = grow(data, max(min(expected, size, firstBuffer)+1, headSize), room); err == nil {
-			data, err = readUpTo(data, body, size+1, room)
+		data, err = grow(data, max(min(expected, size, firstBuffer)+1, headSize), memory)
+		if err == nil {
+			data, err = readUpTo(data, body, size+1, memory)
 		}
 	}
 	over := int64(len(data)) > size
@@ -68,30 +74,30 @@ func (d *decoders) read(response *Response, wire io.Reader, length int64, room *
 	return nil
 }
 
-// encodedLimit is the most that an honest encoding makes of size bytes.
+// encodedLimit is the most that size bytes take in any reasonable encoding.
 func encodedLimit(size int64) int64 { return size + size/8 + 256<<10 }
 
-// grow moves data to a buffer of the given size, once there is room for it.
-func grow(data []byte, size int64, room *room) ([]byte, error) {
-	if err := room.forBuffer(size); err != nil || size == int64(cap(data)) {
+// grow reserves memory for a buffer of the given size, and moves data into it.
+func grow(data []byte, size int64, memory *memory) ([]byte, error) {
+	if err := memory.reserveBuffer(size); err != nil || size == int64(cap(data)) {
 		return data, err
 	}
 	return append(make([]byte, 0, size), data...), nil
 }
 
 func tooLarge(size int64) error {
-	return because(ErrTooLarge, "body too large (over "+humanize.Bytes(uint64(size))+")")
+	return newFailure(ErrTooLarge, "body too large (over "+humanize.Bytes(uint64(size))+")")
 }
 
-// readUpTo appends to data until the end or until it has most bytes. It never allocates room for more.
-func readUpTo(data []byte, r io.Reader, most int64, room *room) (_ []byte, err error) {
+// readUpTo appends to data until the end or until it has most bytes. The buffer never grows past most.
+func readUpTo(data []byte, r io.Reader, most int64, memory *memory) (_ []byte, err error) {
 	for int64(len(data)) < most {
 		if len(data) == cap(data) {
 			size := min(max(2*int64(len(data)), smallBuffer), most)
-			if room.body > int64(len(data)) {
-				size = min(size, room.body)
+			if memory.maxBuffer > int64(len(data)) {
+				size = min(size, memory.maxBuffer)
 			}
-			if data, err = grow(data, size, room); err != nil {
+			if data, err = grow(data, size, memory); err != nil {
 				return data, err
 			}
 		}

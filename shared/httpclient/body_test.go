@@ -56,7 +56,7 @@ func compress(t testing.TB, format string, data []byte) []byte {
 // claims maps each format to the Content-Encoding that names it.
 var claims = map[string]string{"gzip": "gzip", "zlib": "deflate", "deflate": "deflate", "br": "br", "zstd": "zstd"}
 
-func answer(encoding string, length int, body []byte) string {
+func rawResponse(encoding string, length int, body []byte) string {
 	return fmt.Sprintf("HTTP/1.1 200 OK\r\nContent-Encoding: %s\r\nContent-Length: %d\r\n\r\n%s", encoding, length, body)
 }
 
@@ -94,7 +94,7 @@ func TestEncodings(t *testing.T) {
 	}
 	c := newClient(t, nil)
 	for _, s := range samples {
-		got, err := c.Get(t.Context(), Request{URL: serveOnce(t, answer(s.claim, len(s.wire)+s.lacking, s.wire)), Private: true})
+		got, err := c.Get(t.Context(), Request{URL: serveOnce(t, rawResponse(s.claim, len(s.wire)+s.lacking, s.wire)), Private: true})
 		if err != nil || !bytes.Equal(got.Body, s.want) {
 			t.Errorf("%s: wrong body, or %v", s.name, err)
 		}
@@ -103,7 +103,7 @@ func TestEncodings(t *testing.T) {
 
 func decode(claim string, wire io.Reader, size int64, truncate bool) (*Response, error) {
 	response := &Response{Status: http.StatusOK, Header: http.Header{"Content-Encoding": {claim}}}
-	return response, new(decoders).read(response, wire, -1, &room{}, func([]byte) (int64, bool) { return size, truncate })
+	return response, new(decoders).read(response, wire, -1, &memory{}, func([]byte) (int64, bool) { return size, truncate })
 }
 
 func TestEveryCutIsAnError(t *testing.T) {
@@ -129,7 +129,10 @@ func TestEveryCutIsAnError(t *testing.T) {
 
 func TestWholeGzipOutlastsASilentServer(t *testing.T) {
 	zipped := compress(t, "gzip", page(3000))
-	base := serveRaw(t, func(w io.Writer, _ string) bool { _, _ = io.WriteString(w, answer("gzip", 9000, zipped)); return true })
+	base := serveRaw(t, func(w io.Writer, _ string) bool {
+		_, _ = io.WriteString(w, rawResponse("gzip", 9000, zipped))
+		return true
+	})
 	c := newClient(t, func(s *config.Settings) { s.Timeout = 500 * time.Millisecond })
 	if got := mustGet(t, c, Request{URL: base}); !bytes.Equal(got.Body, page(3000)) {
 		t.Errorf("got %d bytes", len(got.Body))
@@ -161,7 +164,7 @@ func TestLimit(t *testing.T) {
 	for _, length := range []int{0, 10, headSize, 5000} {
 		text := page(length)
 		zipped := compress(t, "gzip", text)
-		for _, base := range []string{serveOnce(t, answer("", length, text)), serveOnce(t, answer("gzip", len(zipped), zipped))} {
+		for _, base := range []string{serveOnce(t, rawResponse("", length, text)), serveOnce(t, rawResponse("gzip", len(zipped), zipped))} {
 			for _, size := range []int{0, 5, 10, headSize, 4999, 5000} {
 				for _, truncate := range []bool{false, true} {
 					asked := 0
@@ -187,7 +190,7 @@ func TestLimit(t *testing.T) {
 
 func TestContentLengthRefusesAtOnce(t *testing.T) {
 	base := serveRaw(t, func(w io.Writer, _ string) bool {
-		_, _ = io.WriteString(w, answer("", 1<<40, page(headSize)))
+		_, _ = io.WriteString(w, rawResponse("", 1<<40, page(headSize)))
 		return true
 	})
 	if _, err := newClient(t, nil).Get(t.Context(), Request{URL: base, Private: true}); !errors.Is(err, ErrTooLarge) || err.Error() != "body too large (over 20 MB)" {

@@ -1,10 +1,11 @@
-// Package httpclient makes the crawler's HTTP requests. One Get is one request: it follows no redirect,
-// reads a bounded body, dials no private address unless told to, and returns no secret.
-// It may import config, urls and seeds.
+// Package httpclient makes the crawler's HTTP requests. One Get is one request: it follows no redirect, reads a bounded
+// body, dials no private address unless told to, and redacts secrets from the response. It may import config, urls,
+// robots and seeds.
 package httpclient
 
 import (
 	"context"
+	"errors"
 	"io"
 	"net"
 	"net/http"
@@ -21,7 +22,7 @@ import (
 type Options struct {
 	// Settings has its Credentials already expanded.
 	Settings config.Settings
-	// Transport stands in for the network, and so for the proxy and the guard. It is nil but in simulations.
+	// Transport replaces the network in simulations, which bypasses the proxy and the private-address guard.
 	Transport http.RoundTripper
 }
 
@@ -37,32 +38,33 @@ type Client struct {
 
 // Request is one request.
 type Request struct {
-	// URL is canonical, and reaches the server byte for byte, but for the marks of Keys.
+	// URL is canonical. It reaches the server byte for byte, except that the marks of Keys are filled in.
 	URL string
-	// Keys take the place of their marks in the request, and the marks take theirs in the answer.
+	// Keys are the secret parameters of seeds. Each replaces its mark in the request, and the mark
+	// replaces it in the response.
 	Keys []seeds.Key
-	// Head asks with HEAD, and not with GET.
+	// Head selects the method HEAD.
 	Head bool
-	// Secrets says that URL is on a seed's own origin, which gets the headers, params and cookies of the Credentials.
+	// Secrets sends the source's credentials. Set it only for a URL on a seed's own origin.
 	Secrets bool
 	// Private lets this request dial a private address although allow_private is off.
 	Private bool
 	// Jar holds the cookies that the host has set. It may be nil.
 	Jar *Jar
-	// Header is sent too, such as validators.
+	// Header holds extra headers, such as If-None-Match.
 	Header http.Header
-	// Limit is asked once, with the first 1,024 decoded bytes, how much of the body to read. Size 0 leaves
+	// Limit is called once, with the first 1,024 decoded bytes, and returns how much of the body to read. Size 0 leaves
 	// it unread. A longer body is truncated or fails with ErrTooLarge. Nil means max_size, not truncated.
 	Limit func(status int, header http.Header, head []byte) (size int64, truncate bool)
-	// Pause is called before the request is sent again because a kept connection closed without
-	// answering it, so that the caller can wait out the delay. The timeout starts anew after it. It may be nil.
+	// Pause is called before the request is sent again because a reused connection closed without a response, so that
+	// the caller can wait out the delay. The timeout restarts after it. It may be nil.
 	Pause func()
-	// Room is called before the answer takes more memory: size bytes in all, on its way to about most.
-	// It may wait, while the timeout stands still, and fails only if the request's context ends. It may be nil.
+	// Room is called before the response grows to size bytes of memory. It may finally need about most. Room may block,
+	// which stops the timeout, and fails only if the request's context ends. It may be nil.
 	Room func(size, most int) error
 }
 
-// Response is an answer, with the Credentials's secrets blanked out.
+// Response is an HTTP response with the source's secrets redacted.
 type Response struct {
 	Status    int
 	Header    http.Header // without Set-Cookie
@@ -70,14 +72,14 @@ type Response struct {
 	Unread    bool        // Body was left out
 	Truncated bool        // Body was cut at the limit
 	Location  string      // canonical; "" if there is none, or it is unusable
-	SetCookie bool        // the answer added, changed or removed a cookie in the jar
+	SetCookie bool        // the response added, changed or removed a cookie in the jar
 	IP        string      // the server's address; "" through a proxy
-	Sent      http.Header // the request's headers, with filler for the values of cookies and of the Credentials's
+	Sent      http.Header // the request's headers, with the values of cookies and credentials redacted
 }
 
 // New returns a client, having read the cookies file and ca_file.
 func New(o Options) (*Client, error) {
-	credentials, err := openCredentials(o.Settings.Credentials)
+	credentials, err := newCredentials(o.Settings.Credentials)
 	if err != nil {
 		return nil, err
 	}
@@ -88,7 +90,7 @@ func New(o Options) (*Client, error) {
 	return &Client{settings: o.Settings, credentials: credentials, network: network, simulated: o.Transport}, nil
 }
 
-// Close closes the kept connections.
+// Close closes the idle connections.
 func (c *Client) Close() { c.network.closeIdle() }
 
 // Get makes one request. With ErrTooLarge it also returns a Response with no body, whose Status is 0
@@ -123,7 +125,7 @@ func (c *Client) Get(ctx context.Context, r Request) (*Response, error) {
 	case ctx.Err() != nil:
 		return nil, ctx.Err()
 	case timed.Err() != nil && response == nil:
-		return nil, because(ErrTimeout, "timed out after "+c.settings.Timeout.String())
+		return nil, newFailure(ErrTimeout, "timed out after "+c.settings.Timeout.String())
 	}
 	return response, err
 }
@@ -144,32 +146,35 @@ func beforeResend(ctx context.Context, pause func()) context.Context {
 	})
 }
 
-func (c *Client) exchange(ctx context.Context, r Request, hangUp func()) (*Response, error) {
-	at, err := split(seeds.RevealKeys(r.URL, r.Keys))
+func (c *Client) exchange(ctx context.Context, r Request, abort func()) (*Response, error) {
+	at, err := splitURL(seeds.RevealKeys(r.URL, r.Keys))
 	if err != nil {
 		return nil, err
 	}
 	response := &Response{}
-	answer, err := c.send(ctx, r, at, response)
+	raw, err := c.send(ctx, r, at, response)
 	if err != nil {
-		if err = explain(err); err == errHeaderSize { //nolint:errorlint // explain returns it as it is
+		err = classify(err)
+		if errors.Is(err, errHeaderSize) {
 			return &Response{Header: http.Header{}, Unread: true}, err
 		}
 		return nil, err
 	}
-	wire := &spool{wire: answer.Body, diskUsed: &c.spooled}
-	answer.Body = wire
+	wire := &spool{wire: raw.Body, diskUsed: &c.spooled}
+	raw.Body = wire
 	defer wire.Close()
 
 	secrets := c.credentials.secretsFor(r.URL, at.host)
-	response.Status, response.Header = answer.StatusCode, answer.Header
+	response.Status, response.Header = raw.StatusCode, raw.Header
 	if response.Header == nil {
 		response.Header = http.Header{}
 	}
-	response.SetCookie = c.credentials.keepCookies(r, at, response.Header, secrets)
-	echoes := newEchoes(r.Keys)
-	echoes.markHeader(response.Header)
-	c.conceal(response, r, secrets)
+	response.SetCookie = c.credentials.storeCookies(r, at, response.Header, secrets)
+	marker := newKeyMarker(r.Keys)
+	if len(marker) > 0 {
+		rewriteValues(response.Header, marker.markText)
+	}
+	c.redactHeaders(response, r, secrets)
 
 	if r.Head {
 		response.Unread = true
@@ -179,22 +184,22 @@ func (c *Client) exchange(ctx context.Context, r Request, hangUp func()) (*Respo
 		if r.Limit == nil {
 			return c.settings.MaxSize, false
 		}
-		return r.Limit(response.Status, response.Header, secrets.blankCopy(head))
+		return r.Limit(response.Status, response.Header, secrets.redactCopy(head))
 	}
-	memory := &room{ask: r.Room, wire: wire, body: c.settings.MaxSize}
-	if err := c.decoders.read(response, wire, answer.ContentLength, memory, limit); err != nil {
+	reserve := &memory{reserve: r.Room, wire: wire, maxBuffer: c.settings.MaxSize}
+	if err := c.decoders.read(response, wire, raw.ContentLength, reserve, limit); err != nil {
 		if response.Unread {
 			return response, err
 		}
 		return nil, err
 	}
-	response.Body = echoes.markBody(response.Body, response.Truncated)
-	secrets.blank(response.Body, response.Truncated)
-	finish(answer, hangUp)
+	response.Body = marker.markBody(response.Body, response.Truncated)
+	secrets.redact(response.Body, response.Truncated)
+	discardRest(raw, abort)
 	return response, nil
 }
 
-// send notes in response what it sends, and where.
+// send makes the request, and sets response.Sent and response.IP.
 func (c *Client) send(ctx context.Context, r Request, at target, response *Response) (*http.Response, error) {
 	transport, relayed := c.simulated, false
 	if transport == nil {
@@ -222,7 +227,7 @@ func (c *Client) send(ctx context.Context, r Request, at target, response *Respo
 	for name, values := range r.Header {
 		header[http.CanonicalHeaderKey(name)] = values
 	}
-	at.query = c.credentials.admit(r, at, header)
+	at.query = c.credentials.apply(r, at, header)
 	response.Sent = c.credentials.withoutValues(header, r.Secrets)
 	request := &http.Request{Method: http.MethodGet, URL: at.url(relayed), Host: at.authority, Header: header}
 	if r.Head {
@@ -231,33 +236,38 @@ func (c *Client) send(ctx context.Context, r Request, at target, response *Respo
 	return transport.RoundTrip(request.WithContext(ctx))
 }
 
-// conceal sets Location and takes the secrets out of the headers.
-func (c *Client) conceal(response *Response, r Request, secrets secrets) {
-	if raw := response.Header.Get("Location"); raw != "" {
-		if to, err := urls.Location(r.URL, raw); err == nil {
+// redactHeaders also sets response.Location.
+func (c *Client) redactHeaders(response *Response, r Request, secrets secrets) {
+	if location := response.Header.Get("Location"); location != "" {
+		if to, err := urls.Location(r.URL, location); err == nil {
 			clean := c.credentials.withoutParams(to, r.Secrets && urls.Origin(to) == urls.Origin(r.URL))
 			if clean != to {
 				response.Header.Set("Location", clean)
 			}
-			response.Location = secrets.blankText(clean)
+			response.Location = secrets.redactText(clean)
 		}
 	}
 	response.Header.Del("Set-Cookie")
 	response.Header.Del("Set-Cookie2")
-	for _, values := range response.Header {
+	rewriteValues(response.Header, secrets.redactText)
+}
+
+func rewriteValues(header http.Header, rewrite func(string) string) {
+	for _, values := range header {
 		for i, value := range values {
-			values[i] = secrets.blankText(value)
+			values[i] = rewrite(value)
 		}
 	}
 }
 
-// finish reads what little may be left of a body, such as an unwanted error page, so that the
-// connection can be kept. It gives up where a new connection would be cheaper.
-func finish(answer *http.Response, hangUp func()) {
+// discardRest reads a short remainder of a body, such as an unwanted error page, so that the connection can be reused.
+// It gives up where a new connection would be cheaper.
+func discardRest(raw *http.Response, abort func()) {
 	const most, wait = 64 << 10, 100 * time.Millisecond
-	if answer.Close || answer.ProtoMajor != 1 || answer.ContentLength > most || answer.StatusCode == http.StatusSwitchingProtocols {
+	reusable := !raw.Close && raw.ProtoMajor == 1 && raw.StatusCode != http.StatusSwitchingProtocols
+	if !reusable || raw.ContentLength > most {
 		return
 	}
-	defer time.AfterFunc(wait, hangUp).Stop()
-	_, _ = io.CopyN(io.Discard, answer.Body, most) // a failure costs only the connection
+	defer time.AfterFunc(wait, abort).Stop()
+	_, _ = io.CopyN(io.Discard, raw.Body, most) // a failure costs only the connection
 }

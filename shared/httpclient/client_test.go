@@ -58,8 +58,8 @@ func serve(t testing.TB, handle http.HandlerFunc) string {
 	return server.URL
 }
 
-// serveRaw calls answer with each request line, and hangs up when it returns false.
-func serveRaw(t testing.TB, answer func(w io.Writer, line string) bool) string {
+// serveRaw calls respond with each request line, and hangs up when it returns false.
+func serveRaw(t testing.TB, respond func(w io.Writer, line string) bool) string {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		t.Fatal(err)
@@ -78,7 +78,7 @@ func serveRaw(t testing.TB, answer func(w io.Writer, line string) bool) string {
 					if first == "" {
 						first = lines.Text()
 					} else if lines.Text() == "" {
-						if !answer(conn, first) {
+						if !respond(conn, first) {
 							return
 						}
 						first = ""
@@ -90,8 +90,8 @@ func serveRaw(t testing.TB, answer func(w io.Writer, line string) bool) string {
 	return "http://" + listener.Addr().String()
 }
 
-func serveOnce(t testing.TB, answer string) string {
-	return serveRaw(t, func(w io.Writer, _ string) bool { _, _ = io.WriteString(w, answer); return false })
+func serveOnce(t testing.TB, raw string) string {
+	return serveRaw(t, func(w io.Writer, _ string) bool { _, _ = io.WriteString(w, raw); return false })
 }
 
 func named(base, host string) string { return strings.Replace(base, "127.0.0.1", host, 1) }
@@ -183,7 +183,7 @@ func TestFailuresHaveShortReasons(t *testing.T) {
 	}
 }
 
-func TestOneDeadlineForTheWholeAnswer(t *testing.T) {
+func TestOneDeadlineForTheWholeResponse(t *testing.T) {
 	silent := serveRaw(t, func(io.Writer, string) bool { return true })
 	dripping := serveRaw(t, func(w io.Writer, _ string) bool {
 		_, err := io.WriteString(w, "HTTP/1.1 200 OK\r\n\r\n")
@@ -314,8 +314,8 @@ func TestRetryAfter(t *testing.T) {
 
 func BenchmarkGet(b *testing.B) {
 	body := compress(b, "gzip", page(40_000))
-	answer := fmt.Sprintf("HTTP/1.1 200 OK\r\nContent-Type: text/html\r\nContent-Encoding: gzip\r\nContent-Length: %d\r\n\r\n%s", len(body), body)
-	base := serveRaw(b, func(w io.Writer, _ string) bool { _, err := io.WriteString(w, answer); return err == nil })
+	raw := fmt.Sprintf("HTTP/1.1 200 OK\r\nContent-Type: text/html\r\nContent-Encoding: gzip\r\nContent-Length: %d\r\n\r\n%s", len(body), body)
+	base := serveRaw(b, func(w io.Writer, _ string) bool { _, err := io.WriteString(w, raw); return err == nil })
 	c := newClient(b, nil)
 	b.ReportAllocs()
 	for b.Loop() {

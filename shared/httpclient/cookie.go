@@ -16,23 +16,28 @@ type cookie struct {
 	expires           int64 // Unix time, or 0 for never
 	secure            bool
 	subdomains        bool   // in the cookies file
-	owner             string // in a jar; see door.owner
-	unsaved           bool   // in a jar: it holds a secret
+	scope             string // in a jar; see credentials.scope
+	unsaved           bool   // in a jar: it holds a secret, so Save leaves it out
 }
 
 func (c cookie) expired(now time.Time) bool { return c.expires != 0 && c.expires <= now.Unix() }
 
-// goesTo applies all of RFC 6265's conditions but the domain. Like browsers, it trusts localhost as it does https.
-func (c cookie) goesTo(at target, now time.Time) bool {
+// matches applies all of RFC 6265's conditions but the domain. Like browsers, it trusts localhost as it does https.
+func (c cookie) matches(at target, now time.Time) bool {
 	rest, below := strings.CutPrefix(at.path, c.path)
 	below = below && (rest == "" || rest[0] == '/' || strings.HasSuffix(c.path, "/"))
 	return below && !c.expired(now) && (!c.secure || at.scheme == "https" || isLocalhost(at.host))
 }
 
-// sendable reports whether the cookie can stand in a header, and in a line of a saved jar.
+// sendable reports whether the cookie can be written in a header, and in a line of a saved jar.
 func (c cookie) sendable() bool {
-	return c.name+c.value != "" && !strings.ContainsFunc(c.name+c.value+c.path, func(r rune) bool { return r < ' ' || r == 0x7f })
+	return c.name+c.value != "" && !strings.ContainsFunc(c.name+c.value+c.path, isControl)
 }
+
+func isControl(c rune) bool { return c < ' ' || c == 0x7f }
+
+// sameSlot reports whether one cookie replaces the other.
+func (c cookie) sameSlot(other cookie) bool { return c.name == other.name && c.path == other.path }
 
 func (c cookie) String() string {
 	if c.name == "" {
@@ -87,7 +92,8 @@ func parseCookiesFile(text string) (map[string][]cookie, error) {
 		}
 		domain, c, ok := parseCookieLine(line)
 		if !ok {
-			return nil, fmt.Errorf("cookies: line %d is not in the Netscape format: domain, TRUE or FALSE, path, TRUE or FALSE, expiry, name and value, with tabs between", number)
+			return nil, fmt.Errorf("cookies: line %d is not in the Netscape format: "+
+				"domain, TRUE or FALSE, path, TRUE or FALSE, expiry, name and value, with tabs between", number)
 		}
 		byDomain[domain] = append(byDomain[domain], c)
 	}
@@ -118,6 +124,6 @@ func parseCookieLine(line string) (domain string, c cookie, ok bool) {
 	if strings.Count(domain, ":") == 1 {
 		domain, _, _ = strings.Cut(domain, ":") // wget adds the port
 	}
-	empty := c.name+c.value == ""
-	return strings.Trim(domain, "[]"), c, err1 == nil && err2 == nil && (err3 == nil || seconds == "") && (c.sendable() || empty)
+	parsed := err1 == nil && err2 == nil && (err3 == nil || seconds == "")
+	return strings.Trim(domain, "[]"), c, parsed && (c.sendable() || c.name+c.value == "")
 }

@@ -91,7 +91,7 @@ const cookiesFile = "# Netscape HTTP Cookie File\n" +
 	"other.test\tFALSE\t/\tFALSE\t0\tempty\n"
 
 func TestCookiesFile(t *testing.T) {
-	d, err := openCredentials(config.Credentials{Cookies: cookiesFile, Headers: map[string]string{"cookie": "typed=0"}})
+	d, err := newCredentials(config.Credentials{Cookies: cookiesFile, Headers: map[string]string{"cookie": "typed=0"}})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -102,9 +102,9 @@ func TestCookiesFile(t *testing.T) {
 		"http://workshop.test/":    "typed=0",
 		"http://other.test:8080/":  "typed=0; spaces=6; empty=",
 	} {
-		at, _ := split(address)
+		at, _ := splitURL(address)
 		header := http.Header{}
-		if d.admit(Request{URL: address, Secrets: true}, at, header); header.Get("Cookie") != want {
+		if d.apply(Request{URL: address, Secrets: true}, at, header); header.Get("Cookie") != want {
 			t.Errorf("%s: got %s, want %s", address, header.Get("Cookie"), want)
 		}
 	}
@@ -115,7 +115,7 @@ func TestCookiesFile(t *testing.T) {
 		"session=hunter22":                        "is a path",
 		"a.test\tTRUE\t/\tTRUE\t0\tn\thunter\x00": "line 1",
 	} {
-		if _, err := openCredentials(config.Credentials{Cookies: text}); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hunter") {
+		if _, err := newCredentials(config.Credentials{Cookies: text}); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hunter") {
 			t.Errorf("%q: got %v, want %s", text, err, want)
 		}
 	}

@@ -15,60 +15,60 @@ import (
 	"github.com/weftcrawl/weft/shared/urls"
 )
 
-// door adds a source's headers, params and cookies to requests, and knows which of them are secret.
+// credentials adds a source's headers, params and cookies to requests, and knows which of them are secret.
 type credentials struct {
 	headers http.Header
 	params  map[string]string
 	names   []string // of params
 	query   string   // params, encoded
 
-	typed []cookie            // from a Cookie header in the settings
-	file  map[string][]cookie // by domain
+	fromHeader []cookie            // from a Cookie header in the settings
+	fromFile   map[string][]cookie // by domain
 
 	secrets secrets
-	// fileSecrets is by domain, since a browser's export holds thousands that a host never sees.
+	// fileSecrets is by domain, since a browser's export holds thousands of cookies that most hosts never see.
 	fileSecrets map[string]secrets
-	// tag tells one set of credentials from another, or is "" for none. It is too short to confirm a guess.
+	// tag is a hash of the credentials, or "" if there are none. It is too short to confirm a guessed secret.
 	tag string
 }
 
-func openCredentials(settings config.Credentials) (*credentials, error) {
+func newCredentials(settings config.Credentials) (*credentials, error) {
 	text, err := settings.CookiesText()
 	if err != nil {
 		return nil, err
 	}
-	d := &credentials{
+	cr := &credentials{
 		headers:     http.Header{},
 		params:      settings.Params,
 		names:       slices.Sorted(maps.Keys(settings.Params)),
 		secrets:     newSecrets(settings.Secrets(pairs(nil))),
 		fileSecrets: map[string]secrets{},
 	}
-	if d.file, err = parseCookiesFile(text); err != nil {
+	if cr.fromFile, err = parseCookiesFile(text); err != nil {
 		return nil, err
 	}
-	for domain, cookies := range d.file {
-		d.fileSecrets[domain] = newSecrets(config.Credentials{}.Secrets(pairs(cookies)))
+	for domain, cookies := range cr.fromFile {
+		cr.fileSecrets[domain] = newSecrets(config.Credentials{}.Secrets(pairs(cookies)))
 	}
 	for name, value := range settings.Headers {
-		d.headers.Set(name, value)
+		cr.headers.Set(name, value)
 	}
-	for pair := range strings.SplitSeq(d.headers.Get("Cookie"), ";") {
+	for pair := range strings.SplitSeq(cr.headers.Get("Cookie"), ";") {
 		if c := parsePair(pair); c.sendable() {
-			d.typed = append(d.typed, c)
+			cr.fromHeader = append(cr.fromHeader, c)
 		}
 	}
-	d.headers.Del("Cookie")
+	cr.headers.Del("Cookie")
 	query := url.Values{}
 	for name, value := range settings.Params {
 		query.Set(name, value)
 	}
-	d.query = query.Encode()
-	if len(settings.Headers)+len(settings.Params)+len(d.file) > 0 {
-		sum := sha256.Sum256(fmt.Append(nil, settings.Headers, d.query, text))
-		d.tag = fmt.Sprintf("%x", sum[:2])
+	cr.query = query.Encode()
+	if len(settings.Headers)+len(settings.Params)+len(cr.fromFile) > 0 {
+		sum := sha256.Sum256(fmt.Append(nil, settings.Headers, cr.query, text))
+		cr.tag = fmt.Sprintf("%x", sum[:2])
 	}
-	return d, nil
+	return cr, nil
 }
 
 func pairs(cookies []cookie) iter.Seq2[string, string] {
@@ -90,16 +90,16 @@ func domains(host string) iter.Seq[string] {
 	}
 }
 
-// admit adds to header what the request may carry, and returns its query.
-func (d *credentials) admit(r Request, at target, header http.Header) string {
+// apply adds the cookies and credentials that the request may carry to header, and returns the query to send.
+func (cr *credentials) apply(r Request, at target, header http.Header) string {
 	now := time.Now()
-	cookies := r.Jar.cookiesFor(at, d.owner(r, at), now)
+	cookies := r.Jar.cookiesFor(at, cr.scope(r, at), now)
 	if r.Secrets {
-		maps.Copy(header, d.headers)
+		maps.Copy(header, cr.headers)
 		// A site that renews a session gets the new value back, not the user's old one.
 		fromSite := cookies
-		for _, c := range d.ownCookies(at.host) {
-			if c.sendable() && c.goesTo(at, now) && !slices.ContainsFunc(fromSite, func(s cookie) bool { return s.name == c.name && s.path == c.path }) {
+		for _, c := range cr.userCookies(at.host) {
+			if c.sendable() && c.matches(at, now) && !slices.ContainsFunc(fromSite, c.sameSlot) {
 				cookies = append(cookies, c)
 			}
 		}
@@ -112,41 +112,41 @@ func (d *credentials) admit(r Request, at target, header http.Header) string {
 		}
 		header.Set("Cookie", strings.Join(texts, "; "))
 	}
-	// With a query, robots.txt may be another address to the server, and its 404 would allow everything.
-	if !r.Secrets || d.query == "" || urls.PathQuery(r.URL) == "/robots.txt" {
+	// robots.txt gets no params: with a query the server might return 404, which would allow everything.
+	if !r.Secrets || cr.query == "" || urls.PathQuery(r.URL) == "/robots.txt" {
 		return at.query
 	}
-	if _, query, _ := strings.Cut(urls.Without(at.query, d.names), "?"); query != "" {
-		return "?" + query + "&" + d.query
+	if _, query, _ := strings.Cut(urls.Without(at.query, cr.names), "?"); query != "" {
+		return "?" + query + "&" + cr.query
 	}
-	return "?" + d.query
+	return "?" + cr.query
 }
 
-// withoutValues returns a request's headers as they may be stored. admitted says that it has the door's.
-func (d *credentials) withoutValues(header http.Header, admitted bool) http.Header {
+// withoutValues returns a request's headers as they may be stored. applied says that they include credentials.
+func (cr *credentials) withoutValues(header http.Header, applied bool) http.Header {
 	header = maps.Clone(header)
 	for name := range header {
-		if name == "Cookie" || (admitted && d.headers[name] != nil) {
+		if name == "Cookie" || (applied && cr.headers[name] != nil) {
 			header[name] = []string{string(filler)}
 		}
 	}
 	return header
 }
 
-// owner marks the cookies that were set in answer to credentials. Those are credentials too, so they
-// go back only to that origin, and not for another source or after the user has changed the credentials.
-func (d *credentials) owner(r Request, at target) string {
-	if !r.Secrets || d.tag == "" {
+// scope labels the cookies that a site sets in response to credentials. Such cookies are credentials too, so they go
+// back only to that origin, and only with the same credentials.
+func (cr *credentials) scope(r Request, at target) string {
+	if !r.Secrets || cr.tag == "" {
 		return ""
 	}
-	return d.tag + " " + at.origin()
+	return cr.tag + " " + at.origin()
 }
 
-// ownCookies returns the user's cookies for a host.
-func (d *credentials) ownCookies(host string) []cookie {
-	cookies := slices.Clone(d.typed)
+// userCookies returns the cookies for a host that come from the settings.
+func (cr *credentials) userCookies(host string) []cookie {
+	cookies := slices.Clone(cr.fromHeader)
 	for domain := range domains(host) {
-		for _, c := range d.file[domain] {
+		for _, c := range cr.fromFile[domain] {
 			if c.subdomains || domain == host {
 				cookies = append(cookies, c)
 			}
@@ -155,13 +155,13 @@ func (d *credentials) ownCookies(host string) []cookie {
 	return cookies
 }
 
-// keepCookies puts an answer's cookies into the request's jar, and reports whether that changed it.
-func (d *credentials) keepCookies(r Request, at target, header http.Header, secrets secrets) (changed bool) {
+// storeCookies puts a response's cookies into the request's jar, and reports whether that changed it.
+func (cr *credentials) storeCookies(r Request, at target, header http.Header, secrets secrets) (changed bool) {
 	lines := header.Values("Set-Cookie")
 	if r.Jar == nil || len(lines) == 0 {
 		return false
 	}
-	now, own := time.Now(), d.ownCookies(at.host)
+	now, own := time.Now(), cr.userCookies(at.host)
 	var skew time.Duration
 	if date, ok := parseDate(header.Get("Date")); ok {
 		skew = date.Sub(now)
@@ -171,12 +171,12 @@ func (d *credentials) keepCookies(r Request, at target, header http.Header, secr
 		if !ok {
 			continue
 		}
-		c.owner, c.unsaved = d.owner(r, at), secrets.blankText(line) != line
-		for _, mine := range own {
-			if mine.value == c.value && mine.name == c.name {
+		c.scope, c.unsaved = cr.scope(r, at), secrets.redactText(line) != line
+		for _, user := range own {
+			if user.value == c.value && user.name == c.name {
 				c.unsaved = true
-				if r.Secrets && mine.path == c.path && mine.goesTo(at, now) {
-					c.expires = 1 // the user's cookie serves again, so the jar needs none
+				if r.Secrets && user.path == c.path && user.matches(at, now) {
+					c.expires = 1 // the site went back to the user's cookie, so drop the jar's
 				}
 			}
 		}
@@ -185,25 +185,27 @@ func (d *credentials) keepCookies(r Request, at target, header http.Header, secr
 	return changed
 }
 
-// secretsFor returns what to blank out of the answer to a URL. A value that the URL itself shows,
-// such as a tenant's name, is no secret, and blanking it would break every link.
-func (d *credentials) secretsFor(address, host string) secrets {
-	all := slices.Clone(d.secrets)
+// secretsFor returns what to redact from a URL's response. A value that the URL itself shows, such as a tenant's name,
+// is no secret, and redacting it would break every link.
+func (cr *credentials) secretsFor(address, host string) secrets {
+	all := slices.Clone(cr.secrets)
 	for domain := range domains(host) {
-		all = append(all, d.fileSecrets[domain]...)
+		all = append(all, cr.fileSecrets[domain]...)
 	}
 	address, _, _ = strings.Cut(address, "?")
 	return slices.DeleteFunc(all, func(s secret) bool { return strings.Contains(address, s.value) }).sorted()
 }
 
-// withoutParams takes the door's params out of a redirect's target. Away from the origin that got
-// them a name may mean something else, so there it goes only if it has the door's value.
-func (d *credentials) withoutParams(location string, sameOrigin bool) string {
-	names := d.names
+// withoutParams removes the credentials' params from a redirect's target. On another origin the same name may mean
+// something else, so there a param is removed only if its value matches too.
+func (cr *credentials) withoutParams(location string, sameOrigin bool) string {
+	names := cr.names
 	if !sameOrigin {
 		_, query, _ := strings.Cut(location, "?")
 		values, _ := url.ParseQuery(query) // it keeps the pairs that it can read
-		names = slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !slices.Contains(values[name], d.params[name]) })
+		names = slices.DeleteFunc(slices.Clone(names), func(name string) bool {
+			return !slices.Contains(values[name], cr.params[name])
+		})
 	}
 	if len(names) == 0 {
 		return location

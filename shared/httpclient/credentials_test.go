@@ -51,7 +51,7 @@ func TestSecretsGoOnlyWhereAllowed(t *testing.T) {
 	}
 }
 
-func TestEchoesAreBlanked(t *testing.T) {
+func TestEchoedSecretsAreRedacted(t *testing.T) {
 	asJSON, _ := json.Marshal(token)
 	echoes := []string{
 		token, url.QueryEscape(token), url.PathEscape(token), url.QueryEscape(url.QueryEscape(token)), strings.ToLower(url.QueryEscape(token)),
@@ -123,7 +123,7 @@ func TestJarHoldsNoneOfTheUsersSecrets(t *testing.T) {
 	}
 }
 
-func FuzzBlank(f *testing.F) {
+func FuzzRedact(f *testing.F) {
 	f.Add(token, "before ", " after")
 	f.Add("\xbbpassword\xc6", "\xd0", "\x86")
 	f.Add("пароль 12\\34", "", "%")
@@ -133,7 +133,7 @@ func FuzzBlank(f *testing.F) {
 			return
 		}
 		text := before + value + after
-		if got := newSecrets([]string{value}).blankText(text); len(got) != len(text) || strings.Contains(got, value) {
+		if got := newSecrets([]string{value}).redactText(text); len(got) != len(text) || strings.Contains(got, value) {
 			t.Fatalf("got %q", got)
 		}
 	})

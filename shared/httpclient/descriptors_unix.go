@@ -4,8 +4,8 @@ package httpclient
 
 import "syscall"
 
-// descriptors returns how many files the process may have open, up to most.
-func descriptors(most int64) int64 {
+// descriptorLimit returns how many files the process may have open, up to most.
+func descriptorLimit(most int64) int64 {
 	var limit syscall.Rlimit
 	if err := syscall.Getrlimit(syscall.RLIMIT_NOFILE, &limit); err != nil {
 		return 1024

@@ -11,14 +11,14 @@ import (
 )
 
 const (
-	// headStart is how long an address has to answer before the next is tried beside it.
-	headStart = 500 * time.Millisecond
-	// maxAddresses bounds the sockets that one hostile DNS answer can take.
+	// fallbackDelay is how long an address has to connect before the next is tried in parallel.
+	fallbackDelay = 500 * time.Millisecond
+	// maxAddresses bounds the sockets that one hostile DNS record can make us open.
 	maxAddresses = 32
 )
 
-// dial connects to one of a host's addresses. The guard judges the very addresses that are
-// dialled, so a second DNS answer cannot slip past it.
+// dial connects to one of a host's addresses. The guard checks the same addresses that are dialled, so DNS rebinding
+// cannot bypass it.
 func (n *network) dial(ctx context.Context, hostPort string, private bool) (net.Conn, error) {
 	host, portText, err := net.SplitHostPort(hostPort)
 	if err != nil {
@@ -79,7 +79,7 @@ func connect(ctx context.Context, addrs []netip.AddrPort) (net.Conn, error) {
 		var next <-chan time.Time
 		if started < len(addrs) {
 			go try(started)
-			started, next = started+1, time.After(headStart)
+			started, next = started+1, time.After(fallbackDelay)
 		}
 		select {
 		case <-next:
@@ -87,7 +87,8 @@ func connect(ctx context.Context, addrs []netip.AddrPort) (net.Conn, error) {
 			if r.err == nil {
 				return r.conn, nil
 			}
-			if failed++; r.rank == 0 {
+			failed++
+			if r.rank == 0 {
 				firstErr = r.err
 			}
 		}
@@ -110,7 +111,7 @@ func (n *network) dialTLS(ctx context.Context, hostPort string, private bool) (n
 	if err := conn.HandshakeContext(ctx); err != nil {
 		plain.Close()
 		if ctx.Err() != nil {
-			return nil, because(ErrTimeout, "the TLS handshake timed out")
+			return nil, newFailure(ErrTimeout, "the TLS handshake timed out")
 		}
 		return nil, err
 	}

@@ -12,31 +12,31 @@ import (
 
 const (
 	cachedNames = 8192
-	// answerLife is fixed because Go's resolver does not tell an answer's TTL.
-	answerLife = 5 * time.Minute
+	// dnsTTL is fixed because Go's resolver does not report a record's TTL.
+	dnsTTL = 5 * time.Minute
 )
 
 // resolver is a bounded DNS cache. net.Resolver already joins lookups of one name that overlap.
 type resolver struct {
 	lookup  func(ctx context.Context, network, host string) ([]netip.Addr, error)
 	timeout time.Duration
-	answers *lru.Cache[string, dnsAnswer]
+	cache   *lru.Cache[string, dnsEntry]
 }
 
-type dnsAnswer struct {
+type dnsEntry struct {
 	addrs []netip.Addr
 	err   error
 	at    time.Time
 }
 
 func newResolver(timeout time.Duration) *resolver {
-	answers, _ := lru.New[string, dnsAnswer](cachedNames) // only a size below 1 fails
-	return &resolver{lookup: net.DefaultResolver.LookupNetIP, timeout: timeout, answers: answers}
+	cache, _ := lru.New[string, dnsEntry](cachedNames) // only a size below 1 fails
+	return &resolver{lookup: net.DefaultResolver.LookupNetIP, timeout: timeout, cache: cache}
 }
 
 // resolve returns a host's addresses, which the caller must not change. A failure younger than
-// failureLife is returned again without a query.
-func (r *resolver) resolve(ctx context.Context, host string, failureLife time.Duration) ([]netip.Addr, error) {
+// failureTTL is returned again without a query.
+func (r *resolver) resolve(ctx context.Context, host string, failureTTL time.Duration) ([]netip.Addr, error) {
 	if addr, err := netip.ParseAddr(host); err == nil {
 		return []netip.Addr{addr}, nil
 	}
@@ -47,8 +47,8 @@ func (r *resolver) resolve(ctx context.Context, host string, failureLife time.Du
 		}
 		return addrs, nil
 	}
-	if known, ok := r.answers.Get(host); ok {
-		if age := time.Since(known.at); age < failureLife || known.err == nil && age < answerLife {
+	if known, ok := r.cache.Get(host); ok {
+		if age := time.Since(known.at); age < failureTTL || known.err == nil && age < dnsTTL {
 			return known.addrs, known.err
 		}
 	}
@@ -59,16 +59,17 @@ func (r *resolver) resolve(ctx context.Context, host string, failureLife time.Du
 		return nil, ctx.Err()
 	}
 	addrs = alternate(addrs)
-	r.answers.Add(strings.Clone(host), dnsAnswer{addrs, err, time.Now()})
+	r.cache.Add(strings.Clone(host), dnsEntry{addrs, err, time.Now()})
 	return addrs, err
 }
 
-// alternate interleaves the two families, so that one without a route costs a single step.
-// IPv4 goes first, because it is all that a Lambda function has.
+// alternate interleaves IPv4 and IPv6, so that a family without a route costs only one attempt. IPv4 goes first,
+// because a Lambda function has nothing else.
 func alternate(addrs []netip.Addr) []netip.Addr {
 	var v4, v6, all []netip.Addr
 	for _, addr := range addrs {
-		if addr = addr.Unmap(); addr.Is4() {
+		addr = addr.Unmap()
+		if addr.Is4() {
 			v4 = append(v4, addr)
 		} else {
 			v6 = append(v6, addr)

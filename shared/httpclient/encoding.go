@@ -31,36 +31,39 @@ type decoders struct {
 	gzips sync.Pool
 }
 
-// decoded is a body with its Content-Encoding undone. Its errors are failures.
-type decoded struct {
-	pool    *decoders
-	room    *room
-	wire    *meter
-	out     io.Reader
-	err     error // sticky
-	ceiling int64 // on the bytes that enter any one decoder
-	encoded bool
-	summed  bool // the last decoder checks a sum at the end of its input
-	cleanup []func()
+// decodedBody is a body with its Content-Encoding undone. Its errors are io.EOF or already classified.
+type decodedBody struct {
+	pool        *decoders
+	memory      *memory
+	wire        *boundedReader
+	out         io.Reader
+	err         error // sticky
+	ceiling     int64 // on the bytes that enter any one decoder
+	encoded     bool
+	checksummed bool // the last decoder verifies a checksum, so its clean end proves the body whole
+	cleanup     []func()
 }
 
 // open reads the first bytes, because servers often claim an encoding that they did not apply.
 // Like browsers, it ignores names that are no encoding, such as none or utf-8.
-func (d *decoders) open(wire io.Reader, header []string, room *room) *decoded {
-	b := &decoded{pool: d, room: room, ceiling: headCeiling}
-	b.wire = &meter{from: wire, ceiling: &b.ceiling}
+func (d *decoders) open(wire io.Reader, header []string, memory *memory) *decodedBody {
+	b := &decodedBody{pool: d, memory: memory, ceiling: headCeiling}
+	b.wire = &boundedReader{from: wire, ceiling: &b.ceiling}
 	b.out = b.wire
-	names := strings.FieldsFunc(strings.ToLower(strings.Join(header, ",")), func(c rune) bool { return strings.ContainsRune(",; \t\"", c) })
+	isSeparator := func(c rune) bool { return strings.ContainsRune(",; \t\"", c) }
+	names := strings.FieldsFunc(strings.ToLower(strings.Join(header, ",")), isSeparator)
 	layers := 0
 	for _, name := range slices.Backward(names) {
-		switch name = strings.TrimPrefix(name, "x-"); name {
+		name = strings.TrimPrefix(name, "x-")
+		switch name {
 		case "gzip", "deflate", "br", "zstd", "compress":
-			if layers++; layers > maxEncodings {
-				b.err = because(ErrEncoding, "the body has too many encodings")
+			layers++
+			if layers > maxEncodings {
+				b.err = newFailure(ErrEncoding, "the body has too many encodings")
 				return b
 			}
-			if err := b.undo(name); err != nil {
-				b.err = b.explain(err)
+			if err := b.addDecoder(name); err != nil {
+				b.err = b.classify(err)
 				return b
 			}
 		}
@@ -68,10 +71,10 @@ func (d *decoders) open(wire io.Reader, header []string, room *room) *decoded {
 	return b
 }
 
-func (b *decoded) undo(name string) error {
-	in := bufio.NewReader(&meter{from: b.out, ceiling: &b.ceiling})
-	start, _ := in.Peek(64) // the meter repeats any error
-	summed := false
+func (b *decodedBody) addDecoder(name string) error {
+	in := bufio.NewReader(&boundedReader{from: b.out, ceiling: &b.ceiling})
+	start, _ := in.Peek(64) // boundedReader repeats any error
+	checksummed := false
 	switch {
 	case bytes.HasPrefix(start, []byte(gzipMagic+"\x08")):
 		zip, _ := b.pool.gzips.Get().(*gzip.Reader)
@@ -82,13 +85,13 @@ func (b *decoded) undo(name string) error {
 			return err
 		}
 		zip.Multistream(false)
-		b.out, summed = &members{zip: zip, in: in}, true
+		b.out, checksummed = &gzipMembers{zip: zip, in: in}, true
 		b.cleanup = append(b.cleanup, func() { b.pool.gzips.Put(zip) })
 	case len(start) == 0 || isText(start):
 		b.out = in
 		return nil
 	case name == "zstd" && isZstd(start):
-		if err := b.room.forWindow(zstdWindow(start)); err != nil {
+		if err := b.memory.reserveWindow(zstdWindow(start)); err != nil {
 			return err
 		}
 		frames, err := zstd.NewReader(in, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxZstdWindow))
@@ -101,23 +104,23 @@ func (b *decoded) undo(name string) error {
 		if err != nil {
 			return err
 		}
-		b.out, summed = stream, true
+		b.out, checksummed = stream, true
 	case name == "deflate":
 		b.out = flate.NewReader(in)
 	case name == "br":
-		if err := b.room.forWindow(brotliWindow(start)); err != nil {
+		if err := b.memory.reserveWindow(brotliWindow(start)); err != nil {
 			return err
 		}
 		b.out = brotli.NewReader(in)
 	case name == "compress":
-		return because(ErrEncoding, "the encoding compress is not supported")
+		return newFailure(ErrEncoding, "the encoding compress is not supported")
 	case strings.HasPrefix(gzipMagic, string(start)) || strings.HasPrefix(zstdMagic, string(start)):
 		return io.ErrUnexpectedEOF
 	default: // gzip and zstd would have shown their magic number
 		b.out = in
 		return nil
 	}
-	b.encoded, b.summed = true, summed
+	b.encoded, b.checksummed = true, checksummed
 	return nil
 }
 
@@ -143,20 +146,21 @@ func isZstd(start []byte) bool {
 	return skippable || bytes.HasPrefix(start, []byte(zstdMagic))
 }
 
-func (b *decoded) Read(p []byte) (n int, err error) {
+func (b *decodedBody) Read(p []byte) (n int, err error) {
 	if b.err != nil {
 		return 0, b.err
 	}
-	if n, err = b.out.Read(p); err != nil {
-		if b.err = io.EOF; !errors.Is(err, io.EOF) || b.wire.broken() && !b.summed {
-			b.err = b.explain(err)
-		}
+	n, err = b.out.Read(p)
+	if errors.Is(err, io.EOF) && (b.checksummed || !b.wire.broken()) {
+		b.err = io.EOF
+	} else if err != nil {
+		b.err = b.classify(err)
 	}
 	return n, b.err
 }
 
-// explain blames the wire before the decoder, since only a broken wire is worth another try.
-func (b *decoded) explain(err error) error {
+// classify reports a broken connection in preference to the decoder's error that it causes.
+func (b *decodedBody) classify(err error) error {
 	if known, ok := errors.AsType[*failure](err); ok {
 		return known
 	}
@@ -166,22 +170,22 @@ func (b *decoded) explain(err error) error {
 	return ErrEncoding
 }
 
-func (b *decoded) close() {
+func (b *decodedBody) close() {
 	for _, release := range b.cleanup {
 		release()
 	}
 }
 
-// meter bounds what passes into a decoder, which could otherwise eat empty blocks for ever and
-// yield nothing. It repeats its first error, which a Peek would swallow.
-type meter struct {
+// boundedReader limits a decoder's input, since endless empty blocks yield no output for max_size to stop. It repeats
+// its first error, which Peek would discard.
+type boundedReader struct {
 	from    io.Reader
 	ceiling *int64
 	passed  int64
 	err     error
 }
 
-func (m *meter) Read(p []byte) (n int, err error) {
+func (m *boundedReader) Read(p []byte) (n int, err error) {
 	if m.err == nil && m.passed > *m.ceiling {
 		m.err = errCeiling
 	}
@@ -192,16 +196,16 @@ func (m *meter) Read(p []byte) (n int, err error) {
 	return n, m.err
 }
 
-func (m *meter) broken() bool { return m.err != nil && !errors.Is(m.err, io.EOF) }
+func (m *boundedReader) broken() bool { return m.err != nil && !errors.Is(m.err, io.EOF) }
 
-// members reads gzip members, and ignores what follows the last.
-type members struct {
+// gzipMembers reads gzip members, and ignores what follows the last.
+type gzipMembers struct {
 	zip     *gzip.Reader
 	in      *bufio.Reader
 	several bool
 }
 
-func (m *members) Read(p []byte) (int, error) {
+func (m *gzipMembers) Read(p []byte) (int, error) {
 	for {
 		n, err := m.zip.Read(p)
 		if !errors.Is(err, io.EOF) {
@@ -215,7 +219,8 @@ func (m *members) Read(p []byte) (int, error) {
 		case string(next) == gzipMagic[:1]:
 			return n, io.ErrUnexpectedEOF
 		case m.several && err != nil:
-			// One member is whole by its checksum, however the wire ends. A series may lack its last.
+			// Its checksum proves a single member whole, however the connection ends. After several, another may be
+			// missing.
 			return n, err
 		default:
 			return n, io.EOF
@@ -226,7 +231,8 @@ func (m *members) Read(p []byte) (int, error) {
 			return n, err
 		}
 		m.zip.Multistream(false)
-		if m.several = true; n > 0 {
+		m.several = true
+		if n > 0 {
 			return n, nil
 		}
 	}

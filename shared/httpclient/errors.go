@@ -21,28 +21,28 @@ var (
 )
 
 var (
-	errHeaderSize = because(ErrTooLarge, "headers too large (over 256 KiB)")
-	errCutShort   = because(nil, "the body was cut short")
-	errNotHTTP    = because(nil, "the answer is not valid HTTP")
+	errHeaderSize = newFailure(ErrTooLarge, "headers too large (over 256 KiB)")
+	errCutShort   = newFailure(nil, "the body was cut short")
+	errNotHTTP    = newFailure(nil, "the answer is not valid HTTP")
 )
 
-// failure is an error whose text is fit for a row's reason.
+// failure is an error whose text can be stored as a row's reason.
 type failure struct {
 	kind error // one of the exported errors, or nil
 	text string
 }
 
-func because(kind error, text string) error { return &failure{kind, text} }
+func newFailure(kind error, text string) error { return &failure{kind, text} }
 
 func (f *failure) Error() string { return f.text }
 func (f *failure) Unwrap() error { return f.kind }
 
-// explain turns an error of the network into a failure. It copies no text that could hold an
-// address or what the server sent, which may be hostile or echo a secret.
-func explain(err error) error {
+// classify turns a network error into a failure. It copies none of the error's text, which could hold an address,
+// hostile bytes from the server, or a secret.
+func classify(err error) error {
 	if op, ok := errors.AsType[*net.OpError](err); ok && op.Op == "proxyconnect" {
-		// It has no kind: a proxy's unknown name or bad certificate is no verdict on the site.
-		return because(nil, "cannot reach the proxy: "+explain(op.Err).Error())
+		// It has no kind, because a proxy's unknown name or bad certificate says nothing about the site.
+		return newFailure(nil, "cannot reach the proxy: "+classify(op.Err).Error())
 	}
 	if known, ok := errors.AsType[*failure](err); ok {
 		return known
@@ -52,12 +52,12 @@ func explain(err error) error {
 		case dns.IsNotFound:
 			return ErrNoSuchHost
 		case dns.IsTimeout:
-			return because(ErrTimeout, "DNS lookup timed out")
+			return newFailure(ErrTimeout, "DNS lookup timed out")
 		}
-		return because(nil, "DNS lookup failed")
+		return newFailure(nil, "DNS lookup failed")
 	}
 	if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
-		return because(ErrCertificate, certificateFault(err))
+		return newFailure(ErrCertificate, certificateReason(err))
 	}
 	// net/http exports no values for these.
 	for _, known := range []struct {
@@ -67,32 +67,32 @@ func explain(err error) error {
 		{"malformed", errNotHTTP},
 		{"response headers exceeded", errHeaderSize},
 		{"header list larger", errHeaderSize},
-		{"Content-Length", because(nil, "the answer has a bad Content-Length")},
-		{"transfer encoding", because(nil, "the answer has an unknown Transfer-Encoding")},
-		{"awaiting response headers", because(ErrTimeout, "timed out waiting for headers")},
-		{"HTTP response to HTTPS", because(nil, "the server does not speak TLS")},
-		{"not look like a TLS", because(nil, "the server does not speak TLS")},
-		{"tls: ", because(nil, "TLS failed")},
-		{"socks connect", because(nil, "the proxy refused the connection")},
-		{"stream error", because(nil, "the HTTP/2 stream was reset")},
+		{"Content-Length", newFailure(nil, "the answer has a bad Content-Length")},
+		{"transfer encoding", newFailure(nil, "the answer has an unknown Transfer-Encoding")},
+		{"awaiting response headers", newFailure(ErrTimeout, "timed out waiting for headers")},
+		{"HTTP response to HTTPS", newFailure(nil, "the server does not speak TLS")},
+		{"not look like a TLS", newFailure(nil, "the server does not speak TLS")},
+		{"tls: ", newFailure(nil, "TLS failed")},
+		{"socks connect", newFailure(nil, "the proxy refused the connection")},
+		{"stream error", newFailure(nil, "the HTTP/2 stream was reset")},
 	} {
 		if strings.Contains(err.Error(), known.sign) {
 			return known.err
 		}
 	}
 	if timeout, ok := errors.AsType[net.Error](err); ok && timeout.Timeout() {
-		return because(ErrTimeout, "connecting timed out")
+		return newFailure(ErrTimeout, "connecting timed out")
 	}
 	if errno, ok := errors.AsType[syscall.Errno](err); ok {
-		return because(nil, errno.Error())
+		return newFailure(nil, errno.Error())
 	}
 	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) || strings.Contains(err.Error(), "server closed") {
-		return because(nil, "the connection closed without an answer")
+		return newFailure(nil, "the connection closed without an answer")
 	}
-	return because(nil, "the connection failed")
+	return newFailure(nil, "the connection failed")
 }
 
-func certificateFault(err error) string {
+func certificateReason(err error) string {
 	if _, ok := errors.AsType[x509.UnknownAuthorityError](err); ok {
 		return "certificate from an unknown authority (see ca_file)"
 	}

@@ -6,10 +6,10 @@ import (
 	"strings"
 )
 
-var errPrivate = because(ErrPrivate, "private address (see allow_private)")
+var errPrivate = newFailure(ErrPrivate, "private address (see allow_private)")
 
-// closed lists the ranges that are not the public internet. IPv6 outside 2000::/3 needs no entry.
-var closed = prefixes(
+// privateRanges lists the ranges that are not the public internet. IPv6 outside 2000::/3 needs no entry.
+var privateRanges = prefixes(
 	"0.0.0.0/8",        // unspecified
 	"10.0.0.0/8",       // private
 	"100.64.0.0/10",    // carrier-grade NAT, and Alibaba's metadata
@@ -44,7 +44,7 @@ func prefixes(texts ...string) []netip.Prefix {
 	return all
 }
 
-// isPrivate is the guard's decision. An IPv6 address that wraps an IPv4 one is judged by the one inside.
+// isPrivate reports whether the guard refuses an address. An IPv6 address that wraps an IPv4 one counts as that one.
 func isPrivate(addr netip.Addr) bool {
 	addr = addr.Unmap()
 	switch raw := addr.As16(); {
@@ -55,7 +55,7 @@ func isPrivate(addr netip.Addr) bool {
 	case !addr.Is4() && !global.Contains(addr): // no prefix contains an address with a zone
 		return true
 	}
-	return slices.ContainsFunc(closed, func(p netip.Prefix) bool { return p.Contains(addr) })
+	return slices.ContainsFunc(privateRanges, func(p netip.Prefix) bool { return p.Contains(addr) })
 }
 
 // isLocalhost reports whether a name means this machine by RFC 6761.

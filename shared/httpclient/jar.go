@@ -14,12 +14,13 @@ const (
 	maxCookieSize = 4096
 	// maxJarSize bounds names, values and paths together. Servers refuse a Cookie header much longer.
 	maxJarSize = 8 << 10
-	// maxExpiryDrift keeps a cookie that every answer renews from being saved after every answer.
+	// maxExpiryDrift is by how many seconds a cookie's expiry must move for the jar to count as changed. Otherwise a
+	// cookie that every response renews would be saved after every response.
 	maxExpiryDrift = 60
 )
 
-// Jar holds the cookies that one host has set, the oldest giving way when it is full. It is safe for
-// concurrent use. It never saves a value from the cookies file, nor any other secret of the Credentials.
+// Jar holds the cookies that one host has set, and drops the oldest when it is full. It is safe for concurrent use. It
+// never saves a value from the cookies file, nor any other secret of the credentials.
 type Jar struct {
 	mu      sync.Mutex
 	cookies []cookie // oldest first
@@ -35,7 +36,10 @@ func LoadJar(data []byte) *Jar {
 			continue
 		}
 		expires, err := strconv.ParseInt(fields[3], 10, 64)
-		c := cookie{name: fields[0], value: fields[1], path: fields[2], expires: expires, secure: fields[4] == "true", owner: fields[5]}
+		c := cookie{
+			name: fields[0], value: fields[1], path: fields[2],
+			expires: expires, secure: fields[4] == "true", scope: fields[5],
+		}
 		if err == nil && c.sendable() {
 			j.add(c)
 		}
@@ -52,20 +56,21 @@ func (j *Jar) Save() (data []byte, changed bool) {
 	defer j.mu.Unlock()
 	for _, c := range j.cookies {
 		if !c.unsaved {
-			data = fmt.Appendf(data, "%s\t%s\t%s\t%d\t%t\t%s\n", c.name, c.value, c.path, c.expires, c.secure, c.owner)
+			data = fmt.Appendf(data, "%s\t%s\t%s\t%d\t%t\t%s\n", c.name, c.value, c.path, c.expires, c.secure, c.scope)
 		}
 	}
 	return data, j.changed
 }
 
-// set stores c, or removes its namesake if c has expired. It reports whether that changes what is sent.
+// set stores c or, if c has expired, removes the cookie that it replaces. It reports whether that changes what is sent.
 func (j *Jar) set(c cookie, now time.Time) bool {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	j.cookies = slices.DeleteFunc(j.cookies, func(old cookie) bool { return old.expired(now) })
-	i := slices.IndexFunc(j.cookies, func(old cookie) bool { return old.name == c.name && old.path == c.path && old.owner == c.owner })
+	i := slices.IndexFunc(j.cookies, func(old cookie) bool { return old.sameSlot(c) && old.scope == c.scope })
 	if i >= 0 && !c.expired(now) && j.cookies[i].value == c.value && j.cookies[i].secure == c.secure {
-		if drift := c.expires - j.cookies[i].expires; max(drift, -drift) > min(maxExpiryDrift, (c.expires-now.Unix())/2) && drift != 0 {
+		drift := c.expires - j.cookies[i].expires
+		if max(drift, -drift) > min(maxExpiryDrift, (c.expires-now.Unix())/2) && drift != 0 {
 			j.cookies[i], j.changed = c, true
 		}
 		return false
@@ -83,12 +88,13 @@ func (j *Jar) add(c cookie) bool {
 	if c.size() > maxCookieSize {
 		return false
 	}
-	// The pieces are cut from a header that may be far larger.
+	// These are substrings of a header that may be far larger, and would keep all of it in memory.
 	c.name, c.value, c.path = strings.Clone(c.name), strings.Clone(c.value), strings.Clone(c.path)
 	j.cookies = append(j.cookies, c)
 	total := 0
 	for i, kept := range slices.Backward(j.cookies) {
-		if total += kept.size(); total > maxJarSize || len(j.cookies)-i > maxCookies {
+		total += kept.size()
+		if total > maxJarSize || len(j.cookies)-i > maxCookies {
 			j.cookies = slices.Delete(j.cookies, 0, i+1)
 			break
 		}
@@ -96,14 +102,14 @@ func (j *Jar) add(c cookie) bool {
 	return true
 }
 
-func (c cookie) size() int { return len(c.name) + len(c.value) + len(c.path) + len(c.owner) }
+func (c cookie) size() int { return len(c.name) + len(c.value) + len(c.path) + len(c.scope) }
 
-// cookiesFor returns the cookies of one owner that go to a URL.
-func (j *Jar) cookiesFor(at target, owner string, now time.Time) []cookie {
+// cookiesFor returns the cookies of one scope that match a URL.
+func (j *Jar) cookiesFor(at target, scope string, now time.Time) []cookie {
 	if j == nil {
 		return nil
 	}
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	return slices.DeleteFunc(slices.Clone(j.cookies), func(c cookie) bool { return c.owner != owner || !c.goesTo(at, now) })
+	return slices.DeleteFunc(slices.Clone(j.cookies), func(c cookie) bool { return c.scope != scope || !c.matches(at, now) })
 }

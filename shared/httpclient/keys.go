@@ -2,66 +2,59 @@ package httpclient
 
 import (
 	"bytes"
-	"net/http"
 	"slices"
 
 	"github.com/weftcrawl/weft/shared/config"
 	"github.com/weftcrawl/weft/shared/seeds"
 )
 
-// echoes finds the keys of seeds in an answer. Where it can, it writes their marks and no filler, so
-// that a link which repeats a key can still be followed.
-type echoes []echo
+// keyMarker replaces the keys of seeds in a response with their marks. Unlike redaction, that keeps a link which
+// repeats a key followable.
+type keyMarker []markedKey
 
-type echo struct {
+type markedKey struct {
 	secret
 	mark []byte
 }
 
-func newEchoes(keys []seeds.Key) (all echoes) {
+func newKeyMarker(keys []seeds.Key) (all keyMarker) {
 	for _, key := range keys {
-		// A short value turns up by chance, but not after its name.
+		// A short value can occur by chance, so it matches only after its name.
 		name := ""
 		if len(key.Plain()) < config.MinSecret {
 			name = key.Name + "="
 		}
 		for _, value := range slices.Compact([]string{key.Value, key.Plain()}) {
-			all = append(all, echo{newSecret(name + value), []byte(name + key.Mark)})
+			all = append(all, markedKey{newSecret(name + value), []byte(name + key.Mark)})
 		}
 	}
-	slices.SortStableFunc(all, func(a, b echo) int { return len(b.value) - len(a.value) })
+	slices.SortStableFunc(all, func(a, b markedKey) int { return len(b.value) - len(a.value) })
 	return all
 }
 
-func (e echoes) mark(text []byte) []byte {
-	for _, echo := range e {
-		if bytes.Contains(text, echo.anchor) {
-			text = echo.pattern().ReplaceAllLiteral(text, echo.mark)
+func (m keyMarker) mark(text []byte) []byte {
+	for _, key := range m {
+		if bytes.Contains(text, key.anchor) {
+			text = key.pattern().ReplaceAllLiteral(text, key.mark)
 		}
 	}
 	return text
 }
 
-func (e echoes) markHeader(header http.Header) {
-	if len(e) == 0 {
-		return
-	}
-	for _, values := range header {
-		for i, value := range values {
-			values[i] = string(e.mark([]byte(value)))
-		}
-	}
-}
+func (m keyMarker) markText(text string) string { return string(m.mark([]byte(text))) }
 
-// markBody fills where a mark would move the offsets of a binary file, and where a cut has left part of a key.
-func (e echoes) markBody(body []byte, cut bool) []byte {
-	if head := body[:min(len(body), headSize)]; bytes.IndexByte(head, 0) < 0 && !bytes.Contains(head, []byte("%PDF-")) {
-		if body = e.mark(body); !cut {
+// markBody redacts instead in a binary file, whose offsets must not move. In a truncated body it also redacts the start
+// of a key at the end.
+func (m keyMarker) markBody(body []byte, cut bool) []byte {
+	head := body[:min(len(body), headSize)]
+	if bytes.IndexByte(head, 0) < 0 && !bytes.Contains(head, []byte("%PDF-")) {
+		body = m.mark(body)
+		if !cut {
 			return body
 		}
 	}
-	for _, echo := range e {
-		secrets{echo.secret}.blank(body, cut)
+	for _, key := range m {
+		secrets{key.secret}.redact(body, cut)
 	}
 	return body
 }

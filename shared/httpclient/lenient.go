@@ -14,18 +14,18 @@ import (
 	"golang.org/x/net/http/httpguts"
 )
 
-// lenientConn is an HTTP/1 connection that mends the head of each answer. net/http refuses a
-// whole answer for one bad header line, where browsers skip the line.
+// lenientConn is an HTTP/1 connection that repairs the head (status line and headers) of each response. net/http
+// refuses a whole response for one bad header line, where browsers skip the line.
 //
 // Requests are not pipelined, so the first bytes to arrive after one is written are a head.
 type lenientConn struct {
 	net.Conn
-	asked    atomic.Bool // a request was written, and its final head has not been read
-	bodiless atomic.Bool // that request is a HEAD
-	ready    []byte      // a mended head, not yet passed on
-	rest     []byte      // what was read beyond it
-	left     int64       // of the body, or -1 if its length is unknown
-	spent    bool        // the server sent more than it announced
+	awaitingHead atomic.Bool // a request was written, and its final head has not been read
+	isHead       atomic.Bool // that request is a HEAD
+	ready        []byte      // a repaired head, not yet passed on
+	rest         []byte      // what was read beyond it
+	left         int64       // bytes of the body to come, or -1 if its length is unknown
+	overrun      bool        // the server sent more than it announced
 }
 
 func (c *lenientConn) Write(p []byte) (int, error) {
@@ -33,8 +33,8 @@ func (c *lenientConn) Write(p []byte) (int, error) {
 	if string(method) != http.MethodGet && string(method) != http.MethodHead {
 		return c.Conn.Write(p)
 	}
-	c.bodiless.Store(string(method) == http.MethodHead)
-	c.asked.Store(true)
+	c.isHead.Store(string(method) == http.MethodHead)
+	c.awaitingHead.Store(true)
 	if bytes.HasPrefix(uri, []byte("http")) { // see target.url
 		if parts := bytes.SplitN(uri, []byte("/"), 4); len(parts) == 4 && bytes.HasPrefix(parts[3], []byte("/")) {
 			n, err := c.Conn.Write(slices.Concat(method, []byte(" /"), parts[3]))
@@ -49,20 +49,21 @@ func (c *lenientConn) Write(p []byte) (int, error) {
 
 func (c *lenientConn) Read(p []byte) (n int, err error) {
 	if len(c.ready) == 0 {
-		if c.spent {
+		if c.overrun {
 			return 0, io.EOF
 		}
 		if len(c.rest) == 0 {
-			// net/http waits here on an idle connection, so only afterwards is it known what the bytes are.
-			if n, err = c.Conn.Read(p); n == 0 {
+			// net/http blocks here on an idle connection, so awaitingHead is checked only after the read.
+			n, err = c.Conn.Read(p)
+			if n == 0 {
 				return 0, err
 			}
-			if !c.asked.Load() {
+			if !c.awaitingHead.Load() {
 				return c.body(n, err)
 			}
 			c.rest = bytes.Clone(p[:n])
 		}
-		if !c.asked.Load() {
+		if !c.awaitingHead.Load() {
 			n, c.rest = shift(p, c.rest)
 			return c.body(n, nil)
 		}
@@ -74,7 +75,7 @@ func (c *lenientConn) Read(p []byte) (n int, err error) {
 	return n, nil
 }
 
-// shift moves bytes to p. It lets go of an emptied buffer, so that an idle connection holds none.
+// shift copies bytes to p and returns the rest, or nil if none is left, so that an idle connection holds no buffer.
 func shift(p, from []byte) (int, []byte) {
 	if n := copy(p, from); n < len(from) {
 		return n, from[n:]
@@ -82,14 +83,15 @@ func shift(p, from []byte) (int, []byte) {
 	return len(from), nil
 }
 
-// body accounts for n bytes of a body. It ends the connection at any surplus, which net/http would
-// print to the log, or take for the next answer.
+// body counts n bytes of a body. It ends the connection at any surplus, which net/http would log or take for the next
+// response.
 func (c *lenientConn) body(n int, err error) (int, error) {
 	if c.left < 0 {
 		return n, err
 	}
 	if int64(n) > c.left || int64(n) == c.left && len(c.rest) > 0 {
-		if n, c.spent = int(c.left), true; n == 0 {
+		n, c.overrun = int(c.left), true
+		if n == 0 {
 			return 0, io.EOF
 		}
 	}
@@ -117,10 +119,12 @@ func (c *lenientConn) readHead() error {
 		start = searched
 		switch {
 		case status == nil:
-			if line = strings.TrimLeft(line, " \t\uFEFF"); line == "" {
+			line = strings.TrimLeft(line, " \t\uFEFF")
+			if line == "" {
 				continue
 			}
-			if status = statusLine.FindStringSubmatch(line); status == nil {
+			status = statusLine.FindStringSubmatch(line)
+			if status == nil {
 				return errNotHTTP
 			}
 		case line != "":
@@ -128,17 +132,19 @@ func (c *lenientConn) readHead() error {
 		default:
 			version, code := status[1], status[2]
 			if code == "101" {
-				return errNotHTTP // no upgrade was asked for, and net/http would hand over a body without a deadline
+				// No upgrade was requested, and net/http would return a body that has no deadline.
+				return errNotHTTP
 			}
-			c.asked.Store(code[0] == '1')
-			if c.ready, c.left = mend(version, code, lines); c.bodiless.Load() {
+			c.awaitingHead.Store(code[0] == '1')
+			c.ready, c.left = repairHead(version, code, lines)
+			if c.isHead.Load() {
 				c.left = 0
 			}
 			c.rest = c.rest[start:]
 			if len(c.rest) == 0 {
 				c.rest = nil
 			}
-			c.spent = code[0] != '1' && c.left == 0 && c.rest != nil
+			c.overrun = code[0] != '1' && c.left == 0 && c.rest != nil
 			return nil
 		}
 	}
@@ -150,7 +156,8 @@ func (c *lenientConn) readMore() error {
 	}
 	c.rest = slices.Grow(c.rest, 4096)
 	n, err := c.Conn.Read(c.rest[len(c.rest):min(cap(c.rest), maxHeaderSize)])
-	if c.rest = c.rest[:len(c.rest)+n]; n > 0 {
+	c.rest = c.rest[:len(c.rest)+n]
+	if n > 0 {
 		return nil
 	}
 	if err == io.EOF { //nolint:errorlint // Read returns it as it is
@@ -159,9 +166,9 @@ func (c *lenientConn) readMore() error {
 	return err
 }
 
-// mend writes a head that net/http accepts, unless its lengths conflict, which browsers refuse too.
+// repairHead writes a head that net/http accepts, unless its lengths conflict, which browsers refuse too.
 // It also returns the length of the body, or -1.
-func mend(version, code string, lines []string) (head []byte, length int64) {
+func repairHead(version, code string, lines []string) (head []byte, length int64) {
 	if version != "1.0" {
 		version = "1.1"
 	}
@@ -207,7 +214,7 @@ func mend(version, code string, lines []string) (head []byte, length int64) {
 // appendLine turns control bytes into spaces.
 func appendLine(head []byte, line string) []byte {
 	for _, c := range []byte(line) {
-		if c < ' ' || c == 0x7f {
+		if isControl(rune(c)) {
 			c = ' '
 		}
 		head = append(head, c)

@@ -14,8 +14,8 @@ import (
 	"testing/iotest"
 )
 
-// sloppy answers all have the body "hello" and the header "X: y z".
-var sloppy = map[string]string{
+// malformed responses all have the body "hello" and the header "X: y z".
+var malformed = map[string]string{
 	"length twice":      "HTTP/1.1 200 OK\r\nX: y z\r\nContent-Length: 5\r\nContent-Length: 5\r\n\r\nhello",
 	"length as a list":  "HTTP/1.1 200 OK\r\nX: y z\r\nContent-Length: 5, 05\r\n\r\nhello",
 	"length is no size": "HTTP/1.1 200 OK\r\nX: y z\r\nContent-Length: -1\r\n\r\nhello",
@@ -33,15 +33,15 @@ var sloppy = map[string]string{
 
 func TestHeadsThatBrowsersTolerate(t *testing.T) {
 	c := newClient(t, nil)
-	for name, answer := range sloppy {
-		got, err := c.Get(t.Context(), Request{URL: serveOnce(t, answer), Private: true})
+	for name, raw := range malformed {
+		got, err := c.Get(t.Context(), Request{URL: serveOnce(t, raw), Private: true})
 		if err != nil || got.Status != 200 || string(got.Body) != "hello" || got.Header.Get("X") != "y z" {
 			t.Errorf("%s: got %+v, %v", name, got, err)
 		}
 	}
 }
 
-func TestEachAnswerOnAKeptConnectionIsMended(t *testing.T) {
+func TestEachResponseOnAKeptConnectionIsRepaired(t *testing.T) {
 	const body = "HTTP/1.1 500 not a head\r\nbad\r\n\r\n"
 	base := serveRaw(t, func(w io.Writer, _ string) bool {
 		_, _ = io.WriteString(w, "HTTP/1.1 200 OK\r\nbad\r\nContent-Length: 32\r\n\r\n")
@@ -56,15 +56,15 @@ func TestEachAnswerOnAKeptConnectionIsMended(t *testing.T) {
 	}
 }
 
-func TestSurplusIsNotTheNextAnswer(t *testing.T) {
+func TestSurplusIsNotTheNextResponse(t *testing.T) {
 	const surplus = "HTTP/1.1 500 Forged\r\nContent-Length: 0\r\n\r\n"
 	var logged bytes.Buffer
 	log.SetOutput(&logged)
-	for answer, want := range map[string]string{
+	for raw, want := range map[string]string{
 		"HTTP/1.1 200 OK\r\nContent-Length: 2\r\n\r\nok":          "200 ok",
 		"HTTP/1.1 304 Not Modified\r\nContent-Length: 99\r\n\r\n": "304 ",
 	} {
-		base := serveRaw(t, func(w io.Writer, _ string) bool { _, _ = io.WriteString(w, answer+surplus); return true })
+		base := serveRaw(t, func(w io.Writer, _ string) bool { _, _ = io.WriteString(w, raw+surplus); return true })
 		c := newClient(t, nil)
 		for range 50 {
 			if got := mustGet(t, c, Request{URL: base}); fmt.Sprintf("%d %s", got.Status, got.Body) != want {
@@ -95,17 +95,17 @@ type replay struct {
 func (r replay) Read(p []byte) (int, error) { return r.from.Read(p) }
 
 func FuzzLenient(f *testing.F) {
-	for _, answer := range sloppy {
-		f.Add([]byte(answer[:min(len(answer), 200)]))
+	for _, raw := range malformed {
+		f.Add([]byte(raw[:min(len(raw), 200)]))
 	}
-	mended := func(from io.Reader) ([]byte, error) {
+	repaired := func(from io.Reader) ([]byte, error) {
 		conn := &lenientConn{Conn: replay{from: from}}
-		conn.asked.Store(true)
+		conn.awaitingHead.Store(true)
 		return io.ReadAll(conn)
 	}
-	f.Fuzz(func(t *testing.T, answer []byte) {
-		whole, err := mended(bytes.NewReader(answer))
-		if slow, _ := mended(iotest.OneByteReader(bytes.NewReader(answer))); !bytes.Equal(whole, slow) {
+	f.Fuzz(func(t *testing.T, raw []byte) {
+		whole, err := repaired(bytes.NewReader(raw))
+		if slow, _ := repaired(iotest.OneByteReader(bytes.NewReader(raw))); !bytes.Equal(whole, slow) {
 			t.Fatalf("read at once %q, by the byte %q", whole, slow)
 		}
 		if err != nil || len(whole) == 0 {

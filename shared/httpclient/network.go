@@ -24,12 +24,12 @@ import (
 const (
 	maxHeaderSize = 256 << 10
 	idleTimeout   = 45 * time.Second
-	// maxKept is room for a thousand hosts in turn, with those that have just ended.
-	maxKept = 2048
+	// maxOpenConns allows for a thousand active hosts, and as many idle connections to hosts that have just finished.
+	maxOpenConns = 2048
 )
 
-// network holds a client's connections, in three pools that never mix. So a connection that was
-// allowed to a private address cannot serve a request that is not.
+// network holds a client's connections in three separate pools, so that a connection to a private address is never
+// reused by a request that may not reach one.
 type network struct {
 	guarded, private, proxied *http.Transport
 
@@ -52,7 +52,7 @@ func newNetwork(s config.Settings) (*network, error) {
 	n := &network{
 		resolver:       newResolver(connectTimeout),
 		connectTimeout: connectTimeout,
-		maxOpen:        descriptors(4*maxKept) / 4,
+		maxOpen:        descriptorLimit(4*maxOpenConns) / 4,
 	}
 	var err error
 	if n.tls, err = tlsConfig(s.Credentials); err != nil {
@@ -70,8 +70,10 @@ func newNetwork(s config.Settings) (*network, error) {
 			ResponseHeaderTimeout:  headerTimeout,
 			MaxResponseHeaderBytes: maxHeaderSize,
 			WriteBufferSize:        1 << 10,
-			// Without pings, a dead HTTP/2 connection would take every retry too.
-			HTTP2: &http.HTTP2Config{SendPingTimeout: headerTimeout, PingTimeout: connectTimeout, MaxReceiveBufferPerStream: streamBuffer},
+			// Without pings, every retry would reuse a dead HTTP/2 connection.
+			HTTP2: &http.HTTP2Config{
+				SendPingTimeout: headerTimeout, PingTimeout: connectTimeout, MaxReceiveBufferPerStream: streamBuffer,
+			},
 		}
 	}
 	n.guarded, n.private, n.proxied = n.direct(pool(), false), n.direct(pool(), true), n.throughProxy(pool())
@@ -98,16 +100,16 @@ func (n *network) throughProxy(t *http.Transport) *http.Transport {
 	t.DialContext = func(ctx context.Context, _, hostPort string) (net.Conn, error) { return n.dial(ctx, hostPort, true) }
 	t.TLSClientConfig, t.TLSHandshakeTimeout = n.tls.Clone(), n.connectTimeout
 	t.MaxIdleConnsPerHost = int(n.maxOpen) // plain requests to every host share the proxy's connections
-	t.OnProxyConnectResponse = func(_ context.Context, _ *url.URL, _ *http.Request, answer *http.Response) error {
-		if answer.StatusCode != http.StatusOK {
-			return because(nil, fmt.Sprintf("the proxy answered %d", answer.StatusCode))
+	t.OnProxyConnectResponse = func(_ context.Context, _ *url.URL, _ *http.Request, response *http.Response) error {
+		if response.StatusCode != http.StatusOK {
+			return newFailure(nil, fmt.Sprintf("the proxy answered %d", response.StatusCode))
 		}
 		return nil
 	}
 	return t
 }
 
-// route picks the pool for a request, and says whether an HTTP proxy will read it.
+// route picks the pool for a request. relayed is true if the request goes in plain text to an HTTP proxy.
 func (n *network) route(ctx context.Context, at target, private bool) (pool http.RoundTripper, relayed bool, err error) {
 	proxy, err := n.proxyFor(&url.URL{Scheme: at.scheme, Host: at.authority})
 	switch {
@@ -119,8 +121,8 @@ func (n *network) route(ctx context.Context, at target, private bool) (pool http
 		return n.guarded, false, nil
 	}
 	if !private {
-		// The proxy picks the address, so any private one refuses. Behind a proxy there is often no
-		// DNS for outside names, so a failure passes, and is remembered to spare each request the wait.
+		// The proxy picks the address, so one private address is enough to refuse. Behind a proxy there is often no DNS
+		// for outside names, so a failed lookup is allowed, and cached to spare later requests the wait.
 		addrs, _ := n.resolver.resolve(ctx, at.host, time.Minute)
 		if err := ctx.Err(); err != nil {
 			return nil, false, err
@@ -139,8 +141,8 @@ func (n *network) closeIdle() {
 }
 
 // chooseProxy returns the setting's proxy for every URL, or else the environment's for all but this machine.
-func chooseProxy(d config.Credentials) (func(*url.URL) (*url.URL, error), error) {
-	proxy, err := d.ProxyURL()
+func chooseProxy(credentials config.Credentials) (func(*url.URL) (*url.URL, error), error) {
+	proxy, err := credentials.ProxyURL()
 	if err != nil {
 		return nil, fmt.Errorf("proxy: %w", err)
 	}
@@ -160,17 +162,20 @@ func chooseProxy(d config.Credentials) (func(*url.URL) (*url.URL, error), error)
 	}, nil
 }
 
-func tlsConfig(d config.Credentials) (*tls.Config, error) {
+func tlsConfig(credentials config.Credentials) (*tls.Config, error) {
 	// Old servers that browsers still reach need RSA key exchange or one renegotiation.
-	suites := []uint16{tls.TLS_RSA_WITH_AES_128_GCM_SHA256, tls.TLS_RSA_WITH_AES_256_GCM_SHA384, tls.TLS_RSA_WITH_AES_128_CBC_SHA, tls.TLS_RSA_WITH_AES_256_CBC_SHA}
+	suites := []uint16{
+		tls.TLS_RSA_WITH_AES_128_GCM_SHA256, tls.TLS_RSA_WITH_AES_256_GCM_SHA384,
+		tls.TLS_RSA_WITH_AES_128_CBC_SHA, tls.TLS_RSA_WITH_AES_256_CBC_SHA,
+	}
 	for _, suite := range tls.CipherSuites() {
 		suites = append(suites, suite.ID)
 	}
 	settings := &tls.Config{CipherSuites: suites, Renegotiation: tls.RenegotiateOnceAsClient}
-	if d.CAFile == "" {
+	if credentials.CAFile == "" {
 		return settings, nil
 	}
-	text, err := d.CAText()
+	text, err := credentials.CAText()
 	if err != nil {
 		return nil, err
 	}

@@ -70,9 +70,9 @@ func TestResolverCaches(t *testing.T) {
 		}
 		return addrs, nil
 	}
-	expect := func(host string, failureLife time.Duration, want string, wantQueries int) {
+	expect := func(host string, failureTTL time.Duration, want string, wantQueries int) {
 		t.Helper()
-		if addrs, _ := r.resolve(t.Context(), host, failureLife); fmt.Sprint(addrs) != want || queries != wantQueries {
+		if addrs, _ := r.resolve(t.Context(), host, failureTTL); fmt.Sprint(addrs) != want || queries != wantQueries {
 			t.Errorf("%s: got %v after %d queries, want %s after %d", host, addrs, queries, want, wantQueries)
 		}
 	}
@@ -80,7 +80,7 @@ func TestResolverCaches(t *testing.T) {
 	expect("x.y.localhost", 0, "[127.0.0.1]", 0)
 	expect("notlocalhost", 0, all, 1)
 	expect("notlocalhost", 0, all, 1)
-	r.answers.Add("notlocalhost", dnsAnswer{at: time.Now().Add(-answerLife)})
+	r.cache.Add("notlocalhost", dnsEntry{at: time.Now().Add(-dnsTTL)})
 	expect("notlocalhost", 0, all, 2)
 	expect("gone.test", 0, "[]", 3)
 	expect("gone.test", 0, "[]", 4)
@@ -100,7 +100,7 @@ func TestEveryAddressIsTried(t *testing.T) {
 		t.Fatalf("got %v", err)
 	}
 	conn.Close()
-	if _, err := connect(t.Context(), []netip.AddrPort{dead, dead}); err == nil || explain(err).Error() != "connection refused" {
+	if _, err := connect(t.Context(), []netip.AddrPort{dead, dead}); err == nil || classify(err).Error() != "connection refused" {
 		t.Errorf("got %v", err)
 	}
 }

@@ -10,8 +10,8 @@ import (
 // maxRetryAfter keeps a hostile wait from overflowing when it is added to a time.
 const maxRetryAfter = 365 * 24 * time.Hour
 
-// RetryAfter returns the wait that the answer asks for, a year at most. A date is judged against the
-// answer's own Date, if it has one, because the server's clock may differ from ours.
+// RetryAfter returns the wait that the response asks for, a year at most. A date is compared with the response's own
+// Date, if it has one, because the server's clock may differ from ours.
 func (r *Response) RetryAfter(now time.Time) (time.Duration, bool) {
 	value := strings.TrimSpace(r.Header.Get("Retry-After"))
 	if value != "" && strings.Trim(value, "0123456789.") == "" {
@@ -29,8 +29,13 @@ func (r *Response) RetryAfter(now time.Time) (time.Duration, bool) {
 	return min(max(until.Sub(now), 0), maxRetryAfter), true
 }
 
+var dateLayouts = []string{
+	http.TimeFormat, time.RFC850, time.ANSIC, time.RFC1123Z, time.RFC3339,
+	"Mon, 2 Jan 2006 15:04:05 UTC", "Mon, 2 Jan 2006 15:04:05 GMT",
+}
+
 func parseDate(text string) (time.Time, bool) {
-	for _, layout := range []string{http.TimeFormat, time.RFC850, time.ANSIC, time.RFC1123Z, "Mon, 2 Jan 2006 15:04:05 UTC", "Mon, 2 Jan 2006 15:04:05 GMT", time.RFC3339} {
+	for _, layout := range dateLayouts {
 		if t, err := time.Parse(layout, text); err == nil {
 			return t, true
 		}

@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-// target is a canonical URL in pieces. net/url cannot be used to cut it: it refuses a stray % and escapes | and ^.
+// target is a canonical URL in parts. net/url cannot split it, because it refuses a stray % and escapes | and ^.
 type target struct {
 	scheme    string
 	authority string // host and port
@@ -14,7 +14,7 @@ type target struct {
 	query     string // with its "?", or ""
 }
 
-func split(canonical string) (target, error) {
+func splitURL(canonical string) (target, error) {
 	scheme, rest, _ := strings.Cut(canonical, "://")
 	rest, _, _ = strings.Cut(rest, "#")
 	t := target{scheme: scheme, path: "/"}
@@ -25,9 +25,9 @@ func split(canonical string) (target, error) {
 		rest, t.path = rest[:i], rest[i:]
 	}
 	t.authority, t.host = rest, (&url.URL{Host: rest}).Hostname()
-	unsendable := strings.ContainsFunc(canonical, func(c rune) bool { return c <= ' ' || c == 0x7f })
+	unsendable := strings.ContainsFunc(canonical, func(c rune) bool { return c == ' ' || isControl(c) })
 	if scheme != "http" && scheme != "https" || t.host == "" || strings.Contains(rest, "@") || unsendable {
-		return target{}, because(nil, "not a canonical http or https URL")
+		return target{}, newFailure(nil, "not a canonical http or https URL")
 	}
 	return t, nil
 }

@@ -20,9 +20,9 @@ import (
 )
 
 const (
-	// maxPayload is under Lambda's limit on each of an invocation's request and answer.
+	// maxPayload is under Lambda's limit on each of an invocation's request and response.
 	maxPayload = 6_000_000
-	// renderStartTime is allowed beside a page's timeout, for a cold function to start Chromium.
+	// renderStartTime is added to a page's timeout, for a cold function to start Chromium.
 	renderStartTime = time.Minute
 )
 
@@ -30,25 +30,25 @@ const (
 type RenderRequest struct {
 	// Page has its Body gzipped.
 	Page browser.Page
-	// Within is how long the caller waits. Lambda does not end a function whose caller has gone, and
-	// no request may reach a host after the caller's lease.
+	// Within is how long the caller waits. Lambda does not end a function whose caller has gone, and no request may
+	// reach a host after the caller's lease on it has ended.
 	Within time.Duration
 }
 
-// RenderAnswer is the answer of the render function.
-type RenderAnswer struct {
+// RenderResponse is what the render function returns.
+type RenderResponse struct {
 	// Result has its HTML gzipped.
 	Result browser.Result
-	// Failure says why there is no result. A page that fails is no error of the function.
+	// Failure says why there is no result. A page that fails does not count as an error of the function.
 	Failure string `json:",omitempty"`
 }
 
-// Renderer returns a renderer that invokes the render function and waits for its answer.
+// Renderer returns a renderer that invokes the render function and waits for its response.
 func (s *Stack) Renderer(functionName string) browser.Renderer {
 	return &renderer{name: functionName, lambda: lambda.NewFromConfig(s.AWS, func(o *lambda.Options) {
-		// An invocation whose answer was lost may still be rendering, so it is not repeated.
+		// An invocation whose response was lost may still be rendering, so it is not repeated.
 		o.Retryer = aws.NopRetryer{}
-		// The stack's client gives up on an answer sooner than a page may take.
+		// The stack's client has a response timeout that is shorter than a page may take.
 		if client, ok := o.HTTPClient.(*awshttp.BuildableClient); ok {
 			o.HTTPClient = client.WithTransportOptions(func(t *http.Transport) { t.ResponseHeaderTimeout = 0 })
 		}
@@ -61,30 +61,30 @@ type renderer struct {
 }
 
 func (r *renderer) Render(ctx context.Context, p browser.Page) (*browser.Result, error) {
-	waiting, cancel := context.WithTimeout(ctx, p.Settings.Timeout+renderStartTime)
+	timed, cancel := context.WithTimeout(ctx, p.Settings.Timeout+renderStartTime)
 	defer cancel()
 	p.Body = gzipped(p.Body)
-	var answer RenderAnswer
-	err := retrying(waiting, func(ctx context.Context) error { return r.invoke(ctx, p, &answer) })
+	var response RenderResponse
+	err := retrying(timed, func(ctx context.Context) error { return r.invoke(ctx, p, &response) })
 	switch {
 	case err != nil && ctx.Err() != nil:
 		return nil, ctx.Err()
-	case err != nil && waiting.Err() != nil:
+	case err != nil && timed.Err() != nil:
 		return nil, errors.New("the render function did not answer in time")
 	case err != nil:
 		return nil, err
-	case answer.Failure != "":
-		return nil, errors.New(answer.Failure)
+	case response.Failure != "":
+		return nil, errors.New(response.Failure)
 	}
-	if answer.Result.HTML, err = gunzipped(answer.Result.HTML); err != nil {
+	if response.Result.HTML, err = gunzipped(response.Result.HTML); err != nil {
 		return nil, fmt.Errorf("reading the render function's answer: %w", err)
 	}
-	return &answer.Result, nil
+	return &response.Result, nil
 }
 
-func (r *renderer) invoke(ctx context.Context, p browser.Page, answer *RenderAnswer) error {
+func (r *renderer) invoke(ctx context.Context, p browser.Page, response *RenderResponse) error {
 	deadline, _ := ctx.Deadline()
-	payload, err := payloadOf("page", RenderRequest{Page: p, Within: time.Until(deadline)})
+	payload, err := encodePayload("page", RenderRequest{Page: p, Within: time.Until(deadline)})
 	if err != nil {
 		return err
 	}
@@ -100,16 +100,17 @@ func (r *renderer) invoke(ctx context.Context, p browser.Page, answer *RenderAns
 	case out.FunctionError != nil:
 		return fmt.Errorf("the render function failed: %.200s", out.Payload)
 	}
-	if err := json.Unmarshal(out.Payload, answer); err != nil {
+	if err := json.Unmarshal(out.Payload, response); err != nil {
 		return fmt.Errorf("reading the render function's answer: %w", err)
 	}
 	return nil
 }
 
-func payloadOf(what string, message any) ([]byte, error) {
+func encodePayload(what string, message any) ([]byte, error) {
 	payload, err := json.Marshal(message)
 	if len(payload) > maxPayload {
-		return nil, fmt.Errorf("%s too large to render on AWS (%.1f MB compressed and encoded, and Lambda carries 6 MB)", what, float64(len(payload))/1e6)
+		return nil, fmt.Errorf("%s too large to render on AWS (%.1f MB compressed and encoded, and Lambda carries 6 MB)",
+			what, float64(len(payload))/1e6)
 	}
 	return payload, err
 }

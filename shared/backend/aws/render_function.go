@@ -35,32 +35,32 @@ func RenderCredentials(ctx context.Context) (browser.ExpandCredentials, error) {
 	return Connect(cfg, Resources{StackName: stack}).Home().Credentials, nil
 }
 
-// Render is the handler. Its error is always nil, because Lambda wants one.
-func (f RenderFunction) Render(ctx context.Context, request RenderRequest) (RenderAnswer, error) {
+// Render is the handler. Its error is always nil, but Lambda requires that signature.
+func (f RenderFunction) Render(ctx context.Context, request RenderRequest) (RenderResponse, error) {
 	ctx, cancel := context.WithTimeout(ctx, request.Within)
 	defer cancel()
 	ctx, cancel = beforeTimeout(ctx)
 	defer cancel()
-	answer, err := f.render(ctx, request.Page)
+	response, err := f.render(ctx, request.Page)
 	if err != nil && ctx.Err() != nil {
 		err = errors.New("the render function ran out of time")
 	}
 	if err != nil {
-		answer = RenderAnswer{Failure: err.Error()}
+		response = RenderResponse{Failure: err.Error()}
 	}
-	return answer, nil
+	return response, nil
 }
 
-func (f RenderFunction) render(ctx context.Context, p browser.Page) (answer RenderAnswer, err error) {
+func (f RenderFunction) render(ctx context.Context, p browser.Page) (response RenderResponse, err error) {
 	if p.Body, err = gunzipped(p.Body); err != nil {
-		return answer, fmt.Errorf("reading the page: %w", err)
+		return response, fmt.Errorf("reading the page: %w", err)
 	}
 	result, err := f.Browser.Render(ctx, p)
 	if err != nil {
-		return answer, err
+		return response, err
 	}
-	answer.Result = *result
-	answer.Result.HTML = gzipped(result.HTML)
-	_, err = payloadOf("DOM", answer)
-	return answer, err
+	response.Result = *result
+	response.Result.HTML = gzipped(result.HTML)
+	_, err = encodePayload("DOM", response)
+	return response, err
 }

@@ -95,7 +95,7 @@ func TestRendererFailures(t *testing.T) {
 		{"only throttling is tried again", "", []answer{refusal(429, "TooManyRequestsException"), refusal(500, "ServiceException")}, "ServiceException", 2},
 		{"not deployed", "", []answer{refusal(404, "ResourceNotFoundException")}, "no function named weft-render", 1},
 		{"killed", "", []answer{{200, `{"errorMessage":"Task timed out"}`, map[string]string{"X-Amz-Function-Error": "Unhandled"}}}, "Task timed out", 1},
-		{"the page failed", "", []answer{ok(RenderAnswer{Failure: "timed out after 30s"})}, "timed out after 30s", 1},
+		{"the page failed", "", []answer{ok(RenderResponse{Failure: "timed out after 30s"})}, "timed out after 30s", 1},
 		{"another function", "", []answer{ok("null")}, "reading the render function's answer", 1},
 		{"too large", string(noise), []answer{ok("null")}, "page too large to render on AWS", 0},
 	} {

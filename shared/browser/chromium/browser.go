@@ -17,7 +17,7 @@ const maxTabs = 4
 
 var errClosed = errors.New("the browser is closed")
 
-// Browser is a Renderer on this machine's Chromium, which it starts at first use and again after it dies.
+// Browser is a browser.Renderer on this machine's Chromium, which it starts at first use and again after it dies.
 type Browser struct {
 	credentials browser.ExpandCredentials
 	tabs        chan struct{}
@@ -29,7 +29,7 @@ type Browser struct {
 	closed  bool
 }
 
-// New returns a Browser that expands each page's Credentials with door. It starts nothing.
+// New returns a Browser. Chromium is not started until the first page.
 func New(credentials browser.ExpandCredentials) *Browser {
 	return &Browser{credentials: credentials, tabs: make(chan struct{}, maxTabs), clients: newClients(), cache: newCache()}
 }
@@ -38,13 +38,15 @@ func New(credentials browser.ExpandCredentials) *Browser {
 func (b *Browser) Close() {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if b.closed = true; b.running != nil {
+	b.closed = true
+	if b.running != nil {
 		b.running.stop()
 	}
 	b.clients.Purge()
 }
 
-// Render implements Renderer. The page's timeout starts once it has a tab, and none of its requests outlives the call.
+// Render implements browser.Renderer. The page's timeout starts once it has a tab, and none of its requests outlives
+// the call.
 func (b *Browser) Render(ctx context.Context, p browser.Page) (*browser.Result, error) {
 	select {
 	case b.tabs <- struct{}{}:
@@ -80,7 +82,7 @@ func (b *Browser) render(ctx context.Context, p browser.Page) (*browser.Result, 
 		return nil, fmt.Errorf("opening a tab in Chromium: %w", err)
 	}
 	defer t.close()
-	return t.render(ctx, p, newGate(p, client, b.cache))
+	return t.render(ctx, p, newFetcher(p, client, b.cache))
 }
 
 func (b *Browser) process(ctx context.Context) (*process, error) {

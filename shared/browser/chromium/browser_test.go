@@ -13,7 +13,7 @@ import (
 	"github.com/chromedp/chromedp"
 )
 
-// This has a browser to itself, which the pages of TestBounds would keep too busy to pass on its answers.
+// This has a browser to itself, which the pages of TestBounds would keep too busy to deliver its responses.
 func TestRequestsAreBounded(t *testing.T) {
 	b := newBrowser(t)
 	var open, tooMany atomic.Int64
@@ -69,7 +69,7 @@ func TestBounds(t *testing.T) {
 	}.run(t)
 }
 
-func TestEveryWordForAReplacedDocumentIsKnown(t *testing.T) {
+func TestEveryMessageForAReplacedDocumentIsKnown(t *testing.T) {
 	for words, want := range map[string]bool{
 		"Cannot find context with specified id (-32000)": true,
 		"Inspected target navigated or closed (-32000)":  true,

@@ -17,64 +17,64 @@ import (
 const (
 	maxClients = 8
 	cacheSize  = 64 << 20
-	// entrySize is charged for each entry, which bounds their number.
-	entrySize = 16 << 10
+	// entryOverhead is charged for each entry, which bounds their number.
+	entryOverhead = 16 << 10
 )
 
-// client is a httpclient.Client with the digest of its settings, expanded Credentials included.
+// client is an httpclient.Client with a hash of its settings, expanded credentials included.
 type client struct {
 	*httpclient.Client
 	id [sha256.Size]byte
 }
 
-// clients keeps the latest sources' connections from page to page.
+// clients keeps the clients of the most recent sources, so that pages reuse connections.
 type clients struct {
 	*lru.Cache[[sha256.Size]byte, client]
 }
 
 func newClients() *clients {
 	// It fails only for a size below 1. Closing a client that is in use costs only its idle connections.
-	kept, _ := lru.NewWithEvict(maxClients, func(_ [sha256.Size]byte, c client) { c.Close() })
-	return &clients{kept}
+	recent, _ := lru.NewWithEvict(maxClients, func(_ [sha256.Size]byte, c client) { c.Close() })
+	return &clients{recent}
 }
 
-func (all *clients) get(s config.Settings) (client, error) {
+func (cs *clients) get(s config.Settings) (client, error) {
 	text, err := json.Marshal(s)
 	if err != nil {
 		return client{}, err
 	}
 	id := sha256.Sum256(text)
-	c, ok := all.Get(id)
+	c, ok := cs.Get(id)
 	if !ok {
-		made, err := httpclient.New(httpclient.Options{Settings: s})
+		created, err := httpclient.New(httpclient.Options{Settings: s})
 		if err != nil {
 			return client{}, err
 		}
-		c = client{made, id}
-		all.Add(id, c)
+		c = client{created, id}
+		cs.Add(id, c)
 	}
 	return c, nil
 }
 
-// key holds all that lets one page see an answer which another may not.
+// key includes everything that could let one page see a response which another may not.
 type key struct {
 	client           [sha256.Size]byte
 	url              string
 	secrets, private bool
 	// origin is the request's Origin header, which servers echo to allow it.
 	origin string
-	// robots tells the rules of an origin from a script at the same URL.
+	// robots separates an origin's robots.txt from a script at the same URL.
 	robots bool
 }
 
 type entry struct {
-	// response is nil for a robots.txt that could not be reached. Nobody changes it.
+	// response is read-only. It is nil for a robots.txt that was unreachable.
 	response *httpclient.Response
 	expires  time.Time
 	size     int
 }
 
-// cache keeps scripts, styles and robots.txt files across pages, the least used giving way.
+// cache keeps scripts, styles and robots.txt files across pages, and evicts the least recently used.
 type cache struct {
 	mu      sync.Mutex
 	entries *simplelru.LRU[key, entry]
@@ -83,7 +83,8 @@ type cache struct {
 
 func newCache() *cache {
 	c := &cache{}
-	c.entries, _ = simplelru.NewLRU(math.MaxInt, func(_ key, e entry) { c.size -= e.size }) // it fails only for a size below 1
+	// It fails only for a size below 1.
+	c.entries, _ = simplelru.NewLRU(math.MaxInt, func(_ key, e entry) { c.size -= e.size })
 	return c
 }
 
@@ -95,7 +96,7 @@ func (c *cache) get(k key, now time.Time) (*httpclient.Response, bool) {
 }
 
 func (c *cache) put(k key, response *httpclient.Response, expires time.Time) {
-	e := entry{response, expires, entrySize + len(k.url)}
+	e := entry{response, expires, entryOverhead + len(k.url)}
 	if response != nil {
 		e.size += cap(response.Body)
 		for name, values := range response.Header {
@@ -108,7 +109,8 @@ func (c *cache) put(k key, response *httpclient.Response, expires time.Time) {
 	defer c.mu.Unlock()
 	c.entries.Remove(k)
 	c.entries.Add(k, e)
-	for c.size += e.size; c.size > cacheSize; {
+	c.size += e.size
+	for c.size > cacheSize {
 		c.entries.RemoveOldest()
 	}
 }

@@ -19,30 +19,30 @@ import (
 	"github.com/weftcrawl/weft/shared/urls"
 )
 
-// maxAsked bounds the work for a page that asks in a loop, since a refusal takes a message too.
-const maxAsked = 2000
+// maxAttempts bounds the work for a page that makes requests in a loop, since even a refusal costs a message.
+const maxAttempts = 2000
 
-// events answers what a tab asks while it renders one page.
+// events handles the DevTools events of a tab while it renders one page.
 type events struct {
-	tab  *tab
-	gate *gate
+	tab     *tab
+	fetcher *fetcher
 	// fail ends the rendering.
 	fail func(error)
 
-	answering sync.WaitGroup
+	responding sync.WaitGroup
 
-	mu              sync.Mutex
-	served, stopped bool
-	asked, waiting  int
-	// documents counts those that the top frame has had since the page was served.
+	mu                 sync.Mutex
+	served, stopped    bool
+	attempts, inFlight int
+	// documents counts the top frame's documents since the page was served.
 	documents int
-	// answered is when the gate last answered.
-	answered time.Time
-	// left is where the top frame first asked to go.
-	left string
+	// lastResponse is when the page itself, or a response from the fetcher, was last delivered.
+	lastResponse time.Time
+	// navigatedTo is the first URL that the top frame tried to navigate to.
+	navigatedTo string
 }
 
-// handle runs on the goroutine that reads the tab's messages, so it must not wait for one.
+// handle runs on the goroutine that reads the tab's messages, so waiting for a reply here would deadlock.
 func (e *events) handle(ctx context.Context, event any) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
@@ -53,8 +53,9 @@ func (e *events) handle(ctx context.Context, event any) {
 	case *fetch.EventRequestPaused:
 		e.route(ctx, event)
 	case *page.EventJavascriptDialogOpening:
-		e.answering.Go(func() {
-			_, _ = cdp.Call(ctx, e.tab, page.HandleJavaScriptDialog, page.HandleJavaScriptDialogParams{}) // it may be gone
+		e.responding.Go(func() {
+			// The call fails only if the dialog is gone.
+			_, _ = cdp.Call(ctx, e.tab, page.HandleJavaScriptDialog, page.HandleJavaScriptDialogParams{})
 		})
 	case *page.EventDocumentOpened:
 		// document.open keeps the document, though an "init" follows.
@@ -64,7 +65,8 @@ func (e *events) handle(ctx context.Context, event any) {
 	case *page.EventLifecycleEvent:
 		// Going back in history or to a javascript: URL needs no request, and cannot be cancelled.
 		if event.Name == "init" && event.FrameID == e.tab.frame() && e.served {
-			if e.documents++; e.documents > 1 {
+			e.documents++
+			if e.documents > 1 {
 				e.fail(errReplaced)
 			}
 		}
@@ -73,36 +75,38 @@ func (e *events) handle(ctx context.Context, event any) {
 	}
 }
 
-// route decides who answers a request. The caller holds mu.
+// route serves, fetches or refuses an intercepted request. The caller holds mu.
 func (e *events) route(ctx context.Context, r *fetch.EventRequestPaused) {
-	if e.asked++; e.asked > maxAsked {
-		e.fail(fmt.Errorf("the page tried more than %d requests", maxAsked))
+	e.attempts++
+	if e.attempts > maxAttempts {
+		e.fail(fmt.Errorf("the page tried more than %d requests", maxAttempts))
 		return
 	}
 	header, get := requestHeader(r.Request.Headers), r.Request.Method == http.MethodGet
 	var response *httpclient.Response
-	switch top := r.ResourceType == network.ResourceTypeDocument && r.FrameID == e.tab.frame(); {
+	top := r.ResourceType == network.ResourceTypeDocument && r.FrameID == e.tab.frame()
+	switch {
 	case top && !e.served:
-		e.served, e.answered, response = true, time.Now(), document(e.gate.page)
+		e.served, e.lastResponse, response = true, time.Now(), document(e.fetcher.page)
 	case top && get:
-		e.left = cmp.Or(e.left, r.Request.URL)
+		e.navigatedTo = cmp.Or(e.navigatedTo, r.Request.URL)
 	case r.Request.Method == http.MethodOptions && header.Get("Access-Control-Request-Method") == http.MethodGet:
 		response = preflight(header)
-	case get && wanted(r):
-		e.waiting++
-		e.answering.Go(func() {
-			e.answer(ctx, r.RequestID, e.get(ctx, r, header))
+	case get && affectsDOM(r):
+		e.inFlight++
+		e.responding.Go(func() {
+			e.respond(ctx, r.RequestID, e.get(ctx, r, header))
 			e.mu.Lock()
 			defer e.mu.Unlock()
-			e.waiting, e.answered = e.waiting-1, time.Now()
+			e.inFlight, e.lastResponse = e.inFlight-1, time.Now()
 		})
 		return
 	}
-	e.answering.Go(func() { e.answer(ctx, r.RequestID, response) })
+	e.responding.Go(func() { e.respond(ctx, r.RequestID, response) })
 }
 
-// wanted reports whether a request is of a kind that can add to the DOM.
-func wanted(r *fetch.EventRequestPaused) bool {
+// affectsDOM reports whether a request is of a kind that can add to the DOM.
+func affectsDOM(r *fetch.EventRequestPaused) bool {
 	switch r.ResourceType {
 	case network.ResourceTypeScript, network.ResourceTypeStylesheet, network.ResourceTypeXHR, network.ResourceTypeFetch:
 		// Chromium gives these types to a prefetch too, and to an event stream, which never ends.
@@ -118,12 +122,12 @@ func (e *events) get(ctx context.Context, r *fetch.EventRequestPaused, header ht
 		return nil
 	}
 	script := r.ResourceType == network.ResourceTypeScript
-	response, err := e.gate.get(ctx, url, header, script || r.ResourceType == network.ResourceTypeStylesheet)
-	// Without its own script the page would be recorded empty, where a later try may get it whole.
-	if script && urls.Origin(url) == e.gate.origin {
+	response, err := e.fetcher.get(ctx, url, header, script || r.ResourceType == network.ResourceTypeStylesheet)
+	// Without its own script the page would be stored empty, so the rendering fails and is tried again later.
+	if script && urls.Origin(url) == e.fetcher.origin {
 		if err != nil && !errors.Is(err, errRefused) {
 			e.fail(fmt.Errorf("a script of the page: %w", err))
-		} else if err == nil && passing(response.Status) {
+		} else if err == nil && isTransient(response.Status) {
 			e.fail(fmt.Errorf("a script of the page: HTTP %d", response.Status))
 		}
 	}
@@ -133,37 +137,38 @@ func (e *events) get(ctx context.Context, r *fetch.EventRequestPaused, header ht
 	return response
 }
 
-func passing(status int) bool {
+func isTransient(status int) bool {
 	return status == http.StatusTooManyRequests || status >= http.StatusBadGateway && status <= http.StatusGatewayTimeout
 }
 
-// answer hands the browser a response, or a failure for nil or for one that it will not take.
-func (e *events) answer(ctx context.Context, id fetch.RequestID, response *httpclient.Response) {
+// respond delivers a response to Chromium. It aborts the request if response is nil or Chromium rejects it.
+func (e *events) respond(ctx context.Context, id fetch.RequestID, response *httpclient.Response) {
 	if response != nil {
 		if _, err := cdp.Call(ctx, e.tab, fetch.FulfillRequest, fulfilment(id, response)); err == nil {
 			return
 		}
 	}
-	// For any other reason than Aborted, an error page would replace a page that tries to leave.
-	// The call fails only if the request is gone.
-	_, _ = cdp.Call(ctx, e.tab, fetch.FailRequest, fetch.FailRequestParams{RequestID: id, ErrorReason: network.ErrorReasonAborted})
+	// With any reason but Aborted, an error page would replace a page that tries to navigate away. The call fails only
+	// if the request is gone.
+	abort := fetch.FailRequestParams{RequestID: id, ErrorReason: network.ErrorReasonAborted}
+	_, _ = cdp.Call(ctx, e.tab, fetch.FailRequest, abort)
 }
 
 // idle returns for how long no request has been under way.
 func (e *events) idle(now time.Time) time.Duration {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	if e.waiting > 0 {
+	if e.inFlight > 0 {
 		return 0
 	}
-	return now.Sub(e.answered)
+	return now.Sub(e.lastResponse)
 }
 
-// stop waits for the answers under way, whose context has ended, and returns where the page asked to go.
-func (e *events) stop() (left string) {
+// stop waits for the responses in progress. Their context must have ended.
+func (e *events) stop() (navigatedTo string) {
 	e.mu.Lock()
 	e.stopped = true
 	e.mu.Unlock()
-	e.answering.Wait()
-	return e.left
+	e.responding.Wait()
+	return e.navigatedTo
 }

@@ -16,25 +16,25 @@ import (
 )
 
 var (
-	// notSent are the headers that are httpclient.Client's to set, or that could turn a GET into something else.
-	notSent = regexp.MustCompile(`(?i)^(user-agent|cookie|accept-encoding|host|connection|content-length|te|transfer-encoding|upgrade|` +
-		`(sec|proxy)-.*|x-(http-)?method(-override)?)$`)
-	// notShown are the headers that describe a transfer which is over, or would make a download of a page.
-	notShown    = regexp.MustCompile(`(?i)^(content-(encoding|length|disposition)|transfer-encoding|location)$`)
-	metaCharset = regexp.MustCompile(`(?i)<meta\s[^>]*charset`)
+	// droppedFromRequest matches the headers that httpclient sets itself, or that could override the method.
+	droppedFromRequest = regexp.MustCompile(`(?i)^(user-agent|cookie|accept-encoding|host|connection|content-length|` +
+		`te|transfer-encoding|upgrade|(sec|proxy)-.*|x-(http-)?method(-override)?)$`)
+	// droppedFromResponse matches the headers that no longer describe the decoded body, or would start a download.
+	droppedFromResponse = regexp.MustCompile(`(?i)^(content-(encoding|length|disposition)|transfer-encoding|location)$`)
+	metaCharset         = regexp.MustCompile(`(?i)<meta\s[^>]*charset`)
 )
 
 func requestHeader(from network.Headers) http.Header {
 	header := http.Header{}
 	for name, value := range from {
-		if text, ok := value.(string); ok && !notSent.MatchString(name) {
+		if text, ok := value.(string); ok && !droppedFromRequest.MatchString(name) {
 			header.Set(name, text)
 		}
 	}
 	return header
 }
 
-// document returns the page's own answer, typed so that Chromium reads it as weft does.
+// document returns the page's own response, with a Content-Type that makes Chromium decode it as weft does.
 func document(p browser.Page) *httpclient.Response {
 	header := http.Header{}
 	for name, values := range p.Header {
@@ -52,8 +52,8 @@ func document(p browser.Page) *httpclient.Response {
 	return &httpclient.Response{Status: http.StatusOK, Header: header, Body: p.Body}
 }
 
-// preflight lets a GET with a script's own headers go ahead, as httpclient.Client cannot ask with OPTIONS.
-// The script still reads the answer only if that allows its origin.
+// preflight approves a CORS preflight for a GET, since httpclient cannot send OPTIONS. The script can still read the
+// real response only if that allows its origin.
 func preflight(request http.Header) *httpclient.Response {
 	return &httpclient.Response{Status: http.StatusNoContent, Header: http.Header{
 		"Access-Control-Allow-Origin":      {request.Get("Origin")},
@@ -64,10 +64,14 @@ func preflight(request http.Header) *httpclient.Response {
 
 func fulfilment(id fetch.RequestID, r *httpclient.Response) fetch.FulfillRequestParams {
 	// Chromium refuses a status for which it has no phrase, and a header that is not valid.
-	f := fetch.FulfillRequestParams{RequestID: id, ResponseCode: int64(r.Status), ResponsePhrase: cmp.Or(http.StatusText(r.Status), "Unknown"), Body: r.Body}
+	f := fetch.FulfillRequestParams{
+		RequestID: id, Body: r.Body,
+		ResponseCode: int64(r.Status), ResponsePhrase: cmp.Or(http.StatusText(r.Status), "Unknown"),
+	}
 	for name, values := range r.Header {
 		for _, value := range values {
-			if !notShown.MatchString(name) && httpguts.ValidHeaderFieldName(name) && httpguts.ValidHeaderFieldValue(value) {
+			valid := httpguts.ValidHeaderFieldName(name) && httpguts.ValidHeaderFieldValue(value)
+			if valid && !droppedFromResponse.MatchString(name) {
 				f.ResponseHeaders = append(f.ResponseHeaders, &fetch.HeaderEntry{Name: name, Value: value})
 			}
 		}

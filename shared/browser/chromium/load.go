@@ -22,14 +22,14 @@ import (
 )
 
 const (
-	lookEvery = 100 * time.Millisecond
+	pollInterval = 100 * time.Millisecond
 	// quietTime without a request or a change to the DOM means that a page is done.
 	quietTime = 500 * time.Millisecond
-	// restlessTime without a request means so too, since a clock or a ticker never stops.
-	restlessTime = 3 * time.Second
+	// networkIdleTime without a request means that a page is done even if its DOM keeps changing, as a clock's does.
+	networkIdleTime = 3 * time.Second
 )
 
-// worldScript runs in a world of its own, which shares the DOM with the page but no variable or prototype.
+// worldScript runs in an isolated world, which shares the DOM with the page but no variable or prototype.
 //
 //go:embed world.js
 var worldScript string
@@ -42,49 +42,49 @@ var (
 )
 
 // render loads the page and returns its DOM once it is done.
-func (t *tab) render(ctx context.Context, p browser.Page, g *gate) (*browser.Result, error) {
+func (t *tab) render(ctx context.Context, p browser.Page, f *fetcher) (*browser.Result, error) {
 	ctx, fail := context.WithCancelCause(ctx)
 	defer fail(nil)
 	defer context.AfterFunc(t.ctx, func() { fail(errDied) })()
 	defer time.AfterFunc(p.Settings.Timeout, func() { fail(fmt.Errorf("timed out after %s", p.Settings.Timeout)) }).Stop()
 
-	events := &events{tab: t, gate: g, fail: fail}
+	events := &events{tab: t, fetcher: f, fail: fail}
 	result, err := t.load(ctx, p, events)
 	switch {
 	case err == nil:
 	case ctx.Err() != nil:
 		err = context.Cause(ctx)
-	case errors.Is(err, context.Canceled): // chromedp's word for a lost connection
+	case errors.Is(err, context.Canceled): // chromedp reports a lost connection this way
 		err = errDied
 	case documentGone(err):
 		err = errReplaced
 	}
 	fail(nil)
-	left := events.stop()
+	navigatedTo := events.stop()
 	if err != nil {
 		return nil, err
 	}
-	if to, err := urls.Canonical(cmp.Or(result.Navigated, left)); err == nil && to != p.URL && len(to) <= urls.MaxLength {
+	if to, err := urls.Canonical(cmp.Or(result.Navigated, navigatedTo)); err == nil && to != p.URL && len(to) <= urls.MaxLength {
 		result.Navigated = to
 	} else {
 		result.Navigated = ""
 	}
-	result.Requests = int(g.made.Load())
+	result.Requests = int(f.made.Load())
 	return result, nil
 }
 
-// documentGone reports whether Chromium refused a call because its document was replaced. The words
-// depend on whether that came before the call, during it, or between two processes, and they can
-// arrive ahead of the event that tells of it.
+// documentGone reports whether Chromium refused a call because its document was replaced. The message depends on
+// whether that happened before the call, during it, or between two processes, and it can arrive before the event.
 func documentGone(err error) bool {
 	return slices.ContainsFunc([]string{
-		"Cannot find context", "Execution context was destroyed", "Inspected target navigated or closed", "Not attached to an active page",
-	}, func(words string) bool { return strings.Contains(err.Error(), words) })
+		"Cannot find context", "Execution context was destroyed",
+		"Inspected target navigated or closed", "Not attached to an active page",
+	}, func(message string) bool { return strings.Contains(err.Error(), message) })
 }
 
 func (t *tab) load(ctx context.Context, p browser.Page, events *events) (*browser.Result, error) {
-	// A page that goes on asking is taken as it stands, while there is still time to read it.
-	lastLook := time.Now().Add(p.Settings.Timeout * 3 / 4)
+	// A page whose requests never end is read as it is, while there is still time for that.
+	deadline := time.Now().Add(p.Settings.Timeout * 3 / 4)
 	if err := chromedp.Listen(t.ctx, func(event any) { events.handle(ctx, event) }); err != nil {
 		return nil, err
 	}
@@ -95,57 +95,60 @@ func (t *tab) load(ctx context.Context, p browser.Page, events *events) (*browse
 	if loaded.ErrorText != "" {
 		return nil, fmt.Errorf("the browser refused the page (%s)", loaded.ErrorText)
 	}
-	world, err := cdp.Call(ctx, t, page.CreateIsolatedWorld, page.CreateIsolatedWorldParams{FrameID: t.frame(), WorldName: worldName})
+	world, err := cdp.Call(ctx, t, page.CreateIsolatedWorld,
+		page.CreateIsolatedWorldParams{FrameID: t.frame(), WorldName: worldName})
 	if err != nil {
 		return nil, err
 	}
-	if err := t.settle(ctx, world.ExecutionContextID, events, lastLook); err != nil {
+	if err := t.settle(ctx, world.ExecutionContextID, events, deadline); err != nil {
 		return nil, err
 	}
 	limit := min(p.Settings.MaxSize, browser.MaxBytes)
-	var dom struct{ HTML, Left string }
+	var dom struct{ HTML, NavigatedTo string }
 	if err := t.evaluate(ctx, world.ExecutionContextID, fmt.Sprintf("snapshot(%d)", limit), &dom); err != nil {
 		return nil, err
 	}
 	if dom.HTML == "" || int64(len(dom.HTML)) > limit {
 		return nil, fmt.Errorf("DOM too large (over %s)", humanize.Bytes(uint64(limit)))
 	}
-	return &browser.Result{HTML: []byte(dom.HTML), Navigated: dom.Left}, nil
+	return &browser.Result{HTML: []byte(dom.HTML), Navigated: dom.NavigatedTo}, nil
 }
 
 // settle waits until the page is done.
-func (t *tab) settle(ctx context.Context, world runtime.ExecutionContextID, events *events, lastLook time.Time) error {
+func (t *tab) settle(ctx context.Context, world runtime.ExecutionContextID, events *events, deadline time.Time) error {
 	var (
-		shape, before   string
+		size, before    string
 		parsed, changed time.Time
 	)
 	for {
-		// The page may be busy for long before it answers, which is no sign of quiet.
-		asked := time.Now()
-		if err := t.evaluate(ctx, world, "shape()", &shape); err != nil {
+		// A busy page delays the reply, and that time must not count as quiet.
+		polled := time.Now()
+		if err := t.evaluate(ctx, world, "domSize()", &size); err != nil {
 			return err
 		}
-		if shape != before {
-			before, changed = shape, time.Now()
+		if size != before {
+			before, changed = size, time.Now()
 		}
-		if parsed.IsZero() && shape != "" {
+		if parsed.IsZero() && size != "" {
 			parsed = changed
 		}
-		// Nor is the time that its first scripts ran, whose requests may still be on their way to us.
-		idle, still := min(events.idle(asked), asked.Sub(parsed)), asked.Sub(changed)
-		if shape != "" && (min(idle, still) >= quietTime || idle >= restlessTime || asked.After(lastLook)) {
+		// The time before parsing ended does not count as idle: the first scripts' requests may not have reached us
+		// yet.
+		idle, unchanged := min(events.idle(polled), polled.Sub(parsed)), polled.Sub(changed)
+		if size != "" && (min(idle, unchanged) >= quietTime || idle >= networkIdleTime || polled.After(deadline)) {
 			return nil
 		}
 		select {
 		case <-ctx.Done():
 			return ctx.Err()
-		case <-time.After(lookEvery):
+		case <-time.After(pollInterval):
 		}
 	}
 }
 
 func (t *tab) evaluate(ctx context.Context, world runtime.ExecutionContextID, expression string, into any) error {
-	out, err := cdp.Call(ctx, t, runtime.Evaluate, runtime.EvaluateParams{Expression: expression, ContextID: world, ReturnByValue: new(true)})
+	out, err := cdp.Call(ctx, t, runtime.Evaluate,
+		runtime.EvaluateParams{Expression: expression, ContextID: world, ReturnByValue: new(true)})
 	switch {
 	case err != nil:
 		return err

@@ -12,12 +12,12 @@ import (
 	"github.com/weftcrawl/weft/shared/browser"
 )
 
-// startTime is how long Chromium has to start, and again to open a tab.
-const startTime = 30 * time.Second
+// startTimeout is how long Chromium has to start, and again to open a tab.
+const startTimeout = 30 * time.Second
 
-// offline leaves Chromium no network, so that what escapes interception fails. Everything goes to a
-// proxy, loopback too, and no name or address resolves, not even the proxy's. UDP cannot use the proxy, so it is off.
-const offline = `
+// offlineFlags leave Chromium no network, so that a request which escapes interception fails. Everything goes to a
+// proxy, loopback too, and no name or address resolves, not even the proxy's. UDP would bypass the proxy, so it is off.
+const offlineFlags = `
 	proxy-server=http://offline.invalid
 	proxy-bypass-list=<-loopback>
 	host-resolver-rules=MAP * ~NOTFOUND
@@ -31,9 +31,9 @@ const offline = `
 	disable-breakpad
 	no-pings`
 
-// lean turns off what a crawler has no use for. Images are off, and not only refused, because a
-// refused image runs its onerror, which often rewrites the page. chromedp's own defaults allow pop-ups.
-const lean = `
+// crawlerFlags turn off what a crawler does not need. Images are disabled here because an image whose request is
+// refused runs its onerror, which often rewrites the page. chromedp's default flags would allow pop-ups.
+const crawlerFlags = `
 	headless
 	no-first-run
 	no-default-browser-check
@@ -55,13 +55,13 @@ const lean = `
 	blink-settings=imagesEnabled=false
 	js-flags=--max-old-space-size=512`
 
-const featuresOff = "HttpsUpgrades,HttpsFirstBalancedModeAutoEnable," + // they would change the page's URL
-	"MediaRouter,OptimizationHints,Prerender2,Translate,WebRtcHideLocalIpsWithMdns," + // they look for a network
-	"InitialWebUI,WebUIOmniboxPopup,WebUIOmniboxAimPopup,SpareRendererForSitePerProcess" // they start unused processes for each tab
+const featuresOff = "HttpsUpgrades,HttpsFirstBalancedModeAutoEnable," + // would change the page's URL
+	"MediaRouter,OptimizationHints,Prerender2,Translate,WebRtcHideLocalIpsWithMdns," + // use the network
+	"InitialWebUI,WebUIOmniboxPopup,WebUIOmniboxAimPopup,SpareRendererForSitePerProcess" // start idle processes
 
 // flags returns Chromium's command line, without the dashes.
 func flags(root, lambda bool) []string {
-	all := strings.Split(offline+lean+"\n\tdisable-features="+featuresOff, "\n\t")[1:]
+	all := strings.Split(offlineFlags+crawlerFlags+"\n\tdisable-features="+featuresOff, "\n\t")[1:]
 	// Chromium refuses to start its sandbox as root, and Lambda lacks the namespaces that it needs.
 	if root || lambda {
 		all = append(all, "no-sandbox")
@@ -72,7 +72,7 @@ func flags(root, lambda bool) []string {
 	return all
 }
 
-// process is a running browser. Its context ends when it dies.
+// process is a running Chromium. Its context ends when it dies.
 type process struct {
 	ctx context.Context
 	// stop kills it, and removes its profile.
@@ -86,7 +86,7 @@ func startProcess(ctx context.Context) (*process, error) {
 	if err != nil {
 		return nil, err
 	}
-	options := []chromedp.ExecAllocatorOption{chromedp.ExecPath(path), chromedp.StartTimeout(startTime)}
+	options := []chromedp.ExecAllocatorOption{chromedp.ExecPath(path), chromedp.StartTimeout(startTimeout)}
 	for _, flag := range flags(os.Geteuid() == 0, os.Getenv("LAMBDA_TASK_ROOT") != "") {
 		if name, value, ok := strings.Cut(flag, "="); ok {
 			options = append(options, chromedp.Flag(name, value))
@@ -94,9 +94,9 @@ func startProcess(ctx context.Context) (*process, error) {
 			options = append(options, chromedp.Flag(name, true))
 		}
 	}
-	life, kill := context.WithCancel(context.Background())
+	lifetime, kill := context.WithCancel(context.Background())
 	defer context.AfterFunc(ctx, kill)()
-	allocator, release := chromedp.NewExecAllocator(life, options...)
+	allocator, release := chromedp.NewExecAllocator(lifetime, options...)
 	// chromedp would log each event that it does not know, with text that the page chose.
 	session, _ := chromedp.NewContext(allocator, chromedp.WithLogf(func(string, ...any) {}))
 	c := &process{ctx: session, stop: func() { kill(); release() }}

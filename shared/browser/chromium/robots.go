@@ -3,7 +3,6 @@ package chromium
 import (
 	"context"
 	"errors"
-	"net/http"
 	"sync"
 	"time"
 
@@ -13,22 +12,21 @@ import (
 )
 
 const (
-	maxRobotsRedirects = 5
-	robotsLife         = time.Hour
-	// unreachableLife spares the next few pages the wait for a dead host.
-	unreachableLife = 30 * time.Second
+	robotsTTL = time.Hour
+	// unreachableTTL spares the next few pages the wait for a dead host.
+	unreachableTTL = 30 * time.Second
 )
 
-// allowed reports whether robots.txt allows a URL. Requests to a new origin wait for one reading of its file.
-func (g *gate) allowed(ctx context.Context, url string) bool {
+// allowed reports whether robots.txt allows a URL. Concurrent requests to a new origin share one fetch of its file.
+func (f *fetcher) allowed(ctx context.Context, url string) bool {
 	origin := urls.Origin(url)
-	g.mu.Lock()
-	read := g.rules[origin]
+	f.mu.Lock()
+	read := f.rules[origin]
 	if read == nil {
-		read = sync.OnceValue(func() *robots.Rules { return g.readRobots(ctx, origin) })
-		g.rules[origin] = read
+		read = sync.OnceValue(func() *robots.Rules { return f.readRobots(ctx, origin) })
+		f.rules[origin] = read
 	}
-	g.mu.Unlock()
+	f.mu.Unlock()
 	rules := read()
 	if rules == nil {
 		return false
@@ -38,44 +36,45 @@ func (g *gate) allowed(ctx context.Context, url string) bool {
 }
 
 // readRobots returns the rules of another origin than the page's, or nil if they cannot be reached.
-func (g *gate) readRobots(ctx context.Context, origin string) *robots.Rules {
-	k := key{client: g.client.id, url: origin, robots: true}
-	file, ok := g.cache.get(k, time.Now())
+func (f *fetcher) readRobots(ctx context.Context, origin string) *robots.Rules {
+	k := key{client: f.client.id, url: origin, robots: true}
+	file, ok := f.cache.get(k, time.Now())
 	if !ok {
 		var err error
-		switch file, err = g.fetchRobots(ctx, origin+"/robots.txt"); {
-		case ctx.Err() != nil, errors.Is(err, errRefused): // this page's trouble says nothing about the origin
+		file, err = f.fetchRobots(ctx, origin+"/robots.txt")
+		switch {
+		case ctx.Err() != nil, errors.Is(err, errRefused): // the cause is this page, so nothing is cached
 		case file == nil:
-			g.cache.put(k, nil, time.Now().Add(unreachableLife))
+			f.cache.put(k, nil, time.Now().Add(unreachableTTL))
 		default:
-			g.cache.put(k, file, time.Now().Add(robotsLife))
+			f.cache.put(k, file, time.Now().Add(robotsTTL))
 		}
 	}
 	if file == nil {
 		return nil
 	}
-	return robots.Parse(file.Body, g.page.Settings.Agent())
+	return robots.Parse(file.Body, f.page.Settings.Agent())
 }
 
-// fetchRobots follows RFC 9309. An unavailable file comes back empty, and an unreachable one nil.
-func (g *gate) fetchRobots(ctx context.Context, url string) (*httpclient.Response, error) {
-	// A dead host that a page waits for must leave it the time to go on without.
-	ctx, cancel := context.WithTimeout(ctx, g.page.Settings.Timeout/3)
+// fetchRobots returns an empty response for an unavailable file, and nil for an unreachable one.
+func (f *fetcher) fetchRobots(ctx context.Context, url string) (*httpclient.Response, error) {
+	// The page needs time to finish even if this host is dead.
+	ctx, cancel := context.WithTimeout(ctx, f.page.Settings.Timeout/3)
 	defer cancel()
-	for range maxRobotsRedirects + 1 {
-		// One byte more shows the parser that the last line may be cut.
-		response, err := g.send(ctx, httpclient.Request{URL: url, Limit: func(int, http.Header, []byte) (int64, bool) { return robots.MaxSize + 1, true }})
-		switch {
-		case err != nil:
+	for redirects := 0; ; redirects++ {
+		response, err := f.send(ctx, httpclient.Request{URL: url, Limit: httpclient.RobotsLimit})
+		if err != nil {
 			return nil, err
-		case response.Status >= 500, response.Status == http.StatusTooManyRequests:
-			return nil, nil
-		case response.Status/100 == 2:
-			return &httpclient.Response{Body: response.Body}, g.spend(int64(len(response.Body)))
-		case !redirects(response):
-			return &httpclient.Response{}, nil
 		}
-		url = response.Location
+		switch response.Robots(redirects) {
+		case httpclient.RobotsFound:
+			return &httpclient.Response{Body: response.Body}, f.countBytes(int64(len(response.Body)))
+		case httpclient.RobotsUnavailable:
+			return &httpclient.Response{}, nil
+		case httpclient.RobotsUnreachable:
+			return nil, nil
+		case httpclient.RobotsRedirected:
+			url = response.Location
+		}
 	}
-	return &httpclient.Response{}, nil
 }

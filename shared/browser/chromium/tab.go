@@ -19,10 +19,10 @@ import (
 	"github.com/chromedp/chromedp"
 )
 
-// closeTime is how long Chromium has to close a tab, before it is taken for hung and killed.
-const closeTime = 10 * time.Second
+// closeTimeout is how long Chromium has to close a tab. After that it counts as hung, and is killed.
+const closeTimeout = 10 * time.Second
 
-// tab is a blank page in a browser context of its own, whose requests all wait for an answer from us.
+// tab is a blank page in a browser context of its own. All of its requests are intercepted.
 type tab struct {
 	*chromedp.Target
 	// ctx ends when the tab is closed or Chromium dies.
@@ -32,7 +32,7 @@ type tab struct {
 
 func openTab(ctx context.Context, c *process, agent string) (*tab, error) {
 	// This ignores ctx, because a browser context whose ID never came back could not be disposed of.
-	opening, cancel := context.WithTimeout(c.ctx, startTime)
+	opening, cancel := context.WithTimeout(c.ctx, startTimeout)
 	defer cancel()
 	created, err := chromedp.CallBrowser(opening, target.CreateBrowserContext, target.CreateBrowserContextParams{})
 	if err != nil {
@@ -42,10 +42,11 @@ func openTab(ctx context.Context, c *process, agent string) (*tab, error) {
 	id := created.BrowserContextID
 	life, release := chromedp.NewContext(c.ctx, chromedp.WithExistingBrowserContext(id), chromedp.WithRuntimeDisabled())
 	t := &tab{ctx: life, close: sync.OnceFunc(func() {
-		// The page must die before chromedp stops reading its events, or a flood of them blocks every tab.
-		closing, cancel := context.WithTimeout(c.ctx, closeTime)
+		// The page must be closed before chromedp stops reading its events, or a flood of them blocks every tab.
+		closing, cancel := context.WithTimeout(c.ctx, closeTimeout)
 		defer cancel()
-		if _, err := chromedp.CallBrowser(closing, target.DisposeBrowserContext, target.DisposeBrowserContextParams{BrowserContextID: id}); err != nil {
+		params := target.DisposeBrowserContextParams{BrowserContextID: id}
+		if _, err := chromedp.CallBrowser(closing, target.DisposeBrowserContext, params); err != nil {
 			c.stop()
 		}
 		release()
@@ -63,7 +64,8 @@ func openTab(ctx context.Context, c *process, agent string) (*tab, error) {
 	}
 	if err != nil {
 		t.close()
-		return nil, errors.New(err.Error()) // chromedp's errors wrap context.Canceled, which callers take for their own
+		// chromedp's errors wrap context.Canceled, which callers would mistake for their own context ending.
+		return nil, errors.New(err.Error())
 	}
 	return t, nil
 }
@@ -80,7 +82,9 @@ func (t *tab) prepare(ctx context.Context, agent string) error {
 		{network.CommandDisable, nil},
 
 		{emulation.CommandSetUserAgentOverride, emulation.SetUserAgentOverrideParams{UserAgent: agent}},
-		{page.CommandAddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: worldScript, WorldName: worldName}},
+		{page.CommandAddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{
+			Source: worldScript, WorldName: worldName,
+		}},
 		{fetch.CommandEnable, fetch.EnableParams{}},
 	} {
 		if err := t.Call(ctx, step.method, step.params, nil); err != nil {

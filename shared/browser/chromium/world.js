@@ -1,16 +1,16 @@
 // Runs before the page's scripts, which cannot see or change it.
 
 const start = location.href;
-let left = "";
+let navigatedTo = "";
 
-// A navigation that is refused only at its request has by then stopped the parser, and cut the page short.
+// Cancel navigations here. By the time their request is refused, they have already stopped the parser.
 globalThis.navigation?.addEventListener("navigate", (event) => {
   if (event.destination.sameDocument) return;
   event.preventDefault();
-  if (!event.formData && event.downloadRequest === null) left ||= event.destination.url;
+  if (!event.formData && event.downloadRequest === null) navigatedTo ||= event.destination.url;
 });
 
-// A form's fields hide its properties of the same name, so these go by the prototypes.
+// A form's fields hide its properties of the same name, so these helpers use the prototypes.
 const read = (type, name, node) => Reflect.get(type.prototype, name, node);
 const append = (parent, node) => Node.prototype.appendChild.call(parent, node);
 
@@ -33,8 +33,8 @@ function walk(visit, top) {
   }
 }
 
-// shape changes when content does, and not with the attributes that animations set. It is "" while the page is parsed.
-function shape() {
+// domSize counts nodes and characters, so it ignores attributes that animations set. It is "" until the page is parsed.
+function domSize() {
   // readyState alone will not do: it is "interactive" before modules run, and a late document.write sets it back.
   const [timing] = performance.getEntriesByType("navigation");
   if (document.readyState !== "complete" && !timing?.domContentLoadedEventStart) return "";
@@ -70,5 +70,5 @@ function snapshot(limit) {
   }
   head?.prepend(element("meta", "charset", "utf-8"));
   const html = "<!DOCTYPE html>" + top.innerHTML;
-  return { html: html.length > limit ? "" : html, left: left.slice(0, 8192) };
+  return { html: html.length > limit ? "" : html, navigatedTo: navigatedTo.slice(0, 8192) };
 }

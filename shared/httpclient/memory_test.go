@@ -10,7 +10,7 @@ import (
 	"github.com/weftcrawl/weft/shared/config"
 )
 
-func TestRoomIsAskedBeforeMemoryIsTaken(t *testing.T) {
+func TestMemoryIsReservedBeforeItIsTaken(t *testing.T) {
 	text := page(3 << 20)
 	for _, encoding := range []string{"identity", "gzip", "br", "zstd"} {
 		body := text
@@ -34,16 +34,16 @@ func TestRoomIsAskedBeforeMemoryIsTaken(t *testing.T) {
 				return 20_000_000, false
 			},
 		})
-		if !bytes.Equal(got.Body, text) || granted < copies*cap(got.Body) || granted > bound {
-			t.Errorf("%s: a buffer of %d bytes, with room for %d of at most %d", encoding, cap(got.Body), granted, bound)
+		if !bytes.Equal(got.Body, text) || granted < bodyCopies*cap(got.Body) || granted > bound {
+			t.Errorf("%s: a buffer of %d bytes, with a reservation of %d of at most %d", encoding, cap(got.Body), granted, bound)
 		}
 		if windowed := encoding == "br" || encoding == "zstd"; windowed != (beforeHead > 0) || (encoding == "identity" && granted != bound) {
-			t.Errorf("%s: room for %d bytes before the head, and then %d of %d", encoding, beforeHead, granted, bound)
+			t.Errorf("%s: reserved %d bytes before the head, and then %d of %d", encoding, beforeHead, granted, bound)
 		}
 	}
 }
 
-func TestTimeoutStandsStillWhileWaitingForRoom(t *testing.T) {
+func TestTimeoutStandsStillWhileWaitingForMemory(t *testing.T) {
 	t.Parallel()
 	const timeout = time.Second
 	text := page(900 << 10)

@@ -85,8 +85,8 @@ func TestGuards(t *testing.T) {
 		},
 		"secrets and cookies": func(t *testing.T, b *Browser) {
 			other := newSite(t, routes{"/data": "ok"})
-			abroad := strings.Replace(other.URL, "127.0.0.1", "b.localhost", 1)
-			s := newSite(t, routes{"/hop": redirect(abroad + "/data"), "/app.js": func(w http.ResponseWriter, r *http.Request) {
+			otherHost := strings.Replace(other.URL, "127.0.0.1", "b.localhost", 1)
+			s := newSite(t, routes{"/hop": redirect(otherHost + "/data"), "/app.js": func(w http.ResponseWriter, r *http.Request) {
 				fmt.Fprintf(w, "say(%q)", "key "+r.Header.Get("X-Key")+", "+r.Header.Get("Cookie"))
 			}})
 			p := s.page(`<script src=/app.js></script><script>ask("hop", "/hop")</script>`)
@@ -129,22 +129,22 @@ func TestGuards(t *testing.T) {
 	}.run(t)
 }
 
-func testGate(t *testing.T, p browser.Page) *gate {
+func testFetcher(t *testing.T, p browser.Page) *fetcher {
 	c, err := newClients().get(p.Settings)
 	if err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(c.Close)
-	return newGate(p, c, newCache())
+	return newFetcher(p, c, newCache())
 }
 
 func TestBytesAreBounded(t *testing.T) {
 	const size = 10_000_000
 	s := newSite(t, routes{"/big": strings.Repeat("a", size)})
 	p := s.page("")
-	g, got := testGate(t, p), 0
+	f, got := testFetcher(t, p), 0
 	for range 10 {
-		if response, err := g.get(t.Context(), s.URL+"/big", nil, false); err == nil {
+		if response, err := f.get(t.Context(), s.URL+"/big", nil, false); err == nil {
 			got += len(response.Body)
 		}
 	}
@@ -154,8 +154,8 @@ func TestBytesAreBounded(t *testing.T) {
 	s.wantHits(t, hits{"/big": browser.MaxBytes/size + 1})
 
 	p.Settings.MaxSize = size - 1
-	if _, err := testGate(t, p).get(t.Context(), s.URL+"/big", nil, false); err == nil {
-		t.Error("an answer over max_size passed")
+	if _, err := testFetcher(t, p).get(t.Context(), s.URL+"/big", nil, false); err == nil {
+		t.Error("a response over max_size passed")
 	}
 }
 

@@ -11,19 +11,19 @@ import (
 	"unicode/utf8"
 )
 
-// filler needs no escaping in URLs, HTML or JSON. It replaces byte for byte, so a PDF's offsets hold.
+// filler overwrites secrets. It needs no escaping in URLs, HTML or JSON, and keeps the length, so a PDF's offsets hold.
 const filler = '*'
 
 // secret finds one value in what a site sends back.
 type secret struct {
 	value string
-	// anchor is its longest run of letters and digits. No escaping changes those, so a page
-	// without them is passed at the speed of bytes.Contains.
+	// anchor is the value's longest run of letters and digits. No escaping changes those, so a page without the anchor
+	// needs no regexp search.
 	anchor  []byte
 	pattern func() *regexp.Regexp
 }
 
-// secrets is ordered longest first, so that blanking one does not hide another that contains it.
+// secrets is ordered longest first, so that redacting one does not hide another that contains it.
 type secrets []secret
 
 func newSecrets(values []string) secrets {
@@ -53,7 +53,7 @@ func newSecret(value string) secret {
 	s.pattern = sync.OnceValue(func() *regexp.Regexp {
 		var pattern strings.Builder
 		for _, c := range value {
-			pattern.WriteString(spellings(c))
+			pattern.WriteString(escapedForms(c))
 		}
 		return regexp.MustCompile(pattern.String())
 	})
@@ -64,9 +64,9 @@ func isAlphanumeric(c rune) bool {
 	return 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' || '0' <= c && c <= '9'
 }
 
-// spellings matches c as it is, and as URLs (nested too), JSON and HTML escape it. It goes
+// escapedForms matches c as it is, and as URLs (nested too), JSON and HTML escape it. It goes
 // character by character because no two encoders escape the same set.
-func spellings(c rune) string {
+func escapedForms(c rune) string {
 	if isAlphanumeric(c) {
 		return string(c)
 	}
@@ -74,24 +74,23 @@ func spellings(c rune) string {
 	for _, b := range utf8.AppendRune(nil, c) {
 		fmt.Fprintf(&percent, "%%(?:25)*%02x", b)
 	}
-	special := map[rune]string{'&': "|&amp;", '<': "|&lt;", '>': "|&gt;", '"': `|&quot;|\\"`, '\'': "|&apos;", '/': `|\\/`, '\\': `|\\\\`, ' ': `|\+|%2b`, '+': "| "}
+	special := map[rune]string{
+		'&': "|&amp;", '<': "|&lt;", '>': "|&gt;", '"': `|&quot;|\\"`, '\'': "|&apos;",
+		'/': `|\\/`, '\\': `|\\\\`, ' ': `|\+|%2b`, '+': "| ",
+	}
 	return fmt.Sprintf(`(?:(?i:%s|\\u%04x|&#0*%[2]d;|&#x0*%[2]x;%s)|\x{%[2]x})`, percent.String(), c, special[c])
 }
 
-// blank overwrites the secrets in data. If data was cut, it may end in the first part of one.
-func (s secrets) blank(data []byte, cut bool) {
+// redact overwrites the secrets in data. If data was cut, it may end in the first part of one.
+func (s secrets) redact(data []byte, cut bool) {
 	for _, secret := range s {
 		if bytes.Contains(data, secret.anchor) {
 			for _, found := range secret.pattern().FindAllIndex(data, -1) {
 				fill(data[found[0]:found[1]])
 			}
 			// A regexp reads characters, so it can miss a value that is not UTF-8.
-			for rest, found := data, !utf8.ValidString(secret.value); found; {
-				i := bytes.Index(rest, []byte(secret.value))
-				if found = i >= 0; found {
-					fill(rest[i:][:len(secret.value)])
-					rest = rest[i+len(secret.value):]
-				}
+			if !utf8.ValidString(secret.value) {
+				copy(data, bytes.ReplaceAll(data, []byte(secret.value), bytes.Repeat([]byte{filler}, len(secret.value))))
 			}
 		}
 		for n := min(len(secret.value), len(data)); cut && n >= 4; n-- {
@@ -108,20 +107,20 @@ func fill(data []byte) {
 	}
 }
 
-// blankCopy leaves head as it is, so that a secret which crosses its end is still found in the whole body.
-func (s secrets) blankCopy(head []byte) []byte {
+// redactCopy leaves head as it is, so that a secret which crosses its end is still found in the whole body.
+func (s secrets) redactCopy(head []byte) []byte {
 	if len(s) > 0 {
 		head = bytes.Clone(head)
-		s.blank(head, true)
+		s.redact(head, true)
 	}
 	return head
 }
 
-func (s secrets) blankText(text string) string {
+func (s secrets) redactText(text string) string {
 	if len(s) == 0 {
 		return text
 	}
 	data := []byte(text)
-	s.blank(data, false)
+	s.redact(data, false)
 	return string(data)
 }

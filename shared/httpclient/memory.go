@@ -7,35 +7,35 @@ import (
 )
 
 const (
-	// copies is how often a body is in memory at once: in its buffer, and in the last one or in what the caller makes of it.
-	copies = 3
-	// freeRoom is what a body may take without asking.
-	freeRoom = copies * smallBuffer
-	// streamBuffer is how much of an HTTP/2 answer the transport takes in while its request waits for room.
+	// bodyCopies allows for the body's buffer, the smaller one that it replaces, and what the caller makes of it.
+	bodyCopies = 3
+	// freeMemory is what a response may use without a reservation.
+	freeMemory = bodyCopies * smallBuffer
+	// streamBuffer is how much of an HTTP/2 response the transport buffers while nothing reads it.
 	streamBuffer = 256 << 10
 )
 
-// room tells a request's Room what the decoders and the body's buffer are about to take.
-type room struct {
-	ask  func(size, most int) error
-	wire *spool
-	// body is the most that the buffer may come to.
-	body    int64
-	windows int
+// memory reserves what the decoders and the body's buffer are about to allocate.
+type memory struct {
+	reserve func(size, most int) error
+	wire    *spool
+	// maxBuffer is the largest that the body's buffer can become.
+	maxBuffer int64
+	windows   int // the history that brotli and zstd decoders keep
 }
 
-func (r *room) forBuffer(size int64) error {
-	need := r.windows + copies*int(size)
-	if r.ask == nil || need <= freeRoom {
+func (m *memory) reserveBuffer(size int64) error {
+	need := m.windows + bodyCopies*int(size)
+	if m.reserve == nil || need <= freeMemory {
 		return nil
 	}
-	body := min(r.body, 1<<40)
-	return r.wire.during(encodedLimit(body), func() error { return r.ask(need, r.windows+copies*int(body)) })
+	body := min(m.maxBuffer, 1<<40)
+	return m.wire.during(encodedLimit(body), func() error { return m.reserve(need, m.windows+bodyCopies*int(body)) })
 }
 
-func (r *room) forWindow(size int) error {
-	r.windows += size
-	return r.forBuffer(0)
+func (m *memory) reserveWindow(size int) error {
+	m.windows += size
+	return m.reserveBuffer(0)
 }
 
 // brotliWindow reads the size of a stream's window from its first byte, as in section 9.1 of RFC 7932.
@@ -58,7 +58,7 @@ func zstdWindow(start []byte) int {
 	return int(min(max(h.WindowSize, h.FrameContentSize), maxZstdWindow))
 }
 
-// stopwatch is a request's timeout, which stands still while the request waits for its own process.
+// stopwatch is a request's timeout. It can be stopped, so that waiting for memory does not count against the server.
 type stopwatch struct {
 	timer *time.Timer
 	end   time.Time
