@@ -40,8 +40,8 @@ type Client struct {
 type Request struct {
 	// URL is canonical. It reaches the server byte for byte, except that the marks of Keys are filled in.
 	URL string
-	// Keys are the secret parameters of seeds. Each replaces its mark in the request, and the mark
-	// replaces it in the response.
+	// Keys are the secret parameters of seeds. Each replaces its mark in the request, and the mark replaces it in the
+	// response.
 	Keys []seeds.Key
 	// Head selects the method HEAD.
 	Head bool
@@ -59,9 +59,9 @@ type Request struct {
 	// Pause is called before the request is sent again because a reused connection closed without a response, so that
 	// the caller can wait out the delay. The timeout restarts after it. It may be nil.
 	Pause func()
-	// Room is called before the response grows to size bytes of memory. It may finally need about most. Room may block,
+	// Reserve is called before the response grows to size bytes of memory; most estimates its final need. It may block,
 	// which stops the timeout, and fails only if the request's context ends. It may be nil.
-	Room func(size, most int) error
+	Reserve func(size, most int) error
 }
 
 // Response is an HTTP response with the source's secrets redacted.
@@ -111,8 +111,8 @@ func (c *Client) Get(ctx context.Context, r Request) (*Response, error) {
 			deadline.resume(c.settings.Timeout)
 		})
 	}
-	if wait := r.Room; wait != nil {
-		r.Room = func(size, most int) error {
+	if wait := r.Reserve; wait != nil {
+		r.Reserve = func(size, most int) error {
 			defer deadline.resume(deadline.stop())
 			return wait(size, most)
 		}
@@ -186,7 +186,7 @@ func (c *Client) exchange(ctx context.Context, r Request, abort func()) (*Respon
 		}
 		return r.Limit(response.Status, response.Header, secrets.redactCopy(head))
 	}
-	reserve := &memory{reserve: r.Room, wire: wire, maxBuffer: c.settings.MaxSize}
+	reserve := &memory{reserve: r.Reserve, wire: wire, maxBuffer: c.settings.MaxSize}
 	if err := c.decoders.read(response, wire, raw.ContentLength, reserve, limit); err != nil {
 		if response.Unread {
 			return response, err

@@ -25,7 +25,7 @@ func TestMemoryIsReservedBeforeItIsTaken(t *testing.T) {
 		var granted, bound, beforeHead int
 		got := mustGet(t, newClient(t, nil), Request{
 			URL: base + "/", Private: true,
-			Room: func(size, most int) error {
+			Reserve: func(size, most int) error {
 				granted, bound = size, most
 				return nil
 			},
@@ -49,7 +49,7 @@ func TestTimeoutStandsStillWhileWaitingForMemory(t *testing.T) {
 	text := page(900 << 10)
 	base := serve(t, func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write(text) })
 	wait := timeout + timeout/5
-	got := mustGet(t, newClient(t, func(s *config.Settings) { s.Timeout = timeout }), Request{URL: base + "/", Private: true, Room: func(int, int) error {
+	got := mustGet(t, newClient(t, func(s *config.Settings) { s.Timeout = timeout }), Request{URL: base + "/", Private: true, Reserve: func(int, int) error {
 		time.Sleep(wait)
 		wait = 0
 		return nil

@@ -26,7 +26,7 @@ func TestServerFinishesWhileTheResponseWaitsForMemory(t *testing.T) {
 		close(sent)
 	})
 	client := newClient(t, nil)
-	got := mustGet(t, client, Request{URL: base + "/", Private: true, Room: func(int, int) error {
+	got := mustGet(t, client, Request{URL: base + "/", Private: true, Reserve: func(int, int) error {
 		select {
 		case <-sent:
 			return nil
@@ -85,8 +85,8 @@ func TestSpoolEndsWithItsRequestThoughTheServerStalls(t *testing.T) {
 	wait := sync.OnceFunc(func() { time.Sleep(5 * spoolDelay) })
 	got := mustGet(t, client, Request{
 		URL: base + "/", Private: true,
-		Limit: func(int, http.Header, []byte) (int64, bool) { return 900 << 10, true },
-		Room:  func(int, int) error { wait(); return nil },
+		Limit:   func(int, http.Header, []byte) (int64, bool) { return 900 << 10, true },
+		Reserve: func(int, int) error { wait(); return nil },
 	})
 	if !got.Truncated || !bytes.Equal(got.Body, text[:900<<10]) {
 		t.Errorf("got %d bytes, truncated: %t", len(got.Body), got.Truncated)
@@ -94,7 +94,7 @@ func TestSpoolEndsWithItsRequestThoughTheServerStalls(t *testing.T) {
 
 	ctx, cancel := context.WithTimeout(t.Context(), 5*spoolDelay)
 	defer cancel()
-	_, err := client.Get(ctx, Request{URL: base + "/", Private: true, Room: func(int, int) error {
+	_, err := client.Get(ctx, Request{URL: base + "/", Private: true, Reserve: func(int, int) error {
 		<-ctx.Done()
 		return ctx.Err()
 	}})

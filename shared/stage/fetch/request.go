@@ -71,7 +71,7 @@ type requester struct {
 func (q *requester) ask(ctx context.Context, request call) reply {
 	r, limit := reply{start: q.env.Now()}, request.Limit
 	var waited time.Duration
-	request.Room = func(size, most int) error {
+	request.Reserve = func(size, most int) error {
 		defer func(from time.Time) { waited += q.env.Now().Sub(from) }(q.env.Now())
 		return request.memory.Grow(ctx, size, most)
 	}

@@ -3,7 +3,6 @@ package fetch
 import (
 	"context"
 	"errors"
-	"net/http"
 
 	"github.com/weftcrawl/weft/shared/admit"
 	"github.com/weftcrawl/weft/shared/config"
@@ -17,7 +16,6 @@ import (
 )
 
 const (
-	maxRobotsRedirects = 5
 	// hopelessTries is enough for a name that does not resolve or a certificate that does not hold.
 	hopelessTries = 2
 )
@@ -156,8 +154,7 @@ func (f *robotsFetcher) takeRobots(ctx context.Context, o, at *origin, r reply) 
 
 func (f *robotsFetcher) robotsCall(url string, at *origin) call {
 	request := f.visit.call(url, at, f.visit.keys)
-	// One byte more shows the parser that the last line may be cut.
-	request.Limit = func(int, http.Header, []byte) (int64, bool) { return robots.MaxSize + 1, true }
+	request.Limit = httpclient.RobotsLimit
 	return request
 }
 
@@ -177,17 +174,17 @@ func (f *robotsFetcher) followRobots(o *origin, r reply) []byte {
 	switch {
 	case errors.Is(r.err, httpclient.ErrPrivate):
 		o.State = frontier.RobotsPrivate
-	case r.fault != nil:
+	case r.fault != nil: // includes every status that is httpclient.RobotsUnreachable
 		limit := frontier.MaxTries
 		if errors.Is(r.err, httpclient.ErrNoSuchHost) || errors.Is(r.err, httpclient.ErrCertificate) {
 			limit = hopelessTries
 		}
 		o.Tries++
 		f.robotsFailed(o, *r.fault, o.Tries, limit)
-	case succeeded(r.response.Status):
+	case r.response.Robots(o.Hops) == httpclient.RobotsFound:
 		o.State = frontier.RobotsRead
 		return r.response.Body
-	case redirects(r.response.Status) && o.Hops < maxRobotsRedirects && followable(r.response.Location):
+	case r.response.Robots(o.Hops) == httpclient.RobotsRedirected && followable(r.response.Location):
 		o.Next = r.response.Location
 		o.Hops++
 	default:
