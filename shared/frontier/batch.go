@@ -8,14 +8,14 @@ import (
 	"github.com/weftcrawl/weft/shared/model"
 )
 
-// Lane is one of the lines in which a host's URLs wait. The first are the bands of priority.
+// Lane is one of the queues in which a host's URLs wait. The first lanes are the priority bands.
 type Lane int
 
 // The lanes after the bands.
 const (
-	// AssetLane needs no pages from the run's budget, so that the last pages of a full run replay too.
+	// AssetLane does not count against max_pages, so that the last pages of a full run get their assets too.
 	AssetLane Lane = fresh.Bands + iota
-	// RetryLane holds URLs that wait for their time. The lanes before it are the ready ones.
+	// RetryLane holds URLs until their retry is due. The lanes before it are the ready lanes.
 	RetryLane
 )
 
@@ -29,9 +29,9 @@ const (
 type Entry struct {
 	model.Link
 	model.Validators
-	// Dead is set if the last answer was a 404 or a 410.
+	// Dead is set if the last response was a 404 or a 410.
 	Dead bool `json:"dead,omitzero"`
-	// Again is set on a URL that was blocked, and has been counted as a page already.
+	// Again is set on a blocked URL that is tried again through fallback_proxy. It already counts as a page.
 	Again bool `json:"again,omitzero"`
 	// Tries counts the requests that failed.
 	Tries int       `json:"tries,omitzero"`
@@ -43,8 +43,8 @@ type Entry struct {
 // Size is about the number of bytes that the entry takes in its batch.
 func (e Entry) Size() int { return len(e.URL) + len(e.Via) + len(e.ETag) + len(e.LastModified) + 160 }
 
-// Batch is a batch of one host's waiting URLs. Only a transaction that also writes the host
-// touches a batch, so batches need no version of their own.
+// Batch is a table item with some of one host's waiting URLs. Only a transaction that also writes the host changes a
+// batch, so batches need no version of their own.
 type Batch struct {
 	Run  model.RunID `json:"-"`
 	Host string      `json:"-"`
@@ -52,7 +52,7 @@ type Batch struct {
 	// Order sorts a lane: by depth and then age for ready URLs, by due time for retries.
 	Order   string  `json:"-"`
 	Entries []Entry `json:"entries"`
-	// Unread is the JSON of the entries after those. A visit for one page need not decode a hundred.
+	// Unread is the JSON of the entries that follow Entries, so that a visit for one page need not decode them all.
 	Unread []byte `json:"-"`
 }
 
@@ -62,7 +62,8 @@ func (h *Host) Batches(run model.RunID, lane Lane, entries []Entry) []Batch {
 	var batches []Batch
 	for len(entries) > 0 {
 		first, n, size := entries[0], 0, 0
-		for n < len(entries) && n < MaxBatchURLs && size < MaxBatchBytes && (lane == RetryLane || entries[n].Depth == first.Depth) {
+		for n < min(len(entries), MaxBatchURLs) && size < MaxBatchBytes &&
+			(lane == RetryLane || entries[n].Depth == first.Depth) {
 			size += entries[n].Size()
 			n++
 		}
@@ -77,9 +78,9 @@ func (h *Host) Batches(run model.RunID, lane Lane, entries []Entry) []Batch {
 	return batches
 }
 
-// NewEntry returns a claimed URL as it waits in a batch. The request is conditional only if the
-// stored copy will do: parsed under the run's rules, and not about to expire. A page on hold
-// must show itself, since the date of a maintenance page could bring a 304 too.
+// NewEntry returns a claimed URL as it waits in a batch. The request is conditional only if the stored copy is
+// usable: parsed under the run's rules, and not about to expire. A page on hold is fetched in full, because a
+// maintenance page could give a 304 too.
 func NewEntry(s *model.Seen, run *model.Run, rules string) Entry {
 	e := Entry{Link: s.Link, Dead: s.History.Dead(), Again: s.Again}
 	if s.Kept.Rules == rules && run.RenewAt(s.Kept.Stored).After(run.AsOf) && s.After == "" && !s.Held() {

@@ -8,26 +8,27 @@ import (
 	"github.com/weftcrawl/weft/shared/urls"
 )
 
-// Domain is the record that keeps all sources and all functions within per_domain. A visit books a
-// turn before it begins, and starts requests only during that turn. A turn ends by the clock, so
-// neither a commit nor the sweep has to give it back.
+// Domain is the record that keeps all sources and all functions within per_domain. A visit books a turn before it
+// begins, and starts requests only during that turn. A turn expires by itself, so neither a commit nor the sweep has
+// to release it.
 type Domain struct {
 	model.Versioned
 	Name  string `json:"name"`
 	Turns []Turn `json:"turns,omitzero"`
-	// Line is the time at which the next host that has to wait is told to come back.
+	// Line is the end of the queue of waiting hosts: the time at which the next one to join it will ask again.
 	Line time.Time `json:"line,omitzero"`
 }
 
-// Turn is one host's hold on one of its domain's places. Until lies a delay after its last request may start.
+// Turn is the time for which a host uses one of its domain's slots. Until is one delay after its last request may
+// start.
 type Turn struct {
 	Host  string    `json:"host"`
 	From  time.Time `json:"from"`
 	Until time.Time `json:"until"`
 }
 
-// Places returns how many turns at a time the host's domain may give out, or 0 if the host needs none.
-// One place is kept for the domain's own name and its www twin, so that most sites need no record.
+// Places returns the number of slots, or turns at a time, of the host's domain. It is 0 if the host needs no turn:
+// one of per_domain is left for the domain's own name, with or without www, so that most sites need no record.
 func Places(host string, perDomain int) int {
 	if perDomain > 1 && !urls.IsSubdomain(host) {
 		return 0
@@ -42,13 +43,13 @@ type Booking struct {
 	// The turn must begin between Earliest and Latest, and lasts for Length.
 	Earliest, Latest time.Time
 	Length           time.Duration
-	// Waited is set if the host has been in the line.
+	// Waited is set if the host has already waited for a turn.
 	Waited bool
 }
 
-// Book gives the host a turn and returns its beginning. If no place is free in time, it puts the host in the
-// line and returns when to come back, which is after Latest. The line spreads hosts at the rate at which places
-// become free, so the cost of asking again does not grow with the number that wait.
+// Book gives the host a turn and returns its start. If no slot is free in time, it queues the host and returns when
+// to ask again, which is after Latest. Those times are spread at the rate at which slots become free, so the cost of
+// asking again does not grow with the number of waiting hosts.
 func (d *Domain) Book(b Booking, now time.Time) (at time.Time, booked bool) {
 	at = b.Earliest
 	d.Turns = slices.DeleteFunc(d.Turns, func(t Turn) bool { return !t.Until.After(now) })
@@ -58,7 +59,8 @@ func (d *Domain) Book(b Booking, now time.Time) (at time.Time, booked bool) {
 	if own >= 0 {
 		at, others = latest(at, others[own].From), slices.Delete(others, own, own+1)
 	}
-	// Hosts that come straight from a turn would otherwise keep every place until they have no URLs left.
+	// While hosts wait, one slot is reserved for them. Otherwise the others would keep every slot until they had no
+	// URLs left.
 	places := b.Places
 	if !b.Waited && d.Line.After(b.Latest) {
 		places--
@@ -73,7 +75,7 @@ func (d *Domain) Book(b Booking, now time.Time) (at time.Time, booked bool) {
 		return at, false
 	}
 	if len(others) >= b.Places {
-		others = slices.Delete(others, excess, excess+1) // the new turn follows this one in its place
+		others = slices.Delete(others, excess, excess+1) // the new turn takes over this one's slot
 	}
 	d.Turns = slices.Concat(others, []Turn{{Host: b.Host, From: at, Until: at.Add(b.Length)}})
 	return at, true

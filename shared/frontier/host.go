@@ -1,10 +1,9 @@
-// Package frontier decides which URL is fetched when. It has a host's state machine, the batches in which its
-// URLs wait, and the rules of politeness. It imports only the model and the rules. Its records are stored as JSON.
+// Package frontier decides which URL is fetched when. It has a host's state machine, the batches in which its URLs
+// wait, and the rules of politeness. Its records are stored as JSON. It does no I/O, and imports only model and the
+// rule packages.
 package frontier
 
 import (
-	"cmp"
-	"slices"
 	"strings"
 	"time"
 
@@ -19,7 +18,7 @@ const (
 	Idle     HostState = ""         // new URLs
 	Queued   HostState = "queued"   // its ticket
 	Parked   HostState = "parked"   // WakeAt
-	Visiting HostState = "visiting" // the visit's commit, or the end of its lease
+	Visiting HostState = "visiting" // the visit'p commit, or the end of its lease
 )
 
 // Host is the record that keeps all sources and all functions polite to one host name.
@@ -37,7 +36,7 @@ type Host struct {
 	InLineUntil time.Time `json:"in_line_until,omitzero"`
 	// Work has an entry for each source's latest run here.
 	Work []*Work `json:"work,omitzero"`
-	// Denied holds the beginnings of the paths that no source may fetch.
+	// Denied holds the path prefixes that no source may fetch.
 	Denied       []string     `json:"denied,omitempty"`
 	PoisonSearch PoisonSearch `json:"inquest,omitzero"`
 }
@@ -48,7 +47,7 @@ type Lease struct {
 	Run      model.RunID `json:"run"`
 	Shard    int         `json:"shard,omitzero"`
 	Reserved int         `json:"reserved,omitzero"`
-	// Suspect is the one URL of a visit during an inquest.
+	// Suspect is the visit's only URL, if it is fetched in isolation as part of a PoisonSearch.
 	Suspect string `json:"suspect,omitzero"`
 }
 
@@ -70,48 +69,6 @@ func (h *Host) Denies(pathQuery string) (string, bool) {
 		}
 	}
 	return "", false
-}
-
-// WorkFor returns the run's entry, which replaces that of an earlier run of its source.
-func (h *Host) WorkFor(run model.RunID) *Work {
-	i := slices.IndexFunc(h.Work, func(w *Work) bool { return w.Run.Source == run.Source })
-	if i < 0 {
-		i, h.Work = len(h.Work), append(h.Work, &Work{})
-	}
-	w := h.Work[i]
-	if w.Run != run {
-		*w = Work{Run: run}
-	}
-	// Having had nothing to fetch earns a source no turns, even against others that wait for their links.
-	if w.empty() {
-		next := slices.IndexFunc(h.byPass(), func(other *Work) bool { return !other.empty() })
-		if next < 0 {
-			next = len(h.Work) - 1
-		}
-		w.Pass = max(w.Pass, h.Work[next].Pass)
-	}
-	return w
-}
-
-func (h *Host) byPass() []*Work {
-	slices.SortStableFunc(h.Work, func(a, b *Work) int { return cmp.Compare(a.Pass, b.Pass) })
-	return h.Work
-}
-
-// Drop forgets the work of a run.
-func (h *Host) Drop(w *Work) {
-	h.Work = slices.DeleteFunc(h.Work, func(other *Work) bool { return other == w })
-}
-
-// SharedDelay is the longest delay among the sources with URLs here.
-func (h *Host) SharedDelay() time.Duration {
-	var delay time.Duration
-	for _, w := range h.Work {
-		if !w.empty() {
-			delay = max(delay, w.Delay)
-		}
-	}
-	return delay
 }
 
 // Next returns the work that a visit can begin now. If there is none, it returns the time at
@@ -141,7 +98,8 @@ func (h *Host) Next(now time.Time, p Policy) (*Work, time.Time) {
 	return nil, wake
 }
 
-// otherSourceWait keeps a host that only another source needs parked, where that source's process finds it.
+// otherSourceWait keeps a host parked while only sources that this process does not crawl have URLs there. The
+// process that crawls them finds it among the parked hosts.
 const otherSourceWait = 365 * 24 * time.Hour
 
 // Schedule sets the state of a host that no visit holds, from its work.
@@ -163,9 +121,9 @@ func (h *Host) Begin(lease Lease, until time.Time) {
 	h.State, h.Lease, h.WakeAt, h.Resends = Visiting, lease, until, 0
 }
 
-// Abandon ends a lease whose visit died. Its last request may have ended just now.
+// Abandon ends the lease of a visit that crashed. Its last request may have ended just now, so a full delay follows.
 func (h *Host) Abandon(now time.Time, p Policy) {
-	h.PoisonSearch.died(h.Lease)
+	h.PoisonSearch.crashed(h.Lease)
 	h.Politeness.Last = now
 	h.Politeness.Delay = max(h.Politeness.Delay, h.SharedDelay())
 	h.Schedule(now, p)
@@ -175,9 +133,9 @@ func (h *Host) Abandon(now time.Time, p Policy) {
 func (h *Host) Ticket() (model.Message, bool) {
 	m := model.Message{Stage: model.Fetch, Host: h.Name, Version: h.Version}
 	if h.State == Parked {
-		s := h.Politeness
+		p := h.Politeness
 		m.At = h.WakeAt
-		m.Routine = !s.Imposed && !m.At.After(s.Last.Add(s.Delay)) && s.Delay <= max(h.SharedDelay(), maxSlowdown)
+		m.Routine = !p.Imposed && !m.At.After(p.Last.Add(p.Delay)) && p.Delay <= max(h.SharedDelay(), maxSlowdown)
 		m.Routine = m.Routine || m.At.Equal(h.InLineUntil)
 	}
 	return m, h.State == Queued || h.State == Parked
@@ -190,7 +148,7 @@ func latest(a, b time.Time) time.Time {
 	return a
 }
 
-// Tickets returns the tickets that hosts call for, once they are written.
+// Tickets returns the tickets of hosts. Call it after they are written, since a ticket has its host's version.
 func Tickets(hosts ...*Host) []model.Message {
 	var messages []model.Message
 	for _, h := range hosts {

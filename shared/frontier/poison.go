@@ -1,44 +1,45 @@
 package frontier
 
-// PoisonSearch is the search for a URL that kills its visits. A visit can die for any reason, and takes
-// the others in its function with it. So after two deaths in a row, the URLs that the last one had
-// are visited one at a time, with no other host beside them.
+// PoisonSearch is the search for a poison URL: one that crashes the process that fetches it. One crash proves
+// nothing, since it also ends the other hosts' visits in that process. After two in a row, as many URLs as the last
+// visit had reserved are fetched in isolation: one for each visit, with no other host in the process.
 type PoisonSearch struct {
-	// Deaths counts the visits that have died since one was committed.
+	// Deaths counts the visits that have crashed since one was committed.
 	Deaths int `json:"deaths,omitzero"`
-	// Left is the number of URLs still to be visited alone.
+	// Left is the number of URLs still to be fetched in isolation.
 	Left int `json:"left,omitzero"`
-	// Crashes counts the visits that Suspect has died in, alone.
+	// Suspect is the last URL that crashed in isolation, and Crashes is its crash count.
 	Suspect string `json:"suspect,omitzero"`
 	Crashes int    `json:"kills,omitzero"`
 }
 
-// MaxCrashes is the number of deaths after which a URL or a page has failed.
+// MaxCrashes is the crash count at which a URL fails, in fetch or in parse.
 const MaxCrashes = 3
 
-// PoisonURL returns the URL that must not be asked for again, if there is one.
-func (i PoisonSearch) PoisonURL() string {
-	if i.Crashes < MaxCrashes {
+// PoisonURL returns the URL that must not be requested again, if there is one.
+func (p PoisonSearch) PoisonURL() string {
+	if p.Crashes < MaxCrashes {
 		return ""
 	}
-	return i.Suspect
+	return p.Suspect
 }
 
-// Survived notes a committed visit.
-func (i *PoisonSearch) Survived() {
-	if i.PoisonURL() != "" {
-		i.Left = 0
+// Survived records a committed visit.
+func (p *PoisonSearch) Survived() {
+	if p.PoisonURL() != "" {
+		p.Left = 0
 	}
-	*i = PoisonSearch{Left: max(i.Left-1, 0)}
+	*p = PoisonSearch{Left: max(p.Left-1, 0)}
 }
 
-func (i *PoisonSearch) died(lease Lease) {
-	switch i.Deaths++; {
-	case lease.Suspect != "" && lease.Suspect == i.Suspect:
-		i.Crashes++
+func (p *PoisonSearch) crashed(lease Lease) {
+	p.Deaths++
+	switch {
+	case lease.Suspect != "" && lease.Suspect == p.Suspect:
+		p.Crashes++
 	case lease.Suspect != "":
-		i.Suspect, i.Crashes = lease.Suspect, 1
-	case i.Deaths >= 2:
-		i.Left = max(lease.Reserved, 1)
+		p.Suspect, p.Crashes = lease.Suspect, 1
+	case p.Deaths >= 2:
+		p.Left = max(lease.Reserved, 1)
 	}
 }

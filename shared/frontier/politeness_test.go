@@ -32,25 +32,25 @@ func TestFailingHostIsBackedOffAndThenClosed(t *testing.T) {
 		closedAt int
 		longest  time.Duration
 	}{Outage: {17, 1024 * time.Second}, ServerError: {100, 8 * time.Second}} {
-		var s Politeness
+		var p Politeness
 		n := 1
-		for ; !s.Failed(Fault{Kind: kind}, 0, now, 0) && n < 1000; n++ {
-			if quiet := s.NotBefore().After(now); quiet != (n >= 5) {
+		for ; !p.Failed(Fault{Kind: kind}, 0, now, 0) && n < 1000; n++ {
+			if quiet := p.NotBefore().After(now); quiet != (n >= 5) {
 				t.Errorf("kind %d: after %d failures, quiet is %t", kind, n, quiet)
 			}
 		}
-		if longest := s.NotBefore().Sub(now); n != want.closedAt || longest != want.longest {
+		if longest := p.NotBefore().Sub(now); n != want.closedAt || longest != want.longest {
 			t.Errorf("kind %d: closed after %d failures, with waits of up to %s", kind, n, longest)
 		}
 	}
 }
 
 func TestOneFailingPageDoesNotSlowItsHost(t *testing.T) {
-	var s Politeness
+	var p Politeness
 	now := time.Unix(1e9, 0)
 	for tries := range MaxTries {
-		if s.Failed(Fault{Kind: Outage}, tries, now, 0) || s.NotBefore().After(now) {
-			t.Fatalf("after try %d the host is %+v", tries+1, s)
+		if p.Failed(Fault{Kind: Outage}, tries, now, 0) || p.NotBefore().After(now) {
+			t.Fatalf("after try %d the host is %+v", tries+1, p)
 		}
 	}
 }
@@ -68,6 +68,6 @@ func TestPenaltiesAreBoundedAndFade(t *testing.T) {
 		limited.Answered(time.Millisecond)
 	}
 	if gap := limited.Gap(0); gap != 0 {
-		t.Errorf("after 30 answers the gap is still %s", gap)
+		t.Errorf("after 30 responses the gap is still %s", gap)
 	}
 }

@@ -14,7 +14,7 @@ type RobotsState string
 
 // The states of a robots.txt.
 const (
-	RobotsUnread  RobotsState = ""        // Next is to be asked for, not before RetryAt
+	RobotsUnread  RobotsState = ""        // URL is to be requested, not before RetryAt
 	RobotsRead    RobotsState = "read"    // Body holds the rules; an empty one allows all
 	RobotsFailed  RobotsState = "failed"  // every try failed, so nothing is fetched
 	RobotsPrivate RobotsState = "private" // the private-address guard refused the origin
@@ -27,7 +27,7 @@ type Robots struct {
 	Origin string      `json:"origin"`
 	Run    int         `json:"run"`
 	State  RobotsState `json:"state,omitzero"`
-	// Fallback is set if it was asked for through fallback_proxy.
+	// Fallback is set if it was requested through fallback_proxy.
 	Fallback bool `json:"fallback,omitzero"`
 	// At is when the state was reached.
 	At      time.Time `json:"at,omitzero"`
@@ -36,15 +36,15 @@ type Robots struct {
 	Tries   int       `json:"tries,omitzero"`
 	RetryAt time.Time `json:"retry_at,omitzero"`
 	Trouble string    `json:"trouble,omitzero"`
-	// Busy counts the times that Next was on another host, which could not be had.
+	// Busy counts the times that Next was on another host that could not be leased.
 	Busy int `json:"busy,omitzero"`
 	// Body is the file, compressed. Object names it in the bucket instead if it is large.
 	Body   []byte `json:"body,omitzero"`
 	Object string `json:"object,omitzero"`
 }
 
-// Current reports whether the given run can go on from this record. A host that blocks the crawler
-// may have hidden its robots.txt too, so that is read again through fallback_proxy.
+// Current reports whether the given run can use this record. A host that blocks the crawler may have hidden its
+// robots.txt too, so that is read again through fallback_proxy.
 func (r *Robots) Current(run int, fallback bool, now time.Time) bool {
 	return r.Run == run && (r.Fallback || !fallback) && (r.State == RobotsUnread || now.Sub(r.At) < RobotsLife)
 }

@@ -42,13 +42,14 @@ func TestOnlyAgesAndClocksAreNoise(t *testing.T) {
 
 func TestHashesFollowWhatThePageSays(t *testing.T) {
 	records := func(id int) []Record { return []Record{{Fields: map[string]any{"id": id}}} }
-	contentHashes, wholes := map[string]bool{}, map[string]bool{}
+	contentHashes, rowHashes := map[string]bool{}, map[string]bool{}
 	add := func(c Content, wantNewContent bool) {
-		contentHash, whole := c.Hashes(time.Time{})
-		if contentHashes[contentHash] == wantNewContent || wholes[whole] {
-			t.Errorf("%+v: its gist is known: %t, and its whole hash: %t", c, contentHashes[contentHash], wholes[whole])
+		contentHash, rowHash := c.Hashes(time.Time{})
+		if contentHashes[contentHash] == wantNewContent || rowHashes[rowHash] {
+			t.Errorf("%+v: its content hash is known: %t, and its row hash: %t",
+				c, contentHashes[contentHash], rowHashes[rowHash])
 		}
-		contentHashes[contentHash], wholes[whole] = true, true
+		contentHashes[contentHash], rowHashes[rowHash] = true, true
 	}
 	for _, c := range []Content{
 		{}, {Title: "a"}, {Text: "a"}, {Text: "a", Markdown: "[a](/1)"}, {Text: "a", Markdown: "[a](/2)"},

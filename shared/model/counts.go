@@ -6,13 +6,13 @@ import (
 	"github.com/weftcrawl/weft/shared/cost"
 )
 
-// maxProblems bounds the first errors in a shard, which every visit writes.
+// maxProblems keeps a shard small, since every visit writes one.
 const maxProblems = 3
 
 // Counts sums up a run, or one step's part of it. A step adds its part in the transaction that
 // makes the step final, so repeating a step never counts twice.
 type Counts struct {
-	// Claimed is the number of URLs taken in.
+	// Claimed is the number of URLs that the run has added to the frontier.
 	Claimed int `json:"claimed,omitzero"`
 	// Pages is what counts against max_pages.
 	Pages int `json:"pages,omitzero"`
@@ -20,7 +20,7 @@ type Counts struct {
 	Listings int `json:"listings,omitzero"`
 	// Retrying is the number of URLs that wait for another try.
 	Retrying int `json:"retrying,omitzero"`
-	// Outcomes counts the URLs that are settled.
+	// Outcomes counts the URLs that have a final outcome.
 	Outcomes map[Outcome]int `json:"outcomes,omitzero"`
 	// Skipped splits the outcome skipped by rule.
 	Skipped map[string]int `json:"skipped,omitzero"`
@@ -31,8 +31,8 @@ type Counts struct {
 	// Assets is the number of URLs that wait in the asset lane.
 	Assets int `json:"assets,omitzero"`
 
-	// Requests counts them all, robots.txt and retries too. Latency is the sum of their times to the
-	// first bytes, Limited those that met a rate limit, and Fallback those through fallback_proxy.
+	// Requests includes robots.txt and retries. Latency is the sum of their times to the first byte. Limited counts
+	// those that met a rate limit, and Fallback those sent through fallback_proxy.
 	Requests int           `json:"requests,omitzero"`
 	Latency  time.Duration `json:"latency,omitzero"`
 	Limited  int           `json:"limited,omitzero"`
@@ -43,18 +43,18 @@ type Counts struct {
 	Warnings map[string]int `json:"warnings,omitzero"`
 	// Unmatched counts the pages in which those rules have stopped matching.
 	Unmatched int `json:"unmatched,omitzero"`
-	// New, Changed and Died count pages against what was known of them.
+	// New, Changed and Died count pages by how they compare with their previous fetch.
 	New     int `json:"new,omitzero"`
 	Changed int `json:"changed,omitzero"`
 	Died    int `json:"died,omitzero"`
-	// Aside counts the answers that were set aside as losses, whatever became of them. Withdrawn is
-	// the number of rows that include and exclude have taken out.
+	// Aside counts the fetch results that were set aside as losses, whatever their verdict. Withdrawn is the number
+	// of rows that include and exclude have removed.
 	Aside     int `json:"aside,omitzero"`
 	Withdrawn int `json:"withdrawn,omitzero"`
-	// Yield is what the URLs with a definite answer gave, and Was what the same URLs gave before.
+	// Yield is what the URLs with a definite result gave, and Was what the same URLs gave before.
 	Yield Harvest `json:"yield,omitzero"`
 	Was   Harvest `json:"was,omitzero"`
-	// Problems holds the first few.
+	// Problems holds the first maxProblems.
 	Problems []Problem  `json:"problems,omitempty"`
 	Usage    cost.Usage `json:"usage,omitzero"`
 }
@@ -94,18 +94,18 @@ func (c *Counts) Add(other Counts) {
 	c.Usage = c.Usage.Plus(other.Usage, 1)
 }
 
-// Note keeps problems while there is room.
+// Note adds problems, up to maxProblems in all.
 func (c *Counts) Note(problems ...Problem) {
 	c.Problems = append(c.Problems, problems[:min(len(problems), maxProblems-len(c.Problems))]...)
 }
 
-// Progress rises with every URL that is taken in or settled.
+// Progress rises with every URL that is claimed or settled.
 func (c Counts) Progress() int { return c.Claimed + c.Settled() }
 
 // Settled is the number of URLs with a final outcome.
 func (c Counts) Settled() int { return sum(c.Outcomes) }
 
-// Waiting is the number of URLs that were taken in and are neither settled nor left.
+// Waiting is the number of claimed URLs that are neither settled nor counted in Left.
 func (c Counts) Waiting() int { return max(0, c.Claimed-c.Settled()-sum(c.Left)) }
 
 // Errors is the number of URLs that failed or were blocked.
@@ -142,5 +142,5 @@ const (
 	HostDown = "host_down"
 )
 
-// TooManyListings is the cause for which sitemaps and feeds are left pending once a run has read its share of them.
+// TooManyListings is the cause for which sitemaps and feeds stay pending once a run has reached its limit of them.
 const TooManyListings = "sitemaps"

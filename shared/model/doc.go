@@ -1,21 +1,6 @@
-// Package model is weft's vocabulary: sources, runs, hosts, batches, segments and rows as
-// types, with their pure transitions. It imports only the settings and the rules that its records embed.
+// Package model defines the records that the stages, the store and the readers share: sources, runs, URLs, segments,
+// rows and audit records. It does no I/O, and imports only the settings and the rule packages.
 //
-// The JSON form of these types is what the tables and the bucket hold, so it is a lasting
-// format: a field may be added, but never renamed or given a new meaning under the same Format.
+// The tables and the bucket hold these types as JSON (Page as gob), so they are a lasting format: a field may be
+// added, but never renamed or given a new meaning under the same Format.
 package model
-
-// Format is the version of everything that weft stores. A newer one is refused.
-const Format = 2
-
-// Versioned is embedded in every table record. A write succeeds only if the stored record still
-// has the version that was read; 0 stands for a record that does not exist yet.
-type Versioned struct {
-	Version int64 `json:"-"`
-}
-
-// Stamp gives the store access to the version.
-func (v *Versioned) Stamp() *int64 { return &v.Version }
-
-// Exists reports whether the record has been stored.
-func (v *Versioned) Exists() bool { return v.Version > 0 }

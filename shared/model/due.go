@@ -8,9 +8,9 @@ type DueList string
 
 // The lists.
 const (
-	DuePending DueList = "pending" // URLs that have no answer from their site yet
-	DueStale   DueList = "stale"   // all others, by when a recrawl wants them
-	DueRecheck DueList = "recheck" // 410s that may be temporary, which are in one of the others too
+	DuePending DueList = "pending" // URLs that have no response from their site yet
+	DueStale   DueList = "stale"   // all others, ordered by when a recrawl should fetch them
+	DueRecheck DueList = "recheck" // 410s that may be temporary; each is also in one of the other lists
 )
 
 // DueLists returns the lists that hold the URLs of a kind of run.
@@ -24,14 +24,14 @@ func (k Kind) DueLists() []DueList {
 	return []DueList{DuePending, DueStale, DueRecheck}
 }
 
-// DueURL is an entry of a list. It is a hint: the URL's record decides.
+// DueURL is an entry of a due list. It may be out of date, so the URL's record decides whether it is claimed.
 type DueURL struct {
 	URL string `json:"u"`
-	// At is the Unix time from which a run wants the URL, or 0 if every run does.
+	// At is the Unix time from which the URL is due, or 0 if it is due in every run.
 	At int64 `json:"t,omitzero"`
 }
 
-// DueBy reports whether a run that starts at the given time may want the URL.
+// DueBy reports whether the URL is due in a run that starts at the given time.
 func (d DueURL) DueBy(t time.Time) bool { return d.At <= t.Unix() }
 
 // Due returns the URL's entry in a list, and whether it belongs there. It lists every URL that
@@ -41,8 +41,8 @@ func (s *Seen) Due(list DueList) (DueURL, bool) {
 	if list == DueRecheck {
 		return due, s.History.Recheck()
 	}
-	if s.unanswered() || s.everyRecrawl() {
+	if s.needsFetch() || s.everyRecrawl() {
 		due.At = 0
 	}
-	return due, s.unanswered() == (list == DuePending)
+	return due, s.needsFetch() == (list == DuePending)
 }

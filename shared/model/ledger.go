@@ -1,7 +1,5 @@
 package model
 
-import "time"
-
 // Shard holds a part of an open run's counts and page budget. Every visit and every closing
 // segment writes one, so that a run with unchanged shards is a run in which no work has moved.
 type Shard struct {
@@ -12,7 +10,7 @@ type Shard struct {
 	Counts   Counts `json:"counts,omitzero"`
 }
 
-// Ledger is a run with its shards. An ended run has none.
+// Ledger is a run with its shards. An ended run has no shards.
 type Ledger struct {
 	Run    *Run
 	Shards []*Shard
@@ -65,20 +63,4 @@ func (l Ledger) Room(from int) (*Shard, int) {
 		}
 	}
 	return l.Shards[from%n], 0
-}
-
-// Quota counts a source's requests in one day, in UTC, with those that visits have reserved.
-type Quota struct {
-	Versioned
-	Source string    `json:"source"`
-	Day    time.Time `json:"day"`
-	Used   int       `json:"used"`
-}
-
-// Left starts a new day if it is time, and returns how many of the limit's requests it has left.
-func (q *Quota) Left(limit int, now time.Time) int {
-	if day := now.UTC().Truncate(24 * time.Hour); day.After(q.Day) {
-		q.Day, q.Used = day, 0
-	}
-	return max(limit-q.Used, 0)
 }

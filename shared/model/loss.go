@@ -4,10 +4,10 @@ import (
 	"time"
 )
 
-// LossKind says what a good page has turned into. Its values are stored.
+// LossKind says what a page that had content now gives instead. Its values are stored.
 type LossKind string
 
-// The kinds of loss. A 410 is none, since a site says that on purpose.
+// The kinds of loss. A 410 is never a loss, because a site sends it on purpose.
 const (
 	LossMissing  LossKind = "missing"
 	LossRedirect LossKind = "redirect"
@@ -17,31 +17,34 @@ const (
 	LossEmpty    LossKind = "empty"
 )
 
-// Loss is an answer that would take a good page's content away. It may be real, or part of an outage.
+// Loss describes a fetch result that would remove a page's stored content. It may be a real change, or part of an
+// outage.
 type Loss struct {
 	Kind LossKind `json:"kind"`
-	// Group is the redirect's target or the hash of the new text, and Was stands for the old text.
+	// Group is the redirect's target or the hash of the new text. Was is a hash of the old text.
 	Group string `json:"group,omitzero"`
 	Was   string `json:"was,omitzero"`
-	// Young is set on the 404 of a page that was found a short while ago.
+	// Young is set on a 404 within 48 hours of the page's first fetch.
 	Young bool `json:"young,omitzero"`
-	// Since is when the page was put on hold, if it is. Again is set if that was for the same loss.
+	// Since is when the page was put on hold, if it is on hold. Again is set if that hold has the same Group.
 	Since time.Time `json:"-"`
 	Again bool      `json:"again,omitzero"`
 }
 
-// OutageSigns is what a page carries through the stages, to tell an edit from a site's bad day.
+// OutageSigns is what a page carries through the stages for outage detection.
 type OutageSigns struct {
 	Text TextSummary
-	// Loss is set on a page that parse has set aside until its host has a verdict, and Hold if that holds it back.
+	// Loss is set on a page that parse has set aside until its host has a verdict. Hold is set if the verdict is an
+	// outage.
 	Loss Loss
 	Hold Hold
 }
 
-// TextSummary is the little that a URL's record keeps of its text. A page with records has only a Size.
+// TextSummary is what a URL's record keeps of its text, to compare with the next fetch. A page with records has no
+// Hash and no Sketch.
 type TextSummary struct {
-	// Hash leaves out what an error page says about the request, such as its ID. NamesURL is set if
-	// that included the page's own path.
+	// Hash ignores the parts of an error page that vary with the request, such as a request ID. NamesURL is set if
+	// the page's own path was one of them.
 	Hash     string `json:"h,omitzero"`
 	NamesURL bool   `json:"-"`
 	Size     int    `json:"n,omitzero"`
@@ -51,10 +54,10 @@ type TextSummary struct {
 	SignIn bool `json:"in,omitzero"`
 }
 
-// Good reports whether the URL has content to lose.
+// Good reports whether the URL has stored content, which a loss would remove.
 func (s *Seen) Good() bool { return s.Last.Outcome == OK && s.Kept.ContentHash != "" }
 
-// Hold marks a page whose stored content stays current, although its host has stopped giving it.
+// Hold marks a page whose stored content stays current while its host is in an outage.
 type Hold struct {
 	Since time.Time `json:"since"`
 	// Group is that of the loss, and Cause describes the outage.

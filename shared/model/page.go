@@ -1,32 +1,35 @@
 package model
 
-// Page is one try at a URL, as a segment stages it in the bucket.
+// Page is one try at a URL, as it passes through the stages. It is stored with gob, which records field names, so its
+// fields and those of their types must not be renamed.
 type Page struct {
 	Link       Link
 	Result     Result
 	Validators Validators
-	// Record is the WARC record of the answer or, if it was rendered, of its DOM; Plain is then the
-	// answer's. Only fetch stages them. A page that is parsed again has Stored instead.
+	// Record is the WARC record of the response. If the page was rendered, it is that of the DOM, and Plain is that
+	// of the response. Only fetch stages them. A page that is parsed again has Stored instead.
 	Record, Plain []byte
 	Stored        Extent
-	// Request is the record of the request, if it is kept.
+	// Request is the WARC record of the request, if requests are kept.
 	Request []byte
-	// Robots marks an answer on the way to a robots.txt. It gets a row for its records, and is no try at a URL.
+	// Robots marks a response to a request for robots.txt, redirects included. It gets a row, which locates its WARC
+	// records, but does not count as a try at a URL.
 	Robots bool
 	// Sitemaps are those that the origin's robots.txt names. One page of each visit carries them.
 	Sitemaps []string
-	// MayFallBack is set if a block is worth another try through fallback_proxy.
+	// MayFallBack is set if the URL may be tried again through fallback_proxy, should it turn out to be blocked.
 	MayFallBack bool
 
-	// The rest comes from parse. Content is a Content as JSON, and Fingerprint its fingerprint.
+	// Parse sets the fields from here on. Content is a Content as JSON, and Fingerprint is for finding
+	// near-duplicates.
 	Content, Fingerprint []byte
 	Yield                Yield
 	Links                []Link
 	Refused              []RefusedLink
-	// Challenged is set if the page turned out to be a block, and Again if it is to be tried once more.
+	// Challenged is set if parse found the body to be a block page. Again is set if the URL is to be tried once more,
+	// through fallback_proxy.
 	Challenged, Again bool
-	// More is set on the last page that parse has taken of a segment, if others follow it.
-	More bool
-	// Outage is what dedup needs to tell an edit from a site's bad day.
+	// More is set on the last page that parse handled, if it left the segment's other pages for a new segment.
+	More   bool
 	Outage OutageSigns
 }

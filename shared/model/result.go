@@ -20,14 +20,14 @@ const (
 	Skipped    Outcome = "skipped"
 	Failed     Outcome = "failed"
 	Pending    Outcome = "pending"
-	// Held stands only in a run's counts, for the answers with RuleHeld.
+	// Held appears only in a run's counts, for the results with RuleHeld.
 	Held Outcome = "held"
 )
 
 // Dead reports whether the site says that there is no such page.
 func (o Outcome) Dead() bool { return o == Missing || o == Gone }
 
-// Rules behind the outcome skipped. Package extract names the limits of parsing.
+// The rules that give the outcome skipped. Package extract has those for the limits of parsing.
 const (
 	RulePrivate = "private_address"
 	RuleDenied  = "deny"
@@ -35,14 +35,14 @@ const (
 	RuleTypes   = "types"
 	RuleListing = "sitemap"
 	RuleAsset   = "asset"
-	// RuleExclude and RuleInclude withdraw a page that was taken in under other settings.
+	// RuleExclude and RuleInclude withdraw a page that was claimed under other settings.
 	RuleExclude = "exclude"
 	RuleInclude = "include"
-	// RuleRemoved marks a tombstone: a row which says that a purge or a repair has removed the URL's earlier rows.
+	// RuleRemoved marks a tombstone: a row which says that a purge or a repair removed the URL's earlier rows.
 	RuleRemoved = "removed"
 )
 
-// Rules behind answers that leave a good page's content in place.
+// The rules of results that leave a page's stored content current.
 const (
 	RuleHeld   = "held"    // failed, as part of an outage
 	RuleSignIn = "sign_in" // blocked
@@ -52,56 +52,57 @@ const (
 type Result struct {
 	Outcome Outcome `json:"outcome,omitzero"`
 	Reason  string  `json:"reason,omitzero"`
-	// Rule names the rule behind the outcome skipped.
+	// Rule names the rule that decided the outcome, if one did.
 	Rule        string    `json:"rule,omitzero"`
 	Status      int       `json:"status,omitzero"`
 	ContentType string    `json:"content_type,omitzero"`
 	FetchedAt   time.Time `json:"fetched_at,omitzero"`
 	Digest      string    `json:"digest,omitzero"`
 	RedirectTo  string    `json:"redirect_to,omitzero"`
-	// Unasked is set when the outcome came without a request for the URL, so the next run looks again.
+	// Unasked is set if the outcome was decided without requesting the URL. The next run decides again.
 	Unasked bool `json:"unasked,omitzero"`
 	// Fallback is set if the request went through fallback_proxy.
 	Fallback bool `json:"fallback,omitzero"`
 
-	// Next is the article's next page, and OptOuts what the publisher has asked for.
+	// Next is the article's next page. OptOuts holds the publisher's opt-out signals, such as ai-train=no.
 	Next    string   `json:"next,omitzero"`
 	OptOuts []string `json:"opt_outs,omitempty"`
 }
 
-// Definite reports whether the answer says what is at the URL. One that does not never replaces one that does.
-func (a Result) Definite() bool {
-	switch a.Outcome {
+// Definite reports whether the result says what is at the URL. An indefinite result, such as a failure, never
+// replaces a definite one.
+func (r Result) Definite() bool {
+	switch r.Outcome {
 	case "", Failed, Blocked, Pending:
 		return false
 	case Skipped:
-		return !a.Unasked
+		return !r.Unasked
 	}
 	return true
 }
 
 // Skip returns the result with the outcome skipped, for the named rule.
-func (a Result) Skip(rule, detail string) Result {
-	a.Outcome, a.Rule, a.Reason = Skipped, rule, rule+": "+detail
-	return a
+func (r Result) Skip(rule, detail string) Result {
+	r.Outcome, r.Rule, r.Reason = Skipped, rule, rule+": "+detail
+	return r
 }
 
-// ContentStatus is the status of the answer that gave the content. Format 1 stored the 304 that confirmed it.
-func (a Result) ContentStatus() int {
-	if a.Outcome == OK && a.Status == http.StatusNotModified {
+// ContentStatus is the status of the response that gave the content. Format 1 stored the 304 that confirmed it.
+func (r Result) ContentStatus() int {
+	if r.Outcome == OK && r.Status == http.StatusNotModified {
 		return http.StatusOK
 	}
-	return a.Status
+	return r.Status
 }
 
-// Withdrawn reports whether the answer stands for a URL that the user's patterns now refuse.
-func (a Result) Withdrawn() bool { return a.Rule == RuleExclude || a.Rule == RuleInclude }
+// Withdrawn reports whether the result records that include or exclude now refuses the URL.
+func (r Result) Withdrawn() bool { return r.Rule == RuleExclude || r.Rule == RuleInclude }
 
 // Yield sums up what a page gave, to be compared with what it gives next time.
 type Yield struct {
 	// Type is the page's content type, as package extract names it.
 	Type string `json:"type,omitzero"`
-	// ContentHash and Whole come from Content.Hashes. Only a row keeps Whole.
+	// ContentHash and RowHash come from Content.Hashes. Only a row stores RowHash.
 	ContentHash string `json:"gist,omitzero"`
 	RowHash     string `json:"-"`
 	// Rows is the number of its records or, without content.each, 1 if it has any content.
@@ -118,37 +119,4 @@ func (y Yield) Ruled() bool { return y.Type == "html" || y.Type == "json" }
 type Validators struct {
 	ETag         string `json:"etag,omitzero"`
 	LastModified string `json:"last_modified,omitzero"`
-}
-
-// Original records which answer holds the one stored copy of a body within a source, and which row
-// holds its content.
-type Original struct {
-	Versioned
-	Digest string `json:"-"`
-	// Record is the ID of the WARC record.
-	Record    string    `json:"record"`
-	URL       string    `json:"url"`
-	FetchedAt time.Time `json:"fetched_at"`
-	// Holder names the row with the content, which Run derived under the rules with this hash. An
-	// asset has none.
-	Holder string `json:"holder,omitzero"`
-	Run    int    `json:"run,omitzero"`
-	Rules  string `json:"rules,omitzero"`
-	// Shared is set once another URL has given the same body.
-	Shared bool `json:"shared,omitzero"`
-}
-
-// Meet takes in a later offer of the same body, and reports whether that changes the record. The
-// body is stored again if the run would soon lose it, and its content if that is out of date.
-func (o *Original) Meet(offer Original, run *Run) bool {
-	was := *o
-	o.Shared = o.Shared || offer.Shared || o.URL != offer.URL
-	renew := run.Kind != Reparse && !run.RenewAt(o.FetchedAt).After(offer.FetchedAt)
-	if renew {
-		o.Record, o.URL, o.FetchedAt = offer.Record, offer.URL, offer.FetchedAt
-	}
-	if renew || (offer.Holder != "" && (o.Rules != offer.Rules || (run.Kind == Reparse && o.Run < offer.Run))) {
-		o.Holder, o.Run, o.Rules = offer.Holder, offer.Run, offer.Rules
-	}
-	return *o != was
 }

@@ -7,22 +7,6 @@ import (
 	"github.com/weftcrawl/weft/shared/config"
 )
 
-// Source is a named set of seeds. Its runs are numbered from 1, and only the last can be open.
-type Source struct {
-	Versioned
-	Name string `json:"name"`
-	Runs int    `json:"runs"`
-	// Paused keeps any run from starting.
-	Paused bool `json:"paused,omitzero"`
-	// Overdue is the last run after which the source was reported overdue.
-	Overdue int `json:"overdue,omitzero"`
-	// Damage is what a reader has found wrong with the stored data, until a repair.
-	Damage string `json:"damage,omitzero"`
-}
-
-// LastRun names the source's newest run.
-func (s *Source) LastRun() RunID { return RunID{Source: s.Name, Number: s.Runs} }
-
 // RunID names one run of one source.
 type RunID struct {
 	Source string `json:"source"`
@@ -69,17 +53,17 @@ type Run struct {
 	// AsOf is the time at which a URL must be stale to be fetched again.
 	AsOf     time.Time       `json:"as_of"`
 	Settings config.Settings `json:"settings"`
-	// Typed is the defaults with the flags that the source's commands were given, which a command
-	// with no seeds of its own goes on from.
+	// Typed is the default settings plus the flags given to the source's commands so far. A later command that names
+	// no seeds starts from these.
 	Typed *config.Settings `json:"typed,omitzero"`
-	// Reach is set on a reparse, to the settings under which the source's links were last judged.
+	// Reach is set on a reparse, to the settings under which the source's links were last admitted or refused.
 	Reach *config.Settings `json:"reach,omitzero"`
 	// Incremental is set if the run finds its URLs in the due lists, and logs those that it claims.
 	// Otherwise it reads all of the source's URLs, at its start and at its end.
 	Incremental bool `json:"incremental,omitzero"`
-	// AcceptLosses takes the run's answers for the truth, also if they look like an outage.
+	// AcceptLosses makes the run's results final, even if they look like an outage.
 	AcceptLosses bool `json:"accept_losses,omitzero"`
-	// Round counts the times that answers which were set aside got their verdicts, and Judged those answers.
+	// Round counts the times that the run has given verdicts on its losses, and Judged counts those losses.
 	Round  int `json:"round,omitzero"`
 	Judged int `json:"judged,omitzero"`
 	// Revision rises when the kind or the settings of the open run change.
@@ -96,8 +80,8 @@ type Run struct {
 	SourceStats *SourceStats `json:"census,omitzero"`
 	Audit       Audit        `json:"audit,omitzero"`
 
-	// Once the run has ended, the sweep deletes the batches that it left and notifies, trying again at
-	// WrapAt if that fails. Swept is set after that, and RecheckAt until a recheck has been started.
+	// Once the run has ended, the sweep deletes its remaining batches and sends its notification, and tries again at
+	// WrapAt if that fails. Then it sets Swept. RecheckAt is when a recheck is due, until one has started.
 	WrapAt    time.Time `json:"wrap_at,omitzero"`
 	WrapTries int       `json:"wrap_tries,omitzero"`
 	Swept     bool      `json:"swept,omitzero"`
@@ -112,8 +96,8 @@ func (r *Run) RenewAt(stored time.Time) time.Time {
 	return stored.Add(r.Settings.Retention - r.Settings.MaxAge)
 }
 
-// Overdue reports whether a schedule should have started another run well before now. A run that is
-// still going may take up one firing.
+// Overdue reports whether the schedule should have started another run well before now. An open run is allowed to
+// miss one firing.
 func (r *Run) Overdue(expression string, now time.Time) bool {
 	schedule, err := config.ParseSchedule(expression)
 	if err != nil || !r.Exists() {
@@ -130,13 +114,3 @@ func (r *Run) Overdue(expression string, now time.Time) bool {
 
 // Open reports whether the run exists and has not ended.
 func (r *Run) Open() bool { return r.Exists() && r.Ended.IsZero() }
-
-// SeedsFile records that one version of a seeds file was taken up, so that it is taken up once.
-type SeedsFile struct {
-	Versioned
-	Name    string `json:"name"`
-	Edition string `json:"edition"`
-	Run     RunID  `json:"run,omitzero"`
-	// Problem says why the file started no run.
-	Problem string `json:"problem,omitzero"`
-}

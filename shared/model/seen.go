@@ -12,20 +12,20 @@ type Seen struct {
 	Link
 	// Run is the run that claimed the URL last.
 	Run int `json:"run"`
-	// Waiting is set by a claim and cleared by a final answer.
+	// Waiting is set by a claim and cleared by a final result.
 	Waiting bool `json:"waiting,omitzero"`
 	// Trouble says why the last try did not settle a waiting URL.
 	Trouble string `json:"trouble,omitzero"`
 	// Again is set once the run has put the URL back, to try it through fallback_proxy.
 	Again bool `json:"again,omitzero"`
 
-	// Last is the last definite answer, and Setback a later one that was not. A claim keeps both.
+	// Last is the last definite result, and Setback an indefinite one that came after it. A claim keeps both.
 	Last    Result `json:"last,omitzero"`
 	Setback Result `json:"setback,omitzero"`
 	Kept    Kept   `json:"kept,omitzero"`
-	// Was is the page's yield before this run, so that a repeated step counts as the first did.
+	// Was is the page's yield before this run. It is kept so that a repeated step gives the same counts.
 	Was Yield `json:"was,omitzero"`
-	// Counted is its share of the source's totals before this run, if that is an incremental one.
+	// Counted is the URL's share of the source's totals before this run, if the run is incremental.
 	Counted Share `json:"counted,omitzero"`
 	Hold    Hold  `json:"hold,omitzero"`
 
@@ -35,7 +35,7 @@ type Seen struct {
 	Expires time.Time `json:"expires,omitzero"`
 }
 
-// Kept describes the stored copy of a URL's last full answer.
+// Kept describes the stored copy of a URL's last full response.
 type Kept struct {
 	Yield
 	Validators
@@ -45,12 +45,12 @@ type Kept struct {
 	Rules  string    `json:"rules,omitzero"`
 }
 
-// Known reports whether the source has taken the URL in, and has not forgotten it by the given time.
+// Known reports whether the source has claimed the URL, and has not forgotten it by the given time.
 func (s *Seen) Known(at time.Time) bool {
 	return s.Exists() && (s.Waiting || s.Expires.IsZero() || s.Expires.After(at))
 }
 
-// Latest is the last final answer.
+// Latest is the last final result.
 func (s *Seen) Latest() Result {
 	if s.Setback.Outcome != "" {
 		return s.Setback
@@ -58,19 +58,19 @@ func (s *Seen) Latest() Result {
 	return s.Last
 }
 
-// Held reports whether the page is on hold: an outage has taken it, and its stored content stays current.
+// Held reports whether the page is on hold: its host is in an outage, and its stored content stays current.
 func (s *Seen) Held() bool { return !s.Hold.Since.IsZero() }
 
-// unanswered reports whether the URL lacks an answer from its site, so that any crawl judges it again.
-func (s *Seen) unanswered() bool { return s.Waiting || s.Latest().Unasked || s.Last.Withdrawn() }
+// needsFetch reports whether the URL has no result from its site, so that every crawl considers it again.
+func (s *Seen) needsFetch() bool { return s.Waiting || s.Latest().Unasked || s.Last.Withdrawn() }
 
-// everyRecrawl reports whether the URL is on hold, or is one where new URLs show up.
+// everyRecrawl reports whether every recrawl fetches the URL: it is on hold, or it is where new URLs appear.
 func (s *Seen) everyRecrawl() bool {
 	return s.Seed || s.Held() || (!s.History.Dead() && (s.Listing || s.After != ""))
 }
 
-// Claimable reports whether a run may take the URL in, having met it by the given link. The answer
-// depends on no clock, so it stays the same throughout the run.
+// Claimable reports whether a run that reached the URL by the given link may claim it. It reads no clock, so a
+// repeated step decides the same.
 func (s *Seen) Claimable(run *Run, link Link) bool {
 	latest := s.Latest()
 	stale := !s.FreshUntil.After(run.AsOf)
@@ -81,7 +81,7 @@ func (s *Seen) Claimable(run *Run, link Link) bool {
 		return false
 	case run.Kind == Recheck:
 		return s.History.Recheck() && stale
-	case s.unanswered():
+	case s.needsFetch():
 		return true
 	case run.Kind == Crawl || latest.FetchedAt.After(run.AsOf):
 		return false
@@ -101,7 +101,7 @@ func (s *Seen) modified(link Link) bool {
 	return link.Modified.After(s.Modified)
 }
 
-// Claim takes the URL in for a run. A known URL keeps the path by which it was first claimed.
+// Claim marks the URL as waiting in a run. A known URL keeps the path by which it was first claimed.
 func (s *Seen) Claim(link Link, run *Run) {
 	if !s.Known(run.Started) {
 		*s = Seen{Versioned: s.Versioned, Link: link}
@@ -132,20 +132,21 @@ func (s *Seen) Importance(sourcePriority int, now time.Time) float64 {
 	})
 }
 
-// Settle notes a final answer, with what is kept of it, and returns what it says about change.
-func (s *Seen) Settle(a Result, kept Kept) fresh.Result {
+// Settle records a final result and its stored copy, and returns how it compares with the previous one.
+func (s *Seen) Settle(result Result, kept Kept) fresh.Result {
 	s.Waiting, s.Trouble = false, ""
-	if !a.Definite() {
-		s.Setback = a
+	if !result.Definite() {
+		s.Setback = result
 		return fresh.Failed
 	}
 	was, first := s.Last, s.Last.Outcome == ""
-	changed := was.Outcome != a.Outcome || was.RedirectTo != a.RedirectTo || (!fresh.SameHash(s.Kept.ContentHash, kept.ContentHash) && s.Kept.Rules == kept.Rules)
-	s.Last, s.Setback, s.Kept, s.Hold = a, Result{}, kept, Hold{}
+	edited := !fresh.SameHash(s.Kept.ContentHash, kept.ContentHash) && s.Kept.Rules == kept.Rules
+	changed := was.Outcome != result.Outcome || was.RedirectTo != result.RedirectTo || edited
+	s.Last, s.Setback, s.Kept, s.Hold = result, Result{}, kept, Hold{}
 	switch {
-	case a.Outcome == Missing:
+	case result.Outcome == Missing:
 		return fresh.Missing
-	case a.Outcome == Gone:
+	case result.Outcome == Gone:
 		return fresh.Gone
 	case changed && !first:
 		return fresh.Changed

@@ -8,7 +8,7 @@ import (
 	"github.com/weftcrawl/weft/shared/urls"
 )
 
-// How much a census lists.
+// The most hosts and problems that SourceStats lists.
 const (
 	listedHosts    = 20
 	listedProblems = 30
@@ -16,23 +16,23 @@ const (
 
 // SourceStats is the state of a whole source, counted from its URLs' records as a run's last step.
 type SourceStats struct {
-	// Of is the run's progress when the count began. If that has moved since, it is taken again.
+	// Of is the run's Counts.Progress when the counting began. If that has changed by its end, it starts again.
 	Of int `json:"of"`
 	Totals
-	// Incremental is set if it read only the URLs that its run claimed. Listed is set if the due lists
-	// agree with it, so that the next run can be incremental.
+	// Incremental is set if only the URLs that the run claimed were read. Listed is set if the due lists are up to
+	// date, so that the next run can be incremental.
 	Incremental bool `json:"incremental,omitzero"`
 	Listed      bool `json:"listed,omitzero"`
-	// Fresh is format 1's StaleAt, in steps from the run's start.
+	// Fresh is what format 1 has instead of StaleAt. Its keys are steps on a log scale from the run's start.
 	Fresh map[int]int `json:"fresh,omitzero"`
 	// RecheckAt is when a run must look at the temporary 410s again.
 	RecheckAt time.Time `json:"recheck_at,omitzero"`
 
-	// The rest is about the URLs that this run took in.
+	// The rest is about the URLs that this run claimed.
 	Busiest  []HostCount `json:"busiest,omitempty"`
 	Troubled []HostCount `json:"troubled,omitempty"`
 	Problems []Problem   `json:"problems,omitempty"`
-	// Host is the host being counted, whose URLs all come together.
+	// Host is the host that is being counted. A host's URLs are read one after another.
 	Host HostCount `json:"host,omitzero"`
 }
 
@@ -60,80 +60,68 @@ type Problem struct {
 }
 
 // NewProblem shortens the URL, since problems are kept in records whose size is billed.
-func NewProblem(url string, a Result) Problem {
-	return Problem{URL: url[:min(len(url), 300)], Outcome: a.Outcome, Reason: a.Reason, At: a.FetchedAt}
+func NewProblem(url string, result Result) Problem {
+	return Problem{URL: url[:min(len(url), 300)], Outcome: result.Outcome, Reason: result.Reason, At: result.FetchedAt}
 }
 
 // Count adds a URL. A host's URLs must come one after another.
-func (c *SourceStats) Count(s *Seen, run *Run) {
-	if c.Incremental {
-		c.add(s.Counted, -1)
+func (stats *SourceStats) Count(s *Seen, run *Run) {
+	if stats.Incremental {
+		stats.add(s.Counted, -1)
 	}
-	c.Add(s)
-	c.PlanRecheck(s, run)
+	stats.Add(s)
+	stats.PlanRecheck(s, run)
 	if s.Run != run.ID.Number || s.Last.Withdrawn() {
 		return
 	}
-	if host := urls.Host(s.URL); host != c.Host.Host {
-		c.EndHost()
-		c.Host.Host = host
+	if host := urls.Host(s.URL); host != stats.Host.Host {
+		stats.EndHost()
+		stats.Host.Host = host
 	}
-	h, a := &c.Host, s.Latest()
-	if !s.Waiting && !a.Unasked {
-		h.Answered, h.First, h.Last = h.Answered+1, earliest(h.First, a.FetchedAt), latest(h.Last, a.FetchedAt)
+	h, result := &stats.Host, s.Latest()
+	if !s.Waiting && !result.Unasked {
+		h.Answered, h.First, h.Last = h.Answered+1, earliest(h.First, result.FetchedAt), latest(h.Last, result.FetchedAt)
 	}
 	switch {
 	case s.Waiting && s.Trouble != "":
-		a = Result{Outcome: Pending, Reason: s.Trouble}
+		result = Result{Outcome: Pending, Reason: s.Trouble}
 		h.Retrying++
 	case s.Waiting:
 		return
-	case a.Outcome == Failed:
+	case result.Outcome == Failed:
 		h.Failed++
-	case a.Outcome == Blocked:
+	case result.Outcome == Blocked:
 		h.Blocked++
 	default:
 		return
 	}
-	// A few from each host, so that one broken host does not hide the others.
-	if h.Reason = a.Reason; len(c.Problems) < listedProblems && h.Troubles() <= listedProblems/3 {
-		c.Problems = append(c.Problems, NewProblem(s.URL, a))
+	h.Reason = result.Reason
+	// Only a few problems of each host are listed, so that one broken host does not hide the others.
+	if len(stats.Problems) < listedProblems && h.Troubles() <= listedProblems/3 {
+		stats.Problems = append(stats.Problems, NewProblem(s.URL, result))
 	}
 }
 
 // PlanRecheck brings the next recheck forward to a URL's time, if its 410 may be temporary.
-func (c *SourceStats) PlanRecheck(s *Seen, run *Run) {
-	// One that this run should have looked at, and could not, must not start the same run again.
-	if s.History.Recheck() && !s.Waiting && (s.FreshUntil.After(run.AsOf) || run.Kind == Crawl || run.Kind == Reparse) {
-		// Each 410 waits a third longer, for others to share its run.
-		c.RecheckAt = earliest(c.RecheckAt, s.FreshUntil.Add(s.FreshUntil.Sub(s.Last.FetchedAt)/3))
+func (stats *SourceStats) PlanRecheck(s *Seen, run *Run) {
+	// A 410 that was due in this run and could not be fetched plans no recheck, or the same run would start for ever.
+	wasDue := !s.FreshUntil.After(run.AsOf) && run.Kind != Crawl && run.Kind != Reparse
+	if s.History.Recheck() && !s.Waiting && !wasDue {
+		// Each 410 waits a third longer than it must, so that one recheck covers several.
+		stats.RecheckAt = earliest(stats.RecheckAt, s.FreshUntil.Add(s.FreshUntil.Sub(s.Last.FetchedAt)/3))
 	}
 }
 
 // EndHost ranks the host that was being counted.
-func (c *SourceStats) EndHost() {
+func (stats *SourceStats) EndHost() {
 	rank := func(list []HostCount, by func(HostCount) int) []HostCount {
-		if by(c.Host) > 0 {
-			list = append(list, c.Host)
+		if by(stats.Host) > 0 {
+			list = append(list, stats.Host)
 			slices.SortStableFunc(list, func(a, b HostCount) int { return cmp.Compare(by(b), by(a)) })
 		}
 		return list[:min(len(list), listedHosts)]
 	}
-	c.Busiest = rank(c.Busiest, func(h HostCount) int { return h.Answered })
-	c.Troubled = rank(c.Troubled, HostCount.Troubles)
-	c.Host = HostCount{}
-}
-
-func earliest(a, b time.Time) time.Time {
-	if a.IsZero() || (!b.IsZero() && b.Before(a)) {
-		return b
-	}
-	return a
-}
-
-func latest(a, b time.Time) time.Time {
-	if b.After(a) {
-		return b
-	}
-	return a
+	stats.Busiest = rank(stats.Busiest, func(h HostCount) int { return h.Answered })
+	stats.Troubled = rank(stats.Troubled, HostCount.Troubles)
+	stats.Host = HostCount{}
 }

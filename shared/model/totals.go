@@ -7,8 +7,8 @@ import (
 	"time"
 )
 
-// Totals is the state of a whole source: the sum of its URLs' shares. A run that has taken in few of
-// them starts from the last totals, and replaces those URLs' shares.
+// Totals is the state of a whole source: the sum of its URLs' shares. An incremental run starts from the previous
+// totals, and replaces the shares of the URLs that it claimed.
 type Totals struct {
 	// Pages is the number of URLs that have content, and Rows the sum of their yields.
 	Pages   int `json:"pages,omitzero"`
@@ -24,7 +24,7 @@ type Totals struct {
 	// before At, the coarser it is kept.
 	StaleAt map[int64]int `json:"stale_at,omitzero"`
 	At      time.Time     `json:"at,omitzero"`
-	// Expires is when the table may first forget one of the URLs, which the totals would not notice.
+	// Expires is when the first of the URLs' records may expire. The totals cannot be carried on past it.
 	Expires time.Time `json:"expires,omitzero"`
 }
 
@@ -64,7 +64,7 @@ func (t *Totals) coarse(at int64) int64 {
 	}
 }
 
-// Later returns a copy of the totals to go on from at a later time.
+// Later returns a copy of the totals with At moved on to now, for an incremental run to start from.
 func (t *Totals) Later(now time.Time) Totals {
 	next := *t
 	next.At, next.Unmatched, next.StaleAt = latest(t.At, now), maps.Clone(t.Unmatched), nil
@@ -85,7 +85,8 @@ func (t *Totals) Add(s *Seen) {
 
 // add adds a share n times, or with -1 takes it out.
 func (t *Totals) add(s Share, n int) {
-	for total, counts := range map[*int]bool{&t.Pending: s.Pending, &t.Held: s.Held, &t.Pages: s.Page, &t.Ruled: s.Ruled} {
+	totals := map[*int]bool{&t.Pending: s.Pending, &t.Held: s.Held, &t.Pages: s.Page, &t.Ruled: s.Ruled}
+	for total, counts := range totals {
 		if counts {
 			*total += n
 		}
@@ -105,7 +106,7 @@ func (t *Totals) add(s Share, n int) {
 }
 
 // Staleness returns the share of the source's pages that are past their fresh_until at the given
-// time, and by how long the stalest is. It is as of the run's census.
+// time, and by how long the stalest is. It reads the run's source statistics.
 func (r *Run) Staleness(now time.Time) (share float64, oldest time.Duration) {
 	if r.SourceStats == nil || r.SourceStats.Pages == 0 {
 		return 0, 0

@@ -1,36 +1,35 @@
 package model
 
 import (
-	"context"
 	"time"
 
 	"github.com/weftcrawl/weft/shared/budget"
 )
 
-// Tuning holds the times and sizes in which the two homes differ. The rules that use them do not.
+// Tuning holds the times and sizes in which the two backends differ.
 type Tuning struct {
 	// Visit is how long a visit goes on starting requests.
 	Visit time.Duration
-	// VisitBytes is the size of bodies at which it ends sooner.
+	// VisitBytes is the total size of bodies at which a visit ends early.
 	VisitBytes int
 	// SegmentBytes is the size of bodies up to which visits share a segment, and of content and links at
 	// which parse leaves a segment's other pages for a new one.
 	SegmentBytes int
 	// Memory is the budget of bytes that a process's visits and steps share.
 	Memory int
-	// Wait is the longest that a visit waits in place for a host's spacing, and RetryWait for a
-	// retry. A longer wait parks the host.
+	// Wait is the longest that a visit sleeps for a host's politeness delay, and RetryWait for a retry. A longer wait
+	// parks the host.
 	Wait, RetryWait time.Duration
 	// Request bounds the timeout setting, so that no request outlives its function. Zero is no bound.
 	Request time.Duration
-	// Lease is how long a visit holds its host. It outlasts the function.
+	// Lease is how long a visit holds its host. It is longer than the function's timeout.
 	Lease time.Duration
 	// Gather is how long an ended visit waits for others, to share one segment. It waits up
 	// to five times as long if its host has to wait anyway.
 	Gather time.Duration
 	// Handoff is how many bytes of what a step has staged stay in memory, for a next step in the same process.
 	Handoff int
-	// Hold is how long a host waits when its run has no pages to give. It is longer than RetryWait.
+	// Hold is how long a host waits when all of its run's max_pages are reserved. It is longer than RetryWait.
 	Hold time.Duration
 	// Resend is how long a message may take before the sweep first sends it again.
 	Resend time.Duration
@@ -61,8 +60,8 @@ const CommitTime = 25 * time.Second
 // ParseTimeout is the timeout of the parse function.
 const ParseTimeout = 5 * time.Minute
 
-// LocalTuning is for one process, where links must come back during the delay and timers wake the
-// hosts. Its leases end with the process.
+// LocalTuning is for one process. Visits are short, so that a page's links are queued before its host's delay is
+// over. Leases end with the process.
 func LocalTuning() Tuning {
 	return Tuning{
 		Visit: 500 * time.Millisecond, VisitBytes: 2 << 20, Wait: 50 * time.Millisecond, RetryWait: 50 * time.Millisecond,
@@ -73,22 +72,4 @@ func LocalTuning() Tuning {
 }
 
 // ResendAfter doubles the wait with each resend, so that a long queue is not flooded with copies.
-func (p Tuning) ResendAfter(resends int) time.Duration { return p.Resend << min(resends, 8) }
-
-// Clock tells the time. Functions' clocks may differ by Tuning.Skew, but run at the same rate.
-type Clock func() time.Time
-
-// Sleep waits for d, or until ctx ends.
-func Sleep(ctx context.Context, d time.Duration) error {
-	if d <= 0 {
-		return ctx.Err()
-	}
-	timer := time.NewTimer(d)
-	defer timer.Stop()
-	select {
-	case <-timer.C:
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
-}
+func (t Tuning) ResendAfter(resends int) time.Duration { return t.Resend << min(resends, 8) }

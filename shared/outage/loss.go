@@ -1,5 +1,6 @@
-// Package outage tells a site's bad day from real edits and deletions. It finds the fetch results that
-// would take a good page's content away, and judges each host by how many it has. It imports only the model and the rules.
+// Package outage tells a site's outage from real edits and deletions. It finds the losses, which are fetch results
+// that would remove a page's stored content, and gives each host a verdict from how many it has. It does no I/O, and
+// imports only model and the rule packages.
 package outage
 
 import (
@@ -11,21 +12,23 @@ import (
 	"github.com/weftcrawl/weft/shared/urls"
 )
 
-// LossIn returns the loss that a parsed answer would be to a good page, or the zero value.
+// LossIn compares a parsed page with its URL's record, which must be Good. It returns the zero value if the page is
+// no loss.
 func LossIn(s *model.Seen, page *model.Page) model.Loss {
-	a, text := page.Result, page.Outage.Text
+	r, text := page.Result, page.Outage.Text
 	loss := model.Loss{Kind: lossKind(s, page), Since: s.Hold.Since}
 	switch loss.Kind {
 	case "":
 		return model.Loss{}
 	case model.LossMissing:
-		loss.Young = s.History.Young(a.FetchedAt)
+		loss.Young = s.History.Young(r.FetchedAt)
 	case model.LossRedirect:
-		target := withoutReturnPath(s.URL, a.RedirectTo)
+		target := withoutReturnPath(s.URL, r.RedirectTo)
 		loss.Group = target[:min(len(target), 300)]
 	case model.LossText:
 		loss.Group, loss.Was = text.Hash, s.Kept.ContentHash
-		// Pages that differ only in their paths were alike before too, if they come from one template.
+		// If the text names the page's path, the old text is also compared without the path. Otherwise an edit to a
+		// template would look like many different pages turning into one.
 		if text.NamesURL && s.Kept.Text.Hash != "" {
 			loss.Was = s.Kept.Text.Hash
 		}
@@ -35,22 +38,23 @@ func LossIn(s *model.Seen, page *model.Page) model.Loss {
 }
 
 func lossKind(s *model.Seen, page *model.Page) model.LossKind {
-	a, now, was := page.Result, page.Outage.Text, s.Kept.Text
+	r, now, was := page.Result, page.Outage.Text, s.Kept.Text
 	otherType := page.Yield.Type != "" && page.Yield.Type != s.Kept.Type
 	switch {
-	case a.Outcome == model.Missing:
+	case r.Outcome == model.Missing:
 		return model.LossMissing
-	case a.Outcome == model.Redirect && (urls.SamePlace(s.URL, a.RedirectTo) || samePath(s.URL, a.RedirectTo)):
+	case r.Outcome == model.Redirect && (urls.SamePlace(s.URL, r.RedirectTo) || samePath(s.URL, r.RedirectTo)):
 		return ""
-	case a.Outcome == model.Redirect && isLoginURL(a.RedirectTo) && !isLoginURL(s.URL):
+	case r.Outcome == model.Redirect && isLoginURL(r.RedirectTo) && !isLoginURL(s.URL):
 		return model.LossSignIn
-	case a.Outcome == model.Redirect:
+	case r.Outcome == model.Redirect:
 		return model.LossRedirect
-	case a.Digest == s.Last.Digest:
+	case r.Digest == s.Last.Digest:
 		return ""
-	case a.Outcome == model.Skipped && (otherType || (a.Rule == model.RuleTypes && mediaType(a) != mediaType(s.Last))):
+	case r.Outcome == model.Skipped && otherType,
+		r.Outcome == model.Skipped && r.Rule == model.RuleTypes && mediaType(r) != mediaType(s.Last):
 		return model.LossType
-	case a.Outcome != model.OK || a.Digest == "" || fresh.SameHash(page.Yield.ContentHash, s.Kept.ContentHash):
+	case r.Outcome != model.OK || r.Digest == "" || fresh.SameHash(page.Yield.ContentHash, s.Kept.ContentHash):
 		return ""
 	case now.SignIn && !was.SignIn && !isLoginURL(s.URL):
 		return model.LossSignIn
@@ -64,26 +68,7 @@ func lossKind(s *model.Seen, page *model.Page) model.LossKind {
 	return ""
 }
 
-func mediaType(a model.Result) string {
-	media, _, _ := mime.ParseMediaType(a.ContentType) // a bad header gives ""
+func mediaType(r model.Result) string {
+	media, _, _ := mime.ParseMediaType(r.ContentType) // a bad header gives ""
 	return media
-}
-
-func describe(k model.LossKind, group string) string {
-	switch k {
-	case model.LossMissing:
-		return "answer 404"
-	case model.LossRedirect:
-		if group == "" {
-			return "redirect elsewhere"
-		}
-		return "redirect to " + group
-	case model.LossText:
-		return "give one and the same text"
-	case model.LossSignIn:
-		return "ask to sign in"
-	case model.LossType:
-		return "give another content type"
-	}
-	return "are empty"
 }

@@ -12,7 +12,8 @@ import (
 // loginURL matches the sign-in pages of common programs and identity providers: by a host's first
 // label, a whole segment of the path, or a parameter's value.
 var loginURL = regexp.MustCompile(`(?i)^https?://(login|signin|sso|auth)\.|` +
-	`[/=](wp-|ucp\.php\?mode=|special(:|%3A)user|service)?(log[-_]?[io]n|sign[-_]?[io]n|sso|authorize|authenticate|sessions?/new)` +
+	`[/=](wp-|ucp\.php\?mode=|special(:|%3A)user|service)?` +
+	`(log[-_]?[io]n|sign[-_]?[io]n|sso|authorize|authenticate|sessions?/new)` +
 	`(\.[a-z]+)?([/?&;]|$)`)
 
 func isLoginURL(u string) bool { return loginURL.MatchString(u) }

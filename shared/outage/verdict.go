@@ -11,20 +11,21 @@ import (
 	"github.com/weftcrawl/weft/shared/model"
 )
 
-// MaxHold is how long a page's loss is held back before it is taken for real.
+// MaxHold is how long a page stays on hold before its loss is accepted as real.
 const MaxHold = 3 * 24 * time.Hour
 
-// A host is in an outage if it has lost manyLosses of its good pages and half of those that the run
-// looked at, or all that the run looked at, from fewLosses up.
+// Of a host's good pages that a run fetched, an outage takes at least manyLosses and at least half, or else at least
+// fewLosses and all.
 const (
 	manyLosses = 10
 	fewLosses  = 3
 )
 
-// Report is what one segment has found of one host's good pages.
+// Report is what one segment found when it fetched one host's good pages: those that have stored content.
 type Report struct {
 	model.Versioned
-	// Looked is the number that gave a definite answer, and Returned how many of those were on hold and are back.
+	// Looked is the number that gave a definite result. Returned counts those that were on hold and no longer give
+	// the same loss.
 	Looked   int          `json:"looked,omitzero"`
 	Returned int          `json:"returned,omitzero"`
 	Losses   []model.Loss `json:"losses,omitempty"`
@@ -35,13 +36,13 @@ type Verdict struct {
 	model.Versioned
 	// Cause is empty if they are not.
 	Cause string `json:"cause,omitzero"`
-	// Groups holds the redirect target and the text that most pages have turned to, if enough have.
+	// Groups holds the commonest redirect target and the commonest new text, each if fewLosses pages share it.
 	Groups map[model.LossKind]string `json:"groups,omitempty"`
-	// DieYoung is set if 404s are the host's ordinary business.
+	// DieYoung is set if the host usually deletes its pages soon after publishing them, so that 404s are normal.
 	DieYoung bool `json:"die_young,omitzero"`
 }
 
-// NewVerdict weighs all of a run's reports on a host, added up.
+// NewVerdict judges a host from the sum of a run's reports on it.
 func NewVerdict(host string, r Report, hostStats fresh.HostStats) Verdict {
 	v := Verdict{Groups: largestGroups(r.Losses)}
 	young := 0
@@ -67,12 +68,13 @@ func NewVerdict(host string, r Report, hostStats fresh.HostStats) Verdict {
 	goesOn := again > 0 && again >= r.Returned
 	if begins || goesOn {
 		kind := commonest(kinds)
-		v.Cause = fmt.Sprintf("%d of %s looked at on %s %s", kinds[kind], model.Plural(r.Looked, "good page"), host, describe(kind, v.Groups[kind]))
+		v.Cause = fmt.Sprintf("%d of %s looked at on %s %s",
+			kinds[kind], model.Plural(r.Looked, "good page"), host, describe(kind, v.Groups[kind]))
 	}
 	return v
 }
 
-// largestGroups counts pages that had the same text once, since an edit changes all of them alike.
+// largestGroups returns Verdict.Groups. Pages that had the same text count as one, because one edit changes them all.
 func largestGroups(losses []model.Loss) map[model.LossKind]string {
 	sizes := map[model.LossKind]map[string]int{model.LossRedirect: {}, model.LossText: {}}
 	counted := map[[2]string]bool{}
@@ -102,8 +104,8 @@ func commonest[K cmp.Ordered](counts map[K]int) (best K) {
 	return best
 }
 
-// explains reports whether a loss would be part of the host's outage. A redirect or a new text that
-// the page shares with no others is a move or an edit.
+// explains reports whether a loss counts towards the host's outage. A redirect or a new text that the page does not
+// share with others is a move or an edit.
 func (v Verdict) explains(loss model.Loss) bool {
 	switch loss.Kind {
 	case model.LossMissing:
@@ -114,21 +116,40 @@ func (v Verdict) explains(loss model.Loss) bool {
 	return true
 }
 
-// Apply turns a page that was set aside into what the verdict makes of it: its own answer, a block,
-// or an answer that is held back.
+// Apply applies the verdict to a page that was set aside. In an outage the page fails and goes on hold, for up to
+// MaxHold. Outside one, a page that asks to sign in is blocked. Any other page keeps its result.
 func (v Verdict) Apply(page *model.Page) {
-	loss, a := page.Outage.Loss, &page.Result
-	since := cmp.Or(loss.Since, a.FetchedAt)
+	loss, result := page.Outage.Loss, &page.Result
+	since := cmp.Or(loss.Since, result.FetchedAt)
 	switch inOutage := v.Cause != "" && v.explains(loss); {
-	case inOutage && a.FetchedAt.Sub(since) >= MaxHold:
+	case inOutage && result.FetchedAt.Sub(since) >= MaxHold:
 		return
 	case inOutage:
-		a.Outcome, a.Rule, a.Reason = model.Failed, model.RuleHeld, "held back, as "+v.Cause
+		result.Outcome, result.Rule, result.Reason = model.Failed, model.RuleHeld, "held back, as "+v.Cause
 		page.Outage.Hold = model.Hold{Since: since, Group: loss.Group, Cause: v.Cause}
 	case loss.Kind == model.LossSignIn:
-		a.Outcome, a.Rule, a.Reason = model.Blocked, model.RuleSignIn, "the page now asks to sign in"
+		result.Outcome, result.Rule, result.Reason = model.Blocked, model.RuleSignIn, "the page now asks to sign in"
 	default:
 		return
 	}
-	a.RedirectTo, page.Links = "", nil
+	result.RedirectTo, page.Links = "", nil
+}
+
+func describe(k model.LossKind, group string) string {
+	switch k {
+	case model.LossMissing:
+		return "answer 404"
+	case model.LossRedirect:
+		if group == "" {
+			return "redirect elsewhere"
+		}
+		return "redirect to " + group
+	case model.LossText:
+		return "give one and the same text"
+	case model.LossSignIn:
+		return "ask to sign in"
+	case model.LossType:
+		return "give another content type"
+	}
+	return "are empty"
 }

@@ -1,0 +1,27 @@
+package model
+
+// Source is a named set of seeds. Its runs are numbered from 1, and only the last can be open.
+type Source struct {
+	Versioned
+	Name string `json:"name"`
+	Runs int    `json:"runs"`
+	// Paused keeps any run from starting.
+	Paused bool `json:"paused,omitzero"`
+	// Overdue is the last run after which the source was reported overdue.
+	Overdue int `json:"overdue,omitzero"`
+	// Damage describes what a reader found wrong with the stored data. A repair clears it.
+	Damage string `json:"damage,omitzero"`
+}
+
+// LastRun names the source's newest run.
+func (s *Source) LastRun() RunID { return RunID{Source: s.Name, Number: s.Runs} }
+
+// SeedsFile records that one edition of a seeds file has been read, so that it is not read twice.
+type SeedsFile struct {
+	Versioned
+	Name    string `json:"name"`
+	Edition string `json:"edition"`
+	Run     RunID  `json:"run,omitzero"`
+	// Problem says why the file started no run.
+	Problem string `json:"problem,omitzero"`
+}
