@@ -7,6 +7,8 @@ import (
 	"io"
 	"strings"
 
+	"github.com/weftcrawl/weft/shared/backend"
+
 	"github.com/spf13/cobra"
 
 	"github.com/weftcrawl/weft/shared/model"
@@ -24,11 +26,11 @@ func changesCommand() *cobra.Command {
 		Example: "  weft changes\n  weft changes --since 4 --json",
 		Args:    cobra.NoArgs,
 	}
-	w := addWhere(c)
+	w := addTarget(c)
 	since := c.Flags().Int("since", 0, "list what has happened after the `run` with this number")
 	asJSON := c.Flags().Bool("json", false, "print a JSON object for each page")
 	c.RunE = func(c *cobra.Command, _ []string) error {
-		return w.with(c.Context(), toLook, func(p *place, run *model.Run) error {
+		return w.with(c.Context(), backend.ToRead, func(b *backend.Backend, run *model.Run) error {
 			if !c.Flags().Changed("since") {
 				*since = run.ID.Number - 1
 			}
@@ -37,7 +39,7 @@ func changesCommand() *cobra.Command {
 			}
 			out := bufio.NewWriter(c.OutOrStdout())
 			var counts map[string]int
-			err := p.reader(run).Changes(c.Context(), *since, func(change query.Change) error {
+			err := b.Reader(run).Changes(c.Context(), *since, func(change query.Change) error {
 				if model.Tally(&counts, change.Change, 1); *asJSON {
 					return printJSON(out, change)
 				}

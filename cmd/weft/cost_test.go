@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/weftcrawl/weft/shared/query"
+
 	"github.com/weftcrawl/weft/shared/backend/local"
 	"github.com/weftcrawl/weft/shared/cost"
 	"github.com/weftcrawl/weft/shared/model"
@@ -36,14 +38,14 @@ func TestCostOfAMeteredRun(t *testing.T) {
 	if err := s.Commit(t.Context(), &tx); err != nil {
 		t.Fatal(err)
 	}
-	c, err := costOfRun(t.Context(), s, id)
+	c, err := query.RunCosts(t.Context(), s, id)
 	if err != nil || !c.Metered || !c.Open || math.Abs(c.Crawl.Dollars-10) > 1e-9 || math.Abs(c.Storage.Dollars-2.3) > 1e-9 {
 		t.Errorf("got %+v, %v; want $10 so far, metered, and $2.30 a month", c, err)
 	}
 }
 
 func TestCostWithNoData(t *testing.T) {
-	c := decodeLines[costs](t, weftOutput(t, "cost", "--pages", "1000000", "--hosts", "5000", "--json"))[0]
+	c := decodeLines[query.Costs](t, weftOutput(t, "cost", "--pages", "1000000", "--hosts", "5000", "--json"))[0]
 	if c.Metered || c.Crawl.Dollars < 4 || c.Crawl.Dollars > 8 {
 		t.Errorf("a million pages on deep hosts: %+v", c)
 	}

@@ -1,15 +1,16 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
+	"github.com/weftcrawl/weft/shared/backend"
+
 	"github.com/spf13/cobra"
 
-	"github.com/weftcrawl/weft/shared/backend/local"
 	"github.com/weftcrawl/weft/shared/config"
 	"github.com/weftcrawl/weft/shared/model"
-	"github.com/weftcrawl/weft/shared/stage/seed"
 )
 
 func crawlCommand() *cobra.Command {
@@ -27,19 +28,16 @@ func crawlCommand() *cobra.Command {
 	return c
 }
 
-func (r *runner) crawl(ctx context.Context, typed, files []string) (err error) {
-	file, err := settingsFile(r.config)
+func (r *runner) crawl(ctx context.Context, typed, files []string) error {
+	choices, err := r.choices()
+	if err = cmp.Or(err, r.check()); err != nil {
+		return err
+	}
+	in, err := choices.Request()
 	if err != nil {
 		return err
 	}
-	if err := r.check(); err != nil {
-		return err
-	}
-	var in seed.Request
-	if err := r.settle(&in, file, nil); err != nil {
-		return err
-	}
-	// Seeds on the command line beat the source's, as flags do.
+	// Seeds on the command line replace the source's, as flags do.
 	if len(typed) == 0 && len(files) == 0 {
 		typed = in.Settings.Seeds
 	}
@@ -48,33 +46,36 @@ func (r *runner) crawl(ctx context.Context, typed, files []string) (err error) {
 		return err
 	}
 	defer input.close()
+	if input.empty() {
+		return r.resume(ctx, choices)
+	}
+	return r.open(ctx, backend.ToStart, func(b *backend.Backend) error {
+		if err := input.offer(&in, r.warn); err != nil {
+			return err
+		}
+		return r.follow(ctx, b, in)
+	})
+}
 
-	purpose := toStart
-	if input.empty() {
-		purpose = toCrawl
-	}
-	p, err := r.open(ctx, purpose)
-	if errors.Is(err, local.ErrNoData) {
-		return r.noSeeds(file)
-	} else if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, p.close()) }()
-	if input.empty() {
-		var last *model.Run
-		if last, err = p.lastRun(ctx, r.source); err == nil && !last.Exists() {
-			err = r.noSeeds(file)
+// resume crawls a source's pending URLs.
+func (r *runner) resume(ctx context.Context, choices backend.Choices) error {
+	err := r.open(ctx, backend.ToCrawl, func(b *backend.Backend) error {
+		last, err := b.LastRun(ctx, r.source)
+		if err != nil {
+			return err
+		} else if !last.Exists() {
+			return r.noSeeds(choices.File)
 		}
-		if err == nil {
-			err = r.settle(&in, file, last)
+		in, err := b.NextRequest(choices, last, model.Crawl)
+		if err != nil {
+			return err
 		}
-	} else {
-		err = input.offer(&in, r.progress.warn)
+		return r.follow(ctx, b, in)
+	})
+	if errors.Is(err, backend.ErrNoData) {
+		return r.noSeeds(choices.File)
 	}
-	if err != nil {
-		return err
-	}
-	return r.follow(ctx, p, in)
+	return err
 }
 
 func (r *runner) noSeeds(file *config.File) error {

@@ -169,7 +169,7 @@ func TestFailuresExit3(t *testing.T) {
 	p.page("@a/", "Fine.", "broken", "members")
 	p.serve("@a/broken", 500, "")
 	p.serve("@a/members", 403, "")
-	_, summary := p.weft(exitHoles, "crawl @a/ --delay 0 --patience 0")
+	_, summary := p.weft(exitIncomplete, "crawl @a/ --delay 0 --patience 0")
 	wantText(t, summary, "patience", "HTTP 403", "export --all")
 	p.wantRows("--all", map[string]string{"@a/": "ok", "@a/broken": "pending", "@a/members": "blocked"})
 }

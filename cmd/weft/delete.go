@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/weftcrawl/weft/shared/backend"
+
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
@@ -19,7 +21,7 @@ func deleteCommand() *cobra.Command {
 		Example: "  weft delete --source news --dry-run",
 		Args:    cobra.NoArgs,
 	}
-	w, consent := addWhere(c), addConsent(c)
+	w, consent := addTarget(c), addConsent(c)
 	flag := c.Flags().Lookup("source")
 	flag.DefValue = ""
 	c.RunE = func(c *cobra.Command, _ []string) error {
@@ -27,9 +29,9 @@ func deleteCommand() *cobra.Command {
 			return usagef("name the source to delete with --source; weft status lists them")
 		}
 		ctx := c.Context()
-		return w.withSources(ctx, func(p *place, _ []string) error {
+		return w.withSources(ctx, func(b *backend.Backend, _ []string) error {
 			agreed, err := consent.obtain(func(out io.Writer) (bool, error) {
-				h, err := control.Measure(ctx, p.store, w.source)
+				h, err := control.Measure(ctx, b.Store, w.source)
 				if err == nil {
 					fmt.Fprintf(out, "To be deleted: source %s, with %s, %s and %s of files.\n",
 						w.source, count(h.Runs, "run"), count(h.URLs, "URL"), humanize.Bytes(uint64(h.Bytes)))
@@ -39,7 +41,7 @@ func deleteCommand() *cobra.Command {
 			if err != nil || !agreed {
 				return err
 			}
-			if err := control.Delete(ctx, p.store, w.source, p.crawling()); errors.Is(err, control.ErrRunning) {
+			if err := control.Delete(ctx, b.Store, w.source, b.Crawling()); errors.Is(err, control.ErrRunning) {
 				return fmt.Errorf("source %s: %w; wait for it, or stop it with %s", w.source, err, w.next("pause"))
 			} else if err != nil {
 				return unfinished("deletion", err)

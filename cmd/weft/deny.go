@@ -9,17 +9,17 @@ import (
 	"slices"
 	"time"
 
+	"github.com/weftcrawl/weft/shared/backend"
+
 	"github.com/spf13/cobra"
 
 	"github.com/weftcrawl/weft/shared/control"
-	"github.com/weftcrawl/weft/shared/seeds"
-	"github.com/weftcrawl/weft/shared/stage"
 	"github.com/weftcrawl/weft/shared/store"
 	"github.com/weftcrawl/weft/shared/urls"
 )
 
 type denyOptions struct {
-	*where
+	*target
 	consent                 *consent
 	list, undo, purge, json bool
 }
@@ -34,96 +34,61 @@ func denyCommand() *cobra.Command {
 		Example: "  weft deny example.org\n  weft deny https://example.org/members/ --purge\n  weft deny --list",
 		Args:    cobra.MaximumNArgs(1),
 	}
-	o := &denyOptions{where: addWhere(c), consent: addConsent(c)}
+	o := &denyOptions{target: addTarget(c), consent: addConsent(c)}
 	o.consent.implied = true
 	c.Flags().BoolVar(&o.list, "list", false, "print the deny list")
 	c.Flags().BoolVar(&o.undo, "undo", false, "take the entry off the list")
 	c.Flags().BoolVar(&o.purge, "purge", false, "also remove what is stored for these URLs, which cannot be undone")
 	c.Flags().BoolVar(&o.json, "json", false, "with --list, print JSON")
-	c.RunE = func(c *cobra.Command, args []string) (err error) {
-		if o.list == (len(args) == 1) || (o.list && o.undo) {
+	c.RunE = func(c *cobra.Command, args []string) error {
+		ctx := c.Context()
+		switch {
+		case o.list == (len(args) == 1) || (o.list && o.undo):
 			return usagef("give a host or a prefix, or --list alone")
-		}
-		if o.purge && (o.list || o.undo) {
+		case o.purge && (o.list || o.undo):
 			return usagef("--purge cannot go with --list or --undo")
-		}
-		if !o.purge && o.consent.dryRun {
+		case !o.purge && o.consent.dryRun:
 			return usagef("--dry-run goes with --purge")
+		case o.list:
+			return o.open(ctx, backend.ToRead, func(b *backend.Backend) error { return o.print(ctx, b) })
 		}
-		purpose, prefix, target := toLook, "", control.Target{}
-		if !o.list {
-			url, err := typedURL(args[0])
-			if err != nil {
-				return err
-			}
-			if prefix, target = urls.DenyName(url), purgeTarget(args[0], url); !o.undo && !o.purge {
-				purpose = toAdd
-			}
-		}
-		p, err := o.open(c.Context(), purpose)
+		url, err := typedURL(args[0])
 		if err != nil {
 			return err
 		}
-		defer func() { err = errors.Join(err, p.close()) }()
-		if !o.list && !o.undo {
-			if err := refuseKey(c.Context(), p, target.URL); err != nil {
+		purpose := backend.ToAdd
+		if o.undo || o.purge {
+			purpose = backend.ToRead
+		}
+		return o.open(ctx, purpose, func(b *backend.Backend) error {
+			source, public, err := b.KeyedSeed(ctx, url)
+			switch {
+			case err != nil:
 				return err
+			case source != "" && !o.undo:
+				return usagef("source %s knows this URL without its key; give it as %s", source, shellWord(public))
+			case o.purge:
+				return o.denyAndPurge(ctx, b, urls.DenyName(url), purgeTarget(args[0], url))
 			}
-		}
-		if o.purge {
-			return o.denyAndPurge(c.Context(), p, prefix, target)
-		}
-		return o.deny(c.Context(), p, prefix)
+			return o.deny(ctx, b, urls.DenyName(url))
+		})
 	}
 	return c
 }
 
-// refuseKey refuses a seed that is typed with its key. The entry would match nothing, and keep the key.
-func refuseKey(ctx context.Context, p *place, url string) error {
-	if !seeds.HasKeys(url) {
-		return nil
-	}
-	sources, err := p.store.Sources(ctx)
-	if err != nil {
-		return err
-	}
-	for _, source := range sources {
-		public, err := p.store.PublicURL(ctx, source.Name, url)
-		if err != nil {
-			return err
-		}
-		records, err := p.store.Seen(ctx, source.Name, public)
-		if err != nil {
-			return err
-		} else if public != url && records[0].Exists() {
-			return usagef("source %s knows this URL without its key; give it as %s", source.Name, shellWord(public))
-		}
-	}
-	return nil
-}
-
-func (o *denyOptions) denyAndPurge(ctx context.Context, p *place, prefix string, target control.Target) error {
-	agreed, err := o.consent.obtain(func(out io.Writer) (bool, error) { return previewPurge(ctx, out, p, target) })
+func (o *denyOptions) denyAndPurge(ctx context.Context, b *backend.Backend, prefix string, site control.Target) error {
+	agreed, err := o.consent.obtain(func(out io.Writer) (bool, error) { return previewPurge(ctx, out, b, site) })
 	if err != nil || !agreed {
 		return err
 	}
-	if err := o.deny(ctx, p, prefix); err != nil {
+	if err := o.deny(ctx, b, prefix); err != nil {
 		return err
 	}
-	return runPurge(ctx, o.command.ErrOrStderr(), p, target)
+	return runPurge(ctx, o.command.ErrOrStderr(), b, site)
 }
 
-func (o *denyOptions) deny(ctx context.Context, p *place, prefix string) error {
-	denials, err := p.store.Denials(ctx)
-	switch {
-	case err != nil:
-		return err
-	case o.list:
-		return o.print(denials)
-	case o.undo && !slices.ContainsFunc(denials, func(d *store.Denial) bool { return d.Prefix == prefix }):
-		return usagef("%s is not on the deny list; --list shows it", prefix)
-	}
-	if err := control.Deny(ctx, stage.NewEnv(p.home), prefix, o.undo); err != nil {
+func (o *denyOptions) deny(ctx context.Context, b *backend.Backend, prefix string) error {
+	if err := b.Deny(ctx, prefix, o.undo); err != nil {
 		return err
 	}
 	if o.undo {
@@ -134,7 +99,8 @@ func (o *denyOptions) deny(ctx context.Context, p *place, prefix string) error {
 	return nil
 }
 
-func (o *denyOptions) print(denials []*store.Denial) (err error) {
+func (o *denyOptions) print(ctx context.Context, b *backend.Backend) error {
+	denials, err := b.Store.Denials(ctx)
 	slices.SortFunc(denials, func(a, b *store.Denial) int { return cmp.Compare(a.Prefix, b.Prefix) })
 	for _, d := range denials {
 		if out := o.command.OutOrStdout(); o.json {

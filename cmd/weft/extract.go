@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/weftcrawl/weft/shared/backend"
+
 	"github.com/klauspost/compress/gzip"
 	"github.com/spf13/cobra"
 
@@ -68,7 +70,7 @@ func extractCommand() *cobra.Command {
 		}
 		settings, err := file.Settings(*source, config.Default(), flags)
 		if err != nil {
-			return usage(err)
+			return backend.BadInput(err)
 		}
 		if in.URL, err = typedURL(in.URL); err != nil {
 			return err
@@ -92,7 +94,7 @@ func extractFile(out io.Writer, path string, in extract.Input, settings config.S
 	}
 	options, err := parse.ExtractOptions(settings)
 	if err != nil {
-		return usage(err)
+		return backend.BadInput(err)
 	}
 	options.HTML = true
 	doc, err := extract.Parse(in, options)
@@ -124,7 +126,7 @@ func readSaved(path string, limit int64) ([]byte, error) {
 	if path != "-" {
 		var err error
 		if file, err = os.Open(path); err != nil {
-			return nil, usage(err)
+			return nil, backend.BadInput(err)
 		}
 		defer file.Close()
 	}
@@ -139,7 +141,7 @@ func readSaved(path string, limit int64) ([]byte, error) {
 		data, err = io.ReadAll(io.LimitReader(reader, limit))
 	}
 	if err != nil {
-		return nil, usage(fmt.Errorf("read %s: %w", path, err))
+		return nil, backend.BadInput(fmt.Errorf("read %s: %w", path, err))
 	}
 	return data, nil
 }

@@ -13,6 +13,8 @@ import (
 	"syscall"
 	"unicode"
 
+	"github.com/weftcrawl/weft/shared/backend"
+
 	"github.com/spf13/cobra"
 
 	"github.com/weftcrawl/weft/shared/budget"
@@ -24,11 +26,11 @@ import (
 const (
 	exitFailed      = 1
 	exitUsage       = 2
-	exitHoles       = 3
+	exitIncomplete  = 3
 	exitInterrupted = 130
 )
 
-// exit is an error with its exit status. With no cause, all has been said already.
+// exit is an error with its exit status. With no cause, nothing more is printed.
 type exit struct {
 	status int
 	cause  error
@@ -37,15 +39,8 @@ type exit struct {
 func (e exit) Error() string { return fmt.Sprint(e.cause) }
 func (e exit) Unwrap() error { return e.cause }
 
-// usage marks an error as the user's bad usage or input.
-func usage(err error) error {
-	if err == nil {
-		return nil
-	}
-	return exit{exitUsage, err}
-}
-
-func usagef(format string, args ...any) error { return usage(fmt.Errorf(format, args...)) }
+// usagef returns an error in the command's flags, arguments or input.
+func usagef(format string, args ...any) error { return backend.BadInput(fmt.Errorf(format, args...)) }
 
 func main() {
 	budget.LimitHeap()
@@ -87,6 +82,8 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		e = exit{exitUsage, fmt.Errorf("%w\nSee '%s --help'", err, command.CommandPath())}
 	case ctx.Err() != nil && errors.Is(err, context.Canceled):
 		return exitInterrupted
+	case errors.As(err, new(backend.InputError)):
+		e.status = exitUsage
 	default:
 		errors.As(err, &e)
 	}

@@ -21,10 +21,10 @@ func TestAnOutageIsNamedUntilItIsAccepted(t *testing.T) {
 		p.serve(url, http.StatusNotFound, "")
 	}
 	for _, line := range []string{"recrawl --all", "recrawl"} {
-		_, said := p.weft(exitHoles, line)
+		_, said := p.weft(exitIncomplete, line)
 		wantText(t, said, "12 of 13 good pages", "answer 404", "--accept-losses")
 		p.wantRows("--since 1", map[string]string{})
-		status, _ := p.weft(exitHoles, "status --check")
+		status, _ := p.weft(exitIncomplete, "status --check")
 		wantText(t, status, "degraded", "answer 404")
 	}
 	explanation, _ := p.weft(0, "why @a/p3")

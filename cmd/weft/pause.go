@@ -3,12 +3,11 @@ package main
 import (
 	"fmt"
 
+	"github.com/weftcrawl/weft/shared/backend"
+
 	"github.com/spf13/cobra"
 
-	"github.com/weftcrawl/weft/shared/control"
 	"github.com/weftcrawl/weft/shared/model"
-	"github.com/weftcrawl/weft/shared/pipeline"
-	"github.com/weftcrawl/weft/shared/stage"
 	"github.com/weftcrawl/weft/shared/stage/seed"
 )
 
@@ -20,10 +19,10 @@ func pauseCommand() *cobra.Command {
 		Example: "  weft pause --source news --stack weft",
 		Args:    cobra.NoArgs,
 	}
-	w := addWhere(c)
+	w := addTarget(c)
 	c.RunE = func(c *cobra.Command, _ []string) error {
-		return w.with(c.Context(), toLook, func(p *place, _ *model.Run) error {
-			if err := control.Pause(c.Context(), stage.NewEnv(p.home), w.source); err != nil {
+		return w.with(c.Context(), backend.ToRead, func(b *backend.Backend, _ *model.Run) error {
+			if err := b.Pause(c.Context(), w.source); err != nil {
 				return err
 			}
 			fmt.Fprintf(c.ErrOrStderr(), "Source %s is paused. To go on:\n  %s\n", w.source, w.next("resume"))
@@ -45,34 +44,26 @@ func resumeCommand() *cobra.Command {
 	r := newRunner(c)
 	c.RunE = func(c *cobra.Command, _ []string) error {
 		ctx, out := c.Context(), c.ErrOrStderr()
-		var cut *seed.Request
-		err := r.with(ctx, toLook, func(p *place, _ *model.Run) (err error) {
-			stages := pipeline.New(p.home)
-			if cut, err = control.Unpause(ctx, stages.Env, r.source); err != nil {
-				return err
-			}
-			fmt.Fprintf(out, "Source %s may run.\n", r.source)
-			if p.deadLetters != nil {
-				n, err := p.deadLetters.Redrive(ctx)
-				if err != nil {
-					return err
-				}
-				fmt.Fprintf(out, "Redrove %s.\n", count(n, "dead letter"))
-			}
-			if cut == nil || r.stack == "" {
-				return nil
-			}
-			id, err := (&watcher{stages: stages, store: p.store}).Start(ctx, *cut)
-			if cut = nil; err == nil {
-				fmt.Fprintf(out, "Started %s.\n", id)
-			}
+		var did backend.Resumed
+		err := r.with(ctx, backend.ToRead, func(b *backend.Backend, _ *model.Run) (err error) {
+			did, err = b.Resume(ctx, r.source)
 			return err
 		})
-		if err != nil || cut == nil {
+		if err != nil {
 			return err
 		}
-		return r.again(ctx, cut.Kind, func(_ *place, _ *model.Run, in *seed.Request) error {
-			in.AsOf = cut.AsOf
+		fmt.Fprintf(out, "Source %s may run.\n", r.source)
+		if did.Redriven != nil {
+			fmt.Fprintf(out, "Redrove %s.\n", count(*did.Redriven, "dead letter"))
+		}
+		if did.Started != nil {
+			fmt.Fprintf(out, "Started %s.\n", did.Started)
+		}
+		if did.Rest == nil {
+			return nil
+		}
+		return r.again(ctx, did.Rest.Kind, func(_ *backend.Backend, _ *model.Run, in *seed.Request) error {
+			in.AsOf, in.AcceptLosses = did.Rest.AsOf, did.Rest.AcceptLosses
 			return nil
 		})
 	}

@@ -7,12 +7,13 @@ import (
 	"os"
 	"time"
 
+	"github.com/weftcrawl/weft/shared/backend"
+
 	"github.com/dustin/go-humanize"
 	"github.com/dustin/go-humanize/english"
 	"golang.org/x/term"
 
 	"github.com/weftcrawl/weft/shared/model"
-	"github.com/weftcrawl/weft/shared/store"
 )
 
 const (
@@ -47,15 +48,11 @@ func newProgress(out io.Writer) *progress {
 	}}
 }
 
-func (p *progress) warn(text string) { fmt.Fprintln(p.out, printable(text)) }
-
-// watch shows the run until stop is called. Each look at a stack costs a read, so those are fewer.
-func (p *progress) watch(ctx context.Context, s *store.Store, id model.RunID, remote bool) (stop func()) {
+// watch shows the run until stop is called.
+func (p *progress) watch(ctx context.Context, b *backend.Backend, id model.RunID) (stop func()) {
 	every := lineEvery
 	if p.width() > 0 {
-		if every = redrawEvery; remote {
-			every = watchEvery
-		}
+		every = max(redrawEvery, b.PollEvery())
 	}
 	fmt.Fprintf(p.out, "Starting %s.\n", id)
 	ctx, cancel := context.WithCancel(ctx)
@@ -64,7 +61,7 @@ func (p *progress) watch(ctx context.Context, s *store.Store, id model.RunID, re
 		defer close(done)
 		for ctx.Err() == nil {
 			// A failure to read is the crawl's to report.
-			if ledger, err := s.Ledger(ctx, id); err == nil {
+			if ledger, err := b.Store.Ledger(ctx, id); err == nil {
 				p.show(time.Now(), ledger.Counts())
 			}
 			_ = model.Sleep(ctx, every)

@@ -7,6 +7,8 @@ import (
 	"io"
 	"time"
 
+	"github.com/weftcrawl/weft/shared/backend"
+
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
@@ -23,7 +25,7 @@ func pruneCommand() *cobra.Command {
 		Example: "  weft prune --older-than 30d --dry-run",
 		Args:    cobra.NoArgs,
 	}
-	w, consent := addWhereAll(c), addConsent(c)
+	w, consent := addTargetAll(c), addConsent(c)
 	olderThan := c.Flags().String("older-than", "", "only answers that were fetched longer ago than this `time`, such as 30d or 0")
 	c.RunE = func(c *cobra.Command, _ []string) error {
 		age, err := config.ParseDuration(*olderThan)
@@ -31,13 +33,13 @@ func pruneCommand() *cobra.Command {
 			return usagef("--older-than: %w", err)
 		}
 		ctx, before := c.Context(), time.Now().Add(-age)
-		return w.withSources(ctx, func(p *place, names []string) error {
-			agreed, err := consent.obtain(func(out io.Writer) (bool, error) { return pruneSources(ctx, out, p, names, before, true) })
+		return w.withSources(ctx, func(b *backend.Backend, names []string) error {
+			agreed, err := consent.obtain(func(out io.Writer) (bool, error) { return pruneSources(ctx, out, b, names, before, true) })
 			if err != nil || !agreed {
 				return err
 			}
-			_, err = pruneSources(ctx, c.ErrOrStderr(), p, names, before, false)
-			if err := errors.Join(err, p.store.Compact(ctx)); err != nil {
+			_, err = pruneSources(ctx, c.ErrOrStderr(), b, names, before, false)
+			if err := errors.Join(err, b.Store.Compact(ctx)); err != nil {
 				return unfinished("prune", err)
 			}
 			return nil
@@ -47,13 +49,13 @@ func pruneCommand() *cobra.Command {
 }
 
 // pruneSources reports whether any answer goes.
-func pruneSources(ctx context.Context, out io.Writer, p *place, names []string, before time.Time, dryRun bool) (some bool, err error) {
+func pruneSources(ctx context.Context, out io.Writer, b *backend.Backend, names []string, before time.Time, dryRun bool) (some bool, err error) {
 	heading := "Pruned"
 	if dryRun {
 		heading = "To be pruned"
 	}
 	for _, name := range names {
-		r, err := control.Prune(ctx, p.store, name, before, dryRun)
+		r, err := control.Prune(ctx, b.Store, name, before, dryRun)
 		if err != nil {
 			return some, fmt.Errorf("source %s: %w", name, err)
 		}

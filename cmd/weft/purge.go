@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weftcrawl/weft/shared/backend"
+
 	"github.com/weftcrawl/weft/shared/control"
 )
 
@@ -18,16 +20,16 @@ func purgeTarget(typed, url string) control.Target {
 	return control.Target{URL: url, AnyPort: !namesSite.MatchString(strings.TrimSpace(typed))}
 }
 
-func previewPurge(ctx context.Context, out io.Writer, p *place, target control.Target) (bool, error) {
-	r, err := control.Prefix(ctx, p.store, target, true)
+func previewPurge(ctx context.Context, out io.Writer, b *backend.Backend, site control.Target) (bool, error) {
+	r, err := control.Prefix(ctx, b.Store, site, true)
 	if err == nil {
 		printPurge(out, "To be purged", r)
 	}
 	return r.URLs+r.Rows+r.Links+r.Waiting > 0, err
 }
 
-func runPurge(ctx context.Context, out io.Writer, p *place, target control.Target) error {
-	r, err := control.Prefix(ctx, p.store, target, false)
+func runPurge(ctx context.Context, out io.Writer, b *backend.Backend, site control.Target) error {
+	r, err := control.Prefix(ctx, b.Store, site, false)
 	if err != nil {
 		return unfinished("purge", err)
 	}

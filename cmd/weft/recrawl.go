@@ -1,7 +1,11 @@
 package main
 
 import (
+	"errors"
+
 	"github.com/spf13/cobra"
+
+	"github.com/weftcrawl/weft/shared/backend"
 
 	"github.com/weftcrawl/weft/shared/model"
 	"github.com/weftcrawl/weft/shared/stage/seed"
@@ -24,13 +28,13 @@ func recrawlCommand() *cobra.Command {
 		if *all {
 			kind = model.RecrawlAll
 		}
-		return r.again(c.Context(), kind, func(_ *place, _ *model.Run, in *seed.Request) error {
+		return r.again(c.Context(), kind, func(_ *backend.Backend, _ *model.Run, in *seed.Request) error {
 			in.AcceptLosses = *accept
 			input, err := openSeeds(in.Settings.Seeds, nil)
 			if err != nil || input.empty() {
 				return err
 			}
-			return input.offer(in, r.progress.warn)
+			return input.offer(in, r.warn)
 		})
 	}
 	return c
@@ -46,12 +50,12 @@ func reparseCommand() *cobra.Command {
 	}
 	r := newRunner(c)
 	c.RunE = func(c *cobra.Command, _ []string) error {
-		return r.again(c.Context(), model.Reparse, func(p *place, last *model.Run, in *seed.Request) error {
-			if last.Open() && last.Kind != model.Reparse && last.Ending == "" && r.stack != "" {
+		return r.again(c.Context(), model.Reparse, func(b *backend.Backend, last *model.Run, in *seed.Request) error {
+			err := b.StoredPages(c.Context(), last, in)
+			if errors.Is(err, backend.ErrRunOpen) {
 				return usagef("%s is still going; wait for it, or stop it with %s", last.ID, r.next("pause"))
 			}
-			in.Stored = func(yield func(model.Page) error) error { return p.reader(last).StoredPages(c.Context(), yield) }
-			return nil
+			return err
 		})
 	}
 	return c

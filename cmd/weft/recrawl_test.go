@@ -33,7 +33,7 @@ func TestChanges(t *testing.T) {
 	p.serve("@a/raffle", 410, "")
 	p.serve("@a/broken", 400, "")
 	p.serve("@a/wall", 200, "<html><p>Go away, robot.")
-	p.weft(exitHoles, "recrawl --all --blocked-if Go.away")
+	p.weft(exitIncomplete, "recrawl --all --blocked-if Go.away")
 
 	out, _ := p.weft(0, "changes")
 	wantText(t, out, "new     @a/jobs", "changed @a/bread", "-About bread.", "+A loaf costs", "gone    @a/raffle (410)",

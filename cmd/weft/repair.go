@@ -1,8 +1,9 @@
 package main
 
 import (
-	"context"
 	"fmt"
+
+	"github.com/weftcrawl/weft/shared/backend"
 
 	"github.com/spf13/cobra"
 
@@ -18,12 +19,12 @@ func repairCommand() *cobra.Command {
 		Example: "  weft repair && weft crawl",
 		Args:    cobra.NoArgs,
 	}
-	w := addWhereAll(c)
+	w := addTargetAll(c)
 	c.RunE = func(c *cobra.Command, _ []string) error {
 		ctx, out := c.Context(), c.ErrOrStderr()
-		return w.withSources(ctx, func(p *place, names []string) error {
+		return w.withSources(ctx, func(b *backend.Backend, names []string) error {
 			for _, w.source = range names {
-				r, err := repairSource(ctx, p, w.source)
+				r, err := b.Repair(ctx, w.source)
 				if err != nil {
 					return unfinished("repair", fmt.Errorf("source %s: %w", w.source, err))
 				}
@@ -41,16 +42,4 @@ func repairCommand() *cobra.Command {
 		})
 	}
 	return c
-}
-
-func repairSource(ctx context.Context, p *place, name string) (control.Repaired, error) {
-	result, err := control.Repair(ctx, p.store, name)
-	if err != nil {
-		return result, err
-	}
-	last, err := p.lastRun(ctx, name)
-	if err != nil || !last.Exists() {
-		return result, err
-	}
-	return result, p.reader(last).Verify(ctx)
 }

@@ -8,6 +8,8 @@ import (
 	"io"
 	"os"
 
+	"github.com/weftcrawl/weft/shared/backend"
+
 	"github.com/weftcrawl/weft/shared/seeds"
 	"github.com/weftcrawl/weft/shared/stage/seed"
 )
@@ -75,7 +77,7 @@ func (in *seedInput) offer(to *seed.Request, warn func(string)) error {
 	}
 	var err error
 	to.Edition, err = in.edition()
-	return usage(err)
+	return backend.BadInput(err)
 }
 
 func (in *seedInput) read(yield func(string) error, bad func(seeds.Problem)) error {
@@ -93,7 +95,7 @@ func (in *seedInput) read(yield func(string) error, bad func(seeds.Problem)) err
 		if stored != nil {
 			return stored
 		} else if err != nil {
-			return usage(err)
+			return backend.BadInput(err)
 		}
 	}
 	return nil

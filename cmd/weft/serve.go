@@ -6,14 +6,14 @@ import (
 	"fmt"
 	"net"
 	"net/http"
-	"path/filepath"
 	"sync"
 	"time"
+
+	"github.com/weftcrawl/weft/shared/backend"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/weftcrawl/weft/shared/backend/local"
 	"github.com/weftcrawl/weft/shared/config"
 	"github.com/weftcrawl/weft/shared/dashboard"
 )
@@ -29,7 +29,7 @@ func serveCommand() *cobra.Command {
 		Example: "  weft serve\n  weft serve --schedule\n  weft serve --stack weft --port 8080",
 		Args:    cobra.NoArgs,
 	}
-	s := &server{where: addWhere(c)}
+	s := &server{target: addTarget(c)}
 	c.Flags().Lookup("source").Hidden = true
 	port := c.Flags().Uint16("port", defaultPort, "the port's `number`; 0 picks a free one")
 	schedule := c.Flags().Bool("schedule", false, "also run the sources' schedules")
@@ -39,8 +39,8 @@ func serveCommand() *cobra.Command {
 
 // server is weft serve.
 type server struct {
-	*where
-	// turn lets one request at a time read the home, which must not be opened twice or closed under a reader.
+	*target
+	// turn lets one request at a time read the backend, which must not be opened twice or closed under a reader.
 	turn sync.Mutex
 }
 
@@ -51,7 +51,7 @@ func (s *server) run(ctx context.Context, port uint16, schedule bool) error {
 	switch {
 	case s.command.Flags().Changed("source"):
 		return usagef("weft serve works on all sources; leave out --source")
-	case schedule && s.stack != "":
+	case schedule && s.command.Flags().Changed("stack"):
 		return usagef("a stack runs its own schedules; leave out --schedule")
 	}
 	file, err := settingsFile(s.config)
@@ -64,38 +64,33 @@ func (s *server) run(ctx context.Context, port uint16, schedule bool) error {
 	}
 	defer listener.Close()
 	if schedule {
-		return s.schedule(ctx, listener, file)
+		return s.open(ctx, backend.ToStart, func(b *backend.Backend) error { return s.schedule(ctx, b, listener, file) })
 	}
-	// A folder may come later, but a stack that cannot be opened is a mistake.
-	if s.stack != "" {
-		if err := s.look(ctx, func(dashboard.Home) error { return nil }); err != nil {
-			return err
-		}
+	// A data folder may be made later, but a stack that cannot be opened is a mistake.
+	if err := s.look(ctx, func(dashboard.Home) error { return nil }); err != nil && s.location().Remote() {
+		return err
 	}
 	return s.serve(ctx, listener, s.look)
 }
 
-// look holds the home for one request only, so that a crawl can start at any other time.
+// look holds the backend for one request only, so that a crawl can start at any other time.
 func (s *server) look(ctx context.Context, read func(dashboard.Home) error) error {
 	file, err := settingsFile(s.config)
 	if err != nil {
 		return err
 	}
-	p, err := s.open(ctx, toLook)
-	if errors.Is(err, local.ErrNoData) {
+	err = s.open(ctx, backend.ToRead, func(b *backend.Backend) error {
+		return read(dashboard.Home{Reader: b.Status(file), Forgets: b.Expires()})
+	})
+	if errors.Is(err, backend.ErrNoData) {
 		return dashboard.ErrNoHome
-	} else if err != nil {
-		return err
 	}
-	return errors.Join(read(dashboard.Home{Reader: p.status(file), Forgets: p.home.Expires}), p.close())
+	return err
 }
 
-// serve returns once ctx has ended and no request is reading the home.
+// serve returns once ctx has ended and no request is reading the backend.
 func (s *server) serve(ctx context.Context, listener net.Listener, visit func(context.Context, func(dashboard.Home) error) error) error {
-	options := dashboard.Options{Name: filepath.Base(s.data), Crawl: s.next("crawl")}
-	if s.stack != "" {
-		options.Name = "stack " + s.stack
-	}
+	options := dashboard.Options{Name: s.location().Name(), Crawl: s.next("crawl")}
 	ctx, stop := context.WithCancel(ctx)
 	options.Visit = func(request context.Context, read func(dashboard.Home) error) error {
 		s.turn.Lock()
@@ -119,61 +114,26 @@ func (s *server) serve(ctx context.Context, listener net.Listener, visit func(co
 	return err
 }
 
-// schedule holds the folder, and crawls beside the dashboard.
-func (s *server) schedule(ctx context.Context, listener net.Listener, file *config.File) (err error) {
-	p, err := s.open(ctx, toStart)
+// schedule runs the schedules beside the dashboard.
+func (s *server) schedule(ctx context.Context, b *backend.Backend, listener net.Listener, file *config.File) error {
+	scheduler, err := b.NewScheduler(ctx, file)
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, p.close()) }()
-	sources, unfit := s.prepare(ctx, file)
-	credentialsOf := map[string]config.Credentials{}
-	for name, settings := range sources {
-		credentialsOf[name] = settings.Credentials
+	defer scheduler.Close()
+	if scheduler.Scheduled == 0 {
+		s.warn("Warning: there is no schedule to run. Give a source one in " + defaultConfig + ", such as schedule: rate(1 day).")
+	} else {
+		s.warn("Running " + count(scheduler.Scheduled, "schedule") + ".")
 	}
-	crawler, err := local.NewCrawler(ctx, p.home, "", credentialsOf)
-	if err != nil {
-		return err
-	}
-	defer crawler.Close()
-
 	group, ctx := errgroup.WithContext(ctx)
-	group.Go(func() error { return crawler.Serve(ctx, sources) })
+	group.Go(func() error { return scheduler.Run(ctx) })
 	group.Go(func() error {
 		return s.serve(ctx, listener, func(_ context.Context, read func(dashboard.Home) error) error {
-			reader := p.status(file)
-			reader.Unfit = unfit
+			reader := b.Status(file)
+			reader.Unfit = scheduler.Unfit
 			return read(dashboard.Home{Reader: reader})
 		})
 	})
 	return group.Wait()
-}
-
-// prepare returns the file's sources with their doors expanded, and why it left out the others.
-func (s *server) prepare(ctx context.Context, file *config.File) (map[string]config.Settings, map[string]error) {
-	sources, unfit, scheduled := map[string]config.Settings{}, map[string]error{}, 0
-	out := s.command.ErrOrStderr()
-	for _, name := range file.Names() {
-		settings, err := file.Settings(name, config.Default(), nil)
-		if err == nil {
-			settings.Credentials, err = prepareLaptop(ctx, settings)
-		}
-		if err != nil {
-			unfit[name] = err
-			fmt.Fprintf(out, "Warning: source %s is left out: %s\n", name, printable(err.Error()))
-			continue
-		}
-		if settings.Scope == config.ScopeWeb && settings.Contact == "" {
-			fmt.Fprintf(out, "Warning: source %s has scope web, and reaches sites that do not know you. Set contact, so that they can.\n", name)
-		}
-		if sources[name] = settings; settings.Schedule != "" {
-			scheduled++
-		}
-	}
-	if scheduled == 0 {
-		fmt.Fprintf(out, "Warning: there is no schedule to run. Give a source one in %s, such as schedule: rate(1 day).\n", defaultConfig)
-	} else {
-		fmt.Fprintf(out, "Running %s.\n", count(scheduled, "schedule"))
-	}
-	return sources, unfit
 }

@@ -8,9 +8,10 @@ import (
 	"text/tabwriter"
 	"time"
 
+	"github.com/weftcrawl/weft/shared/backend"
+
 	"github.com/spf13/cobra"
 
-	"github.com/weftcrawl/weft/shared/config"
 	"github.com/weftcrawl/weft/shared/query/status"
 )
 
@@ -29,7 +30,7 @@ func statusCommand() *cobra.Command {
 		Example: "  weft status\n  weft status --source news\n  weft status --stack weft --check",
 		Args:    cobra.NoArgs,
 	}
-	w := addWhere(c)
+	w := addTarget(c)
 	source := c.Flags().Lookup("source")
 	source.Usage, source.DefValue = "show only the source of this `name`, in detail", ""
 	asJSON := c.Flags().Bool("json", false, "print JSON, with the whole audit records")
@@ -45,35 +46,31 @@ func statusCommand() *cobra.Command {
 			err = printStatus(c.OutOrStdout(), report, w, source.Changed)
 		}
 		if err == nil && *check && report.Trouble {
-			return exit{status: exitHoles}
+			return exit{status: exitIncomplete}
 		}
 		return err
 	}
 	return c
 }
 
-func readStatus(w *where, one bool) (report *status.Report, err error) {
+func readStatus(w *target, one bool) (report *status.Report, err error) {
 	ctx := w.command.Context()
 	file, err := settingsFile(w.config)
 	if err != nil {
 		return nil, err
 	}
-	p, err := w.open(ctx, toLook)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { err = errors.Join(err, p.close()) }()
-	if !one {
-		return p.status(file).All(ctx)
-	}
-	if report, err = p.status(file).One(ctx, w.source, statusRuns); errors.Is(err, status.ErrUnknownSource) {
-		err = p.unknownSource(ctx, w.source)
-	}
+	err = w.open(ctx, backend.ToRead, func(b *backend.Backend) (err error) {
+		if !one {
+			report, err = b.Status(file).All(ctx)
+			return err
+		}
+		report, err = b.Status(file).One(ctx, w.source, statusRuns)
+		if errors.Is(err, status.ErrUnknownSource) {
+			return w.unknownSource(ctx, b)
+		}
+		return err
+	})
 	return report, err
-}
-
-func (p *place) status(file *config.File) status.Reader {
-	return status.Reader{Store: p.store, DeadLetters: p.deadLetters, Settings: file, Region: p.region, Now: time.Now()}
 }
 
 // sheet is text in columns, in which a cell cannot break its line or steer the terminal.
@@ -99,7 +96,7 @@ func listUnder[T any](s sheet, heading string, items []T, row func(T)) {
 	}
 }
 
-func printStatus(out io.Writer, r *status.Report, w *where, one bool) error {
+func printStatus(out io.Writer, r *status.Report, w *target, one bool) error {
 	s := sheet{tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)}
 	if one {
 		fmt.Fprintf(s, "Source %s is %s.\n", r.Sources[0].Name, r.Sources[0].Health)

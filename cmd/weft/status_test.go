@@ -48,14 +48,14 @@ func TestStatusNamesTroubleAndChecks(t *testing.T) {
 	operate(t, "crawl --delay 0 --source good "+site+"/", 0)
 	operate(t, "status --check", 0, "No trouble in 1 source.")
 
-	operate(t, "crawl --delay 0 --source bad "+site+"/denied", exitHoles)
+	operate(t, "crawl --delay 0 --source bad "+site+"/denied", exitIncomplete)
 	operate(t, "status", 0, "Trouble in 1 of 2 sources.\n  bad  failing  1 URL blocked", "Hosts in trouble", site+"/denied: HTTP 403")
-	operate(t, "status --check", exitHoles)
+	operate(t, "status --check", exitIncomplete)
 	operate(t, "status --check --source good", 0, "Source good is healthy.", "Run 1, a crawl: success", "1 ok")
 	operate(t, "status --source nobody", exitUsage, "bad, good")
 
 	var report status.Report
-	if err := json.Unmarshal([]byte(operate(t, "status --json --check", exitHoles)), &report); err != nil {
+	if err := json.Unmarshal([]byte(operate(t, "status --json --check", exitIncomplete)), &report); err != nil {
 		t.Fatal(err)
 	}
 	if run := report.Sources[0].Runs[0]; run.Audit.Result != "failure" || run.Counts.Errors() != 1 {

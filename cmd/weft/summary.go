@@ -9,6 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/weftcrawl/weft/shared/backend"
+
 	"github.com/weftcrawl/weft/shared/admit"
 	"github.com/weftcrawl/weft/shared/config"
 	"github.com/weftcrawl/weft/shared/model"
@@ -35,8 +37,9 @@ type summary struct {
 	Audit    model.Audit           `json:"audit,omitzero"`
 	Notes    []string              `json:"notes,omitempty"`
 
-	counts   model.Counts
-	settings config.Settings
+	counts             model.Counts
+	settings           config.Settings
+	incomplete, outage bool
 }
 
 func newSummary(l model.Ledger) summary {
@@ -46,6 +49,7 @@ func newSummary(l model.Ledger) summary {
 		Pages: c.Pages, Pending: c.Claimed - c.Settled(), Outcomes: c.Outcomes, Skipped: c.Skipped, Refused: c.Refused,
 		Kind: run.Kind, Warnings: c.Warnings, New: c.New, Changed: c.Changed, Gone: c.Died, Audit: run.Audit,
 		Notes: run.Notes, counts: c, settings: run.Settings,
+		incomplete: backend.Incomplete(l), outage: backend.InOutage(run),
 	}
 	if !run.Open() {
 		s.Ending = run.Ending
@@ -53,25 +57,15 @@ func newSummary(l model.Ledger) summary {
 	return s
 }
 
-// holes reports whether any URL failed, was blocked, is held back or still waits for a retry.
-func (s summary) holes() bool {
-	return s.counts.Errors() > 0 || s.Outcomes[model.Held] > 0 || s.outage() || s.counts.Retrying > 0 || s.counts.Left[model.HostDown] > 0 || s.Ending == model.OutOfTime
-}
-
-// outage reports whether a recrawl has ended with pages on hold.
-func (s summary) outage() bool {
-	return s.Audit.Has(model.FlagOutage) && (s.Kind == model.Recrawl || s.Kind == model.RecrawlAll)
-}
-
 // idle reports whether the run found nothing to fetch.
 func (s summary) idle() bool {
-	return s.Kind == model.Crawl && s.Run > 1 && s.Ending != "" && s.Pages == 0 && s.Pending == 0 && !s.holes()
+	return s.Kind == model.Crawl && s.Run > 1 && s.Ending != "" && s.Pages == 0 && s.Pending == 0 && !s.incomplete
 }
 
-func (s summary) print(out io.Writer, w *where) {
+func (s summary) print(out io.Writer, w *target) {
 	id := model.RunID{Source: s.Source, Number: s.Run}
 	switch {
-	case s.Ending == "" && w.stack != "":
+	case s.Ending == "" && w.location().Remote():
 		fmt.Fprintf(out, "No longer following %s, which goes on in the stack. So far:\n", id)
 	case s.Ending == "":
 		fmt.Fprintf(out, "Interrupted %s. So far:\n", id)
@@ -131,7 +125,7 @@ func (s summary) print(out io.Writer, w *where) {
 		fmt.Fprintf(out, "  %s > records.jsonl\n", w.next("export --records"))
 	}
 	fmt.Fprintf(out, "  %s > pages.jsonl\n", w.next("export"))
-	if s.holes() {
+	if s.incomplete {
 		fmt.Fprintf(out, "  %s    # every URL, with its outcome and reason\n", w.next("export --all"))
 	}
 	if len(s.Refused) > 0 || s.Outcomes[model.OK] < s.counts.Claimed {
@@ -148,9 +142,9 @@ func (s summary) hints() []string {
 		}
 	}
 	left := s.counts.Left
-	add(s.outage(), "This looks like an outage, so nothing was removed, and every recrawl asks for those pages again. "+
+	add(s.outage, "This looks like an outage, so nothing was removed, and every recrawl asks for those pages again. "+
 		"If they really are gone, recrawl with --accept-losses, or wait three days.")
-	add(s.Audit.Usual > 0 && !s.outage(), "The source stays in trouble until its rows return. If the loss is right, recrawl with --accept-losses.")
+	add(s.Audit.Usual > 0 && !s.outage, "The source stays in trouble until its rows return. If the loss is right, recrawl with --accept-losses.")
 	add(s.Ending == model.Full, "The run reached max_pages (%s). Run it again for as many more, or raise --max-pages.", comma(s.settings.MaxPages))
 	add(left[model.HostFull] > 0, "max_pages_per_host (%s) left %s pending. Run it again for more, or raise --max-pages-per-host.",
 		comma(s.settings.MaxPagesPerHost), count(left[model.HostFull], "URL"))

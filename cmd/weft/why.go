@@ -6,6 +6,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/weftcrawl/weft/shared/backend"
+
 	"github.com/spf13/cobra"
 
 	"github.com/weftcrawl/weft/shared/model"
@@ -21,19 +23,19 @@ func whyCommand() *cobra.Command {
 		Example: "  weft why https://example.org/docs/install",
 		Args:    cobra.ExactArgs(1),
 	}
-	w := addWhere(c)
+	w := addTarget(c)
 	asJSON := c.Flags().Bool("json", false, "print JSON")
 	c.RunE = func(c *cobra.Command, args []string) error {
 		url, err := typedURL(args[0])
 		if err != nil {
 			return err
 		}
-		return w.with(c.Context(), toLook, func(p *place, run *model.Run) error {
-			url, err := p.store.PublicURL(c.Context(), run.ID.Source, url)
+		return w.with(c.Context(), backend.ToRead, func(b *backend.Backend, run *model.Run) error {
+			url, err := b.Store.PublicURL(c.Context(), run.ID.Source, url)
 			if err != nil {
 				return err
 			}
-			explanation, err := p.reader(run).Why(c.Context(), url)
+			explanation, err := b.Reader(run).Why(c.Context(), url)
 			if err != nil {
 				return err
 			}

@@ -19,8 +19,8 @@ import (
 	"github.com/weftcrawl/weft/shared/stage"
 )
 
-// Home returns the stack as the stages see it. It logs to slog's default logger.
-func (s *Stack) Home() stage.Backend {
+// Backend returns the stack as the stages see it. It logs to slog's default logger.
+func (s *Stack) Backend() stage.Backend {
 	return stage.Backend{
 		Tables: s.Tables, Bucket: s.Bucket, Queue: s.Queue, Tuning: s.tuning(), Expires: true, Log: slog.Default(),
 		Credentials: func(ctx context.Context, stored config.Credentials) (config.Credentials, error) {
@@ -34,7 +34,7 @@ type Function struct {
 	// idle runs the sweep and the review, whose cost belongs to no run and is not metered.
 	stages, idle *pipeline.Pipeline
 	metrics      *metrics
-	till         *till
+	costMeter    *costMeter
 	queue        *queue
 	log          *slog.Logger
 	sources      func() (Sources, error)
@@ -51,18 +51,18 @@ func NewFunction(ctx context.Context) (*Function, error) {
 		return nil, err
 	}
 	stack := Connect(cfg, r)
-	home := stack.Home()
-	home.Log = slog.New(slog.NewJSONHandler(os.Stdout, &slog.HandlerOptions{ReplaceAttr: lambdacontext.ReplaceAttr}))
+	ports := stack.Backend()
+	ports.Log = slog.New(slog.NewJSONHandler(os.Stdout, &slog.HandlerOptions{ReplaceAttr: lambdacontext.ReplaceAttr}))
 	sources := sync.OnceValues(func() (Sources, error) { return readSources(os.Getenv("LAMBDA_TASK_ROOT")) })
-	f := &Function{idle: pipeline.New(home), metrics: &metrics{out: os.Stdout, stack: r.StackName, now: time.Now}, queue: stack.queue, log: home.Log, sources: sources}
+	f := &Function{idle: pipeline.New(ports), metrics: &metrics{out: os.Stdout, stack: r.StackName, now: time.Now}, queue: stack.queue, log: ports.Log, sources: sources}
 	m := meter.New()
-	f.till = &till{meter: m, metrics: f.metrics}
-	home.Tables, home.Bucket, home.Queue = m.Tables(home.Tables), m.Bucket(home.Bucket), m.Queue(home.Queue)
-	home.Meter, home.Counted = f.till, f.metrics.counted
+	f.costMeter = &costMeter{meter: m, metrics: f.metrics}
+	ports.Tables, ports.Bucket, ports.Queue = m.Tables(ports.Tables), m.Bucket(ports.Bucket), m.Queue(ports.Queue)
+	ports.Meter, ports.Counted = f.costMeter, f.metrics.counted
 	if r.RenderFunction != "" {
-		home.Renderer = meteredRenderer{stack.Renderer(r.RenderFunction), m}
+		ports.Renderer = meteredRenderer{stack.Renderer(r.RenderFunction), m}
 	}
-	f.stages = pipeline.New(home)
+	f.stages = pipeline.New(ports)
 	return f, nil
 }
 
@@ -93,7 +93,7 @@ func (f *Function) seed(ctx context.Context, m model.Message) error {
 
 // Fetch visits the hosts of a batch of tickets. The visits commit together, so they fail together.
 func (f *Function) Fetch(ctx context.Context, event events.SQSEvent) (events.SQSEventResponse, error) {
-	defer f.till.invoke(lambdacontext.MemoryLimitInMB)()
+	defer f.costMeter.invoke(lambdacontext.MemoryLimitInMB)()
 	b := newBatch(f.log)
 	tickets, records := b.tickets(ctx, event.Records)
 	if len(tickets) == 0 {
@@ -161,7 +161,7 @@ func (f *Function) Schedule(ctx context.Context, event ScheduleEvent) error {
 
 // each handles the messages of a standard queue, of which each fails alone.
 func (f *Function) each(ctx context.Context, event events.SQSEvent, of model.Stage, handle func(context.Context, model.Message) error) events.SQSEventResponse {
-	defer f.till.invoke(lambdacontext.MemoryLimitInMB)()
+	defer f.costMeter.invoke(lambdacontext.MemoryLimitInMB)()
 	work, cancel := beforeTimeout(ctx)
 	defer cancel()
 	b := newBatch(f.log)

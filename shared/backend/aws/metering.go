@@ -10,39 +10,39 @@ import (
 	"github.com/weftcrawl/weft/shared/cost/meter"
 )
 
-// till stands between the meter and the stages, and reports each dollar once: also those that the
-// stages give back, or never book to a run.
-type till struct {
+// costMeter passes the meter's usage to the stages, and reports it as a metric exactly once, even if the
+// stages return it or never add it to a run.
+type costMeter struct {
 	meter   *meter.Meter
 	metrics *metrics
 
 	mu       sync.Mutex
-	unbooked cost.Usage
+	unbilled cost.Usage
 }
 
-func (t *till) Take() cost.Usage {
+func (t *costMeter) Take() cost.Usage {
 	t.collect()
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	used := t.unbooked
-	t.unbooked = cost.Usage{}
+	used := t.unbilled
+	t.unbilled = cost.Usage{}
 	return used
 }
 
-func (t *till) Return(used cost.Usage) {
+func (t *costMeter) Return(used cost.Usage) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.unbooked = t.unbooked.Plus(used, 1)
+	t.unbilled = t.unbilled.Plus(used, 1)
 }
 
-func (t *till) collect() {
+func (t *costMeter) collect() {
 	used := t.meter.Take()
 	t.metrics.add(MetricDollars, used.Dollars())
 	t.Return(used)
 }
 
 // invoke brackets an invocation. Its end writes the invocation's metrics.
-func (t *till) invoke(memoryMB int) (end func()) {
+func (t *costMeter) invoke(memoryMB int) (end func()) {
 	stop := t.meter.Invoke(memoryMB)
 	return func() {
 		stop()

@@ -44,13 +44,13 @@ func published(t *testing.T, out *bytes.Buffer) (lines []map[string]float64) {
 
 func TestAnInvocationWritesOneLineWithEachDollarOnce(t *testing.T) {
 	var out bytes.Buffer
-	till := &till{meter: meter.New(), metrics: &metrics{out: &out, stack: "weft", now: time.Now}}
+	costMeter := &costMeter{meter: meter.New(), metrics: &metrics{out: &out, stack: "weft", now: time.Now}}
 	for range 2 {
-		end := till.invoke(0)
-		till.meter.Ran(1024, time.Hour)
-		till.Return(till.Take())
+		end := costMeter.invoke(0)
+		costMeter.meter.Ran(1024, time.Hour)
+		costMeter.Return(costMeter.Take())
 		for _, source := range []string{"news", "jobs"} {
-			till.metrics.counted(model.RunID{Source: source}, model.Counts{Requests: 5, Outcomes: map[model.Outcome]int{model.OK: 3, model.Blocked: 1}})
+			costMeter.metrics.counted(model.RunID{Source: source}, model.Counts{Requests: 5, Outcomes: map[model.Outcome]int{model.OK: 3, model.Blocked: 1}})
 		}
 		end()
 	}
@@ -63,7 +63,7 @@ func TestAnInvocationWritesOneLineWithEachDollarOnce(t *testing.T) {
 			t.Errorf("got %v, want $%v", l, each)
 		}
 	}
-	if got := till.Take().Dollars(); math.Abs(got-2*each) > 1e-9 {
+	if got := costMeter.Take().Dollars(); math.Abs(got-2*each) > 1e-9 {
 		t.Errorf("the stages can book $%v, want $%v", got, 2*each)
 	}
 }

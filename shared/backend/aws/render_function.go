@@ -32,7 +32,7 @@ func RenderCredentials(ctx context.Context) (browser.ExpandCredentials, error) {
 	if err != nil {
 		return nil, err
 	}
-	return Connect(cfg, Resources{StackName: stack}).Home().Credentials, nil
+	return Connect(cfg, Resources{StackName: stack}).Backend().Credentials, nil
 }
 
 // Render is the handler. Its error is always nil, but Lambda requires that signature.

@@ -23,21 +23,21 @@ type Crawler struct {
 }
 
 // NewCrawler returns a crawler for the named source, or for all if that is "". It has taken over
-// whatever the last process left unfinished. doors holds each source's expanded door, whose secrets
+// whatever the last process left unfinished. bySource holds each source's expanded credentials, whose secrets
 // never reach the folder.
-func NewCrawler(ctx context.Context, home stage.Backend, source string, credentialsOf map[string]config.Credentials) (*Crawler, error) {
-	c := &Crawler{store: store.New(home.Tables, home.Bucket), queue: NewQueue(), tuning: model.LocalTuning()}
-	for name, credentials := range credentialsOf {
+func NewCrawler(ctx context.Context, ports stage.Backend, source string, bySource map[string]config.Credentials) (*Crawler, error) {
+	c := &Crawler{store: store.New(ports.Tables, ports.Bucket), queue: NewQueue(), tuning: model.LocalTuning()}
+	for name, credentials := range bySource {
 		c.vault.deposit(name, credentials)
 	}
 	c.browser = chromium.New(c.vault.open)
-	home.Queue, home.Tuning, home.TrustSeeds, home.Credentials, home.Renderer = c.queue, c.tuning, true, c.vault.open, c.browser
-	home.OnlySource = source
-	c.stages = pipeline.New(home)
+	ports.Queue, ports.Tuning, ports.TrustSeeds, ports.Credentials, ports.Renderer = c.queue, c.tuning, true, c.vault.open, c.browser
+	ports.OnlySource = source
+	c.stages = pipeline.New(ports)
 	return c, c.stages.Sweep.Resume(ctx)
 }
 
-// Start opens or joins a run. The door of its settings is expanded.
+// Start opens or joins a run. The credentials of its settings are expanded.
 func (c *Crawler) Start(ctx context.Context, in seed.Request) (model.RunID, error) {
 	in.Settings.Credentials = c.vault.deposit(in.Source, in.Settings.Credentials)
 	return c.stages.Seed.Start(ctx, in, c.Follow)

@@ -46,7 +46,7 @@ type result struct {
 	err   error
 }
 
-// Follow works on a run until it ends. If ctx ends first, it stops fetching, keeps every answer and
+// Follow works on a run until it ends. If ctx ends first, it stops fetching, keeps every response and
 // leaves the run open.
 func (c *Crawler) Follow(ctx context.Context, id model.RunID) error {
 	r := c.newRunner()

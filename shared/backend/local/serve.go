@@ -15,7 +15,7 @@ const (
 
 // Serve works on every source until ctx ends, as a stack does: it starts the recrawls that the
 // sources' schedules call for and the rechecks of 410s, and waits for retries however long they take.
-// The crawler is one for all sources, and the doors of the settings are expanded.
+// The crawler is one for all sources, and the credentials of the settings are expanded.
 func (c *Crawler) Serve(ctx context.Context, sources map[string]config.Settings) error {
 	t := &timetable{Crawler: c, settings: map[string]config.Settings{}, due: map[string]time.Time{}}
 	for name, settings := range sources {

@@ -1,4 +1,4 @@
-package main
+package backend
 
 import (
 	"context"
@@ -8,20 +8,28 @@ import (
 	"github.com/weftcrawl/weft/shared/model"
 	"github.com/weftcrawl/weft/shared/pipeline"
 	"github.com/weftcrawl/weft/shared/stage/seed"
-	"github.com/weftcrawl/weft/shared/store"
 )
 
+// watchEvery is how often a stack's run is looked at. Each look costs a read.
 const watchEvery = 2 * time.Second
+
+func (b *Backend) stackCrawler(_ context.Context, in *seed.Request) (c crawler, err error) {
+	if in.Settings.Contact == "" {
+		return nil, badInputf("on AWS, contact is required, so that a site can reach you; " +
+			"give --contact, or set it in weft.yaml")
+	}
+	in.Settings.Credentials, err = in.Settings.Credentials.Portable()
+	return &watcher{pipeline.New(b.ports)}, BadInput(err)
+}
 
 // watcher starts a run on a stack, whose functions do the work.
 type watcher struct {
 	stages *pipeline.Pipeline
-	store  *store.Store
 }
 
 func (w *watcher) Start(ctx context.Context, in seed.Request) (model.RunID, error) {
 	// Starting a run raises the format, which the stack's older functions would then refuse.
-	format, err := w.store.Format(ctx)
+	format, err := w.stages.Env.Store.Format(ctx)
 	if err != nil {
 		return model.RunID{}, err
 	}
@@ -34,7 +42,7 @@ func (w *watcher) Start(ctx context.Context, in seed.Request) (model.RunID, erro
 // Follow waits for the run's end. When nothing seems left it ends the run itself, sooner than the sweep would.
 func (w *watcher) Follow(ctx context.Context, id model.RunID) error {
 	for {
-		ledger, err := w.store.Ledger(ctx, id)
+		ledger, err := w.stages.Env.Store.Ledger(ctx, id)
 		if err != nil || !ledger.Run.Open() {
 			return err
 		}

@@ -1,0 +1,161 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/weftcrawl/weft/shared/backend"
+
+	"github.com/spf13/cobra"
+
+	"github.com/weftcrawl/weft/shared/config"
+	"github.com/weftcrawl/weft/shared/model"
+)
+
+const (
+	defaultData   = "./weft-data"
+	defaultSource = "default"
+	defaultConfig = "weft.yaml"
+)
+
+// target holds the flags that say which source of which backend a command works on.
+type target struct {
+	data, stack, source, config string
+	command                     *cobra.Command
+}
+
+func addTarget(c *cobra.Command) *target {
+	w := &target{command: c}
+	c.Flags().StringVar(&w.data, "data", defaultData, "the data `folder`")
+	c.Flags().StringVar(&w.stack, "stack", "", "work on the deployed stack of this `name`, and not on a folder")
+	c.Flags().StringVar(&w.source, "source", defaultSource, "the source's `name`")
+	c.Flags().StringVar(&w.config, "config", "", "the settings `file` (default ./weft.yaml, if there is one)")
+	return w
+}
+
+func (w *target) check() error {
+	flags := w.command.Flags()
+	switch {
+	case flags.Changed("data") && flags.Changed("stack"):
+		return usagef("give either --data or --stack")
+	case w.data == "" || (flags.Changed("stack") && w.stack == ""):
+		return usagef("--data and --stack cannot be empty")
+	}
+	return backend.BadInput(config.CheckSourceName(w.source))
+}
+
+func (w *target) location() backend.Location {
+	return backend.Location{Folder: w.data, Stack: w.stack, Region: w.region()}
+}
+
+// open opens the backend for one call of body.
+func (w *target) open(ctx context.Context, why backend.Purpose, body func(*backend.Backend) error) error {
+	if err := w.check(); err != nil {
+		return err
+	}
+	log := slog.New(slog.NewTextHandler(w.command.ErrOrStderr(), &slog.HandlerOptions{Level: slog.LevelWarn}))
+	b, err := backend.Open(ctx, w.location(), why, w.warn, log)
+	if err != nil {
+		return err
+	}
+	return errors.Join(body(b), b.Close())
+}
+
+func (w *target) warn(text string) { fmt.Fprintln(w.command.ErrOrStderr(), printable(text)) }
+
+// region is the one that the settings give the source named with --source, or "" for the credentials'
+// own. A command that needs the settings reports their faults itself.
+func (w *target) region() string {
+	if !w.command.Flags().Changed("source") {
+		return ""
+	}
+	file, _ := settingsFile(w.config)
+	settings, _ := file.Settings(w.source, config.Default(), nil)
+	return settings.Region
+}
+
+// with is open for a command that needs the source's last run.
+func (w *target) with(ctx context.Context, why backend.Purpose, body func(*backend.Backend, *model.Run) error) error {
+	return w.open(ctx, why, func(b *backend.Backend) error {
+		run, err := b.LastRun(ctx, w.source)
+		if err != nil {
+			return err
+		}
+		if !run.Exists() {
+			return w.unknownSource(ctx, b)
+		}
+		return body(b, run)
+	})
+}
+
+// withSources is open for a command that works on every source, unless --source names one.
+func (w *target) withSources(ctx context.Context, body func(b *backend.Backend, names []string) error) error {
+	return w.open(ctx, backend.ToRead, func(b *backend.Backend) error {
+		names, err := b.SourceNames(ctx)
+		if err != nil {
+			return err
+		}
+		if w.command.Flags().Changed("source") {
+			names = slices.DeleteFunc(names, func(name string) bool { return name != w.source })
+		}
+		if len(names) == 0 {
+			return w.unknownSource(ctx, b)
+		}
+		return body(b, names)
+	})
+}
+
+// addTargetAll is addTarget for such a command.
+func addTargetAll(c *cobra.Command) *target {
+	w := addTarget(c)
+	flag := c.Flags().Lookup("source")
+	flag.Usage, flag.DefValue = "only the source of this `name` (default all)", ""
+	return w
+}
+
+func (w *target) unknownSource(ctx context.Context, b *backend.Backend) error {
+	names, err := b.SourceNames(ctx)
+	switch {
+	case err != nil:
+		return err
+	case len(names) == 0:
+		return usagef("nothing has been crawled yet; run weft crawl first")
+	}
+	return usagef("source %s has not been crawled; pick one with --source: %s", w.source, shortList(names))
+}
+
+func shortList(names []string) string {
+	const most = 20
+	if len(names) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+	}
+	return strings.Join(names, ", ")
+}
+
+// next returns a command line for the same source in the same backend.
+func (w *target) next(command string) string {
+	line := "weft " + command
+	if w.stack != "" {
+		line += " --stack " + shellWord(w.stack)
+	} else if w.data != defaultData {
+		line += " --data " + shellWord(w.data)
+	}
+	if w.source != defaultSource {
+		line += " --source " + w.source
+	}
+	return line
+}
+
+var plainWord = regexp.MustCompile(`^[\w./:@+-]+$`)
+
+func shellWord(s string) string {
+	if plainWord.MatchString(s) {
+		return s
+	}
+	return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'"
+}
