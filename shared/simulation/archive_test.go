@@ -11,10 +11,10 @@ import (
 // A long Crawl-delay gives b's robots.txt a segment of its own.
 func TestArchiveKeepsRequestsAndRobots(t *testing.T) {
 	t.Parallel()
-	homes(t, func(t *testing.T, crawlIt func(*world)) {
+	eachBackend(t, func(t *testing.T, crawl func(*world)) {
 		simulate(t, 1, faults{repeat: 0.5}, smallWeb(), func(w *world) {
 			w.settings.Assets = true
-			crawlIt(w)
+			crawl(w)
 			files, err := w.store.RowFiles(t.Context(), source)
 			w.expect(err)
 			robots, pages := 0, 0
@@ -31,13 +31,15 @@ func TestArchiveKeepsRequestsAndRobots(t *testing.T) {
 					}
 					record, err := w.store.Record(t.Context(), row.WARC)
 					w.expect(err)
-					if kept, err := warc.Decode(record); err != nil || string(kept.Body) != w.web.pages[row.URL].text {
+					kept, err := warc.Decode(record)
+					if err != nil || string(kept.Body) != w.web.pages[row.URL].text {
 						w.fatalf("%s is kept as %q: %v", row.URL, kept.Body, err)
 					}
 					robots++
 				}
 			}
-			if counts := w.lastRun().Counts; robots != 2 || pages != len(w.web.outcomes()) || counts.Outcomes[model.Skipped] != 0 {
+			counts := w.lastRun().Counts
+			if robots != 2 || pages != len(w.web.outcomes()) || counts.Outcomes[model.Skipped] != 0 {
 				w.fatalf("%d robots.txt files and %d pages, with the outcomes %v", robots, pages, counts.Outcomes)
 			}
 		})

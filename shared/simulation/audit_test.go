@@ -20,7 +20,7 @@ import (
 
 const webhook = "http://hook.localhost/"
 
-// notices returns the source and the events of each post that the webhook took.
+// notices returns the source and the events of each post that the webhook accepted.
 func (w *world) notices() (all []string) {
 	for _, r := range w.web.log {
 		if r.url == webhook && r.status == http.StatusOK {
@@ -36,7 +36,7 @@ func (w *world) notices() (all []string) {
 	return all
 }
 
-func verdict(run *model.Run) string {
+func auditSummary(run *model.Run) string {
 	text := string(run.Audit.Result)
 	for _, flag := range run.Audit.Flags {
 		text += " " + flag.Name
@@ -44,9 +44,9 @@ func verdict(run *model.Run) string {
 	return text
 }
 
-// Sources run side by side on two nights. Each sick one is named with its cause, in its audit and
-// once to the webhook, and no healthy one is.
-func TestAuditNamesTheSickSources(t *testing.T) {
+// Sources run side by side on two nights. Each failing one is reported with its cause, in its audit record and once
+// to the webhook. No healthy one is reported.
+func TestAuditNamesTheFailingSources(t *testing.T) {
 	t.Parallel()
 	simulate(t, 1, faults{repeat: 0.3}, newWeb(), func(w *world) {
 		w.settings.MaxPages, w.settings.Credentials.Notify = twoShards, webhook
@@ -62,34 +62,36 @@ func TestAuditNamesTheSickSources(t *testing.T) {
 			"emptied":    {"success", "failure empty"},
 		}
 		names := slices.Sorted(maps.Keys(want))
-		home := func(name string) string { return "http://" + name + ".localhost/" }
+		front := func(name string) string { return "http://" + name + ".localhost/" }
 		for _, name := range names {
 			w.web.addSite(name, 3, 0)
 		}
-		w.web.pages[home("dead")+"robots.txt"] = page{failures: 1000}
-		w.web.pages[home("blocked")] = page{status: http.StatusForbidden}
-		w.web.pages[home("limited")] = page{status: http.StatusTooManyRequests}
-		w.web.edit(home("articles")+"p/1", "<article>Only this page has an article.</article>")
-		w.web.edit(home("redesigned"), "<article>Today it has one.</article>")
-		w.web.edit(home("redesigned")+"p/1", "<article>So has this.</article>")
+		w.web.pages[front("dead")+"robots.txt"] = page{failures: 1000}
+		w.web.pages[front("blocked")] = page{status: http.StatusForbidden}
+		w.web.pages[front("limited")] = page{status: http.StatusTooManyRequests}
+		w.web.edit(front("articles")+"p/1", "<article>Only this page has an article.</article>")
+		w.web.edit(front("redesigned"), "<article>Today it has one.</article>")
+		w.web.edit(front("redesigned")+"p/1", "<article>So has this.</article>")
 
 		for night := range 2 {
 			for _, name := range names {
-				in := w.seeds(name, home(name))
-				if in.Kind = model.Recrawl; name == "articles" || name == "misset" || name == "redesigned" {
+				in := w.seeds(name, front(name))
+				in.Kind = model.Recrawl
+				if name == "articles" || name == "misset" || name == "redesigned" {
 					in.Settings.Content.Select = "article"
 				}
 				w.aws().start(in)
 			}
 			w.aws().finish()
 			for _, name := range names {
-				if run := w.runsOf(name)[night]; verdict(run) != want[name][night] {
-					t.Errorf("on night %d, %s has %+v, and should be %s", night+1, name, run.Audit, want[name][night])
+				if run := w.runsOf(name)[night]; auditSummary(run) != want[name][night] {
+					t.Errorf("on night %d, %s has %+v, and should be %s",
+						night+1, name, run.Audit, want[name][night])
 				}
 			}
-			w.web.edit(home("articles"), "The front page changes, and has never had an article.")
-			w.web.edit(home("redesigned"), "Now it has none.")
-			w.web.pages[home("emptied")] = page{}
+			w.web.edit(front("articles"), "The front page changes, and has never had an article.")
+			w.web.edit(front("redesigned"), "Now it has none.")
+			w.web.pages[front("emptied")] = page{}
 			time.Sleep(10 * time.Minute)
 		}
 		notices := []string{
@@ -108,10 +110,11 @@ func TestRecheckHidesNoTrouble(t *testing.T) {
 	simulate(t, 1, faults{}, oneSite(2)(), func(w *world) {
 		w.settings.Credentials.Notify, w.web.pages[webhook] = webhook, page{}
 		w.web.link(site+"/", site+"/members", page{status: http.StatusForbidden})
-		w.web.link(site+"/", site+"/away", page{text: "back", status: http.StatusGone, until: time.Now().Add(10 * time.Minute)})
+		w.web.addTemporary410()
 		w.crawl()
 		w.recheck()
-		if run := w.lastRun(); run.Kind != model.Recheck || verdict(run) != "partial blocked" || len(w.notices()) != 1 {
+		run := w.lastRun()
+		if run.Kind != model.Recheck || auditSummary(run) != "partial blocked" || len(w.notices()) != 1 {
 			w.fatalf("the %s has %+v, after the notifications %v", run.Kind, run.Audit, w.notices())
 		}
 	})

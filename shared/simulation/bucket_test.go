@@ -90,7 +90,7 @@ func (b *memoryBucket) Delete(_ context.Context, keys []string) error {
 
 func (b *memoryBucket) Compact(context.Context) error { return nil }
 
-// The simulations mean something only if their store behaves as both homes' do.
+// The simulations mean something only if their store behaves as both backends' stores do.
 func TestMemoryStoreKeepsTheContract(t *testing.T) {
 	t.Run("tables", func(t *testing.T) { storetest.Tables(t, newMemoryTables()) })
 	t.Run("bucket", func(t *testing.T) { storetest.Bucket(t, newMemoryBucket()) })

@@ -10,26 +10,34 @@ import (
 	"github.com/weftcrawl/weft/shared/model"
 )
 
-// costCase is a kind of crawl whose bill is metered.
+// costCase is a kind of crawl whose cost is metered.
 type costCase struct {
 	name string
 	// Hosts have from least to most pages.
 	hosts, least, most int
 	batchSize          int
-	// target is in dollars for a million pages, and ceiling is the most usage for a page at the small size.
+	// target is in dollars for a million pages. ceiling is the most that a page may use, without -full.
 	target  float64
 	ceiling cost.Usage
 }
 
-// TestCost meters whole crawls. With full batches the tickets outnumber what two fetch functions can
-// take, so they wait for minutes as in a large crawl. At the small size the pages are tiny.
+// TestCost meters whole crawls. With full batches there are more tickets than two fetch functions can take, so they
+// wait for minutes, as in a large crawl. Without -full the pages are tiny.
 func TestCost(t *testing.T) {
 	perMillion := map[string]float64{}
 	for _, c := range []costCase{
-		{"deep", 30, 100, 200, 10, 8, cost.Usage{Writes: 5.8, Reads: 2.8, Puts: 0.022, Gets: 0.021, Queue: 0.047, FIFO: 0.1, Calls: 0.023, GBSeconds: 0.18}},
-		{"shallow", 600, 3, 3, 10, 20, cost.Usage{Writes: 19.5, Reads: 8.8, Puts: 0.29, Gets: 0.29, Queue: 0.65, FIFO: 1.7, Calls: 0.29, GBSeconds: 0.2}},
-		{"deep, thin", 3, 100, 200, 1, 0, cost.Usage{Writes: 6.8, Reads: 3.4, Puts: 0.18, Gets: 0.17, Queue: 0.38, FIFO: 0.13, Calls: 0.19, GBSeconds: 1.3}},
-		{"shallow, thin", 20, 3, 3, 1, 0, cost.Usage{Writes: 33, Reads: 17.5, Puts: 2.8, Gets: 2.8, Queue: 6.4, FIFO: 1.9, Calls: 2.9, GBSeconds: 1.7}},
+		{"deep", 30, 100, 200, 10, 8, cost.Usage{
+			Writes: 5.8, Reads: 2.8, Puts: 0.022, Gets: 0.021, Queue: 0.047, FIFO: 0.1, Calls: 0.023, GBSeconds: 0.18,
+		}},
+		{"shallow", 600, 3, 3, 10, 20, cost.Usage{
+			Writes: 19.5, Reads: 8.8, Puts: 0.29, Gets: 0.29, Queue: 0.65, FIFO: 1.7, Calls: 0.29, GBSeconds: 0.2,
+		}},
+		{"deep, thin", 3, 100, 200, 1, 0, cost.Usage{
+			Writes: 6.8, Reads: 3.4, Puts: 0.18, Gets: 0.17, Queue: 0.38, FIFO: 0.13, Calls: 0.19, GBSeconds: 1.3,
+		}},
+		{"shallow, thin", 20, 3, 3, 1, 0, cost.Usage{
+			Writes: 33, Reads: 17.5, Puts: 2.8, Gets: 2.8, Queue: 6.4, FIFO: 1.9, Calls: 2.9, GBSeconds: 1.7,
+		}},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			pageBytes := 0
@@ -57,7 +65,7 @@ func TestCost(t *testing.T) {
 	}
 }
 
-// meter crawls, holds the estimate to what the meter counted, and returns the usage for one page.
+// meter crawls, checks the estimate against the cost meter, and returns the usage for one page.
 func (c costCase) meter(t *testing.T, pageBytes int) (perPage cost.Usage) {
 	sizes, pages := make([]int, c.hosts), 0
 	for i := range sizes {
@@ -76,11 +84,14 @@ func (c costCase) meter(t *testing.T, pageBytes int) (perPage cost.Usage) {
 
 		var b strings.Builder
 		million, guess := cost.Usage{}.Plus(perPage, 1e6), cost.Usage{}.Plus(estimate, 1e6/float64(pages))
-		fmt.Fprintf(&b, "%d pages on %d hosts in %v, %d batches of %.1f tickets; the run booked %.0f%%. For a million pages:\n", pages, c.hosts,
-			run.Ended.Sub(run.Started).Round(time.Second), a.batches, float64(a.tickets)/float64(a.batches), 100*run.Counts.Usage.Dollars()/used.Dollars())
+		fmt.Fprintf(&b, "%d pages on %d hosts in %v, %d batches of %.1f tickets; ",
+			pages, c.hosts, run.Ended.Sub(run.Started).Round(time.Second),
+			a.batches, float64(a.tickets)/float64(a.batches))
+		fmt.Fprintf(&b, "the run booked %.0f%%. For a million pages:\n", 100*run.Counts.Usage.Dollars()/used.Dollars())
 		row := func(metered, estimated []cost.Line, total string) {
 			for i, l := range metered {
-				fmt.Fprintf(&b, "%-24s %12.1f  $%6.2f  (estimated %.1f)\n", l.Item, l.Amount, l.Dollars, estimated[i].Amount)
+				fmt.Fprintf(&b, "%-24s %12.1f  $%6.2f  (estimated %.1f)\n",
+					l.Item, l.Amount, l.Dollars, estimated[i].Amount)
 			}
 			fmt.Fprintf(&b, "%-37s  $%6.2f  (estimated $%.2f)\n", total, cost.Total(metered), cost.Total(estimated))
 		}

@@ -10,7 +10,7 @@ import (
 	"github.com/weftcrawl/weft/shared/urls"
 )
 
-// subdomains returns a web with one domain's own site, and so many sites under it.
+// subdomains returns a web with a domain's own site, and the given number of subdomains.
 func subdomains(hosts, pages int) *web {
 	w := newWeb()
 	w.addSite("www.big", pages, 0)
@@ -20,7 +20,7 @@ func subdomains(hosts, pages int) *web {
 	return w
 }
 
-// mostHostsInOneDelay is the most hosts that got the start of a request within less than one delay.
+// mostHostsInOneDelay is the most hosts to which a request started within less than one delay.
 func (w *world) mostHostsInOneDelay() (most int) {
 	for i, first := range w.web.log {
 		hosts := map[string]bool{}
@@ -36,12 +36,12 @@ func (w *world) mostHostsInOneDelay() (most int) {
 
 func TestPerDomainHoldsThroughFaults(t *testing.T) {
 	t.Parallel()
-	homes(t, func(t *testing.T, crawlIt func(*world)) {
+	eachBackend(t, func(t *testing.T, crawl func(*world)) {
 		for seed, perDomain := range []int{8, 3, 1} {
 			f := faults{atRandom: 0.01 * float64(seed), repeat: 0.3, skew: time.Second * time.Duration(seed%2)}
 			simulate(t, uint64(seed), f, subdomains(2*perDomain+4, 2), func(w *world) {
 				w.settings.PerDomain = perDomain
-				crawlIt(w)
+				crawl(w)
 				w.checkPromises()
 				if most := w.mostHostsInOneDelay(); most > perDomain || most < perDomain-1 {
 					w.fatalf("per_domain is %d, and %d hosts were asked within one delay", perDomain, most)
@@ -55,7 +55,7 @@ func TestPerDomainHoldsAcrossSources(t *testing.T) {
 	t.Parallel()
 	simulate(t, 1, faults{}, subdomains(11, 3), func(w *world) {
 		w.settings.PerDomain = 4
-		c := w.cloud()
+		c := w.newAWS()
 		c.upload("one.txt", w.web.seeds[:6])
 		c.upload("two.txt", w.web.seeds[6:])
 		c.finish()
@@ -72,14 +72,14 @@ func TestPerDomainHoldsAcrossSources(t *testing.T) {
 
 func TestLargeHostsDoNotKeepADomainToThemselves(t *testing.T) {
 	t.Parallel()
-	homes(t, func(t *testing.T, crawlIt func(*world)) {
+	eachBackend(t, func(t *testing.T, crawl func(*world)) {
 		sites := newWeb()
 		for i := range 4 {
 			sites.addSite(fmt.Sprintf("s%d.big", i), 150, 0)
 		}
 		simulate(t, 1, faults{}, sites, func(w *world) {
 			w.settings.PerDomain, w.settings.MaxPages = 3, 450
-			crawlIt(w)
+			crawl(w)
 			asked := map[string]int{}
 			for _, r := range w.web.log {
 				asked[urls.Host(r.url)]++
@@ -110,7 +110,7 @@ func TestHostsWithTheirOwnDomainsTakeNoTurns(t *testing.T) {
 
 func TestSitemapsAreBounded(t *testing.T) {
 	t.Parallel()
-	homes(t, func(t *testing.T, crawlIt func(*world)) {
+	eachBackend(t, func(t *testing.T, crawl func(*world)) {
 		for name, limit := range map[string]func(*world){
 			"max_pages":          func(w *world) { w.settings.MaxPages = 2 },
 			"max_pages_per_host": func(w *world) { w.settings.MaxPagesPerHost = 2 },
@@ -128,7 +128,7 @@ func TestSitemapsAreBounded(t *testing.T) {
 			sites.pages[origin+"/listed"] = page{text: "only the sitemaps name this"}
 			simulate(t, 1, faults{}, sites, func(w *world) {
 				limit(w)
-				crawlIt(w)
+				crawl(w)
 				maps := 0
 				for _, r := range w.web.log {
 					if strings.HasSuffix(r.url, ".xml") {

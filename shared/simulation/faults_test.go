@@ -51,11 +51,11 @@ type faults struct {
 
 var errFault = errors.New("injected fault")
 
-// life is one invocation of a function, or one life of a laptop's process.
+// life is one invocation of a function, or one laptop process from its start to its exit or crash.
 type life struct {
 	ctx  context.Context
 	kill context.CancelFunc
-	// faulted is set if something went wrong in it, which alone excuses asking for its pages again.
+	// faulted is set if it met a fault. Only then may its pages be requested again.
 	faulted atomic.Bool
 }
 
@@ -72,7 +72,7 @@ func (l *life) check() error {
 	return nil
 }
 
-// process is a warm function or a laptop's process, with ports through which the faults come.
+// process is a warm function or a laptop's process. Its ports inject the faults.
 type process struct {
 	world  *world
 	number int
@@ -87,7 +87,7 @@ func (p *process) begin(timeout time.Duration) *life {
 	return l
 }
 
-func (p *process) home() stage.Backend {
+func (p *process) backend() stage.Backend {
 	w := p.world
 	// Clocks are as far apart as they may be.
 	offset := w.faults.skew * time.Duration(p.number%2)
@@ -95,14 +95,14 @@ func (p *process) home() stage.Backend {
 		Tables: tables{w.folder.Tables, p}, Bucket: bucket{w.folder.Bucket, p}, Transport: transport{p},
 		Clock:       func() time.Time { return time.Now().Add(offset) },
 		Rand:        rand.NewPCG(w.seed, uint64(p.number)),
-		Credentials: func(_ context.Context, d config.Credentials) (config.Credentials, error) { return d, nil },
+		Credentials: func(_ context.Context, c config.Credentials) (config.Credentials, error) { return c, nil },
 		Parse:       p.parse,
 	}
 }
 
-// parse dies of a page that kills it: a laptop's process as if out of memory, and a function by a panic.
+// parse crashes on a poison page: a function panics, and a laptop's process dies as if out of memory.
 func (p *process) parse(in extract.Input, o extract.Options) (*extract.Document, error) {
-	if p.world.web.page(in.URL).kills == model.Parse {
+	if p.world.web.page(in.URL).crashes == model.Parse {
 		time.Sleep(50 * time.Millisecond)
 		if p.role == model.Parse {
 			panic(errFault)
@@ -115,8 +115,8 @@ func (p *process) parse(in extract.Input, o extract.Options) (*extract.Document,
 	return extract.Parse(in, o)
 }
 
-// travel spends a call's latency. No two calls end at the same instant, which orders the goroutines.
-func (p *process) travel(what any) error {
+// delay sleeps for a call's latency. No two calls end at the same instant, so the goroutines run in a fixed order.
+func (p *process) delay(what any) error {
 	life := p.life.Load()
 	if life.check() == nil {
 		time.Sleep(p.world.between(time.Millisecond, 20*time.Millisecond, p.number, what))
@@ -125,7 +125,7 @@ func (p *process) travel(what any) error {
 }
 
 func (p *process) read(what any) error {
-	if err := p.travel(what); err != nil {
+	if err := p.delay(what); err != nil {
 		return err
 	}
 	if w := p.world; w.faults.throttle > 0 && w.chance("throttle") < w.faults.throttle {
@@ -137,7 +137,7 @@ func (p *process) read(what any) error {
 
 // write runs a write under whatever fault is due. apply is told if it should do only a part.
 func (p *process) write(what any, apply func(part bool) error) error {
-	if err := p.travel(what); err != nil {
+	if err := p.delay(what); err != nil {
 		return err
 	}
 	f, life := p.world.nextFault(), p.life.Load()
@@ -147,7 +147,7 @@ func (p *process) write(what any, apply func(part bool) error) error {
 	var err error
 	switch f {
 	case none:
-		return errors.Join(apply(false), p.travel("reply"))
+		return errors.Join(apply(false), p.delay("reply"))
 	case stall:
 		if err := model.Sleep(life.ctx, 100*time.Second); err != nil {
 			return life.check()
@@ -222,7 +222,7 @@ type bucket struct {
 }
 
 func (b bucket) Open(ctx context.Context, key string) (io.ReadCloser, store.Object, error) {
-	if err := b.p.travel(key); err != nil {
+	if err := b.p.delay(key); err != nil {
 		return nil, store.Object{}, err
 	}
 	return b.Bucket.Open(ctx, key)
@@ -234,4 +234,12 @@ func (b bucket) Put(ctx context.Context, key string, data []byte) error {
 
 func (b bucket) Delete(ctx context.Context, keys []string) error {
 	return b.p.write(keys[0], func(bool) error { return b.Bucket.Delete(ctx, keys) })
+}
+
+// someFaults returns a mix of random faults, or none for seed 0.
+func someFaults(seed uint64) faults {
+	if seed == 0 {
+		return faults{}
+	}
+	return faults{atRandom: 0.03, lose: 0.1, repeat: 0.4}
 }

@@ -17,25 +17,6 @@ import (
 	"github.com/weftcrawl/weft/shared/store"
 )
 
-const site = "http://a.localhost"
-
-// oneSite returns a maker of webs with one site of the given size.
-func oneSite(pages int) func() *web {
-	return func() *web {
-		w := newWeb()
-		w.addSite("a", pages, 0)
-		return w
-	}
-}
-
-// someFaults is no faults for seed 0.
-func someFaults(seed uint64) faults {
-	if seed == 0 {
-		return faults{}
-	}
-	return faults{atRandom: 0.03, lose: 0.1, repeat: 0.4}
-}
-
 func (w *world) wantFetched(want map[string]int) {
 	w.t.Helper()
 	if diff := cmp.Diff(want, w.fetched()); diff != "" {
@@ -45,7 +26,7 @@ func (w *world) wantFetched(want map[string]int) {
 
 func TestRecrawlAsksOnlyForWhatIsStale(t *testing.T) {
 	t.Parallel()
-	inBothHomes(t, 1, faults{}, oneSite(4), func(w *world) {
+	onBothBackends(t, 1, faults{}, oneSite(4), func(w *world) {
 		w.crawl()
 		w.recrawl()
 		w.wantFetched(map[string]int{site + "/": 304})
@@ -61,26 +42,29 @@ func TestRecrawlAsksOnlyForWhatIsStale(t *testing.T) {
 			w.fatalf("after 100 days a share of %v is stale, the oldest by %s", share, oldest)
 		}
 		w.recrawl()
-		w.wantFetched(map[string]int{site + "/": 304, site + "/p/1": 200, site + "/p/2": 404, site + "/p/3": 304, site + "/added": 200})
+		w.wantFetched(map[string]int{
+			site + "/": 304, site + "/p/1": 200, site + "/p/2": 404, site + "/p/3": 304, site + "/added": 200,
+		})
 		w.checkPromises()
 		run := w.lastRun()
-		if share, _ := run.Staleness(time.Now()); run.Counts.New != 1 || run.Counts.Changed != 1 || run.Counts.Died != 1 || share != 0 {
+		share, _ := run.Staleness(time.Now())
+		if run.Counts.New != 1 || run.Counts.Changed != 1 || run.Counts.Died != 1 || share != 0 {
 			w.fatalf("the recrawl counts %+v, and leaves a share of %v stale", run.Counts, share)
 		}
 	})
 }
 
-// Race 7: every stale page is reached both as a leftover and by the links of changed pages.
+// A recrawl reaches each stale URL twice at once: among its known URLs, and by a link on a changed page.
 func TestRecrawlAndLinkMeet(t *testing.T) {
 	t.Parallel()
 	for seed := range uint64(sized(3, 30)) {
-		inBothHomes(t, seed, someFaults(seed), oneSite(8), func(w *world) {
+		onBothBackends(t, seed, someFaults(seed), oneSite(8), func(w *world) {
 			w.crawl()
 			for url := range w.web.outcomes() {
 				w.web.edit(url, "the second edition of "+url)
 			}
 			time.Sleep(100 * day)
-			// The seeds come again, so their links race the walk through the known URLs.
+			// The seeds come again, so their links race with the reading of the known URLs.
 			in := w.newRound()
 			in.Read = w.seeds(source, w.web.seeds...).Read
 			w.run(in)
@@ -92,11 +76,11 @@ func TestRecrawlAndLinkMeet(t *testing.T) {
 	}
 }
 
-// Race 10: the page that holds a body changes or dies, and its duplicate does not.
+// One page duplicates another, and then the original changes or is deleted. The duplicate must keep the content.
 func TestDuplicateOutlivesItsOriginal(t *testing.T) {
 	t.Parallel()
 	for seed := range uint64(sized(4, 30)) {
-		inBothHomes(t, seed, someFaults(seed/2), oneSite(2), func(w *world) {
+		onBothBackends(t, seed, someFaults(seed/2), oneSite(2), func(w *world) {
 			const old = "the old content"
 			w.web.link(site+"/", site+"/a", page{text: old})
 			w.web.link(site+"/p/1", site+"/copy", page{text: old})
@@ -105,15 +89,15 @@ func TestDuplicateOutlivesItsOriginal(t *testing.T) {
 			time.Sleep(100 * day)
 			w.recrawl()
 			w.checkPromises()
-			var holders []string
+			var exported []string
 			w.expect(w.reader().Export(w.t.Context(), query.Selection{}, func(row query.Row) error {
 				if strings.Contains(row.Text, old) {
-					holders = append(holders, row.URL)
+					exported = append(exported, row.URL)
 				}
 				return nil
 			}))
-			if !slices.Equal(holders, []string{site + "/copy"}) || w.fetched()[site+"/copy"] != http.StatusNotModified {
-				w.fatalf("the old content is exported under %v, after %v", holders, w.fetched())
+			if !slices.Equal(exported, []string{site + "/copy"}) || w.fetched()[site+"/copy"] != http.StatusNotModified {
+				w.fatalf("the old content is exported under %v, after %v", exported, w.fetched())
 			}
 		})
 	}
@@ -131,12 +115,14 @@ func (w *web) setSitemap(entries map[string]string) {
 
 func TestListingsBringPagesForward(t *testing.T) {
 	t.Parallel()
-	inBothHomes(t, 1, faults{}, oneSite(5), func(w *world) {
+	onBothBackends(t, 1, faults{}, oneSite(5), func(w *world) {
 		publish := func(changed time.Time) {
 			date := changed.UTC().Format(time.RFC3339)
-			w.web.setSitemap(map[string]string{site + "/p/1": "<lastmod>" + date + "</lastmod>", site + "/p/2": "<lastmod>1999-01-01</lastmod>"})
-			w.web.pages[site+"/feed"] = page{xml: true, text: `<feed xmlns="http://www.w3.org/2005/Atom"><entry><link href="` +
-				site + `/p/3"/><updated>` + date + `</updated></entry></feed>`}
+			w.web.setSitemap(map[string]string{
+				site + "/p/1": "<lastmod>" + date + "</lastmod>", site + "/p/2": "<lastmod>1999-01-01</lastmod>",
+			})
+			w.web.pages[site+"/feed"] = page{xml: true, text: `<feed xmlns="http://www.w3.org/2005/Atom">` +
+				`<entry><link href="` + site + `/p/3"/><updated>` + date + `</updated></entry></feed>`}
 		}
 		w.web.edit(site+"/", `<link rel=alternate type=application/atom+xml href=/feed>`)
 		publish(time.Now().Add(-day))
@@ -144,7 +130,9 @@ func TestListingsBringPagesForward(t *testing.T) {
 		time.Sleep(10 * time.Minute)
 		publish(time.Now())
 		w.recrawl()
-		w.wantFetched(map[string]int{site + "/": 304, site + "/sitemap.xml": 200, site + "/feed": 200, site + "/p/1": 304, site + "/p/3": 304})
+		w.wantFetched(map[string]int{
+			site + "/": 304, site + "/sitemap.xml": 200, site + "/feed": 200, site + "/p/1": 304, site + "/p/3": 304,
+		})
 		w.recrawl()
 		w.wantFetched(map[string]int{site + "/": 304, site + "/sitemap.xml": 304, site + "/feed": 304})
 	})
@@ -168,23 +156,26 @@ func TestScheduleDoublesNoRun(t *testing.T) {
 				c.minute()
 			}
 			c.finish()
-			if w.checkPromises(); len(w.runs()) != 1 {
+			w.checkPromises()
+			if len(w.runs()) != 1 {
 				w.fatalf("the schedule started %d runs", len(w.runs()))
 			}
 			w.newRound()
 			fire()
-			if c.finish(); len(w.runs()) != 2 || w.fetched()[site+"/"] != http.StatusNotModified {
+			c.finish()
+			if len(w.runs()) != 2 || w.fetched()[site+"/"] != http.StatusNotModified {
 				w.fatalf("after the run's end, the schedule led to %v", w.fetched())
 			}
 		})
 	}
 }
 
-// These tables never delete, as DynamoDB may not for days. The reader leaves out expired rows.
+// DynamoDB may keep an expired item for days, and these tables keep it for ever. The reader must skip expired rows.
 func TestRetention(t *testing.T) {
 	t.Parallel()
 	simulate(t, 1, faults{}, oneSite(3)(), func(w *world) {
-		w.settings.MaxPages, w.settings.MinAge, w.settings.MaxAge, w.settings.Retention = twoShards, 9*day, 10*day, 25*day
+		w.settings.MaxPages = twoShards
+		w.settings.MinAge, w.settings.MaxAge, w.settings.Retention = 9*day, 10*day, 25*day
 		w.web.link(site+"/", site+"/copy", w.web.pages[site+"/p/2"])
 		w.crawl()
 		for range sized(15, 100) {
@@ -200,7 +191,8 @@ func TestRetention(t *testing.T) {
 			w.fatalf("%v outlast their retention", left)
 		}
 		w.settings.MaxDepth = 0
-		if w.crawl(); w.lastRun().Counts.Refused["max_depth"] != 3 {
+		w.crawl()
+		if w.lastRun().Counts.Refused["max_depth"] != 3 {
 			w.fatalf("three forgotten URLs are too deep, and the crawl counts %+v", w.lastRun().Counts)
 		}
 		w.settings.MaxDepth = 1
@@ -220,13 +212,14 @@ func TestLate304DoesNotOutlastItsBody(t *testing.T) {
 		w.crawl()
 		time.Sleep(time.Until(w.lastRun().RenewAt(w.seen(site+"/p/1").Kept.Stored)) - time.Millisecond)
 		w.recrawl()
-		if seen := w.seen(site + "/p/1"); w.fetched()[seen.URL] != http.StatusNotModified || seen.FreshUntil.After(seen.Kept.Stored.Add(25*day)) {
+		seen := w.seen(site + "/p/1")
+		if w.fetched()[seen.URL] != http.StatusNotModified || seen.FreshUntil.After(seen.Kept.Stored.Add(25*day)) {
 			w.fatalf("the page is fresh for longer than its body is kept: %+v", seen)
 		}
 	})
 }
 
-func Test304ForAPurgedPageIsNoAnswer(t *testing.T) {
+func Test304ForAPurgedPageIsIgnored(t *testing.T) {
 	t.Parallel()
 	simulate(t, 1, faults{}, oneSite(1)(), func(w *world) {
 		w.crawl()
@@ -239,7 +232,8 @@ func Test304ForAPurgedPageIsNoAnswer(t *testing.T) {
 		seen.Last, seen.Kept = model.Result{}, model.Kept{}
 		tx.PutSeen(source, seen)
 		w.expect(w.store.Commit(w.t.Context(), &tx))
-		if w.aws().finish(); w.lastRun().Counts.Settled() != 0 {
+		w.aws().finish()
+		if w.lastRun().Counts.Settled() != 0 {
 			w.fatalf("the 304 was counted: %+v", w.lastRun().Counts)
 		}
 		w.recrawl()
@@ -249,12 +243,13 @@ func Test304ForAPurgedPageIsNoAnswer(t *testing.T) {
 
 func TestOptOutReachesUnchangedPages(t *testing.T) {
 	t.Parallel()
-	inBothHomes(t, 1, faults{}, oneSite(1), func(w *world) {
+	onBothBackends(t, 1, faults{}, oneSite(1), func(w *world) {
 		w.crawl()
 		w.web.edit(site+"/robots.txt", "User-agent: *\nContent-Signal: ai-train=no\nAllow: /\n")
 		w.recrawl()
-		if last := w.seen(site + "/").Last; w.fetched()[site+"/"] != http.StatusNotModified || !slices.Contains(last.OptOuts, "ai-train=no") {
-			w.fatalf("the page's answer is %+v", last)
+		last := w.seen(site + "/").Last
+		if w.fetched()[site+"/"] != http.StatusNotModified || !slices.Contains(last.OptOuts, "ai-train=no") {
+			w.fatalf("the page's result is %+v", last)
 		}
 	})
 }

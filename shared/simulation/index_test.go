@@ -31,7 +31,7 @@ func (w *world) rows(sel query.Selection) map[string]query.Row {
 	return rows
 }
 
-// index is what a user keeps by applying each export since the run of the one before.
+// index is a user's copy of a source, kept up to date with `weft export --since`.
 type index struct {
 	query.Selection
 	run  int
@@ -42,22 +42,24 @@ func (x *index) follow(w *world) {
 	run, since := len(w.runs()), x.Selection
 	since.Since = &x.run
 	for url, row := range w.rows(since) {
-		if delete(x.rows, url); row.Change != query.Gone {
+		delete(x.rows, url)
+		if row.Change != query.Gone {
 			row.Change = ""
 			x.rows[url] = row
 		}
 	}
 	if diff := cmp.Diff(w.rows(x.Selection), x.rows); diff != "" {
-		w.t.Errorf("seed %d, %+v, from run %d to %d: the index differs (-export +index):\n%s", w.seed, x.Selection, x.run, run, diff)
+		w.t.Errorf("seed %d, %+v, from run %d to %d: the index differs (-export +index):\n%s",
+			w.seed, x.Selection, x.run, run, diff)
 	}
 	x.run = run
 }
 
 // editAtRandom changes one page of a site from addSite, in one of the ways that change its row.
-func (w *web) editAtRandom(dice *rand.Rand, pages int) {
-	url := fmt.Sprint(site, "/p/", 1+dice.IntN(pages-1))
-	p, n := page{links: w.pages[url].links}, dice.IntN(3)
-	switch text := prose(url); dice.IntN(9) {
+func (w *web) editAtRandom(rng *rand.Rand, pages int) {
+	url := fmt.Sprint(site, "/p/", 1+rng.IntN(pages-1))
+	p, n := page{links: w.pages[url].links}, rng.IntN(3)
+	switch text := prose(url); rng.IntN(9) {
 	case 0:
 		p.status = []int{http.StatusNotFound, http.StatusGone, http.StatusForbidden}[n]
 	case 1:
@@ -65,15 +67,16 @@ func (w *web) editAtRandom(dice *rand.Rand, pages int) {
 	case 2:
 		p = page{text: prose("the same bytes")}
 	case 3:
-		p.text = fmt.Sprint(prose("nearly the same"), " token ", dice.Int())
+		p.text = fmt.Sprint(prose("nearly the same"), " token ", rng.Int())
 	case 4:
-		p.text = fmt.Sprintf(`%s <a href="http://elsewhere.localhost/%d">a link</a> <img src="/%d.png" alt="a picture">`, text, n, dice.IntN(2))
+		p.text = fmt.Sprintf(`%s <a href="http://elsewhere.localhost/%d">a link</a> <img src="/%d.png" alt="a picture">`,
+			text, n, rng.IntN(2))
 	case 5:
 		p.text = text + `<meta name="robots" content="noindex">`
 	case 6:
 		p.text = fmt.Sprintf("%s Tenders close at 2031-03-01 17:00:0%d.", text, n)
 	case 7:
-		p.text = fmt.Sprintf(`%s <a class="next" href="/p/%d">Next</a>`, text, 1+dice.IntN(pages-1))
+		p.text = fmt.Sprintf(`%s <a class="next" href="/p/%d">Next</a>`, text, 1+rng.IntN(pages-1))
 	default:
 		p.text = text
 	}
@@ -87,29 +90,31 @@ func TestAnIndexStaysInStep(t *testing.T) {
 	for seed := range *seedCount {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()
-			inBothHomes(t, seed, someFaults(seed%2), oneSite(pages), func(w *world) {
-				dice := rand.New(rand.NewPCG(seed, 0))
-				indexes := []*index{{}, {Selection: query.Selection{Unique: true}}, {Selection: query.Selection{HonorOptOuts: true}}}
+			onBothBackends(t, seed, someFaults(seed%2), oneSite(pages), func(w *world) {
+				rng := rand.New(rand.NewPCG(seed, 0))
+				indexes := []*index{
+					{}, {Selection: query.Selection{Unique: true}}, {Selection: query.Selection{HonorOptOuts: true}},
+				}
 				for _, x := range indexes {
 					x.rows = map[string]query.Row{}
 				}
 				w.crawl()
 				for range 6 {
 					for range 4 {
-						w.web.editAtRandom(dice, pages)
+						w.web.editAtRandom(rng, pages)
 					}
-					x, mend := indexes[dice.IntN(len(indexes))], w.upsetAtRandom(dice, pages)
+					x, restore := indexes[rng.IntN(len(indexes))], w.disruptAtRandom(rng, pages)
 					x.follow(w)
 					in := w.newFullRound()
-					in.AcceptLosses = dice.IntN(4) == 0
+					in.AcceptLosses = rng.IntN(4) == 0
 					w.watching(func() { x.follow(w) }, func() {
-						if dice.IntN(3) == 0 {
-							w.runPaused(in, time.Duration(dice.IntN(10_000))*time.Millisecond)
+						if rng.IntN(3) == 0 {
+							w.runPaused(in, time.Duration(rng.IntN(10_000))*time.Millisecond)
 						} else {
 							w.run(in)
 						}
 					})
-					mend()
+					restore()
 					time.Sleep(day)
 				}
 				for _, x := range indexes {
@@ -120,17 +125,17 @@ func TestAnIndexStaysInStep(t *testing.T) {
 	}
 }
 
-// upsetAtRandom breaks the site, changes the settings or purges a page, and returns what ends that.
-func (w *world) upsetAtRandom(dice *rand.Rand, pages int) (mend func()) {
-	path := fmt.Sprint("/p/", 1+dice.IntN(pages-1))
-	switch dice.IntN(5) {
+// disruptAtRandom breaks the site, changes the settings or purges a page, and returns a function to undo it.
+func (w *world) disruptAtRandom(rng *rand.Rand, pages int) (restore func()) {
+	path := fmt.Sprint("/p/", 1+rng.IntN(pages-1))
+	switch rng.IntN(5) {
 	case 0:
-		return w.web.breakSite(site, badDays[dice.IntN(len(badDays))].page)
+		return w.web.breakSite(site, outages[rng.IntN(len(outages))].page)
 	case 1:
 		w.settings.Exclude = []string{path + "$"}
 		return func() { w.settings.Exclude = nil }
 	case 2:
-		w.settings.Content.NextPage = []string{"", "a.next"}[dice.IntN(2)]
+		w.settings.Content.NextPage = []string{"", "a.next"}[rng.IntN(2)]
 	case 3:
 		_, err := control.Prefix(w.t.Context(), w.store, control.Target{URL: site + path}, false)
 		w.expect(err)
@@ -140,7 +145,7 @@ func (w *world) upsetAtRandom(dice *rand.Rand, pages int) (mend func()) {
 
 func TestPagesThatANewPatternRefusesAreGone(t *testing.T) {
 	t.Parallel()
-	inBothHomes(t, 1, someFaults(1), oneSite(6), func(w *world) {
+	onBothBackends(t, 1, someFaults(1), oneSite(6), func(w *world) {
 		w.crawl()
 		w.settings.Exclude = []string{"/p/[45]"}
 		w.recrawl()

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"testing"
 	"time"
 
 	"github.com/weftcrawl/weft/shared/control"
@@ -16,31 +15,18 @@ import (
 
 const day = 24 * time.Hour
 
-// inBothHomes runs body once on the cloud and once on a laptop, each time with a new web.
-func inBothHomes(t *testing.T, seed uint64, f faults, sites func() *web, body func(*world)) {
-	t.Helper()
-	for _, home := range []string{"cloud", "laptop"} {
-		t.Run(home, func(t *testing.T) {
-			simulate(t, seed, f, sites(), func(w *world) {
-				w.settings.MaxPages = twoShards
-				if w.onLaptop = home == "laptop"; w.onLaptop {
-					w.faults.skew = 0
-				}
-				body(w)
-			})
-		})
-	}
-}
+// operation is what a function or an operator's command does with the stages.
+type operation func(context.Context, *pipeline.Pipeline) error
 
-// aws returns the world's one cloud, whose functions stay warm from run to run.
-func (w *world) aws() *cloud {
+// aws returns the world's one AWS backend, whose functions stay warm from run to run.
+func (w *world) aws() *fakeAWS {
 	if w.stack == nil {
-		w.stack = w.cloud()
+		w.stack = w.newAWS()
 	}
 	return w.stack
 }
 
-// seeds asks for a crawl under the world's settings.
+// seeds returns a request for a crawl under the world's settings.
 func (w *world) seeds(source string, list ...string) seed.Request {
 	return seed.Request{
 		Source: source, Settings: w.settings, Edition: "1",
@@ -55,8 +41,8 @@ func (w *world) seeds(source string, list ...string) seed.Request {
 	}
 }
 
-// command does what an operator types, again and again until no fault meets it.
-func (c *cloud) command(do func(context.Context, *pipeline.Pipeline) error) {
+// command runs an operator's command, and repeats it until it meets no fault.
+func (c *fakeAWS) command(do operation) {
 	for again := true; again; {
 		c.invoke("command", func(ctx context.Context, s *pipeline.Pipeline) error {
 			err := do(ctx, s)
@@ -66,13 +52,14 @@ func (c *cloud) command(do func(context.Context, *pipeline.Pipeline) error) {
 	}
 }
 
-// start opens a run on the cloud, unless its source is paused.
-func (c *cloud) start(in seed.Request) {
+// start opens a run on AWS, unless its source is paused.
+func (c *fakeAWS) start(in seed.Request) {
 	for {
 		var ending bool
 		c.command(func(ctx context.Context, s *pipeline.Pipeline) error {
 			_, err := s.Seed.Open(ctx, in)
-			if ending = errors.Is(err, seed.ErrRunEnding); ending || errors.Is(err, seed.ErrPaused) {
+			ending = errors.Is(err, seed.ErrRunEnding)
+			if ending || errors.Is(err, seed.ErrPaused) {
 				return nil
 			}
 			return err
@@ -84,7 +71,7 @@ func (c *cloud) start(in seed.Request) {
 	}
 }
 
-// run sees a run through in the world's home.
+// run starts a run on the world's backend, and waits for its end.
 func (w *world) run(in seed.Request) {
 	if w.onLaptop {
 		w.runOnLaptop(in)
@@ -111,7 +98,7 @@ func (w *world) newFullRound() seed.Request {
 
 func (w *world) recrawl() { w.run(w.newRound()) }
 
-// requests returns those of the latest round.
+// requests returns the requests of the latest round.
 func (w *world) requests() []*request { return w.web.log[w.round.requests:] }
 
 // fetched returns the last status of each page that the latest round asked for.
@@ -134,8 +121,9 @@ func (w *world) pagesSince(t time.Time) []*request {
 	return slices.DeleteFunc(w.requestsAfter(t), (*request).isRobots)
 }
 
-// meanwhile runs a command after a wait. The function that it returns waits for that, and says when it was done.
-func (w *world) meanwhile(wait time.Duration, do func(context.Context, *pipeline.Pipeline) error) func() time.Time {
+// meanwhile runs a command in the background after a wait. The function that it returns waits for the command, and
+// returns the time at which it finished.
+func (w *world) meanwhile(wait time.Duration, do operation) func() time.Time {
 	done, c := make(chan time.Time, 1), w.aws()
 	go func() {
 		time.Sleep(wait)
@@ -147,7 +135,7 @@ func (w *world) meanwhile(wait time.Duration, do func(context.Context, *pipeline
 
 func pause(ctx context.Context, s *pipeline.Pipeline) error { return control.Pause(ctx, s.Env, source) }
 
-// resume unpauses the source, goes on with what the pause cut short, and reports whether there was any.
+// resume unpauses the source, finishes the work that the pause cut short, and reports whether there was any.
 func (w *world) resume() bool {
 	var rest *seed.Request
 	w.aws().command(func(ctx context.Context, s *pipeline.Pipeline) (err error) {
@@ -160,7 +148,8 @@ func (w *world) resume() bool {
 	return rest != nil
 }
 
-// runPaused is run with a pause after the given time, and then a resume. It reports whether the pause cut the run short.
+// runPaused is run with a pause after the given time, and then a resume. It reports whether the pause cut the run
+// short.
 func (w *world) runPaused(in seed.Request, after time.Duration) bool {
 	runs := len(w.runs())
 	paused := w.meanwhile(after, pause)

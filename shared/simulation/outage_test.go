@@ -15,8 +15,8 @@ import (
 	"github.com/weftcrawl/weft/shared/query"
 )
 
-// badDays are the things that a broken site gives in the place of every page, each with the words that name it.
-var badDays = []struct {
+// outages lists what a broken site gives instead of every page, each with the cause that the audit must name.
+var outages = []struct {
 	cause string
 	page  page
 }{
@@ -24,13 +24,15 @@ var badDays = []struct {
 	{"ask to sign in", page{redirect: site + "/login"}},
 	{"redirect to " + site + "/sorry", page{redirect: site + "/sorry"}},
 	{"one and the same text", page{text: "We are down for maintenance."}},
-	{"ask to sign in", page{text: `Sign in</p><form method=post><input name=user><input type=password name=pass></form><p>`}},
+	{"ask to sign in", page{
+		text: `Sign in</p><form method=post><input name=user><input type=password name=pass></form><p>`,
+	}},
 	{"another content type", page{xml: true, text: "<error>no backend</error>"}},
 	{"are empty", page{}},
 }
 
-// breakSite puts a page in the place of a site's good ones, and returns a function that brings them back.
-func (w *web) breakSite(origin string, with page, spare ...string) (mend func()) {
+// breakSite replaces a site's good pages, except those to spare, and returns a function that restores them.
+func (w *web) breakSite(origin string, with page, spare ...string) (restore func()) {
 	good := map[string]page{}
 	for url, outcome := range w.outcomes() {
 		if outcome == model.OK && strings.HasPrefix(url, origin+"/") {
@@ -52,14 +54,15 @@ func (w *world) wantOutage(held int, cause string) {
 	w.t.Helper()
 	run := w.lastRun()
 	flagged := run.Audit.Has(model.FlagOutage)
-	if run.SourceStats.Held != held || flagged != (held > 0) || (flagged && !strings.Contains(run.Audit.Flags[0].Detail, cause)) {
+	if run.SourceStats.Held != held || flagged != (held > 0) ||
+		(flagged && !strings.Contains(run.Audit.Flags[0].Detail, cause)) {
 		w.fatalf("want %d pages on hold as they %s, got %d and %+v", held, cause, run.SourceStats.Held, run.Audit)
 	}
 }
 
-// breakAndMend checks promise 7, that good content is never lost to a site's bad day: not in the
-// run that meets it, nor while that is open, nor in the next.
-func (w *world) breakAndMend(origin string, with page, spare ...string) {
+// breakAndRestore checks promise 7, that an outage loses no content: not during the run that meets it, nor after that
+// run, nor in the next.
+func (w *world) breakAndRestore(origin string, with page, spare ...string) {
 	w.t.Helper()
 	want, since := w.rows(query.Selection{}), len(w.runs())
 	unchanged := func() {
@@ -70,7 +73,7 @@ func (w *world) breakAndMend(origin string, with page, spare ...string) {
 			w.t.Errorf("seed %d: promise 7: an index is told of %v", w.seed, rows)
 		}
 	}
-	mend := w.web.breakSite(origin, with, spare...)
+	restore := w.web.breakSite(origin, with, spare...)
 	w.watching(unchanged, w.recrawlAll)
 	held := w.lastRun().SourceStats.Held
 	w.wantOutage(max(held, 1), "")
@@ -81,7 +84,7 @@ func (w *world) breakAndMend(origin string, with page, spare ...string) {
 	w.wantOutage(held, "")
 	unchanged()
 
-	mend()
+	restore()
 	w.recrawl()
 	w.wantOutage(0, "")
 	unchanged()
@@ -110,14 +113,14 @@ func (w *world) watching(look, do func()) {
 
 func TestABadDayLosesNothing(t *testing.T) {
 	t.Parallel()
-	for i, day := range badDays {
-		t.Run(day.cause, func(t *testing.T) {
+	for i, broken := range outages {
+		t.Run(broken.cause, func(t *testing.T) {
 			t.Parallel()
-			inBothHomes(t, uint64(i), someFaults(uint64(i%2)), oneSite(12), func(w *world) {
+			onBothBackends(t, uint64(i), someFaults(uint64(i%2)), oneSite(12), func(w *world) {
 				w.crawl()
 				// A home page that still works must not hide the rest.
-				w.breakAndMend(site, day.page, []string{site + "/"}[:i%2]...)
-				if cause := w.runs()[1].Audit.Flags[0].Detail; !strings.Contains(cause, day.cause) {
+				w.breakAndRestore(site, broken.page, []string{site + "/"}[:i%2]...)
+				if cause := w.runs()[1].Audit.Flags[0].Detail; !strings.Contains(cause, broken.cause) {
 					w.fatalf("the run names %q as the cause", cause)
 				}
 				if audit := w.lastRun().Audit; audit.Result != model.Success {
@@ -128,7 +131,7 @@ func TestABadDayLosesNothing(t *testing.T) {
 	}
 }
 
-// The verdicts move pages between the bucket and the queues, which every kind of fault may interrupt.
+// Verdicts move pages between the bucket and the queues, and any fault may interrupt that.
 func TestFaultAtEachWriteOfAnOutage(t *testing.T) {
 	t.Parallel()
 	for f := crashBefore; f <= lostReply; f++ {
@@ -136,14 +139,15 @@ func TestFaultAtEachWriteOfAnOutage(t *testing.T) {
 			t.Parallel()
 			for n, reached := 1+int(f)%sized(3, 1), true; reached; n += sized(3, 1) {
 				reached = false
-				inBothHomes(t, 1, faults{}, oneSite(3), func(w *world) {
+				onBothBackends(t, 1, faults{}, oneSite(3), func(w *world) {
 					w.crawl()
 					want := w.rows(query.Selection{})
 					w.web.breakSite(site, page{status: http.StatusNotFound})
 					w.faults.write, w.faults.fault = w.writes+n, f
 					w.recrawlAll()
 					w.wantOutage(3, "answer 404")
-					if reached = reached || w.writes >= w.faults.write; !cmp.Equal(want, w.rows(query.Selection{})) {
+					reached = reached || w.writes >= w.faults.write
+					if !cmp.Equal(want, w.rows(query.Selection{})) {
 						w.fatalf("promise 7: the export has changed")
 					}
 				})
@@ -164,7 +168,7 @@ func (w *world) wantChanges(since int, change string, n int) {
 func TestLossesThatLastOrAreAcceptedAreReal(t *testing.T) {
 	t.Parallel()
 	for _, accept := range []bool{false, true} {
-		inBothHomes(t, 1, faults{}, oneSite(12), func(w *world) {
+		onBothBackends(t, 1, faults{}, oneSite(12), func(w *world) {
 			w.crawl()
 			w.web.breakSite(site, page{status: http.StatusNotFound}, site+"/")
 			w.recrawlAll()
@@ -179,8 +183,9 @@ func TestLossesThatLastOrAreAcceptedAreReal(t *testing.T) {
 			w.run(in)
 			w.wantOutage(0, "")
 			w.wantChanges(1, query.Gone, 11)
-			// Until someone accepts it, a source that has lost most of its rows stays in trouble.
-			if w.recrawl(); w.lastRun().Audit.Has(model.FlagDrop) == accept {
+			// Until someone accepts it, a source that has lost most of its rows stays flagged.
+			w.recrawl()
+			if w.lastRun().Audit.Has(model.FlagDrop) == accept {
 				w.fatalf("with accept %t, the next run is %+v", accept, w.lastRun().Audit)
 			}
 		})
@@ -197,10 +202,12 @@ func TestRealChangesAreReportedAtOnce(t *testing.T) {
 		"a few deletions": {func(string, page) page { return page{status: http.StatusNotFound} }, 3, query.Gone},
 		"410":             {func(string, page) page { return page{status: http.StatusGone} }, 11, query.Gone},
 		"a move":          {func(url string, _ page) page { return page{redirect: url + "-moved"} }, 11, query.Gone},
-		"an edit":         {func(url string, was page) page { return page{text: prose(url), links: was.links} }, 11, query.Changed},
+		"an edit": {
+			func(url string, was page) page { return page{text: prose(url), links: was.links} }, 11, query.Changed,
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			inBothHomes(t, 1, faults{}, oneSite(12), func(w *world) {
+			onBothBackends(t, 1, faults{}, oneSite(12), func(w *world) {
 				w.crawl()
 				for i := range c.pages {
 					url := fmt.Sprint(site, "/p/", i+1)
@@ -216,26 +223,27 @@ func TestRealChangesAreReportedAtOnce(t *testing.T) {
 
 func TestOnePageThatAsksToSignInIsBlocked(t *testing.T) {
 	t.Parallel()
-	for _, day := range badDays {
-		if day.cause != "ask to sign in" {
+	for _, broken := range outages {
+		if broken.cause != "ask to sign in" {
 			continue
 		}
-		inBothHomes(t, 1, faults{}, oneSite(5), func(w *world) {
+		onBothBackends(t, 1, faults{}, oneSite(5), func(w *world) {
 			w.crawl()
-			w.web.pages[site+"/p/2"] = day.page
+			w.web.pages[site+"/p/2"] = broken.page
 			w.recrawlAll()
 			w.wantOutage(0, "")
-			if seen := w.seen(site + "/p/2"); seen.Setback.Outcome != model.Blocked || len(w.rows(query.Selection{Since: new(1)})) > 0 {
+			seen := w.seen(site + "/p/2")
+			if seen.Setback.Outcome != model.Blocked || len(w.rows(query.Selection{Since: new(1)})) > 0 {
 				w.fatalf("the page is %+v", seen)
 			}
 		})
 	}
 }
 
-// A job board deletes most of its pages within a day, and that is its ordinary business.
+// A job board deletes most of its pages within a day, which is normal for it.
 func TestPagesThatUsuallyDieYoungAreNoOutage(t *testing.T) {
 	t.Parallel()
-	inBothHomes(t, 1, faults{}, oneSite(1), func(w *world) {
+	onBothBackends(t, 1, faults{}, oneSite(1), func(w *world) {
 		var jobs []string
 		post := func(n int) {
 			for range n {
@@ -260,11 +268,12 @@ func TestPagesThatUsuallyDieYoungAreNoOutage(t *testing.T) {
 
 func TestAParseThatTakesTooLongKeepsTheContent(t *testing.T) {
 	t.Parallel()
-	inBothHomes(t, 1, faults{}, oneSite(2), func(w *world) {
+	onBothBackends(t, 1, faults{}, oneSite(2), func(w *world) {
 		w.crawl()
 		w.web.pages[site+"/p/1"] = page{text: "a new edition", slow: true}
 		w.recrawlAll()
-		if seen := w.seen(site + "/p/1"); seen.Setback.Outcome != model.Failed || len(w.rows(query.Selection{Since: new(1)})) > 0 {
+		seen := w.seen(site + "/p/1")
+		if seen.Setback.Outcome != model.Failed || len(w.rows(query.Selection{Since: new(1)})) > 0 {
 			w.fatalf("the page is %+v", seen)
 		}
 	})

@@ -35,7 +35,7 @@ func countWith(requests []*request, part string) (n int) {
 
 func TestPageLimitFetchesTheImportantPages(t *testing.T) {
 	t.Parallel()
-	inBothHomes(t, 1, faults{}, rankedWeb, func(w *world) {
+	onBothBackends(t, 1, faults{}, rankedWeb, func(w *world) {
 		w.settings.MaxPages = 41
 		w.crawl()
 		if n := countWith(w.web.log, "/0.9/"); n != 40 {
@@ -46,10 +46,11 @@ func TestPageLimitFetchesTheImportantPages(t *testing.T) {
 
 func TestNoBandStarves(t *testing.T) {
 	t.Parallel()
-	inBothHomes(t, 1, faults{}, rankedWeb, func(w *world) {
+	onBothBackends(t, 1, faults{}, rankedWeb, func(w *world) {
 		w.crawl()
 		first := w.web.log[:40]
-		if high, middle, low := countWith(first, "/0.9/"), countWith(first, "/0.5/"), countWith(first, "/0.1/"); high <= middle || middle <= low || low == 0 {
+		high, middle, low := countWith(first, "/0.9/"), countWith(first, "/0.5/"), countWith(first, "/0.1/")
+		if high <= middle || middle <= low || low == 0 {
 			w.fatalf("the bands got %d, %d and %d of the first requests", high, middle, low)
 		}
 	})
@@ -77,8 +78,8 @@ func TestSourcesShareAHost(t *testing.T) {
 		}
 		late := w.seeds("late", wide...)
 		late.Settings.Delay, late.Settings.Priority = 5*time.Second, 2
-		w.tune = func(p *process, home *stage.Backend) {
-			home.Parse = func(in extract.Input, o extract.Options) (*extract.Document, error) {
+		w.tune = func(p *process, backend *stage.Backend) {
+			backend.Parse = func(in extract.Input, o extract.Options) (*extract.Document, error) {
 				if in.URL == chain(30) {
 					c.start(late)
 					time.Sleep(10 * time.Second)

@@ -14,7 +14,7 @@ import (
 	"github.com/weftcrawl/weft/shared/warc"
 )
 
-// checkPromises checks a crawl that should be whole.
+// checkPromises checks a crawl that should be complete.
 func (w *world) checkPromises() {
 	w.t.Helper()
 	w.checkPolite()
@@ -22,12 +22,13 @@ func (w *world) checkPromises() {
 	if diff := cmp.Diff(w.web.outcomes(), w.export()); diff != "" {
 		w.fatalf("promise 2: the export differs (-want +got):\n%s", diff)
 	}
-	if last := w.lastRun(); last.Ending != model.Complete || last.Counts.Waiting() != 0 || last.Counts.Retrying != 0 {
+	last := w.lastRun()
+	if last.Ending != model.Complete || last.Counts.Waiting() != 0 || last.Counts.Retrying != 0 {
 		w.fatalf("promise 6: the last run ended as %q with %+v", last.Ending, last.Counts)
 	}
 }
 
-// checkExplained asks why of every URL that a page links to.
+// checkExplained runs `weft why` on every URL that a page links to.
 func (w *world) checkExplained() {
 	w.t.Helper()
 	reader, want, asked := w.reader(), w.web.outcomes(), map[string]bool{}
@@ -67,7 +68,8 @@ func (w *world) checkPolite() {
 			w.fatalf("promise 1: %s was asked for before or against robots.txt", r.url)
 		}
 		if before := last[host]; before != nil {
-			// A process that dies with a robots.txt in its hands takes the Crawl-delay with it.
+			// A process that crashes before it saves a robots.txt loses the Crawl-delay, until it reads the file
+			// again.
 			delay := w.settings.Delay
 			if !r.isRobots() {
 				delay = max(delay, w.web.crawlDelays[host])
@@ -86,7 +88,9 @@ func (w *world) checkNothingTwice() {
 	runs, last := w.runs()[w.round.runs:], map[string]*request{}
 	for _, r := range w.requests() {
 		before := last[r.url]
-		if last[r.url] = r; before != nil && !before.by.faulted.Load() && before.status != http.StatusBadGateway && (!r.isRobots() || len(runs) == 1) {
+		last[r.url] = r
+		if before != nil && !before.by.faulted.Load() && before.status != http.StatusBadGateway &&
+			(!r.isRobots() || len(runs) == 1) {
 			w.fatalf("promise 3: %s was asked for again, though no fault met the first request", r.url)
 		}
 	}
@@ -113,13 +117,15 @@ func (w *world) checkNothingTwice() {
 				contents[row.Digest]++
 				record, err := w.folder.Bucket.ReadAt(ctx, row.WARC.Object, row.WARC.Offset, row.WARC.Length)
 				w.expect(err)
-				if response, err := warc.Decode(record); err != nil || string(response.Body) != w.web.pages[row.URL].body(row.URL) {
+				response, err := warc.Decode(record)
+				if err != nil || string(response.Body) != w.web.pages[row.URL].body(row.URL) {
 					w.fatalf("promise 2: the WARC record of %s does not hold its page: %v", row.URL, err)
 				}
 			} else if outcome == model.OK {
 				outcome = model.Duplicate
 			}
-			if stored[outcome]++; rowsOf[row.URL] > 1 || contents[row.Digest] > 1 {
+			stored[outcome]++
+			if rowsOf[row.URL] > 1 || contents[row.Digest] > 1 {
 				w.fatalf("promise 3: %s or its content is stored twice", row.URL)
 			}
 		}
@@ -152,7 +158,8 @@ func (w *world) export() map[string]model.Outcome {
 		if got[row.URL] != "" {
 			w.t.Errorf("promise 3: %s is exported twice", row.URL)
 		}
-		switch got[row.URL] = row.Outcome; row.Outcome {
+		got[row.URL] = row.Outcome
+		switch row.Outcome {
 		case model.OK:
 			if texts[row.Digest] || !strings.Contains(row.Text, w.web.pages[row.URL].text) {
 				w.t.Errorf("%s is exported with the wrong text, or as a second copy: %q", row.URL, row.Text)

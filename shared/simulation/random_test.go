@@ -25,15 +25,15 @@ func hostileWeb() *web {
 	return w
 }
 
-// All seven promises hold through a crawl, a recrawl and an outage. The first two may be paused. Promise 4 is
-// that the healthy sites are whole, whatever the others and a dead source do.
+// All seven promises hold through a crawl, a recrawl and an outage. The first two may be paused. Promise 4 is checked
+// by the healthy sites being complete, beside the failing sites and a failing source.
 func TestRandomFaults(t *testing.T) {
 	t.Parallel()
 	for seed := range *seedCount {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()
 			f := faults{atRandom: 0.03, throttle: 0.002, lose: 0.1, repeat: 0.2, skew: time.Second}
-			inBothHomes(t, seed, f, hostileWeb, crawlAndRecrawl)
+			onBothBackends(t, seed, f, hostileWeb, crawlAndRecrawl)
 		})
 	}
 }
@@ -55,7 +55,7 @@ func crawlAndRecrawl(w *world) {
 		w.checkPromises()
 		w.checkExplained()
 		if round == 0 {
-			// Race 10 is among the changes: /copy duplicates /new.
+			// /copy duplicates /new, so it must keep the content when /new changes.
 			w.web.edit(a+"/new", "no longer the same")
 			w.web.pages[a+"/p/4"] = page{status: http.StatusNotFound}
 			w.web.link(a+"/p/2", a+"/added", page{text: "a new page"})
@@ -63,6 +63,6 @@ func crawlAndRecrawl(w *world) {
 			in = w.newRound()
 		}
 	}
-	w.breakAndMend(a, badDays[int(w.chance("bad day")*float64(len(badDays)))].page)
+	w.breakAndRestore(a, outages[int(w.chance("bad day")*float64(len(outages)))].page)
 	w.checkPolite()
 }

@@ -33,7 +33,8 @@ type account struct {
 	world   *world
 	web     *wideWeb
 	running sync.WaitGroup
-	// settled counts the pages that have passed the last stage, and failures the invocations that the limits defeated.
+	// settled counts the pages that have passed the last stage. failures counts the invocations that failed by
+	// throttling, conflicts or timeouts.
 	settled, failures atomic.Int64
 	// segmentPages holds the number of pages of each segment that parse has seen.
 	segmentPages sync.Map
@@ -44,7 +45,7 @@ type account struct {
 	warm             map[model.Stage][]*lambda
 	busy, mostBusy   int
 	tickets, batches int
-	// dropped counts the hosts whose tickets went with a queue.
+	// dropped counts the hosts whose tickets were deleted with a queue.
 	dropped int
 	closed  bool
 }
@@ -53,7 +54,9 @@ type account struct {
 func (w *world) deploy(d deployment, sites *wideWeb) *account {
 	a := &account{
 		deployment: d, world: w, web: sites, warm: map[model.Stage][]*lambda{},
-		limits: &limits{dice: rand.New(rand.NewPCG(w.seed, 0)), gauges: map[resource]*gauge{}, held: map[store.Key]bool{}},
+		limits: &limits{
+			rng: rand.New(rand.NewPCG(w.seed, 0)), gauges: map[resource]*gauge{}, held: map[store.Key]bool{},
+		},
 	}
 	a.regroup(d.hostGroups)
 	w.settings.MaxPages, w.settings.MaxCost = 1e9, 1e6
@@ -66,7 +69,8 @@ func (w *world) deploy(d deployment, sites *wideWeb) *account {
 		for open := true; open; {
 			time.Sleep(time.Minute)
 			a.lock.Lock()
-			if open = !a.closed; open {
+			open = !a.closed
+			if open {
 				a.start(sweeper, func(ctx context.Context, f *lambda) error { return f.stages.Sweep.Sweep(ctx) })
 			}
 			a.lock.Unlock()
@@ -87,7 +91,7 @@ func (a *account) awaitEnd() *model.Run {
 	return nil
 }
 
-// close waits for the functions in progress, checks the crawler's manners, and returns the usage that no run has booked.
+// close waits for the running functions, checks politeness, and returns the usage that no run has recorded.
 func (a *account) close() (unbooked cost.Usage) {
 	a.lock.Lock()
 	a.closed = true
@@ -120,7 +124,8 @@ func (a *account) start(role model.Stage, handler func(context.Context, *lambda)
 		time.Sleep(boot)
 		ctx, cancel := context.WithTimeout(context.Background(), f.timeout)
 		defer cancel()
-		if err := handler(ctx, f); errors.Is(err, errThrottled) || errors.Is(err, store.ErrConflict) || errors.Is(err, context.DeadlineExceeded) {
+		err := handler(ctx, f)
+		if errors.Is(err, errThrottled) || errors.Is(err, store.ErrConflict) || errors.Is(err, context.DeadlineExceeded) {
 			a.failures.Add(1)
 		} else {
 			a.world.expect(err)

@@ -48,10 +48,10 @@ func (a *account) newLambda(role model.Stage) *lambda {
 	m, folder := meter.New(), a.world.folder
 	f := &lambda{functionSize: sizeOf(role), account: a, meter: m, pages: new(atomic.Int64)}
 	f.stages = pipeline.New(stage.Backend{
-		Tables: m.Tables(limitedTables{folder.Tables, a}), Bucket: m.Bucket(slowBucket{folder.Bucket, a.limits}), Queue: m.Queue(a),
-		Meter: m, Tuning: model.AWSTuning(), Expires: true, Transport: f, Parse: f.parse,
+		Tables: m.Tables(limitedTables{folder.Tables, a}), Bucket: m.Bucket(slowBucket{folder.Bucket, a.limits}),
+		Queue: m.Queue(a), Meter: m, Tuning: model.AWSTuning(), Expires: true, Transport: f, Parse: f.parse,
 		Rand:        rand.NewPCG(a.world.seed, uint64(a.world.newProcess(role).number)),
-		Credentials: func(_ context.Context, d config.Credentials) (config.Credentials, error) { return d, nil },
+		Credentials: func(_ context.Context, c config.Credentials) (config.Credentials, error) { return c, nil },
 		Counted:     func(_ model.RunID, c model.Counts) { a.settled.Add(int64(c.Outcomes[model.OK])) },
 	})
 	return f
@@ -82,10 +82,12 @@ func (f *lambda) parse(in extract.Input, o extract.Options) (*extract.Document, 
 
 func (f *lambda) handle(ctx context.Context, m model.Message) error {
 	if m.Stage == model.Seed {
-		return f.stages.Seed.OpenUpload(ctx, m.File, func(string) (config.Settings, error) { return f.account.world.settings, nil })
+		settings := func(string) (config.Settings, error) { return f.account.world.settings, nil }
+		return f.stages.Seed.OpenUpload(ctx, m.File, settings)
 	}
 	counter, _ := f.account.segmentPages.LoadOrStore(m.Segment, new(atomic.Int64))
-	if f.pages = counter.(*atomic.Int64); m.Stage != model.Parse {
+	f.pages = counter.(*atomic.Int64)
+	if m.Stage != model.Parse {
 		f.compute(f.pages.Load())
 	}
 	return f.stages.Handle(ctx, m)

@@ -39,7 +39,7 @@ type gauge struct {
 // limits is the state of AWS's rate limits and of the transactions in progress.
 type limits struct {
 	mu        sync.Mutex
-	dice      *rand.Rand
+	rng       *rand.Rand
 	gauges    map[resource]*gauge
 	held      map[store.Key]bool
 	commits   int
@@ -50,7 +50,7 @@ type limits struct {
 func (l *limits) about(d time.Duration) time.Duration {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	return d/2 + time.Duration(l.dice.Int64N(int64(d)))
+	return d/2 + time.Duration(l.rng.Int64N(int64(d)))
 }
 
 // admit grants all of a request's demands, or none if one of its resources is spent.
@@ -64,7 +64,8 @@ func (l *limits) admit(demands []demand) bool {
 			g = &gauge{}
 			l.gauges[d.resource] = g
 		}
-		if g.spent, g.at = max(g.spent-now.Sub(g.at).Seconds()*d.perSecond, 0), now; g.spent >= d.perSecond {
+		g.spent, g.at = max(g.spent-now.Sub(g.at).Seconds()*d.perSecond, 0), now
+		if g.spent >= d.perSecond {
 			g.throttled++
 			return false
 		}
@@ -80,8 +81,8 @@ func (l *limits) admit(demands []demand) bool {
 func (l *limits) sdkPause(int) time.Duration     { return time.Second }
 func (l *limits) ownPause(try int) time.Duration { return l.about(18 * time.Millisecond << try) }
 
-// persist sends a request until it is admitted.
-func (l *limits) persist(pause func(try int) time.Duration, demands ...demand) error {
+// retry sends a request until it is admitted.
+func (l *limits) retry(pause func(try int) time.Duration, demands ...demand) error {
 	for try := 0; !l.admit(demands); try++ {
 		if try+1 == maxTries {
 			return errThrottled
@@ -91,7 +92,7 @@ func (l *limits) persist(pause func(try int) time.Duration, demands ...demand) e
 	return nil
 }
 
-// hold takes the items for a transaction, unless one that overlaps it in time has any of them.
+// hold locks the items for a transaction, and fails if another transaction has any of them.
 func (l *limits) hold(writes []store.Write) bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -115,29 +116,33 @@ func (l *limits) release(writes []store.Write) {
 func (l *limits) countCommit(err error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.commits++; errors.Is(err, store.ErrConflict) {
+	l.commits++
+	if errors.Is(err, store.ErrConflict) {
 		l.conflicts++
 	}
 }
 
-// strain is how hard the busiest resource of a kind was used.
-type strain struct {
+// load is how much the busiest resource of a kind was used.
+type load struct {
 	resource
 	used      float64
 	throttled int
 }
 
-// takeStrains returns the use of each kind since it was last called, the nearest to its limit first.
-func (l *limits) takeStrains() []strain {
+// takeLoads returns each kind's load since the last call, with the nearest to its limit first.
+func (l *limits) takeLoads() []load {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	kinds := map[string]strain{}
+	kinds := map[string]load{}
 	for r, g := range l.gauges {
 		s := kinds[r.kind]
-		if s.throttled += g.throttled; g.used >= s.used {
+		s.throttled += g.throttled
+		if g.used >= s.used {
 			s.resource, s.used = r, g.used
 		}
 		kinds[r.kind], g.used, g.throttled = s, 0, 0
 	}
-	return slices.SortedFunc(maps.Values(kinds), func(a, b strain) int { return cmp.Compare(b.used/b.perSecond, a.used/a.perSecond) })
+	return slices.SortedFunc(maps.Values(kinds), func(a, b load) int {
+		return cmp.Compare(b.used/b.perSecond, a.used/a.perSecond)
+	})
 }

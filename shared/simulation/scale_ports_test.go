@@ -14,8 +14,8 @@ import (
 	"github.com/weftcrawl/weft/shared/store"
 )
 
-// DynamoDB's limits, in units a second. A partition key is taken for one partition that is never
-// split, and a table never grows past the throughput that it starts with.
+// DynamoDB's limits, in units a second. The model treats a partition key as one partition that never splits, and a
+// table never grows past the throughput that it starts with.
 const (
 	partitionWrites, partitionReads = 1000, 3000
 	newTableWrites                  = 4000
@@ -59,7 +59,8 @@ func (t limitedTables) writing(ctx context.Context, w store.Write, factor float6
 			item = stored[0]
 		}
 	}
-	demands := t.demands("writes", w.Key, factor*math.Ceil(float64(meter.Size(item))/1024), partitionWrites, t.tableWrites)
+	units := factor * math.Ceil(float64(meter.Size(item))/1024)
+	demands := t.demands("writes", w.Key, units, partitionWrites, t.tableWrites)
 	if w.MayBeDue() {
 		shard := strconv.Itoa(int(crc32.ChecksumIEEE([]byte(w.Part+w.Sort)) % dueIndexShards))
 		demands = append(demands,
@@ -77,7 +78,7 @@ func (t limitedTables) Get(ctx context.Context, keys []store.Key) ([]store.Item,
 	t.wait(itemLatency+time.Duration(min(len(keys), 100))*200*time.Microsecond, (len(keys)+99)/100)
 	items, err := t.Tables.Get(ctx, keys)
 	for i := 0; i < len(items) && err == nil; i++ {
-		err = t.persist(t.ownPause, t.reading(keys[i], meter.Size(items[i]))...)
+		err = t.retry(t.ownPause, t.reading(keys[i], meter.Size(items[i]))...)
 	}
 	return items, err
 }
@@ -93,7 +94,7 @@ func (t limitedTables) Scan(ctx context.Context, r store.Range) ([]store.Item, e
 		bytes += meter.Size(item)
 	}
 	time.Sleep(time.Duration(bytes) * bucketByteTime)
-	return items, t.persist(t.sdkPause, t.reading(store.Key{Table: r.Table, Part: r.Part}, bytes)...)
+	return items, t.retry(t.sdkPause, t.reading(store.Key{Table: r.Table, Part: r.Part}, bytes)...)
 }
 
 func (t limitedTables) Due(ctx context.Context, by time.Time, batch func([]store.Key) error) error {
@@ -107,7 +108,7 @@ func (t limitedTables) Transact(ctx context.Context, writes []store.Write) (err 
 	for _, w := range writes {
 		demands = append(demands, t.writing(ctx, w, float64(min(len(writes), 2)))...)
 	}
-	if err := t.persist(t.ownPause, demands...); err != nil {
+	if err := t.retry(t.ownPause, demands...); err != nil {
 		return err
 	}
 	if !t.hold(writes) {
@@ -125,7 +126,7 @@ func (t limitedTables) PutEach(ctx context.Context, puts []store.Write) ([]bool,
 	for wave := range slices.Chunk(puts, inFlight) {
 		t.wait(itemLatency, 1)
 		for _, w := range wave {
-			if err := t.persist(t.sdkPause, t.writing(ctx, w, 1)...); err != nil {
+			if err := t.retry(t.sdkPause, t.writing(ctx, w, 1)...); err != nil {
 				return nil, err
 			}
 		}
@@ -133,7 +134,8 @@ func (t limitedTables) PutEach(ctx context.Context, puts []store.Write) ([]bool,
 			time.Sleep(t.ownPause(0))
 		}
 		some, err := t.Tables.PutEach(ctx, wave)
-		if t.release(wave); err != nil {
+		t.release(wave)
+		if err != nil {
 			return nil, err
 		}
 		applied = append(applied, some...)
@@ -141,7 +143,7 @@ func (t limitedTables) PutEach(ctx context.Context, puts []store.Write) ([]bool,
 	return applied, nil
 }
 
-// slowBucket is the bucket with S3's latency. Its rate limits, thousands of requests a second, are far off.
+// slowBucket is the bucket with S3's latency. S3's rate limits are too high to matter here.
 type slowBucket struct {
 	store.Bucket
 	*limits

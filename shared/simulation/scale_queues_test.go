@@ -23,8 +23,8 @@ type hostGroup struct {
 	running int
 }
 
-// regroup deploys so many host groups. The queues that go take their tickets with them, and those
-// that stay keep tickets of hosts that now hash elsewhere.
+// regroup changes the number of host groups. A queue that is removed loses its tickets, and one that stays keeps the
+// tickets of hosts that now hash elsewhere.
 func (a *account) regroup(n int) {
 	a.lock.Lock()
 	defer a.lock.Unlock()
@@ -35,7 +35,8 @@ func (a *account) regroup(n int) {
 	a.groups = a.groups[:kept]
 	for i := len(a.groups); i < n; i++ {
 		calls := resource{"calls of one FIFO queue", strconv.Itoa(i), fifoCalls}
-		a.groups = append(a.groups, &hostGroup{calls: calls, waiting: map[string][]model.Message{}, out: map[string]bool{}})
+		g := &hostGroup{calls: calls, waiting: map[string][]model.Message{}, out: map[string]bool{}}
+		a.groups = append(a.groups, g)
 	}
 }
 
@@ -56,7 +57,7 @@ func (a *account) Send(_ context.Context, messages []model.Message) error {
 	defer a.poll()
 	for g, all := range tickets {
 		for batch := range slices.Chunk(all, 10) {
-			if err := a.persist(a.sdkPause, demand{g.calls, 1}); err != nil {
+			if err := a.retry(a.sdkPause, demand{g.calls, 1}); err != nil {
 				return err
 			}
 			a.lock.Lock()
@@ -76,7 +77,7 @@ func (g *hostGroup) add(tickets []model.Message) {
 	}
 }
 
-// receive keeps each host in single file and, as SQS does, fills a batch from as few hosts as it can.
+// receive skips the hosts whose tickets a function has. Like SQS, it fills a batch from as few hosts as it can.
 func (g *hostGroup) receive(limit int) (batch []model.Message) {
 	g.order = slices.DeleteFunc(g.order, func(host string) bool {
 		if len(batch) == limit || g.out[host] {
@@ -118,7 +119,7 @@ func (a *account) poll() {
 // deliver gives a batch to fetch. If that fails, the tickets come back after half a minute.
 func (a *account) deliver(ctx context.Context, f *lambda, g *hostGroup, batch []model.Message) error {
 	// The receive and the delete.
-	err := a.persist(a.sdkPause, demand{g.calls, 2})
+	err := a.retry(a.sdkPause, demand{g.calls, 2})
 	if err == nil {
 		err = f.fetch(ctx, batch)
 	}

@@ -13,9 +13,9 @@ import (
 
 // skewedSizes has one giant host, and a Pareto tail from the given least size for the others.
 func skewedSizes(hosts, least, giant int) []int {
-	dice, sizes := rand.New(rand.NewPCG(1, 1)), []int{giant}
+	rng, sizes := rand.New(rand.NewPCG(1, 1)), []int{giant}
 	for range hosts - 1 {
-		sizes = append(sizes, min(int(float64(least)/math.Pow(1-dice.Float64(), 1/1.2)), giant/4))
+		sizes = append(sizes, min(int(float64(least)/math.Pow(1-rng.Float64(), 1/1.2)), giant/4))
 	}
 	return sizes
 }
@@ -63,21 +63,24 @@ func (c loadCase) measure(w *world) float64 {
 	sites.ahead = 60
 	a := w.deploy(c.deployment, sites)
 	time.Sleep(c.warmUp)
-	a.takeStrains()
+	a.takeLoads()
 	settled, served := a.settled.Load(), a.web.served()
 	time.Sleep(window)
-	rate, fetched := float64(a.settled.Load()-settled)/window.Seconds(), float64(a.web.served()-served)/window.Seconds()
-	strains := a.takeStrains()
+	rate := float64(a.settled.Load()-settled) / window.Seconds()
+	fetched := float64(a.web.served()-served) / window.Seconds()
+	loads := a.takeLoads()
 	a.close()
 
 	var b strings.Builder
-	fmt.Fprintf(&b, "%d hosts, hostGroups %d, fetchConcurrency %d, %.0f write units a table\n", c.hosts, c.hostGroups, c.fetchConcurrency, c.tableWrites)
-	fmt.Fprintf(&b, "%.0f pages/s through all stages, %.0f fetched; at most %d functions; %d of %d commits met a conflict; %d invocations failed\n",
-		rate, fetched, a.mostBusy, a.conflicts, a.commits, a.failures.Load())
+	fmt.Fprintf(&b, "%d hosts, hostGroups %d, fetchConcurrency %d, %.0f write units a table\n",
+		c.hosts, c.hostGroups, c.fetchConcurrency, c.tableWrites)
+	fmt.Fprintf(&b, "%.0f pages/s through all stages, %.0f fetched; at most %d functions; ", rate, fetched, a.mostBusy)
+	fmt.Fprintf(&b, "%d of %d commits met a conflict; %d invocations failed\n", a.conflicts, a.commits, a.failures.Load())
 	fmt.Fprintf(&b, "%-32s %8s %7s %9s  %s\n", "limit", "a second", "of", "throttled", "met at pages/s (extrapolated)")
-	for _, s := range strains[:min(len(strains), 10)] {
+	for _, s := range loads[:min(len(loads), 10)] {
 		perSecond := s.used / window.Seconds()
-		fmt.Fprintf(&b, "%-32s %8.0f %7.0f %9d  %.0f\n", s.kind, perSecond, s.perSecond, s.throttled, fetched*s.perSecond/perSecond)
+		fmt.Fprintf(&b, "%-32s %8.0f %7.0f %9d  %.0f\n",
+			s.kind, perSecond, s.perSecond, s.throttled, fetched*s.perSecond/perSecond)
 	}
 	w.t.Log(b.String())
 	return min(rate, fetched)
@@ -99,11 +102,15 @@ func testRegrouping(t *testing.T) {
 		}
 		before := a.web.served()
 		run := a.awaitEnd()
-		if a.close(); before == pages || a.dropped == 0 {
-			w.fatalf("the changes met no work: %d of %d pages were done, and %d hosts lost their tickets", before, pages, a.dropped)
+		a.close()
+		if before == pages || a.dropped == 0 {
+			w.fatalf("the changes met no work: %d of %d pages were done, and %d hosts lost their tickets",
+				before, pages, a.dropped)
 		}
-		if ok := run.Counts.Outcomes[model.OK]; ok != pages || a.web.served() != pages || run.Ending != model.Complete {
-			w.fatalf("of %d pages, %d were fetched and %d are ok; the run ended as %s", pages, a.web.served(), ok, run.Ending)
+		ok := run.Counts.Outcomes[model.OK]
+		if ok != pages || a.web.served() != pages || run.Ending != model.Complete {
+			w.fatalf("of %d pages, %d were fetched and %d are ok; the run ended as %s",
+				pages, a.web.served(), ok, run.Ending)
 		}
 	})
 }

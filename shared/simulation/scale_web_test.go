@@ -16,8 +16,8 @@ import (
 // fanOut is how many new pages a page leads to. The first so many are also every page's menu.
 const fanOut = 10
 
-// wideWeb is a web too large to keep: each page is made when it is asked for. It judges the
-// crawler's manners as the requests come.
+// wideWeb is a web too large to store, so each page is generated when it is requested. It checks politeness as the
+// requests arrive.
 type wideWeb struct {
 	sites map[string]*wideSite
 	seeds []string
@@ -51,7 +51,7 @@ func newWideWeb(sizes []int, pageBytes int) *wideWeb {
 
 const articlePath = "/articles/a-title-of-the-usual-length-"
 
-// serve answers in 100 to 300 ms. A request is early if it comes within a second of the host's last answer.
+// serve responds after the given latency. A request is early if it comes within a second of the host's last response.
 func (w *wideWeb) serve(r *http.Request, latency time.Duration) *http.Response {
 	site := w.sites[r.URL.Host]
 	n, err := strconv.Atoi(strings.TrimPrefix(r.URL.Path, articlePath))
@@ -61,8 +61,10 @@ func (w *wideWeb) serve(r *http.Request, latency time.Duration) *http.Response {
 	if site.busy || time.Since(site.last) < time.Second {
 		w.early++
 	}
-	if site.busy = true; isPage {
-		if w.pages++; site.asked[n] {
+	site.busy = true
+	if isPage {
+		w.pages++
+		if site.asked[n] {
 			w.twice++
 		}
 		site.asked[n] = true
@@ -83,7 +85,9 @@ func (w *wideWeb) serve(r *http.Request, latency time.Duration) *http.Response {
 		status = http.StatusNotFound
 	}
 	header := http.Header{"Content-Type": {"text/html; charset=utf-8"}, "Etag": {fmt.Sprintf(`"%016x"`, n)}}
-	return &http.Response{StatusCode: status, Header: header, ContentLength: -1, Body: io.NopCloser(strings.NewReader(body))}
+	return &http.Response{
+		StatusCode: status, Header: header, ContentLength: -1, Body: io.NopCloser(strings.NewReader(body)),
+	}
 }
 
 func (w *wideWeb) served() int {
@@ -111,21 +115,22 @@ func (w *wideWeb) page(host string, site *wideSite, n int) string {
 		links(after, count, "\n%s")
 		return b.String()
 	}
-	dice := rand.New(rand.NewPCG(uint64(site.number), uint64(n)))
+	rng := rand.New(rand.NewPCG(uint64(site.number), uint64(n)))
 	b.WriteString("<nav>")
 	links(0, fanOut, `<a href="%s">Menu</a>`)
 	b.WriteString("</nav><article>")
 	for b.Len() < w.pageBytes/5 {
 		b.WriteString("<p>")
 		for range 60 {
-			b.WriteString(strconv.FormatInt(int64(dice.IntN(1+dice.IntN(3000)))*7919+50_000, 36) + " ")
+			b.WriteString(strconv.FormatInt(int64(rng.IntN(1+rng.IntN(3000)))*7919+50_000, 36) + " ")
 		}
 		b.WriteString("</p>")
 	}
 	links(after, count, `<a href="%s">Read on</a>`)
 	b.WriteString("</article>")
 	for b.Len() < w.pageBytes {
-		fmt.Fprintf(&b, `<div class="widget column-%d" data-id="%x"><span class="icon icon-small"></span></div>`, dice.IntN(12), dice.Uint64())
+		fmt.Fprintf(&b, `<div class="widget column-%d" data-id="%x"><span class="icon icon-small"></span></div>`,
+			rng.IntN(12), rng.Uint64())
 	}
 	return b.String()
 }

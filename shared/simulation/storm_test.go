@@ -11,8 +11,8 @@ import (
 	"github.com/weftcrawl/weft/shared/model"
 )
 
-// stormWeb has sites of 280 or 2,800 pages under lists of 40. In a storm, one page in eight is gone
-// for good and one for up to six hours. Each has a live page below it, and links to a lasting one.
+// stormWeb has sites whose pages are linked from lists of 40. In a storm, one page in eight gives 410 for ever, and
+// one in eight for up to six hours. Each of those has a live page below it, and pages link to a lasting 410.
 func stormWeb(sites, pages int, storm bool) *web {
 	w := newWeb()
 	for s := range sites {
@@ -48,6 +48,12 @@ func stormWeb(sites, pages int, storm bool) *web {
 	return w
 }
 
+// addTemporary410 links /away, which gives 410 for the next ten minutes.
+func (w *web) addTemporary410() {
+	until := time.Now().Add(10 * time.Minute)
+	w.link(site+"/", site+"/away", page{text: "back", status: http.StatusGone, until: until})
+}
+
 // recheck lets the sweep start rechecks until none is left, and skips the idle time between them.
 func (w *world) recheck() {
 	for c := w.aws(); !w.lastRun().RecheckAt.IsZero(); c.finish() {
@@ -57,8 +63,8 @@ func (w *world) recheck() {
 	}
 }
 
-// weather is what a storm cost.
-type weather struct {
+// stormCost is what a storm of 410s cost.
+type stormCost struct {
 	// healthy is how long the first run took to fetch the pages that never answer 410.
 	healthy time.Duration
 	// The rest is about the rechecks. busy is the time for which they held hosts.
@@ -66,12 +72,12 @@ type weather struct {
 	busy                  time.Duration
 }
 
-func (w weather) String() string {
+func (c stormCost) String() string {
 	return fmt.Sprintf("%s for the healthy pages; %d rechecks with %d requests, %d bytes of bodies and %s at hosts",
-		w.healthy.Round(time.Second), w.runs, w.requests, w.bytes, w.busy.Round(time.Second))
+		c.healthy.Round(time.Second), c.runs, c.requests, c.bytes, c.busy.Round(time.Second))
 }
 
-func weatherStorm(t *testing.T, sites, pages int, storm bool, precheck string) (got weather) {
+func measureStorm(t *testing.T, sites, pages int, storm bool, precheck string) (got stormCost) {
 	stormy := stormWeb(sites, pages, true).pages
 	simulate(t, 1, faults{}, stormWeb(sites, pages, storm), func(w *world) {
 		w.settings.Precheck = precheck
@@ -95,8 +101,11 @@ func weatherStorm(t *testing.T, sites, pages int, storm bool, precheck string) (
 		w.checkPolite()
 		looks := map[string]int{}
 		for _, r := range w.requestsAfter(run.Ended) {
-			got.requests, got.bytes, got.busy = got.requests+1, got.bytes+r.size, got.busy+r.end.Sub(r.start)+w.settings.Delay
-			if looks[r.url]++; !r.isRobots() && (stormy[r.url].status == 0 || looks[r.url] > 6) {
+			got.requests++
+			got.bytes += r.size
+			got.busy += r.end.Sub(r.start) + w.settings.Delay
+			looks[r.url]++
+			if !r.isRobots() && (stormy[r.url].status == 0 || looks[r.url] > 6) {
 				w.fatalf("the rechecks asked for %s %d times", r.url, looks[r.url])
 			}
 		}
@@ -106,8 +115,9 @@ func weatherStorm(t *testing.T, sites, pages int, storm bool, precheck string) (
 				w.fatalf("%s is %q, and should be %s, as one of %d", url, outcomes[url], outcome, len(want))
 			}
 		}
-		// Every recheck reads all of the source's URLs, so they must be few.
-		if got.runs = len(w.runs()) - 1; got.runs > 40 {
+		// Every recheck is a run of its own, so they must be few.
+		got.runs = len(w.runs()) - 1
+		if got.runs > 40 {
 			w.fatalf("the storm led to %d rechecks", got.runs)
 		}
 
@@ -127,7 +137,8 @@ func weatherStorm(t *testing.T, sites, pages int, storm bool, precheck string) (
 func TestStorm(t *testing.T) {
 	t.Parallel()
 	sites, pages := sized(10, 100), sized(280, 2800)
-	calm, storm := weatherStorm(t, sites, pages, false, config.PrecheckNone), weatherStorm(t, sites, pages, true, config.PrecheckNone)
+	calm := measureStorm(t, sites, pages, false, config.PrecheckNone)
+	storm := measureStorm(t, sites, pages, true, config.PrecheckNone)
 	t.Logf("%d URLs: the healthy pages took %s with no storm; with one, %+v", sites*pages, calm.healthy, storm)
 	if storm.healthy > calm.healthy*11/10 {
 		t.Errorf("the healthy pages took %s in the storm, and %s with none", storm.healthy, calm.healthy)
@@ -139,7 +150,8 @@ func TestStorm(t *testing.T) {
 func TestPrecheckSavesBytesAndCostsRequests(t *testing.T) {
 	t.Parallel()
 	sites := sized(1, 10)
-	plain, head := weatherStorm(t, sites, 280, true, config.PrecheckNone), weatherStorm(t, sites, 280, true, config.PrecheckHead)
+	plain := measureStorm(t, sites, 280, true, config.PrecheckNone)
+	head := measureStorm(t, sites, 280, true, config.PrecheckHead)
 	t.Logf("none: %+v\nhead: %+v", plain, head)
 	if head.bytes >= plain.bytes || head.requests <= plain.requests {
 		t.Errorf("with precheck the rechecks took %+v, and with none %+v", head, plain)
@@ -149,14 +161,16 @@ func TestPrecheckSavesBytesAndCostsRequests(t *testing.T) {
 func TestRechecksOutlastAPause(t *testing.T) {
 	t.Parallel()
 	simulate(t, 1, faults{}, oneSite(2)(), func(w *world) {
-		w.web.link(site+"/", site+"/away", page{text: "back", status: http.StatusGone, until: time.Now().Add(10 * time.Minute)})
+		w.web.addTemporary410()
 		w.crawl()
 		w.aws().command(pause)
-		if w.recheck(); len(w.runs()) != 1 {
+		w.recheck()
+		if len(w.runs()) != 1 {
 			w.fatalf("a paused source was rechecked")
 		}
 		w.resume()
-		if w.recheck(); w.export()[site+"/away"] != model.OK {
+		w.recheck()
+		if w.export()[site+"/away"] != model.OK {
 			w.fatalf("after the pause the page is still %s", w.export()[site+"/away"])
 		}
 	})

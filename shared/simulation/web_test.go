@@ -22,14 +22,14 @@ type page struct {
 	redirect string
 	// failures is how many requests get a 502 first.
 	failures int
-	// hangs makes those failures answers that never come.
+	// hangs makes those requests hang instead.
 	hangs bool
-	// until, if set, is when the status ends and the page is back.
+	// until, if set, is when the page stops giving status and gives 200.
 	until time.Time
 	// xml makes the text the whole body.
 	xml bool
-	// kills names the stage that dies of the page.
-	kills model.Stage
+	// crashes names the stage that the page crashes.
+	crashes model.Stage
 	// slow makes its parse reach the time limit.
 	slow bool
 	// refusedBy names the rule that should keep the URL out.
@@ -41,7 +41,7 @@ type page struct {
 // proxyHeader marks a request that comes through the proxy.
 const proxyHeader = "Via"
 
-// web is a set of simulated sites, with the log of what they were asked.
+// web is a set of simulated sites, with the log of their requests.
 type web struct {
 	pages map[string]page
 	// crawlDelays is what each host's robots.txt asks for.
@@ -60,7 +60,7 @@ type request struct {
 	by         *life
 	method     string
 	proxied    bool
-	// sent is the request's body, and size that of the answer's.
+	// sent is the request's body, and size the length of the response's.
 	sent string
 	size int
 }
@@ -84,7 +84,8 @@ func (w *web) addSite(name string, pages int, crawlDelay time.Duration) string {
 		w.pages[at(i)] = page{text: at(i), links: []string{at(0), at(2*i + 1), at(2*i + 2)}}
 	}
 	rules := "User-agent: *\nDisallow: /private\n"
-	if w.crawlDelays[urls.Host(origin+"/")] = crawlDelay; crawlDelay > 0 {
+	w.crawlDelays[urls.Host(origin+"/")] = crawlDelay
+	if crawlDelay > 0 {
 		rules += fmt.Sprintf("Crawl-delay: %.0f\n", crawlDelay.Seconds())
 	}
 	w.pages[origin+"/robots.txt"] = page{text: rules}
@@ -112,15 +113,15 @@ func (w *web) link(from, to string, p page) {
 	w.pages[from], w.pages[to] = linking, p
 }
 
-// addOddities gives a site one of everything that is not a plain page.
+// addOddities gives a site a disallowed page, a 404, a page that fails once, a redirect and a duplicate.
 func (w *web) addOddities(origin string) {
-	home := origin + "/"
-	w.link(home, origin+"/private/pay", page{text: "never asked for"})
-	w.link(home, origin+"/lost", page{status: http.StatusNotFound})
-	w.link(home, origin+"/flaky", page{text: origin + " is flaky", failures: 1})
-	w.link(home, origin+"/old", page{redirect: origin + "/new"})
+	front := origin + "/"
+	w.link(front, origin+"/private/pay", page{text: "never asked for"})
+	w.link(front, origin+"/lost", page{status: http.StatusNotFound})
+	w.link(front, origin+"/flaky", page{text: origin + " is flaky", failures: 1})
+	w.link(front, origin+"/old", page{redirect: origin + "/new"})
 	w.pages[origin+"/new"] = page{text: "the same on every site"}
-	w.link(home, origin+"/copy", w.pages[origin+"/new"])
+	w.link(front, origin+"/copy", w.pages[origin+"/new"])
 }
 
 func (p page) body(url string) string {
@@ -143,7 +144,8 @@ func (w *web) outcomes() map[string]model.Outcome {
 		case want[url] != "" || p.refusedBy != "":
 		case strings.HasPrefix(urls.PathQuery(url), "/private"):
 			want[url] = model.Disallowed
-		case p.failures >= frontier.MaxTries || p.kills != "" || w.pages[frontier.RobotsURL(urls.Origin(url))].failures >= frontier.MaxTries:
+		case p.failures >= frontier.MaxTries || p.crashes != "",
+			w.pages[frontier.RobotsURL(urls.Origin(url))].failures >= frontier.MaxTries:
 			want[url] = model.Failed
 		case p.redirect != "":
 			want[url], todo = model.Redirect, append(todo[:len(todo):len(todo)], p.redirect)
@@ -166,7 +168,8 @@ func (t transport) RoundTrip(r *http.Request) (*http.Response, error) {
 	if err := life.check(); err != nil {
 		return nil, err
 	}
-	logged := &request{url: url, start: time.Now(), by: life, method: r.Method, proxied: r.Header.Get(proxyHeader) != ""}
+	logged := &request{url: url, start: time.Now(), by: life, method: r.Method}
+	logged.proxied = r.Header.Get(proxyHeader) != ""
 	if r.Body != nil {
 		sent, _ := io.ReadAll(r.Body)
 		logged.sent = string(sent)
@@ -188,13 +191,14 @@ func (t transport) RoundTrip(r *http.Request) (*http.Response, error) {
 		latency, logged.status = time.Hour, http.StatusBadGateway
 	}
 
-	// A process that dies takes its connections with it.
+	// A crash closes the process's connections.
 	select {
 	case <-time.After(latency):
 	case <-life.ctx.Done():
 	case <-r.Context().Done():
 	}
-	if logged.end = time.Now(); p.kills == model.Fetch {
+	logged.end = time.Now()
+	if p.crashes == model.Fetch {
 		life.die()
 	}
 	if err := life.check(); err != nil {
@@ -203,7 +207,10 @@ func (t transport) RoundTrip(r *http.Request) (*http.Response, error) {
 		return nil, err
 	}
 
-	response := &http.Response{StatusCode: max(p.status, http.StatusOK), Header: http.Header{"Content-Type": {"text/html; charset=utf-8"}}, ContentLength: -1}
+	response := &http.Response{
+		StatusCode: max(p.status, http.StatusOK), ContentLength: -1,
+		Header: http.Header{"Content-Type": {"text/html; charset=utf-8"}},
+	}
 	body := p.body(url)
 	etag := fmt.Sprintf(`"%x"`, crc32.ChecksumIEEE([]byte(body)))
 	if p.xml {

@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"errors"
+	"flag"
 	"fmt"
 	"runtime/debug"
 	"sync"
@@ -20,13 +21,13 @@ import (
 
 const source = "sim"
 
-// Each simulation leaves a whole store behind, and collecting so small a heap often would take a third of the time.
+// The heap is small and each simulation discards a whole store, so the default GC would take a third of the time.
 func TestMain(m *testing.M) {
 	defer debug.SetGCPercent(debug.SetGCPercent(300))
 	m.Run()
 }
 
-// world is one simulation: a web, a store, and the faults that stand between them and the stages.
+// world is one simulation: a web, a store, and the faults that the stages meet when they use them.
 type world struct {
 	t        *testing.T
 	seed     uint64
@@ -34,14 +35,14 @@ type world struct {
 	web      *web
 	settings config.Settings
 	folder   *local.Folder
-	// tune, if set, changes each new process's home before its stages are made.
+	// tune, if set, changes each new process's backend before its stages are made.
 	tune func(*process, *stage.Backend)
 	// store reads with no faults and no latency.
 	store *store.Store
-	// onLaptop says where run runs, and stack is its cloud otherwise.
+	// onLaptop chooses the backend that run uses. stack is the AWS backend, once aws has made it.
 	onLaptop bool
-	stack    *cloud
-	// round is where the log and the runs stood when the latest recrawl began.
+	stack    *fakeAWS
+	// round holds the numbers of requests and runs before the latest recrawl.
 	round struct{ requests, runs int }
 
 	mu        sync.Mutex
@@ -74,8 +75,8 @@ func (w *world) expect(err error) {
 	}
 }
 
-// chance returns a number from 0 up to 1. It follows from the seed, the time and what it is for, and
-// not from the order in which goroutines ask.
+// chance returns a number from 0 up to 1. It depends on the seed, the time and its arguments, but not on the order in
+// which goroutines call it.
 func (w *world) chance(what ...any) float64 {
 	sum := sha256.Sum256(fmt.Append(nil, w.seed, time.Now().UnixNano(), what))
 	return float64(binary.BigEndian.Uint64(sum[:])>>11) / (1 << 53)
@@ -88,7 +89,8 @@ func (w *world) between(least, most time.Duration, what ...any) time.Duration {
 func (w *world) nextFault() fault {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	switch w.writes++; {
+	w.writes++
+	switch {
 	case w.writes == w.faults.write:
 		return w.faults.fault
 	case w.chance("fault") < w.faults.atRandom:
@@ -128,4 +130,48 @@ func (w *world) runsOf(source string) []*model.Run {
 		w.fatalf("%v", err)
 	}
 	return runs
+}
+
+var (
+	seedCount = flag.Uint64("seeds", 6, "how many seeds the random simulations try")
+	full      = flag.Bool("full", false, "run the simulations at full size, which takes minutes")
+)
+
+// twoShards is a max_pages that gives a run two shards. The default gives sixteen, which are slower to read.
+const twoShards = 20_000
+
+// sized chooses a size by the flag -full.
+func sized(usual, whole int) int {
+	if *full {
+		return whole
+	}
+	return usual
+}
+
+// eachBackend runs body in a parallel subtest for each backend, with the function that crawls on it.
+func eachBackend(t *testing.T, body func(t *testing.T, crawl func(*world))) {
+	backends := map[string]func(*world){"aws": (*world).crawlOnAWS, "local": (*world).crawlOnLaptop}
+	for name, crawl := range backends {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			body(t, crawl)
+		})
+	}
+}
+
+// onBothBackends runs body once on AWS and once on a laptop, each time with a new web.
+func onBothBackends(t *testing.T, seed uint64, f faults, sites func() *web, body func(*world)) {
+	t.Helper()
+	for _, backend := range []string{"aws", "local"} {
+		t.Run(backend, func(t *testing.T) {
+			simulate(t, seed, f, sites(), func(w *world) {
+				w.settings.MaxPages = twoShards
+				w.onLaptop = backend == "local"
+				if w.onLaptop {
+					w.faults.skew = 0
+				}
+				body(w)
+			})
+		})
+	}
 }

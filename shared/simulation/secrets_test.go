@@ -9,14 +9,14 @@ import (
 func TestKeyInASeedReachesOnlyTheSite(t *testing.T) {
 	t.Parallel()
 	const key = "k9Xw27Qm41Zt85Lp"
-	homes(t, func(t *testing.T, crawlIt func(*world)) {
+	eachBackend(t, func(t *testing.T, crawl func(*world)) {
 		for n := range 16 {
 			web := newWeb()
 			seed, next := "http://a.localhost/?api_key="+key, "http://a.localhost/next?api_key="+key
 			web.seeds, web.pages[seed] = []string{seed}, page{text: "the key is " + key}
 			web.link(seed, next, page{text: "the second page"})
 			simulate(t, 1, faults{write: n, fault: crashBefore + fault(n%2)}, web, func(w *world) {
-				crawlIt(w)
+				crawl(w)
 				files, err := w.store.RowFiles(t.Context(), source)
 				var stored string
 				for _, file := range files {
@@ -26,7 +26,8 @@ func TestKeyInASeedReachesOnlyTheSite(t *testing.T) {
 						stored += fmt.Sprintln(row.Link, row.Result, string(row.Content))
 					}
 				}
-				if err != nil || web.asked[next] == 0 || strings.Count(stored, "\n") != 2 || strings.Contains(stored, key) {
+				if err != nil || web.asked[next] == 0 || strings.Count(stored, "\n") != 2 ||
+					strings.Contains(stored, key) {
 					w.fatalf("asked for %v, and stored %s: %v", web.asked, stored, err)
 				}
 			})

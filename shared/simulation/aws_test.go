@@ -15,13 +15,13 @@ import (
 
 const (
 	sweeper model.Stage = "schedule"
-	// giveUp is when a run that has not ended counts as one that never will.
+	// giveUp is how long a run may take before the test fails.
 	giveUp = 48 * time.Hour
 )
 
-// cloud runs the stages as Lambda does, but more loosely: a host's tickets are not kept in single
-// file, any number of copies of a stage run at once, and every sweep runs twice.
-type cloud struct {
+// fakeAWS runs the stages as Lambda does, but with fewer guarantees: a host's tickets may be handled at the same
+// time, any number of copies of a stage run at once, and every sweep runs twice at once.
+type fakeAWS struct {
 	*world
 	running sync.WaitGroup
 	files   []string
@@ -38,10 +38,10 @@ type function struct {
 	stages *pipeline.Pipeline
 }
 
-func (w *world) cloud() *cloud { return &cloud{world: w, warm: map[model.Stage][]*function{}} }
+func (w *world) newAWS() *fakeAWS { return &fakeAWS{world: w, warm: map[model.Stage][]*function{}} }
 
 // upload puts a seeds file into the bucket, and announces it as S3 does.
-func (c *cloud) upload(name string, seeds []string) {
+func (c *fakeAWS) upload(name string, seeds []string) {
 	key := store.SeedsPrefix + name
 	if err := c.folder.Bucket.Put(c.t.Context(), key, []byte(strings.Join(seeds, "\n"))); err != nil {
 		c.fatalf("%v", err)
@@ -50,8 +50,8 @@ func (c *cloud) upload(name string, seeds []string) {
 	c.post([]model.Message{{Stage: model.Seed, File: key}})
 }
 
-// finish sweeps each minute until every file is taken up and every run has ended.
-func (c *cloud) finish() {
+// finish sweeps each minute until every file has been read and every run has ended.
+func (c *fakeAWS) finish() {
 	defer c.running.Wait()
 	for began := time.Now(); !c.finished(); {
 		if time.Since(began) > giveUp {
@@ -61,18 +61,18 @@ func (c *cloud) finish() {
 	}
 }
 
-func (c *cloud) minute() {
+func (c *fakeAWS) minute() {
 	time.Sleep(time.Minute)
 	for i := range 2 {
 		c.after(time.Duration(i+1)*time.Millisecond, c.sweep)
 	}
 }
 
-func (c *cloud) sweep() {
+func (c *fakeAWS) sweep() {
 	c.invoke(sweeper, func(ctx context.Context, s *pipeline.Pipeline) error { return s.Sweep.Sweep(ctx) })
 }
 
-func (c *cloud) finished() bool {
+func (c *fakeAWS) finished() bool {
 	files, err := c.store.SeedsFiles(c.t.Context(), c.files...)
 	c.expect(err)
 	sources, err := c.store.Sources(c.t.Context())
@@ -83,20 +83,20 @@ func (c *cloud) finished() bool {
 		})
 }
 
-func (c *cloud) purge() {
+func (c *fakeAWS) purge() {
 	c.lock.Lock()
 	defer c.lock.Unlock()
 	c.purged, c.tickets = time.Now(), nil
 }
 
-func (c *cloud) after(wait time.Duration, f func()) {
+func (c *fakeAWS) after(wait time.Duration, f func()) {
 	c.running.Go(func() {
 		time.Sleep(wait)
 		f()
 	})
 }
 
-func (c *cloud) post(messages []model.Message) {
+func (c *fakeAWS) post(messages []model.Message) {
 	sent := time.Now()
 	for _, m := range messages {
 		if !m.At.IsZero() || c.chance("lose", m) < c.faults.lose {
@@ -115,7 +115,7 @@ func (c *cloud) post(messages []model.Message) {
 	}
 }
 
-func (c *cloud) deliver(m model.Message, sent time.Time) {
+func (c *fakeAWS) deliver(m model.Message, sent time.Time) {
 	c.lock.Lock()
 	dropped := sent.Before(c.purged)
 	if !dropped && m.Stage == model.Fetch {
@@ -135,7 +135,7 @@ func (c *cloud) deliver(m model.Message, sent time.Time) {
 	}
 }
 
-func (c *cloud) fetch() {
+func (c *fakeAWS) fetch() {
 	c.lock.Lock()
 	n := min(len(c.tickets), 10)
 	batch := c.tickets[:n:n]
@@ -148,19 +148,19 @@ func (c *cloud) fetch() {
 
 // invoke runs a handler in a warm function, or in a new one if all are busy. A failed message is
 // not delivered again, so the sweep alone must recover.
-func (c *cloud) invoke(role model.Stage, handler func(context.Context, *pipeline.Pipeline) error) {
+func (c *fakeAWS) invoke(role model.Stage, handler operation) {
 	c.lock.Lock()
 	var f *function
 	if warm := c.warm[role]; len(warm) > 0 {
 		f, c.warm[role] = warm[0], warm[1:]
 	} else {
 		f = &function{process: c.newProcess(role)}
-		home := f.home()
-		home.Tuning, home.Expires, home.Queue = model.AWSTuning(), true, queue{c, f.process}
+		backend := f.backend()
+		backend.Tuning, backend.Expires, backend.Queue = model.AWSTuning(), true, queue{c, f.process}
 		if c.tune != nil {
-			c.tune(f.process, &home)
+			c.tune(f.process, &backend)
 		}
-		f.stages = pipeline.New(home)
+		f.stages = pipeline.New(backend)
 	}
 	c.lock.Unlock()
 
@@ -181,8 +181,8 @@ func (c *cloud) invoke(role model.Stage, handler func(context.Context, *pipeline
 }
 
 type queue struct {
-	cloud *cloud
-	p     *process
+	aws *fakeAWS
+	p   *process
 }
 
 func (q queue) Send(_ context.Context, messages []model.Message) error {
@@ -190,7 +190,14 @@ func (q queue) Send(_ context.Context, messages []model.Message) error {
 		if part {
 			messages = messages[:len(messages)/2]
 		}
-		q.cloud.post(messages)
+		q.aws.post(messages)
 		return nil
 	})
+}
+
+func (w *world) crawlOnAWS() {
+	c := w.newAWS()
+	// The bucket does not overwrite, so a second crawl needs a file of another name.
+	c.upload(source+[]string{".txt", ".csv"}[len(w.runs())], w.web.seeds)
+	c.finish()
 }

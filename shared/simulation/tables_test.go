@@ -30,7 +30,8 @@ func newMemoryTables() *memoryTables {
 }
 
 func (m *memoryTables) part(key store.Key) *memoryPart {
-	if key.Sort = ""; m.parts[key] == nil {
+	key.Sort = ""
+	if m.parts[key] == nil {
 		m.parts[key] = &memoryPart{items: map[string]store.Item{}}
 	}
 	return m.parts[key]
@@ -67,15 +68,20 @@ func (m *memoryTables) fails(w store.Write) bool {
 
 func (m *memoryTables) apply(w store.Write) {
 	p := m.part(w.Key)
-	switch i, found := slices.BinarySearch(p.sorted, w.Sort); {
+	i, found := slices.BinarySearch(p.sorted, w.Sort)
+	switch {
 	case found && w.Delete:
 		p.sorted = slices.Delete(p.sorted, i, i+1)
 	case !found && !w.Delete && p.sorted != nil:
 		p.sorted = slices.Insert(p.sorted, i, w.Sort)
 	}
-	if delete(m.due, w.Key); w.Delete {
+	delete(m.due, w.Key)
+	if w.Delete {
 		delete(p.items, w.Sort)
-	} else if p.items[w.Sort] = w.Item; !w.Due.IsZero() {
+		return
+	}
+	p.items[w.Sort] = w.Item
+	if !w.Due.IsZero() {
 		m.due[w.Key] = w.Due
 	}
 }
@@ -103,7 +109,8 @@ func (m *memoryTables) PutEach(_ context.Context, puts []store.Write) ([]bool, e
 	defer m.mu.Unlock()
 	applied := make([]bool, len(puts))
 	for i, w := range puts {
-		if applied[i] = !m.fails(w); applied[i] {
+		applied[i] = !m.fails(w)
+		if applied[i] {
 			m.apply(w)
 		}
 	}
@@ -112,7 +119,8 @@ func (m *memoryTables) PutEach(_ context.Context, puts []store.Write) ([]bool, e
 
 func (m *memoryTables) Due(_ context.Context, by time.Time, batch func([]store.Key) error) error {
 	m.mu.Lock()
-	keys := slices.DeleteFunc(slices.Collect(maps.Keys(m.due)), func(key store.Key) bool { return m.due[key].After(by) })
+	keys := slices.Collect(maps.Keys(m.due))
+	keys = slices.DeleteFunc(keys, func(key store.Key) bool { return m.due[key].After(by) })
 	m.mu.Unlock()
 	slices.SortFunc(keys, func(a, b store.Key) int { return strings.Compare(a.Part+a.Sort, b.Part+b.Sort) })
 	for some := range slices.Chunk(keys, 500) {
@@ -121,4 +129,25 @@ func (m *memoryTables) Due(_ context.Context, by time.Time, batch func([]store.K
 		}
 	}
 	return nil
+}
+
+func (m *memoryTables) Keys(
+	_ context.Context, table store.Table, prefixes []string,
+	batch func([]store.Key) error,
+) error {
+	var keys []store.Key
+	m.mu.Lock()
+	for name, part := range m.parts {
+		matches := func(prefix string) bool { return strings.HasPrefix(name.Part, prefix) }
+		if name.Table == table && slices.ContainsFunc(prefixes, matches) {
+			for _, item := range part.items {
+				keys = append(keys, item.Key)
+			}
+		}
+	}
+	m.mu.Unlock()
+	if len(keys) == 0 {
+		return nil
+	}
+	return batch(keys)
 }

@@ -10,7 +10,7 @@ import (
 
 func (w *world) crawlOnLaptop() { w.runOnLaptop(w.seeds(source, w.web.seeds...)) }
 
-// runOnLaptop runs the same command until a process sees its run end, as a user would after a crash.
+// runOnLaptop repeats a command until its run has ended, as a user would after a crash.
 func (w *world) runOnLaptop(in seed.Request) {
 	for began, runs := time.Now(), len(w.runsOf(in.Source)); ; {
 		if time.Since(began) > giveUp {
@@ -26,18 +26,19 @@ func (w *world) runOnLaptop(in seed.Request) {
 			w.expect(err)
 		}
 		life.kill()
-		if all := w.runsOf(in.Source); err == nil || w.t.Failed() || (len(all) > runs && !all[len(all)-1].Open()) {
+		all := w.runsOf(in.Source)
+		if err == nil || w.t.Failed() || (len(all) > runs && !all[len(all)-1].Open()) {
 			return
 		}
 	}
 }
 
 func (w *world) crawlOnce(p *process, life *life, in seed.Request) error {
-	home := p.home()
+	backend := p.backend()
 	if w.tune != nil {
-		w.tune(p, &home)
+		w.tune(p, &backend)
 	}
-	c, err := local.NewCrawler(life.ctx, home, in.Source, nil)
+	c, err := local.NewCrawler(life.ctx, backend, in.Source, nil)
 	if err != nil {
 		c.Close()
 		return err
