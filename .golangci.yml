@@ -1,6 +1,6 @@
 version: "2"
 linters:
-  default: standard
+  default: standard # includes the analyzers of go vet
   enable:
     - bodyclose
     - copyloopvar

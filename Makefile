@@ -1,41 +1,49 @@
 # docs/testing.md explains the test targets.
 
-ARCH      ?= arm64
-FUZZTIME  ?= 30s
-GOOS      ?= $(shell go env GOOS)
-GOARCH    ?= $(shell go env GOARCH)
-VERSION   ?= $(shell sed -n 's/^var Version = "\(.*\)"/\1/p' shared/config/settings.go)
-GOLANGCI  ?= golangci-lint
-SEEDS     ?= 1000
-TESTFLAGS ?=
+ARCH       ?= arm64
+FUZZTIME   ?= 30s
+GOOS       ?= $(shell go env GOOS)
+GOARCH     ?= $(shell go env GOARCH)
+GOLANGCI   ?= golangci-lint
+ACTIONLINT ?= actionlint
+SEEDS      ?= 1000
+TESTFLAGS  ?=
 
 HOST_ARCH := $(shell go env GOHOSTARCH)
 FUNCTIONS := $(patsubst functions/%/main.go,%,$(wildcard functions/*/main.go))
-RELEASE   := weft-$(VERSION)-$(GOOS)-$(GOARCH)
-LDFLAGS   := -s -w -X github.com/weftcrawl/weft/shared/config.Version=$(VERSION)
-# Without a commit stamp, a function whose code is unchanged keeps its asset hash and is not deployed again.
-BUILD     := CGO_ENABLED=0 go build -trimpath -buildvcs=false -ldflags '$(LDFLAGS)'
+BUILD     := CGO_ENABLED=0 go build -trimpath -ldflags '-s -w'
+# The packages that run goroutines on shared state. The tests of cmd/weft crawl through all the stages.
+RACE_PACKAGES := ./cmd/weft ./shared/backend/local ./shared/budget ./shared/httpclient ./shared/stage/...
 INTEGRATION_TESTS := go test -tags integration -count=1 -timeout 30m -parallel 32 $(TESTFLAGS) ./localstack/integration
 
-.PHONY: build functions test lint integration localstack-test integration-tools fuzz simulate bench bench-recrawl bench-cost bench-scale dist
+.PHONY: build functions test race lint integration localstack-test integration-tools fuzz simulate dist
+.PHONY: bench bench-recrawl bench-cost bench-scale
 
 build:
 	$(BUILD) -o bin/weft ./cmd/weft
 
+# The functions record no commit, so one whose code is unchanged keeps its asset hash and is not deployed again.
 functions:
 	for name in $(FUNCTIONS); do \
-	  GOOS=linux GOARCH=$(ARCH) $(BUILD) -tags lambda.norpc -o build/functions/$(ARCH)/$$name/bootstrap ./functions/$$name || exit; \
+	  GOOS=linux GOARCH=$(ARCH) $(BUILD) -buildvcs=false -tags lambda.norpc \
+	    -o build/functions/$(ARCH)/$$name/bootstrap ./functions/$$name || exit; \
 	done
 
 test:
+	@command -v node >/dev/null || \
+	  echo "Node.js is missing, so the tests of the CDK stack are skipped. Install Node.js 20 or later to run them." >&2
 	go test $(TESTFLAGS) ./...
+
+# These tests never call AWS, and its SDK compiles sooner without optimisation.
+race:
+	CGO_ENABLED=1 go test -race -short -gcflags 'github.com/aws/...=-N -l' $(TESTFLAGS) $(RACE_PACKAGES)
 
 lint:
 	@unformatted=$$(git ls-files -z --cached --others --exclude-standard '*.go' | xargs -0 gofmt -l); \
 	  test -z "$$unformatted" || { echo "run gofmt -w on:" $$unformatted >&2; exit 1; }
-	go vet -tags integration ./...
 	$(GOLANGCI) run ./...
 	git grep -l --untracked '^#!/usr/bin/env bash' -- ':!*.md' | xargs shellcheck
+	$(ACTIONLINT) .github/workflows/*.yml
 
 integration-tools: build node_modules/.package-lock.json
 	$(MAKE) functions ARCH=$(HOST_ARCH)
@@ -75,10 +83,16 @@ bench-cost:
 bench-scale:
 	@go test ./shared/simulation -run '^TestScale$$' -count=1 -v -args -full
 
+# The archive is named after the version that Go recorded in the binary. The last line of output is its path.
 dist:
-	rm -rf dist/$(RELEASE)
-	GOOS=$(GOOS) GOARCH=$(GOARCH) $(BUILD) -o dist/$(RELEASE)/ ./cmd/weft
-	cp -R README.md CHANGELOG.md LICENSE docs dist/$(RELEASE)/
-	tar -C dist -czf dist/$(RELEASE).tar.gz $(RELEASE)
-	rm -rf dist/$(RELEASE)
-	@echo dist/$(RELEASE).tar.gz
+	rm -rf build/dist
+	GOOS=$(GOOS) GOARCH=$(GOARCH) $(BUILD) -buildvcs=true -o build/dist/new/ ./cmd/weft
+	@set -e; mkdir -p dist; cd build/dist; \
+	  version=$$(go version -m new/weft* | awk '$$1 == "mod" { sub(/^v/, "", $$3); gsub(/[()]/, "", $$3); print $$3 }'); \
+	  name=weft-$$version-$(GOOS)-$(GOARCH); \
+	  mv new $$name; \
+	  cp -R $(addprefix ../../,README.md CHANGELOG.md CONTRIBUTING.md LICENSE docs) $$name; \
+	  if [ $(GOOS) = windows ]; then archive=$$name.zip; zip -qr $$archive $$name; \
+	  else archive=$$name.tar.gz; tar -czf $$archive $$name; fi; \
+	  mv $$archive ../../dist/; \
+	  echo dist/$$archive

@@ -135,6 +135,9 @@ func TestNearDuplicatesAndOptOuts(t *testing.T) {
 }
 
 func TestRenderOnlyWhatNeedsIt(t *testing.T) {
+	if testing.Short() {
+		t.Skip("Chromium is slow to start")
+	}
 	if _, err := browser.Find(); err != nil && os.Getenv("CI") == "" {
 		t.Skip(err)
 	}

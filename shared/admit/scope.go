@@ -25,10 +25,9 @@ func (r *Rules) inScope(ctx context.Context, list []string) ([]bool, error) {
 	if err != nil || r.settings.Scope != config.ScopePrefix {
 		return inside, err
 	}
-	// Folder keys are read only for URLs on a seed's host.
+	// Only a URL on a seed's host costs the reads for its folders.
 	for i, u := range list {
-		keys[i] = nil
-		if inside[i] {
+		if keys[i] = nil; inside[i] {
 			keys[i] = urls.FolderKeys(u)
 		}
 	}
@@ -40,8 +39,7 @@ func (r *Rules) anyPresent(ctx context.Context, groups [][]string) ([]bool, erro
 	found := make([]bool, len(groups))
 	var ask []string
 	for i, keys := range groups {
-		found[i] = slices.ContainsFunc(keys, r.known.Contains)
-		if !found[i] {
+		if found[i] = slices.ContainsFunc(keys, r.known.Contains); !found[i] {
 			ask = append(ask, keys...)
 		}
 	}
@@ -76,8 +74,8 @@ func (r *Rules) Extend(ctx context.Context, keys []string) error {
 	return nil
 }
 
-// SeedOrigin reports whether the URL is on the origin of a seed that the user gave. The target of a seed's redirect
-// does not count, so a site cannot pass the user's credentials or trust to another.
+// SeedOrigin reports whether the URL is on the origin of a seed that the user gave. Where a seed
+// redirects does not count: a site cannot send the user's secrets, or trust, elsewhere.
 func (r *Rules) SeedOrigin(ctx context.Context, u string) (bool, error) {
 	found, err := r.anyPresent(ctx, [][]string{{urls.OriginKey(u)}})
 	return err == nil && found[0], err

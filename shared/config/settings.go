@@ -12,9 +12,6 @@ import (
 	"time"
 )
 
-// Version is weft's version. The linker sets it in releases.
-var Version = "0.1.0"
-
 // The values of Settings.Scope, from the narrowest to the widest.
 const (
 	ScopePrefix = "prefix"

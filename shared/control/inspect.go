@@ -10,20 +10,20 @@ import (
 	"github.com/weftcrawl/weft/shared/store"
 )
 
-// inspection compares a source's tables with what is intact in the bucket.
+// inspection holds what a source's tables say against what is intact in the bucket.
 type inspection struct {
 	source
 	urls   map[string]*urlState
 	bodies map[string]bodyState
-	// damaged holds the objects that are damaged or missing, and badRecords the unreadable records that rows refer to.
+	// damaged holds the objects that are damaged or missing, and badRecords the records that rows name in vain.
 	damaged    map[string]bool
 	badRecords map[model.Extent]bool
-	// toRepack holds the intact rows files whose WARC objects are damaged.
+	// toRepack holds the intact rows files whose WARC objects are not.
 	toRepack []string
-	// named holds the WARC objects that intact rows refer to, and unnamed the damaged ones that no row refers to.
+	// named holds the WARC objects that intact rows name, and unnamed the damaged ones among the others.
 	named   map[string]bool
 	unnamed []string
-	// broken holds the open segments that have lost their staged pages, and therefore those pages' links.
+	// broken holds the open segments that have lost their staged pages, and with those the pages' links.
 	broken map[string]bool
 }
 
@@ -34,7 +34,7 @@ func newInspection(s source) *inspection {
 	}
 }
 
-// summary is what an export takes from a definite fetch result.
+// summary is what an export takes from a definite answer.
 type summary struct {
 	outcome      model.Outcome
 	digest, rest string
@@ -44,32 +44,32 @@ func summarize(a model.Result) summary {
 	return summary{a.Outcome, a.Digest, fmt.Sprint(a.Rule, a.RedirectTo, a.Next, a.OptOuts)}
 }
 
-// urlState is what the inspection knows of a URL that has been fetched.
+// urlState is a URL that has had an answer.
 type urlState struct {
-	// last is the last definite fetch result according to the seen table, and row according to the rows.
+	// last is the last definite answer by the URL's record, and row that of the rows.
 	last, row summary
 	lastAt    int64
 	rowAt     moment
 	removed   bool
 	hasRow    bool
-	// incomplete is set if a WARC record of that result is damaged, or its links are lost.
-	incomplete bool
-	// willRefetch is set if the next run will make an unconditional request for the page anyway.
-	willRefetch bool
+	// hurt is set if a record of that answer is damaged, or its links are lost.
+	hurt bool
+	// asking is set if the next run will ask for the whole page anyway.
+	asking bool
 }
 
-// rowLost reports whether the rows disagree with the seen table. A row is written before the URL's record, so a newer
-// row is not a sign of damage.
+// rowLost reports whether the rows give another answer than the last. A row is written before the
+// URL's record, so a later one is no sign of damage.
 func (u *urlState) rowLost() bool {
 	return u.last.outcome != "" && u.row != u.last && (u.removed || u.rowAt.nanos <= u.lastAt)
 }
 
-// rowMissing reports whether the row of the last fetch is missing, even if that fetch was only a 304.
+// rowMissing reports whether the row of the last answer is gone, if only that of a 304.
 func (u *urlState) rowMissing() bool {
 	return !u.hasRow || (u.last.outcome != "" && u.rowAt.nanos < u.lastAt)
 }
 
-// bodyState is what the inspection knows of the body with one digest.
+// bodyState is a digest.
 type bodyState struct {
 	// claimed is set if the table says that the body was stored at claimedAt, and its content by claimedRun.
 	claimed    bool
@@ -78,16 +78,15 @@ type bodyState struct {
 	// storedAt and contentRun are those of the last intact copies.
 	storedAt   int64
 	contentRun int
-	// inFlight is set if the fetch result that claimed the body is staged, and has no row yet.
-	inFlight bool
+	// coming is set if the answer that has claimed it is still on its way to the rows.
+	coming bool
 }
 
 func (b bodyState) sound() bool {
-	return b.inFlight || (b.storedAt != 0 && b.storedAt >= b.claimedAt && b.contentRun >= b.claimedRun)
+	return b.coming || (b.storedAt != 0 && b.storedAt >= b.claimedAt && b.contentRun >= b.claimedRun)
 }
 
-// inspect reads the tables first. Everything they refer to is already staged or in the rows, so a crawl may run
-// meanwhile.
+// inspect reads the tables first. What they say is by then staged or in the rows, so a crawl may go on meanwhile.
 func (n *inspection) inspect(ctx context.Context) error {
 	return steps(ctx, n.readTables, n.checkStaged, n.checkRows, n.checkUnnamed, n.checkLinks)
 }
@@ -99,7 +98,7 @@ func (n *inspection) readTables(ctx context.Context) error {
 		if seen.Latest().Outcome != "" && (seen.Expires.IsZero() || seen.Expires.After(now)) {
 			n.urls[seen.URL] = &urlState{
 				last: summarize(seen.Last), lastAt: seen.Last.FetchedAt.UnixNano(),
-				willRefetch: seen.Waiting && seen.Kept.Validators == model.Validators{},
+				asking: seen.Waiting && seen.Kept.Validators == model.Validators{},
 			}
 		}
 	})
@@ -145,7 +144,7 @@ func (n *inspection) checkStaged(ctx context.Context) error {
 	for segment, digests := range claims {
 		for _, digest := range digests {
 			b := n.bodies[digest]
-			b.inFlight = !n.broken[segment]
+			b.coming = !n.broken[segment]
 			n.bodies[digest] = b
 		}
 	}
@@ -171,8 +170,7 @@ func (n *inspection) checkRows(ctx context.Context) error {
 	})
 }
 
-// checkRecords returns the intact records of the WARC objects that the rows refer to, and whether those objects are
-// undamaged.
+// checkRecords returns the intact records of the WARC objects that rows name, and whether those are whole.
 func (n *inspection) checkRecords(ctx context.Context, rows []model.Row) (intact map[model.Extent]bool, whole bool, err error) {
 	intact, whole = map[model.Extent]bool{}, true
 	wanted := map[string][]model.Extent{}
@@ -200,11 +198,10 @@ func (n *inspection) checkRecords(ctx context.Context, rows []model.Row) (intact
 	return intact, whole, nil
 }
 
-func (n *inspection) noteRow(row *model.Row, intact map[model.Extent]bool, incomplete bool) {
+func (n *inspection) noteRow(row *model.Row, intact map[model.Extent]bool, hurt bool) {
 	for _, at := range extents(row) {
-		n.named[at.Object] = true
-		if !intact[*at] {
-			n.badRecords[*at], incomplete = true, true
+		if n.named[at.Object] = true; !intact[*at] {
+			n.badRecords[*at], hurt = true, true
 		}
 	}
 	if row.Digest != "" {
@@ -222,7 +219,7 @@ func (n *inspection) noteRow(row *model.Row, intact map[model.Extent]bool, incom
 		return
 	}
 	u.hasRow = true
-	u.incomplete = u.incomplete || (incomplete && row.Outcome == u.last.outcome && row.Digest == u.last.digest)
+	u.hurt = u.hurt || (hurt && row.Outcome == u.last.outcome && row.Digest == u.last.digest)
 	if row.Definite() && u.rowAt.before(momentOf(row)) {
 		u.row, u.rowAt, u.removed = summarize(row.Result), momentOf(row), row.Rule == model.RuleRemoved
 	}

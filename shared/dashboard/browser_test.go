@@ -26,6 +26,9 @@ type tab struct {
 
 // newBrowser starts a Chromium that can reach nothing but 127.0.0.1.
 func newBrowser(t *testing.T) tab {
+	if testing.Short() {
+		t.Skip("Chromium is slow to start")
+	}
 	path, err := browser.Find()
 	if err != nil && os.Getenv("CI") != "true" {
 		t.Skip(err)

@@ -54,6 +54,9 @@ type world struct {
 // simulate runs body in a new world, under a clock that moves only when every goroutine waits.
 func simulate(t *testing.T, seed uint64, f faults, w *web, body func(*world)) {
 	t.Helper()
+	if testing.Short() {
+		t.Skip("the simulations are slow")
+	}
 	folder := &local.Folder{Tables: newMemoryTables(), Bucket: newMemoryBucket()}
 	synctest.Test(t, func(t *testing.T) {
 		body(&world{

@@ -55,7 +55,7 @@ func FuzzMarshalContent(f *testing.F) {
 	})
 }
 
-func TestABatchKeepsWhatIsNotRead(t *testing.T) {
+func TestAChunkKeepsWhatIsNotRead(t *testing.T) {
 	s := open(t)
 	var want []frontier.Entry
 	for i := range 9 {

@@ -20,6 +20,9 @@ import (
 
 func newBrowser(t testing.TB) *Browser {
 	t.Helper()
+	if testing.Short() {
+		t.Skip("Chromium is slow to start")
+	}
 	if _, err := browser.Find(); err != nil && os.Getenv("CI") == "true" {
 		t.Fatal(err)
 	} else if err != nil {
