@@ -22,12 +22,15 @@ import (
 	"github.com/weftcrawl/weft/shared/store"
 )
 
-// randomRun answers for some of a few URLs, which share bodies and name each other as next pages.
+// randomRun makes rows for some of a few URLs, which share bodies and name each other as next pages.
 func randomRun(dice *rand.Rand, id model.RunID, at time.Time) (rows []model.Row) {
 	urls := 2 + int(id.Source[len(id.Source)-1])%9
 	url := func(i int) string { return fmt.Sprintf("https://example.org/%d", i*i*7%113) }
 	for _, i := range dice.Perm(urls)[dice.IntN(urls/2):] {
-		row := model.Row{RunID: id, Link: model.Link{URL: url(i), Seed: dice.IntN(5) == 0}, Result: model.Result{Outcome: model.OK, FetchedAt: at}}
+		row := model.Row{
+			RunID: id, Link: model.Link{URL: url(i), Seed: dice.IntN(5) == 0},
+			Result: model.Result{Outcome: model.OK, FetchedAt: at},
+		}
 		switch n := dice.IntN(16); {
 		case n < 4:
 			row.Outcome = []model.Outcome{model.Gone, model.Failed, model.Blocked, model.Skipped}[n]
@@ -55,7 +58,9 @@ func ring(id model.RunID, at time.Time, pages int) (rows []model.Row) {
 	url := func(i int) string { return fmt.Sprint("https://example.org/", i%pages) }
 	for i := range pages {
 		result := model.Result{Outcome: model.OK, FetchedAt: at, Digest: url(i), Next: url(i + 1)}
-		rows = append(rows, model.Row{RunID: id, Link: model.Link{URL: url(i)}, Result: result, Content: []byte(`{"title":""}`)})
+		rows = append(rows, model.Row{
+			RunID: id, Link: model.Link{URL: url(i)}, Result: result, Content: []byte(`{"title":""}`),
+		})
 	}
 	return rows
 }
@@ -114,7 +119,8 @@ func TestTheSavedQueryGivesThePagesOfExport(t *testing.T) {
 	}
 	got := strings.Split(strings.TrimSpace(string(out)), "\n")
 	slices.Sort(got)
-	if slices.Sort(want); len(want) < 300 || !slices.Equal(want, got) {
+	slices.Sort(want)
+	if len(want) < 300 || !slices.Equal(want, got) {
 		t.Errorf("export gives %d pages, and the query differs:\n%s", len(want), gocmp.Diff(want, got))
 	}
 	for _, column := range rowColumns() {

@@ -3,8 +3,8 @@ WITH
 -- cdk deploy writes the sources' retentions here. The empty name stands for all others.
 retention (source, seconds) AS (VALUES ('', 157680000)),
 
--- The answers that say what is at a URL. A failure or a block never replaces one.
-answers AS (
+-- The fetch results that say what is at a URL. A failure or a block never replaces one.
+results AS (
   SELECT r.source, r.run, r.url, r.outcome, r.status, r.content_type, r.fetched_at, r.opt_outs, r.content,
     coalesce(r.seed, false) AS seed, coalesce(r."next", r.redirect_to) AS target,
     CASE WHEN r.outcome = 'ok' THEN coalesce(r.digest, '') END AS body
@@ -20,7 +20,7 @@ history AS (
     lag(body) OVER (PARTITION BY source, url ORDER BY run, fetched_at) AS body_before,
     row_number() OVER (PARTITION BY source, url ORDER BY run DESC, fetched_at DESC) AS age,
     bool_or(body IS NOT NULL AND content.title IS NOT NULL) OVER (PARTITION BY source, body) AS has_content
-  FROM answers
+  FROM results
 ),
 -- since is the run from which a URL has had its present body.
 streaks AS (
@@ -29,7 +29,7 @@ streaks AS (
 ranked AS (
   SELECT *, row_number() OVER (PARTITION BY source ORDER BY since, seed DESC, length(url), url) AS place FROM streaks WHERE age = 1
 ),
--- Each URL's latest answer. Of the URLs with one body, that in the first place is the page.
+-- Each URL's latest result. Of the URLs with one body, the one that ranks first is the page.
 latest AS (
   SELECT *, CASE WHEN has_content THEN min(place) OVER (PARTITION BY source, body) END AS page FROM ranked
 ),
@@ -44,7 +44,7 @@ sequels AS (
   LEFT JOIN latest d ON d.source = c.source AND d.url = c.target AND c.outcome = 'redirect'
   WHERE p.place = p.page AND coalesce(a.page, b.page, c.page, d.page) <> p.page
 ),
--- A sequel is left out, unless it is the first page of a ring that no other page leads into. To find
+-- A later page of an article is left out, unless it is the first page of a ring that no other page leads into. To find
 -- rings, each step looks twice as far ahead and keeps the lowest page met, or 0 where two ways join.
 -- A step is a self-join written as a window: Athena would read the files again for each side of a
 -- join, and its recursion stops at ten steps.
@@ -87,7 +87,7 @@ later_pages AS (
 
 contents AS (
   SELECT source, body, content, row_number() OVER (PARTITION BY source, body ORDER BY run DESC, fetched_at DESC) AS age
-  FROM answers WHERE content.title IS NOT NULL
+  FROM results WHERE content.title IS NOT NULL
 )
 SELECT p.source, p.url, p.run, CASE WHEN p.status = 304 THEN 200 ELSE p.status END AS status, p.content_type, p.fetched_at, p.body AS digest, p.opt_outs,
   c.content.title AS title, c.content.lang AS lang, c.content.text AS text, c.content.markdown AS markdown, c.content.fields AS fields,

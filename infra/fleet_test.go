@@ -19,7 +19,8 @@ func fleet(n int) string {
 	schedules := []string{"rate(1 day)", "rate(30 minutes)", "cron(30 2 ? * MON-FRI *)", "cron(0 0/6 * * ? *)"}
 	text := "sources:\n"
 	for i := range n {
-		text += fmt.Sprintf("  %s%04d: {schedule: '%s', retention: %dd}\n", strings.Repeat("s", 60), i, schedules[i%len(schedules)], 100+i)
+		text += fmt.Sprintf("  %s%04d: {schedule: '%s', retention: %dd}\n", strings.Repeat("s", 60), i,
+			schedules[i%len(schedules)], 100+i)
 	}
 	return text
 }
@@ -28,9 +29,9 @@ func TestFleetInTwoRegions(t *testing.T) {
 	name := strings.Repeat("w", 40)
 	context := map[string]any{"stack": name, "hostGroups": maxHostGroups}
 	stacks := synthesise(t, context, fleet(fleetSize)+"  shop: {region: eu-west-1, render: auto, schedule: rate(1 hour)}")
-	home, abroad := stacks[name], stacks[name+"-eu-west-1"]
-	if len(stacks) != 2 || home.region != "us-east-1" || abroad.region != "eu-west-1" || abroad.name != name {
-		t.Fatalf("%d stacks: %s in %s, and %s in %s", len(stacks), home.name, home.region, abroad.name, abroad.region)
+	primary, second := stacks[name], stacks[name+"-eu-west-1"]
+	if len(stacks) != 2 || primary.region != "us-east-1" || second.region != "eu-west-1" || second.name != name {
+		t.Fatalf("%d stacks: %s in %s, and %s in %s", len(stacks), primary.name, primary.region, second.name, second.region)
 	}
 	for _, tp := range stacks {
 		for _, note := range tp.notes {
@@ -39,16 +40,17 @@ func TestFleetInTwoRegions(t *testing.T) {
 			}
 		}
 	}
-	t.Run("limits", func(t *testing.T) { testLimits(t, home) })
-	t.Run("render", func(t *testing.T) { testRender(t, abroad) })
-	t.Run("cfn-lint", func(t *testing.T) { testLint(t, abroad) })
-	abroad.expect(t, "Scheduleofshop", map[string]any{
-		"Name": name + ".shop", "ScheduleExpression": "rate(1 hour)", "Targets.0.Arn": "<seedqueue.Arn>", "Targets.0.Input": `{"stage":"seed","source":"shop"}`,
+	t.Run("limits", func(t *testing.T) { testLimits(t, primary) })
+	t.Run("render", func(t *testing.T) { testRender(t, second) })
+	t.Run("cfn-lint", func(t *testing.T) { testLint(t, second) })
+	second.expect(t, "Scheduleofshop", map[string]any{
+		"Name": name + ".shop", "ScheduleExpression": "rate(1 hour)", "Targets.0.Arn": "<seedqueue.Arn>",
+		"Targets.0.Input": `{"stage":"seed","source":"shop"}`,
 	})
-	abroad.expect(t, "seedqueuePolicy", map[string]any{
+	second.expect(t, "seedqueuePolicy", map[string]any{
 		"PolicyDocument.Statement.2.Condition.ArnLike.aws:SourceArn": "arn:<AWS::Partition>:events:eu-west-1:<AWS::AccountId>:rule/" + name + ".*",
 	})
-	if _, ok := home.Resources["render"]; ok || len(abroad.ofType("Events::Rule")) != 3 {
+	if _, ok := primary.Resources["render"]; ok || len(second.ofType("Events::Rule")) != 3 {
 		t.Error("one region has what only the other needs")
 	}
 }
@@ -74,14 +76,18 @@ func testLimits(t *testing.T, tp template) {
 		"lifecycle rules":                   {len(tp.Resources["Bucket"].at("LifecycleConfiguration.Rules").([]any)), 1000},
 		"bytes of the saved query":          {len(tp.Resources["CurrentPages"].at("QueryString").(string)), 262_144},
 	} {
-		if t.Logf("%d %s", size[0], what); size[0] > size[1] {
+		t.Logf("%d %s", size[0], what)
+		if size[0] > size[1] {
 			t.Errorf("%d %s, over the limit of %d", size[0], what, size[1])
 		}
 	}
 }
 
 func testRender(t *testing.T, tp template) {
-	tp.expect(t, "render", map[string]any{"PackageType": "Image", "Architectures": "[arm64]", "MemorySize": 2048, "EphemeralStorage.Size": 1024, "RecursiveLoop": "Allow"})
+	tp.expect(t, "render", map[string]any{
+		"PackageType": "Image", "Architectures": "[arm64]", "MemorySize": 2048, "EphemeralStorage.Size": 1024,
+		"RecursiveLoop": "Allow",
+	})
 	tp.expect(t, "fetch", map[string]any{"Environment.Variables.WEFT_RENDER_FUNCTION": tp.name + "-render"})
 	for _, grant := range grants(tp, "render") {
 		if !strings.HasPrefix(grant, "logs:") && !strings.HasPrefix(grant, "ssm:GetParameter ") {
@@ -100,6 +106,7 @@ func testRender(t *testing.T, tp template) {
 }
 
 func TestMoreSourcesThanFitAreRefused(t *testing.T) {
+	needCDK(t)
 	s := &stack{sources: sourcesOf(t, fleet(maxSchedules+1))}
 	if err := s.addSchedules(); err == nil || !strings.Contains(err.Error(), "room for 298") {
 		t.Errorf("too many schedules: %v", err)
@@ -113,6 +120,7 @@ func TestMoreSourcesThanFitAreRefused(t *testing.T) {
 }
 
 func TestNoSourceExpiresEarlyOrPaysForATierThatItLeaves(t *testing.T) {
+	needCDK(t)
 	rules, err := lifecycle(sourcesOf(t, "defaults: {retention: 365d, max_age: 1d}\nsources: {a: {retention: 70d}, ab: {retention: 3650d}, c: {}}"))
 	must(t, err)
 	got := map[string]string{}
@@ -122,7 +130,8 @@ func TestNoSourceExpiresEarlyOrPaysForATierThatItLeaves(t *testing.T) {
 			if !strings.HasPrefix(folder, *r.Prefix) {
 				continue
 			}
-			if expiries = append(expiries, *r.Expiration.ToDays(nil)); r.Transitions != nil {
+			expiries = append(expiries, *r.Expiration.ToDays(nil))
+			if r.Transitions != nil {
 				for _, move := range *r.Transitions {
 					moves = append(moves, *move.TransitionAfter.ToDays(nil))
 				}

@@ -13,13 +13,13 @@ import (
 	"github.com/weftcrawl/weft/shared/model"
 )
 
-// schedule is the function that a rule starts. It takes no messages.
+// schedule is the function that runs the sweep and the review. EventBridge rules invoke it, so it has no queue.
 const schedule model.Stage = "schedule"
 
 // oneCPU is the memory, in MB, that comes with a whole vCPU.
 const oneCPU = 1769
 
-// function is the size of one stage's function.
+// function is the memory, in MB, and the timeout of one stage's function.
 type function struct {
 	stage   model.Stage
 	memory  int
@@ -45,7 +45,7 @@ func (s *stack) addFunction(f function, code string, env map[string]string) {
 		variables[key] = &value
 	}
 	fn := awslambda.NewFunction(s.scope, new(string(f.stage)), &awslambda.FunctionProps{
-		FunctionName:  new(s.functionName(f.stage)),
+		FunctionName:  new(functionName(s.stack, f.stage)),
 		Runtime:       awslambda.Runtime_PROVIDED_AL2023(),
 		Architecture:  s.architecture(),
 		Handler:       new("bootstrap"),
@@ -59,34 +59,38 @@ func (s *stack) addFunction(f function, code string, env map[string]string) {
 		// A crawl is a loop through the queues, which Lambda would cut after about 16 hops.
 		RecursiveLoop: awslambda.RecursiveLoop_ALLOW,
 	})
-	s.keepFunction(f.stage, fn)
+	s.registerFunction(f.stage, fn)
 	if f.stage == schedule {
-		s.addUpkeepRules(fn)
+		s.addMaintenanceRules(fn)
 	}
 	for group, queue := range s.queues[f.stage] {
-		// A segment or a seeds file is a batch already, and one that kills its function must take no other along.
-		mapping := &awslambda.EventSourceMappingOptions{EventSourceArn: queue.QueueArn(), BatchSize: new(1.0), ReportBatchItemFailures: new(true)}
+		// One message for each invocation: a segment or a seeds file that crashes the function must not fail others.
+		mapping := &awslambda.EventSourceMappingOptions{
+			EventSourceArn: queue.QueueArn(), BatchSize: new(1.0), ReportBatchItemFailures: new(true),
+		}
 		if f.stage == model.Fetch {
-			// Reserved concurrency would do too, but fails to deploy in a new account.
+			// The limit is on the mapping, because reserved concurrency fails to deploy in a new account.
 			mapping.BatchSize, mapping.MaxConcurrency = new(10.0), new(float64(s.concurrency(group)))
 		}
 		fn.AddEventSourceMapping(new(fmt.Sprintf("mapping-%d", group)), mapping)
 	}
 }
 
-func (s *stack) keepFunction(stage model.Stage, fn awslambda.Function) {
-	// The policy is part of the role, which the function names already; cfn-lint flags the repeat.
+func (s *stack) registerFunction(stage model.Stage, fn awslambda.Function) {
+	// The function already refers to its role, so cfn-lint reports the CDK's DependsOn as redundant.
 	fn.Node().DefaultChild().(awslambda.CfnFunction).AddDeletionOverride(new("DependsOn"))
 	s.functions[stage] = fn
 }
 
-func (s *stack) functionName(stage model.Stage) string { return s.stack + "-" + string(stage) }
+func functionName(stack string, stage model.Stage) string { return stack + "-" + string(stage) }
 
-func (s *stack) logGroupName(stage model.Stage) string { return "/aws/lambda/" + s.functionName(stage) }
+func logGroupName(stack string, stage model.Stage) string {
+	return "/aws/lambda/" + functionName(stack, stage)
+}
 
 func (s *stack) newLogGroup(stage model.Stage) awslogs.LogGroup {
 	return awslogs.NewLogGroup(s.scope, new(string(stage)+"-logs"), &awslogs.LogGroupProps{
-		LogGroupName:  new(s.logGroupName(stage)),
+		LogGroupName:  new(logGroupName(s.stack, stage)),
 		Retention:     awslogs.RetentionDays_ONE_MONTH,
 		RemovalPolicy: awscdk.RemovalPolicy_DESTROY,
 	})
@@ -99,7 +103,7 @@ func (s *stack) architecture() awslambda.Architecture {
 	return awslambda.Architecture_ARM_64()
 }
 
-// addFunctions declares them all. build has a folder for each, with its bootstrap binary.
+// addFunctions declares every function. build has a folder for each, with its bootstrap binary.
 func (s *stack) addFunctions(build string) error {
 	packed, err := os.MkdirTemp("", "weft-functions-")
 	if err != nil {

@@ -20,13 +20,14 @@ const (
 	maxOwnRetentions = 331
 )
 
-// tier is a storage class that reads at once. An object moves there after some days, and is billed for at least stay.
+// tier is a storage class with instant reads. An object moves to it at the age of after days, and is billed for at
+// least stay days.
 type tier struct {
 	class       awss3.StorageClass
 	after, stay int
 }
 
-// tiers returns those that an object with so many days to live stays in for as long as it is billed.
+// tiers returns the tiers whose minimum billed stay ends before an object with this lifetime expires.
 func tiers(days int) []tier {
 	return slices.DeleteFunc([]tier{
 		{awss3.StorageClass_INFREQUENT_ACCESS(), 30, 30},
@@ -48,8 +49,12 @@ func lifecycle(sources aws.Sources) ([]*awss3.LifecycleRule, error) {
 	rules := []*awss3.LifecycleRule{
 		{Id: new("staged"), Prefix: new(store.StagedPrefix), Expiration: days(14)},
 		{Id: new("unfinished-uploads"), Prefix: new(store.SeedsPrefix), AbortIncompleteMultipartUploadAfter: days(1)},
-		{Id: new("query-results"), Prefix: new(resultsPrefix), Expiration: days(7), AbortIncompleteMultipartUploadAfter: days(1)},
-		keep(store.WARCPrefix, longest, shared), keep(store.RowsPrefix, longest, nil), keep(store.LinksPrefix, longest, nil),
+		{
+			Id: new("query-results"), Prefix: new(resultsPrefix), Expiration: days(7),
+			AbortIncompleteMultipartUploadAfter: days(1),
+		},
+		retentionRule(store.WARCPrefix, longest, shared), retentionRule(store.RowsPrefix, longest, nil),
+		retentionRule(store.LinksPrefix, longest, nil),
 	}
 	own := 0
 	for _, name := range slices.Sorted(maps.Keys(sources.Named)) {
@@ -58,18 +63,20 @@ func lifecycle(sources aws.Sources) ([]*awss3.LifecycleRule, error) {
 			continue
 		}
 		own++
-		rules = append(rules, keep(store.WARCPrefix+name+"/", n, tiers(n)))
+		rules = append(rules, retentionRule(store.WARCPrefix+name+"/", n, tiers(n)))
 		if n < longest {
-			rules = append(rules, keep(store.RowsPrefix+name+"/", n, nil), keep(store.LinksPrefix+name+"/", n, nil))
+			rules = append(rules, retentionRule(store.RowsPrefix+name+"/", n, nil),
+				retentionRule(store.LinksPrefix+name+"/", n, nil))
 		}
 	}
 	if own > maxOwnRetentions {
-		return nil, fmt.Errorf("%d sources need lifecycle rules of their own, and a bucket has room for %d; give more sources the same retention, or some another region", own, maxOwnRetentions)
+		return nil, fmt.Errorf("%d sources need lifecycle rules of their own, and a bucket has room for %d; "+
+			"give more sources the same retention, or some another region", own, maxOwnRetentions)
 	}
 	return rules, nil
 }
 
-func keep(prefix string, n int, colder []tier) *awss3.LifecycleRule {
+func retentionRule(prefix string, n int, colder []tier) *awss3.LifecycleRule {
 	rule := &awss3.LifecycleRule{Id: &prefix, Prefix: &prefix, Expiration: days(n)}
 	var moves []*awss3.Transition
 	for _, t := range colder {

@@ -1,5 +1,5 @@
 // Command infra is the CDK app that describes weft's stack; docs/aws.md is its manual. It runs from
-// the root of the checkout. It may import config, crawl, seeds, urls, store and cloud, and it alone imports the CDK.
+// the root of the checkout. It may import any package of shared, and it alone imports the CDK.
 package main
 
 import (

@@ -18,14 +18,12 @@ const (
 	// Lambda's bounds on the MaximumConcurrency of one event source mapping.
 	minMappingConcurrency = 2
 	maxMappingConcurrency = 1000
-	// commitTime must be left of fetch's timeout after the longest visit and its last request.
-	commitTime = 30 * time.Second
 )
 
 // stackName leaves room for the suffixes in a queue's name, which has 80 characters at most.
 var stackName = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9-]{0,39}$`)
 
-// options are the context values, checked.
+// options are the validated context values.
 type options struct {
 	stack, config, arch          string
 	contact, alarmEmail          string
@@ -35,7 +33,7 @@ type options struct {
 	resendAfter, visitTime       time.Duration
 }
 
-// readOptions takes a value as text, as -c gives it, or as the number that cdk.json may hold.
+// readOptions accepts each value as text, which -c gives, or as a number, which cdk.json may hold.
 func readOptions(context func(key string) any) (options, error) {
 	var problems []error
 	text := func(key string) string {
@@ -52,7 +50,8 @@ func readOptions(context func(key string) any) (options, error) {
 	count := func(key string, fallback, least, most int, why string) int {
 		n, err := strconv.Atoi(cmp.Or(text(key), strconv.Itoa(fallback)))
 		ok := err == nil && least <= n && n <= most
-		if require(ok, key, "a whole number from %d to %d%s", least, most, why); !ok {
+		require(ok, key, "a whole number from %d to %d%s", least, most, why)
+		if !ok {
 			return fallback
 		}
 		return n
@@ -75,12 +74,15 @@ func readOptions(context func(key string) any) (options, error) {
 		fmt.Sprintf(", since Lambda gives each host group %d to %d", minMappingConcurrency, maxMappingConcurrency))
 	tuning := model.AWSTuning()
 	o.resendAfter = duration("resendAfter", time.Hour)
-	o.visitTime = duration("visitTime", model.FetchTimeout-tuning.Request-commitTime)
+	// fetch's timeout must cover the visit, its last request and its commit.
+	o.visitTime = duration("visitTime", model.FetchTimeout-tuning.Request-model.CommitTime)
 	o.contact, o.alarmEmail = text("contact"), text("alarmEmail")
 	address, err := mail.ParseAddress(o.alarmEmail)
-	require(o.alarmEmail == "" || (err == nil && address.Address == o.alarmEmail), "alarmEmail", "one email address, such as ops@example.org")
+	require(o.alarmEmail == "" || (err == nil && address.Address == o.alarmEmail), "alarmEmail",
+		"one email address, such as ops@example.org")
 	o.dailyBudget, err = strconv.ParseFloat(cmp.Or(text("dailyBudget"), "10"), 64)
-	require(err == nil && 0 < o.dailyBudget && o.dailyBudget < 1e9, "dailyBudget", "a number of US dollars above zero, such as 10")
+	require(err == nil && 0 < o.dailyBudget && o.dailyBudget < 1e9, "dailyBudget",
+		"a number of US dollars above zero, such as 10")
 	o.render, err = strconv.ParseBool(cmp.Or(text("render"), "false"))
 	require(err == nil, "render", "true or false")
 	return o, errors.Join(problems...)

@@ -52,7 +52,8 @@ func TestSettingsThatCannotWorkOnAWSAreRefused(t *testing.T) {
 func TestCAFileIsInlined(t *testing.T) {
 	dir, certificate := t.TempDir(), string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: []byte("weft")}))
 	write(t, filepath.Join(dir, "ca.pem"), certificate)
-	sources, err := loadSources(write(t, filepath.Join(dir, "weft.yaml"), "sources: {intranet: {ca_file: ca.pem}}"), "ops@example.org")
+	sources, err := loadSources(write(t, filepath.Join(dir, "weft.yaml"), "sources: {intranet: {ca_file: ca.pem}}"),
+		"ops@example.org")
 	must(t, err)
 	if got := sources.Named["intranet"].Credentials.CAFile; got != certificate {
 		t.Errorf("ca_file = %q", got)
@@ -79,13 +80,13 @@ func TestContactIsRequired(t *testing.T) {
 
 func TestASeedHostBelongsToOneRegion(t *testing.T) {
 	sources := sourcesOf(t, "sources: {a: {seeds: [example.org/a]}, b: {seeds: ['http://EXAMPLE.org:8080/b'], region: eu-west-1}}")
-	if _, err := places("weft", sources, "us-east-1"); err == nil || !strings.Contains(err.Error(), "host example.org is a seed of source a in us-east-1 and of source b") {
+	if _, err := splitByRegion("weft", sources, "us-east-1"); err == nil || !strings.Contains(err.Error(), "host example.org is a seed of source a in us-east-1 and of source b") {
 		t.Errorf("in two regions: %v", err)
 	}
-	if all, err := places("weft", sources, "eu-west-1"); err != nil || len(all) != 1 || len(all[0].sources.Named) != 2 {
+	if all, err := splitByRegion("weft", sources, "eu-west-1"); err != nil || len(all) != 1 || len(all[0].sources.Named) != 2 {
 		t.Errorf("in one region: %v, %v", all, err)
 	}
-	if _, err := places("weft", sources, ""); err == nil || !strings.Contains(err.Error(), "AWS_REGION") {
+	if _, err := splitByRegion("weft", sources, ""); err == nil || !strings.Contains(err.Error(), "AWS_REGION") {
 		t.Errorf("with no region for the defaults: %v", err)
 	}
 }

@@ -9,7 +9,7 @@ import (
 )
 
 const (
-	// visibilityFactor times its function's timeout leaves Lambda room to retry a throttled batch.
+	// A queue's visibility timeout is this multiple of its function's timeout, so Lambda can retry a throttled batch.
 	visibilityFactor = 6
 	maxReceives      = 5
 )
@@ -31,7 +31,7 @@ func (s *stack) addQueues() {
 			s.queues[f.stage] = []awssqs.Queue{s.newQueue(string(f.stage), false, props)}
 			continue
 		}
-		// Together these two are high-throughput mode.
+		// Together, these two settings turn on SQS's high-throughput mode.
 		props.DeduplicationScope = awssqs.DeduplicationScope_MESSAGE_GROUP
 		props.FifoThroughputLimit = awssqs.FifoThroughputLimit_PER_MESSAGE_GROUP_ID
 		for group := range s.hostGroups {

@@ -13,41 +13,45 @@ import (
 	"github.com/weftcrawl/weft/shared/urls"
 )
 
-// place is the stack of one region.
-type place struct {
+// regionalStack names the stack of one region, and has the sources that it crawls.
+type regionalStack struct {
 	// id is the stack's name for the CDK. region is empty for a stack that goes wherever it is deployed.
 	id, region string
 	sources    aws.Sources
 }
 
-// places splits the sources by region. The first place is that of the defaults: their region, or else current.
-func places(stack string, all aws.Sources, current string) ([]place, error) {
+// splitByRegion returns a stack for each region. The first is in the region of the defaults, or else in current.
+func splitByRegion(stack string, all aws.Sources, current string) ([]regionalStack, error) {
 	if !slices.ContainsFunc(everySource(all), func(s config.Settings) bool { return s.Region != "" }) {
-		return []place{{id: stack, sources: all}}, nil
+		return []regionalStack{{id: stack, sources: all}}, nil
 	}
-	home := cmp.Or(all.Defaults.Region, current)
-	if home == "" {
+	primary := cmp.Or(all.Defaults.Region, current)
+	if primary == "" {
 		return nil, errors.New("some sources have a region and the others have none; set region under defaults, or set AWS_REGION")
 	}
 	regions := map[string]string{}
 	for name, s := range all.Named {
-		regions[name] = cmp.Or(s.Region, home)
+		regions[name] = cmp.Or(s.Region, primary)
 	}
 	if err := checkHosts(all, regions); err != nil {
 		return nil, err
 	}
-	others := slices.DeleteFunc(slices.Compact(slices.Sorted(maps.Values(regions))), func(region string) bool { return region == home })
-	var found []place
-	for _, region := range append([]string{home}, others...) {
-		p := place{stack, region, aws.Sources{Defaults: all.Defaults, Named: map[string]config.Settings{}, Elsewhere: map[string]string{}}}
-		if region != home {
+	others := slices.DeleteFunc(slices.Compact(slices.Sorted(maps.Values(regions))),
+		func(region string) bool { return region == primary })
+	var found []regionalStack
+	for _, region := range append([]string{primary}, others...) {
+		p := regionalStack{
+			stack, region,
+			aws.Sources{Defaults: all.Defaults, Named: map[string]config.Settings{}, Elsewhere: map[string]string{}},
+		}
+		if region != primary {
 			p.id += "-" + region
 		}
-		for name, its := range regions {
-			if its == region {
+		for name, assigned := range regions {
+			if assigned == region {
 				p.sources.Named[name] = all.Named[name]
 			} else {
-				p.sources.Elsewhere[name] = its
+				p.sources.Elsewhere[name] = assigned
 			}
 		}
 		found = append(found, p)
@@ -55,7 +59,7 @@ func places(stack string, all aws.Sources, current string) ([]place, error) {
 	return found, nil
 }
 
-// checkHosts refuses a seed host that two regions share, since each stack keeps only its own delay.
+// checkHosts refuses a seed host that two regions share, since one stack cannot see the other's requests to it.
 func checkHosts(all aws.Sources, regions map[string]string) error {
 	owners := map[string]string{}
 	for _, name := range slices.Sorted(maps.Keys(all.Named)) {
@@ -66,7 +70,8 @@ func checkHosts(all aws.Sources, regions map[string]string) error {
 			}
 			host := urls.Host(url)
 			if other, taken := owners[host]; taken && regions[other] != regions[name] {
-				return fmt.Errorf("host %s is a seed of source %s in %s and of source %s in %s; give both one region, since two stacks cannot keep one host's delay",
+				return fmt.Errorf("host %s is a seed of source %s in %s and of source %s in %s; "+
+					"give both one region, since two stacks cannot keep one host's delay",
 					host, other, regions[other], name, regions[name])
 			}
 			owners[host] = name

@@ -16,12 +16,13 @@ import (
 	"github.com/weftcrawl/weft/shared/model"
 )
 
-// render is the function that fetch invokes. It takes no messages.
+// render is the function that fetch invokes. It has no queue.
 const render model.Stage = "render"
 
 // renders reports whether the stack has the render function.
 func (s *stack) renders() bool {
-	return s.render || slices.ContainsFunc(everySource(s.sources), func(s config.Settings) bool { return s.Render != config.RenderNever })
+	return s.render || slices.ContainsFunc(everySource(s.sources),
+		func(s config.Settings) bool { return s.Render != config.RenderNever })
 }
 
 // addRender declares the container function, whose build context it puts into dir. Only cdk deploy needs Docker.
@@ -41,20 +42,22 @@ func (s *stack) addRender(dir, build string) error {
 		platform = awsecrassets.Platform_LINUX_AMD64()
 	}
 	logs := s.newLogGroup(render)
-	s.keepFunction(render, awslambda.NewDockerImageFunction(s.scope, new(string(render)), &awslambda.DockerImageFunctionProps{
-		FunctionName:         new(s.functionName(render)),
-		Code:                 awslambda.DockerImageCode_FromImageAsset(&dir, &awslambda.AssetImageCodeProps{Platform: platform}),
-		Architecture:         s.architecture(),
-		MemorySize:           new(float64(aws.RenderMemory)),
-		EphemeralStorageSize: awscdk.Size_Gibibytes(new(1.0)),
-		// The longest request, and a cold start of Chromium.
-		Timeout:       duration(model.AWSTuning().Request + time.Minute),
-		Environment:   &map[string]*string{aws.StackNameVariable: &s.stack},
-		Role:          s.newRole(render, logs),
-		LogGroup:      logs,
-		LoggingFormat: awslambda.LoggingFormat_JSON,
-		// It is invoked from within the crawl's loop.
-		RecursiveLoop: awslambda.RecursiveLoop_ALLOW,
-	}))
+	s.registerFunction(render, awslambda.NewDockerImageFunction(s.scope, new(string(render)),
+		&awslambda.DockerImageFunctionProps{
+			FunctionName: new(functionName(s.stack, render)),
+			Code: awslambda.DockerImageCode_FromImageAsset(&dir,
+				&awslambda.AssetImageCodeProps{Platform: platform}),
+			Architecture:         s.architecture(),
+			MemorySize:           new(float64(aws.RenderMemory)),
+			EphemeralStorageSize: awscdk.Size_Gibibytes(new(1.0)),
+			// The timeout covers the longest request and a cold start of Chromium.
+			Timeout:       duration(model.AWSTuning().Request + time.Minute),
+			Environment:   &map[string]*string{aws.StackNameVariable: &s.stack},
+			Role:          s.newRole(render, logs),
+			LogGroup:      logs,
+			LoggingFormat: awslambda.LoggingFormat_JSON,
+			// fetch invokes it, so Lambda counts it as part of the crawl's loop through the queues.
+			RecursiveLoop: awslambda.RecursiveLoop_ALLOW,
+		}))
 	return nil
 }

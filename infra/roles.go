@@ -13,7 +13,7 @@ import (
 	"github.com/weftcrawl/weft/shared/store"
 )
 
-// The actions behind the ports. A transaction has no action of its own: it is authorised as the
+// The actions that the table adapter uses. A transaction has no action of its own: it is authorised as the
 // puts and deletes that it holds.
 const (
 	get    = "dynamodb:BatchGetItem"
@@ -29,7 +29,7 @@ type access struct {
 	// These are folders of the bucket.
 	opens, puts, deletes, lists []string
 	sends                       []model.Stage
-	// secrets is all the parameters that the settings name, and webhooks only those of notify.
+	// secrets allows every parameter that the settings name, and webhooks only those in notify.
 	secrets, webhooks bool
 }
 
@@ -59,10 +59,11 @@ func accessOf(stage model.Stage) access {
 		},
 		model.LinkExtract: {
 			frontier: all, seen: all,
-			opens: []string{store.StagedPrefix, store.LinksPrefix}, puts: []string{store.StagedPrefix, store.LinksPrefix}, deletes: staged, lists: []string{store.LinksPrefix},
+			opens: []string{store.StagedPrefix, store.LinksPrefix},
+			puts:  []string{store.StagedPrefix, store.LinksPrefix}, deletes: staged, lists: []string{store.LinksPrefix},
 			sends: []model.Stage{model.Fetch, model.Parse, model.LinkExtract},
 		},
-		// Chromium runs strangers' scripts there, without its sandbox.
+		// render may touch no data, because Chromium runs untrusted scripts there without its sandbox.
 		render: {secrets: true},
 		schedule: {
 			frontier: all, due: true,
@@ -76,7 +77,9 @@ func accessOf(stage model.Stage) access {
 func (s *stack) newRole(stage model.Stage, logs awslogs.LogGroup) awsiam.Role {
 	a, policy := accessOf(stage), awsiam.NewPolicyDocument(nil)
 	allow := func(resources []string, actions ...string) awsiam.PolicyStatement {
-		statement := awsiam.NewPolicyStatement(&awsiam.PolicyStatementProps{Actions: jsii.Strings(actions...), Resources: jsii.Strings(resources...)})
+		statement := awsiam.NewPolicyStatement(&awsiam.PolicyStatementProps{
+			Actions: jsii.Strings(actions...), Resources: jsii.Strings(resources...),
+		})
 		if len(resources) > 0 && len(actions) > 0 {
 			policy.AddStatements(statement)
 		}
@@ -94,17 +97,19 @@ func (s *stack) newRole(stage model.Stage, logs awslogs.LogGroup) awsiam.Role {
 	allow(within(objects, a.opens), "s3:GetObject")
 	allow(within(objects, a.puts), "s3:PutObject")
 	allow(within(objects, a.deletes), "s3:DeleteObject")
-	// Without ListBucket, S3 answers 403 for a missing key. A GET has no s3:prefix to hold a condition to.
+	// Without ListBucket, S3 returns 403 for a missing key. A GET carries no s3:prefix, so no condition can narrow it.
 	if len(a.opens) > 0 {
 		allow([]string{*s.bucket.BucketArn()}, "s3:ListBucket")
 	} else if len(a.lists) > 0 {
-		allow([]string{*s.bucket.BucketArn()}, "s3:ListBucket").AddCondition(new("StringLike"), map[string]any{"s3:prefix": within("", a.lists)})
+		allow([]string{*s.bucket.BucketArn()}, "s3:ListBucket").AddCondition(new("StringLike"),
+			map[string]any{"s3:prefix": within("", a.lists)})
 	}
 
-	allow(s.queueARNs(stage), "sqs:ReceiveMessage", "sqs:DeleteMessage", "sqs:ChangeMessageVisibility", "sqs:GetQueueAttributes")
+	allow(s.queueARNs(stage), "sqs:ReceiveMessage", "sqs:DeleteMessage", "sqs:ChangeMessageVisibility",
+		"sqs:GetQueueAttributes")
 	allow(s.queueARNs(a.sends...), "sqs:SendMessage")
 	if stage == model.Fetch && s.renders() {
-		allow([]string{s.arn("lambda", "function:"+s.functionName(render))}, "lambda:InvokeFunction")
+		allow([]string{arn(s.scope, "lambda", "function:"+functionName(s.stack, render))}, "lambda:InvokeFunction")
 	}
 	if a.secrets || a.webhooks {
 		allow(s.parameterARNs(parameters(s.sources, !a.secrets)), "ssm:GetParameter")
@@ -114,7 +119,8 @@ func (s *stack) newRole(stage model.Stage, logs awslogs.LogGroup) awsiam.Role {
 		AssumedBy:      awsiam.NewServicePrincipal(new("lambda.amazonaws.com"), nil),
 		InlinePolicies: &map[string]awsiam.PolicyDocument{string(stage): policy},
 	})
-	suppress(role, "IAM5", "Objects and secrets are named at run time, so each grant covers one folder of the bucket or the stack's own parameter path.",
+	suppress(role, "IAM5", "Objects and secrets are named at run time, "+
+		"so each grant covers one folder of the bucket or the stack's own parameter path.",
 		`^Resource::<Bucket\w+\.Arn>\/\w+\/\*$`, `^Resource::arn:.*:parameter\/weft\/[\w-]+\/\*$`)
 	return role
 }
@@ -141,7 +147,7 @@ func (s *stack) queueARNs(stages ...model.Stage) []string {
 // parameterARNs covers the stack's own path, and each of the named parameters outside it.
 func (s *stack) parameterARNs(names []string) []string {
 	own := aws.SecretsPath(s.stack)
-	root := s.arn("ssm", "parameter/")
+	root := arn(s.scope, "ssm", "parameter/")
 	arns := []string{root + own[1:] + "*"}
 	for _, name := range names {
 		if strings.HasPrefix(name, own) {

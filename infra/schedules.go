@@ -26,8 +26,8 @@ const (
 	reviewEvery  = 15 * time.Minute
 )
 
-// addUpkeepRules starts the sweep and the review.
-func (s *stack) addUpkeepRules(fn awslambda.Function) {
+// addMaintenanceRules schedules the sweep and the review.
+func (s *stack) addMaintenanceRules(fn awslambda.Function) {
 	// The next sweep does whatever this one could not, so late or failed ones must not pile up.
 	fn.ConfigureAsyncInvoke(&awslambda.EventInvokeConfigOptions{MaxEventAge: duration(time.Minute), RetryAttempts: new(0.0)})
 	awsevents.NewRule(s.scope, new("Sweep"), &awsevents.RuleProps{
@@ -39,7 +39,7 @@ func (s *stack) addUpkeepRules(fn awslambda.Function) {
 		Description: new("Measures each source's staleness, and reports those that are overdue"),
 		Schedule:    awsevents.Schedule_Rate(duration(reviewEvery)),
 		Targets: &[]awsevents.IRuleTarget{awseventstargets.NewLambdaFunction(fn, &awseventstargets.LambdaFunctionProps{
-			Event: awsevents.RuleTargetInput_FromObject(plain(aws.ScheduleEvent{Review: true})),
+			Event: awsevents.RuleTargetInput_FromObject(jsonObject(aws.ScheduleEvent{Review: true})),
 		})},
 	})
 }
@@ -47,34 +47,41 @@ func (s *stack) addUpkeepRules(fn awslambda.Function) {
 // addSchedules gives each source with a schedule a rule. They all send to the seed queue under one
 // statement of its policy, since a permission for each would pass the 20 KB that a policy may have.
 func (s *stack) addSchedules() error {
-	names := slices.DeleteFunc(slices.Sorted(maps.Keys(s.sources.Named)), func(name string) bool { return s.sources.Named[name].Schedule == "" })
+	names := slices.DeleteFunc(slices.Sorted(maps.Keys(s.sources.Named)), func(name string) bool {
+		return s.sources.Named[name].Schedule == ""
+	})
 	if len(names) > maxSchedules {
-		return fmt.Errorf("%d sources have a schedule, and a region has room for %d; merge some, or give some another region", len(names), maxSchedules)
+		return fmt.Errorf("%d sources have a schedule, and a region has room for %d; "+
+			"merge some, or give some another region", len(names), maxSchedules)
 	}
 	seeds := s.queues[model.Seed][0]
 	allowed := seeds.AddToResourcePolicy(awsiam.NewPolicyStatement(&awsiam.PolicyStatementProps{
 		Principals: &[]awsiam.IPrincipal{awsiam.NewServicePrincipal(new("events.amazonaws.com"), nil)},
 		Actions:    &[]*string{new("sqs:SendMessage")},
 		Resources:  &[]*string{seeds.QueueArn()},
-		Conditions: &map[string]any{"ArnLike": map[string]any{"aws:SourceArn": s.arn("events", "rule/"+ruleName(s.stack, "*"))}},
+		Conditions: &map[string]any{
+			"ArnLike": map[string]any{"aws:SourceArn": arn(s.scope, "events", "rule/"+ruleName(s.stack, "*"))},
+		},
 	}))
 	rules := constructs.NewConstruct(s.scope, new("Schedule"))
-	// A rate's first firing comes as soon as its rule exists, and must meet a seed function that knows the source.
+	// A rate rule first fires as soon as it exists, so the seed function must already know the source.
 	rules.Node().AddDependency(allowed.PolicyDependable, s.functions[model.Seed].Node().DefaultChild())
 	for _, name := range names {
-		input, _ := json.Marshal(model.Message{Stage: model.Seed, Source: name}) // plain data
+		input, _ := json.Marshal(model.Message{Stage: model.Seed, Source: name}) // it cannot fail for this type
 		awsevents.NewCfnRule(rules, new("of-"+name), &awsevents.CfnRuleProps{
 			Name:               new(ruleName(s.stack, name)),
 			Description:        new("Recrawls source " + name),
 			ScheduleExpression: new(s.sources.Named[name].Schedule),
 			State:              new("ENABLED"),
-			Targets:            []any{&awsevents.CfnRule_TargetProperty{Id: new("seed"), Arn: seeds.QueueArn(), Input: new(string(input))}},
+			Targets: []any{
+				&awsevents.CfnRule_TargetProperty{Id: new("seed"), Arn: seeds.QueueArn(), Input: new(string(input))},
+			},
 		})
 	}
 	return nil
 }
 
-// ruleName is STACK.SOURCE, with a hash for its end if that is too long. A stack's name has no dot,
+// ruleName is STACK.SOURCE, ending in a hash if that is too long. A stack's name has no dot,
 // so two stacks' rules never share a name.
 func ruleName(stack, source string) string {
 	name := stack + "." + source
@@ -85,9 +92,9 @@ func ruleName(stack, source string) string {
 	return name[:maxRuleName-len(hash)] + hash
 }
 
-// plain returns a value as its JSON shows it, which is a form that the CDK takes.
-func plain(value any) (object map[string]any) {
-	data, _ := json.Marshal(value) // plain data
+// jsonObject converts a struct to a map through JSON, because the CDK does not accept Go structs.
+func jsonObject(value any) (object map[string]any) {
+	data, _ := json.Marshal(value) // it cannot fail for this type
 	_ = json.Unmarshal(data, &object)
 	return object
 }

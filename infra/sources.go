@@ -16,8 +16,8 @@ import (
 	"github.com/weftcrawl/weft/shared/config"
 )
 
-// loadSources reads the settings file, or ./weft.yaml if path is empty and there is one, and makes
-// the settings of its defaults and of each source fit for AWS. contact is for those that have none.
+// loadSources reads the settings file, or ./weft.yaml if path is empty and there is one, and checks that
+// its defaults and each source can work on AWS. Sources that have no contact get the given one.
 func loadSources(path, contact string) (aws.Sources, error) {
 	base, err := withContact(contact)
 	if err != nil {
@@ -39,7 +39,7 @@ func loadSources(path, contact string) (aws.Sources, error) {
 		}
 		return s
 	}
-	// No source has the empty name.
+	// No source has the empty name, so that name gives the defaults.
 	sources := aws.Sources{Defaults: portable("", "defaults"), Named: map[string]config.Settings{}}
 	if len(problems) > 0 {
 		return sources, problems[0] // Every source would repeat it.
@@ -47,20 +47,23 @@ func loadSources(path, contact string) (aws.Sources, error) {
 	var anonymous []string
 	for _, source := range file.Names() {
 		before := len(problems)
-		if sources.Named[source] = portable(source, "source "+source); sources.Named[source].Contact == "" && len(problems) == before {
+		sources.Named[source] = portable(source, "source "+source)
+		if sources.Named[source].Contact == "" && len(problems) == before {
 			anonymous = append(anonymous, source)
 		}
 	}
-	const advice = "Put these lines into %s, with your own address or URL, or pass -c contact=ADDRESS:\n\ndefaults:\n  contact: you@example.org"
+	const advice = "Put these lines into %s, with your own address or URL, or pass -c contact=ADDRESS:\n\n" +
+		"defaults:\n  contact: you@example.org"
 	if len(anonymous) > 0 {
-		problems = append(problems, fmt.Errorf("sites must be able to reach you, and these sources have no contact: %s. "+advice, strings.Join(anonymous, ", "), name))
+		problems = append(problems, fmt.Errorf("sites must be able to reach you, and these sources have no contact: %s. "+advice,
+			strings.Join(anonymous, ", "), name))
 	} else if len(sources.Named) == 0 && sources.Defaults.Contact == "" {
 		problems = append(problems, fmt.Errorf("sites must be able to reach you, and no contact is set. "+advice, name))
 	}
 	return sources, errors.Join(problems...)
 }
 
-// withContact returns the default settings with a contact, which is judged as one in a file would be.
+// withContact returns the default settings with a contact, which is validated like one in a file.
 func withContact(contact string) (config.Settings, error) {
 	if contact == "" {
 		return config.Default(), nil
@@ -72,7 +75,7 @@ func withContact(contact string) (config.Settings, error) {
 	return file.Settings("", config.Default(), nil)
 }
 
-// everySource returns the settings of each source, and those of the sources that only an upload names.
+// everySource returns the settings of each source, and the defaults, which apply to sources that are not in the file.
 func everySource(sources aws.Sources) []config.Settings {
 	return append(slices.Collect(maps.Values(sources.Named)), sources.Defaults)
 }
@@ -84,7 +87,7 @@ func parameters(sources aws.Sources, onlyNotify bool) []string {
 		if onlyNotify {
 			s.Credentials = config.Credentials{Notify: s.Credentials.Notify}
 		}
-		// Expand judges the values after it has asked for them all, and these are not the real ones.
+		// Expand looks up every reference before it validates any, so its error about these empty values is harmless.
 		_, _ = s.Credentials.Expand(func(_, name string) (string, error) {
 			names = append(names, name)
 			return "", nil

@@ -24,7 +24,7 @@ const (
 	spareConcurrency      = 2
 )
 
-// stack holds what the parts of the template refer to.
+// stack is one region's stack, with the resources that its other resources refer to.
 type stack struct {
 	options
 	scope          awscdk.Stack
@@ -39,7 +39,7 @@ type stack struct {
 
 // addStacks declares a stack for each region. region is where cdk deploy would put one that names none.
 func addStacks(app awscdk.App, o options, sources aws.Sources, build, region string) error {
-	all, err := places(o.stack, sources, region)
+	all, err := splitByRegion(o.stack, sources, region)
 	if err != nil {
 		return err
 	}
@@ -52,7 +52,7 @@ func addStacks(app awscdk.App, o options, sources aws.Sources, build, region str
 	return nil
 }
 
-func addStack(app awscdk.App, o options, p place, build string) error {
+func addStack(app awscdk.App, o options, p regionalStack, build string) error {
 	rules, err := lifecycle(p.sources)
 	if err != nil {
 		return err
@@ -63,7 +63,8 @@ func addStack(app awscdk.App, o options, p place, build string) error {
 	}
 	s := &stack{
 		options: o, sources: p.sources, scope: awscdk.NewStack(app, &p.id, props),
-		queues: map[model.Stage][]awssqs.Queue{}, dead: map[model.Stage]awssqs.Queue{}, functions: map[model.Stage]awslambda.Function{},
+		queues: map[model.Stage][]awssqs.Queue{}, dead: map[model.Stage]awssqs.Queue{},
+		functions: map[model.Stage]awslambda.Function{},
 	}
 	s.addTables()
 	s.addQueues()
@@ -74,8 +75,8 @@ func addStack(app awscdk.App, o options, p place, build string) error {
 	if err := s.addSchedules(); err != nil {
 		return err
 	}
-	s.addAthena()
-	s.addWatch()
+	addAthena(s.scope, o.stack, s.bucket, p.sources)
+	monitoring{o, s.scope}.add(s.dead, s.functions[schedule])
 	outputs, values := constructs.NewConstruct(s.scope, new("Outputs")), s.resources().Outputs()
 	for _, name := range slices.Sorted(maps.Keys(values)) {
 		awscdk.NewCfnOutput(outputs, &name, &awscdk.CfnOutputProps{Key: &name, Value: new(values[name])})
@@ -83,19 +84,21 @@ func addStack(app awscdk.App, o options, p place, build string) error {
 
 	if need := o.fetchConcurrency + spareConcurrency; need > newAccountConcurrency {
 		awscdk.Annotations_Of(s.scope).AddWarningV2(new("weft:fetchConcurrency"), new(fmt.Sprintf(
-			"fetch may run %d times at once, and will starve the other stages unless the account's Lambda concurrency is well above %d. "+
-				"A new account has %d; aws lambda get-account-settings shows yours.", o.fetchConcurrency, need, newAccountConcurrency)), nil)
+			"fetch may run %d times at once, and will starve the other stages unless the account's Lambda "+
+				"concurrency is well above %d. A new account has %d; aws lambda get-account-settings shows yours.",
+			o.fetchConcurrency, need, newAccountConcurrency)), nil)
 	}
 	return nil
 }
 
 func (s *stack) resources() aws.Resources {
 	r := aws.Resources{
-		StackName: s.stack, BucketName: *s.bucket.BucketName(), FrontierTable: *s.frontier.TableName(), SeenTable: *s.seen.TableName(),
+		StackName: s.stack, BucketName: *s.bucket.BucketName(), FrontierTable: *s.frontier.TableName(),
+		SeenTable:   *s.seen.TableName(),
 		StageQueues: map[model.Stage]string{}, ResendAfter: s.resendAfter, VisitTime: s.visitTime,
 	}
 	if s.renders() {
-		r.RenderFunction = s.functionName(render)
+		r.RenderFunction = functionName(s.stack, render)
 	}
 	for stage, queues := range s.queues {
 		for _, q := range queues {
@@ -110,8 +113,8 @@ func (s *stack) resources() aws.Resources {
 }
 
 // arn names a resource of the stack's account and region.
-func (s *stack) arn(service, resource string) string {
-	return "arn:" + *s.scope.Partition() + ":" + service + ":" + *s.scope.Region() + ":" + *s.scope.Account() + ":" + resource
+func arn(scope awscdk.Stack, service, resource string) string {
+	return "arn:" + *scope.Partition() + ":" + service + ":" + *scope.Region() + ":" + *scope.Account() + ":" + resource
 }
 
 // suppress silences one of cdk-nag's rules on a construct; with patterns, only for the findings that they match.

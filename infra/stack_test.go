@@ -36,7 +36,7 @@ func TestDefaultStack(t *testing.T) {
 	}
 	for name, test := range map[string]func(*testing.T, template){
 		"storage": testStorage, "queues": testQueues, "functions": testFunctions,
-		"roles": testRoles, "settings": testSettings, "watch": testWatch, "cfn-lint": testLint,
+		"roles": testRoles, "settings": testSettings, "monitoring": testMonitoring, "cfn-lint": testLint,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, tp) })
 	}
@@ -75,7 +75,9 @@ func testStorage(t *testing.T, tp template) {
 }
 
 func tlsOnly() map[string]any {
-	return map[string]any{"PolicyDocument.Statement.0.Effect": "Deny", "PolicyDocument.Statement.0.Condition.Bool.aws:SecureTransport": false}
+	return map[string]any{
+		"PolicyDocument.Statement.0.Effect": "Deny", "PolicyDocument.Statement.0.Condition.Bool.aws:SecureTransport": false,
+	}
 }
 
 func testQueues(t *testing.T, tp template) {
@@ -97,7 +99,9 @@ func testQueues(t *testing.T, tp template) {
 		})
 		if function == "fetch" {
 			tp.expect(t, id, map[string]any{"BatchSize": 10, "ScalingConfig.MaximumConcurrency": 2})
-			tp.expect(t, queue, map[string]any{"FifoQueue": true, "DeduplicationScope": "messageGroup", "FifoThroughputLimit": "perMessageGroupId"})
+			tp.expect(t, queue, map[string]any{
+				"FifoQueue": true, "DeduplicationScope": "messageGroup", "FifoThroughputLimit": "perMessageGroupId",
+			})
 		}
 	}
 	tp.expect(t, "fetchdeadqueue", map[string]any{"FifoQueue": true})
@@ -113,8 +117,9 @@ func testFunctions(t *testing.T, tp template) {
 	}
 	for id := range all {
 		tp.expect(t, id, map[string]any{
-			"Runtime": "provided.al2023", "Architectures": "[arm64]", "RecursiveLoop": "Allow", "ReservedConcurrentExecutions": nil,
-			"LoggingConfig.LogGroup": "<" + id + "logs>", "Role": "<" + id + "role.Arn>",
+			"Runtime": "provided.al2023", "Architectures": "[arm64]", "RecursiveLoop": "Allow",
+			"ReservedConcurrentExecutions": nil,
+			"LoggingConfig.LogGroup":       "<" + id + "logs>", "Role": "<" + id + "role.Arn>",
 			"Environment.Variables.WEFT_TICKET_QUEUE3": "<fetch3queue>", "Environment.Variables.WEFT_VISIT_TIME": nil,
 		})
 		tp.expect(t, id+"logs", map[string]any{"RetentionInDays": 30})
@@ -122,14 +127,18 @@ func testFunctions(t *testing.T, tp template) {
 	tp.expect(t, "fetch", map[string]any{"Timeout": model.FetchTimeout.Seconds()})
 	tp.expect(t, "seed", map[string]any{"Timeout": 900})
 	tp.expect(t, "Sweep", map[string]any{"ScheduleExpression": "rate(1 minute)", "Targets.0.Arn": "<schedule.Arn>"})
-	tp.expect(t, "Review", map[string]any{"ScheduleExpression": "rate(15 minutes)", "Targets.0.Arn": "<schedule.Arn>", "Targets.0.Input": `{"review":true}`})
+	tp.expect(t, "Review", map[string]any{
+		"ScheduleExpression": "rate(15 minutes)", "Targets.0.Arn": "<schedule.Arn>", "Targets.0.Input": `{"review":true}`,
+	})
 }
 
-func testWatch(t *testing.T, tp template) {
+func testMonitoring(t *testing.T, tp template) {
 	for _, id := range []string{"deadletters", "errorrate", "staleness", "silentsource", "spending", "sweep"} {
 		tp.expect(t, id+"alarm", map[string]any{"AlarmActions": "[<Alarms>]", "TreatMissingData": "notBreaching"})
 	}
-	tp.expect(t, "spendingalarm", map[string]any{"MetricName": aws.MetricDollars, "Period": 86400, "Threshold": 10, "Dimensions": "[map[Name:Stack Value:weft]]"})
+	tp.expect(t, "spendingalarm", map[string]any{
+		"MetricName": aws.MetricDollars, "Period": 86400, "Threshold": 10, "Dimensions": "[map[Name:Stack Value:weft]]",
+	})
 	tp.expect(t, "AlarmsPolicy", map[string]any{"PolicyDocument.Statement.1.Principal.Service": "cloudwatch.amazonaws.com"})
 	tp.expect(t, "Dashboard", map[string]any{"DashboardName": "weft-<AWS::Region>"})
 }
@@ -233,7 +242,8 @@ func testLint(t *testing.T, tp template) {
 
 func TestContextValuesShapeTheStack(t *testing.T) {
 	tp := synthesise(t, map[string]any{
-		"stack": "trial", "arch": "amd64", "hostGroups": 3.0, "fetchConcurrency": "11", "resendAfter": "5s", "visitTime": "1500ms",
+		"stack": "trial", "arch": "amd64", "hostGroups": 3.0, "fetchConcurrency": "11", "resendAfter": "5s",
+		"visitTime":  "1500ms",
 		"alarmEmail": "ops@example.org", "dailyBudget": 2.5, "render": true,
 	}, "")["trial"]
 	tp.expect(t, "AlarmEmail", map[string]any{"Endpoint": "ops@example.org"})

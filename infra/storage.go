@@ -24,8 +24,12 @@ func (s *stack) addTables() {
 // newTable leaves the name to CloudFormation, so that a retained table does not block a new stack of the same name.
 func (s *stack) newTable(id string) awsdynamodb.Table {
 	return awsdynamodb.NewTable(s.scope, &id, &awsdynamodb.TableProps{
-		PartitionKey:                     &awsdynamodb.Attribute{Name: new(aws.PartAttribute), Type: awsdynamodb.AttributeType_STRING},
-		SortKey:                          &awsdynamodb.Attribute{Name: new(aws.SortAttribute), Type: awsdynamodb.AttributeType_STRING},
+		PartitionKey: &awsdynamodb.Attribute{
+			Name: new(aws.PartAttribute), Type: awsdynamodb.AttributeType_STRING,
+		},
+		SortKey: &awsdynamodb.Attribute{
+			Name: new(aws.SortAttribute), Type: awsdynamodb.AttributeType_STRING,
+		},
 		BillingMode:                      awsdynamodb.BillingMode_PAY_PER_REQUEST,
 		TimeToLiveAttribute:              new(aws.ExpiresAttribute),
 		PointInTimeRecoverySpecification: &awsdynamodb.PointInTimeRecoverySpecification{PointInTimeRecoveryEnabled: new(true)},
@@ -44,9 +48,10 @@ func (s *stack) addBucket(rules []*awss3.LifecycleRule) {
 		// A smaller object would be billed as 128 KB in a colder tier.
 		TransitionDefaultMinimumObjectSize: awss3.TransitionDefaultMinimumObjectSize_ALL_STORAGE_CLASSES_128_K,
 	})
-	suppress(s.bucket, "S1", "Access logs would need a second bucket that grows with every segment. The objects are public web pages, and each function's role bounds what it can touch.")
+	suppress(s.bucket, "S1", "Access logs would need a second bucket that grows with every segment. "+
+		"The objects are public web pages, and each function's role bounds what it can touch.")
 
-	// S3 tries the queue when it creates the bucket, so the policy comes first and cannot name the bucket.
+	// S3 tests the queue when it creates the bucket, so the policy comes first and cannot name the bucket.
 	// Another bucket of the account could only make seed look for a file in this one.
 	seeds := s.queues[model.Seed][0]
 	allowed := seeds.AddToResourcePolicy(awsiam.NewPolicyStatement(&awsiam.PolicyStatementProps{
@@ -55,7 +60,7 @@ func (s *stack) addBucket(rules []*awss3.LifecycleRule) {
 		Resources:  &[]*string{seeds.QueueArn()},
 		Conditions: &map[string]any{"StringEquals": map[string]any{"aws:SourceAccount": s.scope.Account()}},
 	}))
-	// AddEventNotification would bring a custom resource.
+	// The notification is set directly, because AddEventNotification would add a custom resource.
 	resource := s.bucket.Node().DefaultChild().(awss3.CfnBucket)
 	resource.Node().AddDependency(allowed.PolicyDependable)
 	resource.SetNotificationConfiguration(&awss3.CfnBucket_NotificationConfigurationProperty{

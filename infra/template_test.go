@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -30,9 +31,23 @@ type resource struct {
 	Properties           map[string]any
 }
 
+// needCDK skips a test that calls the CDK, which runs in a Node.js process and takes seconds to start.
+func needCDK(t *testing.T) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("the CDK is slow")
+	}
+	if _, err := exec.LookPath("node"); err != nil && os.Getenv("CI") == "true" {
+		t.Fatal("Node.js is missing, and the CDK needs it")
+	} else if err != nil {
+		t.Skip("Node.js is missing, and the CDK needs it")
+	}
+}
+
 // synthesise runs the app on placeholder binaries, and returns the stacks by their IDs.
 func synthesise(t *testing.T, context map[string]any, settings string) map[string]template {
 	t.Helper()
+	needCDK(t)
 	t.Chdir("..")
 	build, dir := t.TempDir(), t.TempDir()
 	for _, f := range append(functions(), function{stage: render}) {
@@ -40,11 +55,15 @@ func synthesise(t *testing.T, context map[string]any, settings string) map[strin
 	}
 	o, err := readOptions(func(key string) any { return context[key] })
 	must(t, err)
-	app := awscdk.NewApp(&awscdk.AppProps{Outdir: &dir, AnalyticsReporting: new(false), Context: &map[string]any{"aws:cdk:enable-path-metadata": true}})
+	app := awscdk.NewApp(&awscdk.AppProps{
+		Outdir: &dir, AnalyticsReporting: new(false), Context: &map[string]any{"aws:cdk:enable-path-metadata": true},
+	})
 	must(t, addStacks(app, o, sourcesOf(t, settings), build, "us-east-1"))
 	all := map[string]template{}
 	for _, artifact := range *app.Synth(nil).Stacks() {
-		out := template{dir: dir, file: *artifact.TemplateFullPath(), name: *artifact.StackName(), region: *artifact.Environment().Region}
+		out := template{
+			dir: dir, file: *artifact.TemplateFullPath(), name: *artifact.StackName(), region: *artifact.Environment().Region,
+		}
 		for _, m := range *artifact.Messages() {
 			note, err := json.Marshal(m)
 			must(t, err)

@@ -19,7 +19,7 @@ import (
 
 const (
 	largeSize = 17_000_000
-	// memoryBound is what no command may pass at the default settings, in MiB.
+	// memoryBound is the most memory that a command may use at the default settings, in MiB.
 	memoryBound = 1024
 )
 
@@ -30,7 +30,8 @@ func largeText() []byte {
 		for range 2 + dice.IntN(8) {
 			text = append(text, byte('a'+dice.IntN(26)))
 		}
-		if text = append(text, ' '); words%50 == 0 {
+		text = append(text, ' ')
+		if words%50 == 0 {
 			text = append(text, "</p><p>"...)
 		}
 	}
@@ -70,7 +71,8 @@ func (b *bench) large(ctx context.Context) error {
 	defer site.Close()
 	data, crawl := filepath.Join(b.dir, "large"), []string{"crawl"}
 	for i := range b.largeHosts {
-		crawl = append(crawl, fmt.Sprintf("http://%s%d.localhost%s/", []string{"plain", "zipped"}[i%2], i, site.URL[strings.LastIndex(site.URL, ":"):]))
+		crawl = append(crawl, fmt.Sprintf("http://%s%d.localhost%s/", []string{"plain", "zipped"}[i%2], i,
+			site.URL[strings.LastIndex(site.URL, ":"):]))
 	}
 	var errs []error
 	run := func(name string, out io.Writer, args ...string) {
@@ -88,7 +90,8 @@ func (b *bench) large(ctx context.Context) error {
 	}
 	run("crawl", nil, crawl...)
 	var rows lineCounter
-	if run("export jsonl", &rows, "export"); int(rows) != b.largeHosts {
+	run("export jsonl", &rows, "export")
+	if int(rows) != b.largeHosts {
 		errs = append(errs, fmt.Errorf("%d hosts gave %d rows", b.largeHosts, rows))
 	}
 	for _, format := range []string{"csv", "parquet", "markdown", "wacz"} {
@@ -100,7 +103,7 @@ func (b *bench) large(ctx context.Context) error {
 	return errors.Join(errs...)
 }
 
-// runForPeak runs a command, and returns the most MiB that it was seen to have had in memory.
+// runForPeak runs a command, and returns its peak resident memory in MiB.
 func runForPeak(cmd *exec.Cmd) (mib int, err error) {
 	if err := cmd.Start(); err != nil {
 		return 0, err

@@ -26,7 +26,8 @@ func tree(requests *atomic.Int64) *httptest.Server {
 			return
 		}
 		n, _ := strconv.Atoi(strings.TrimPrefix(r.URL.Path, "/")) // the first page has no number
-		fmt.Fprintf(w, "<!doctype html><title>Page %d</title><p>%s", n, strings.Repeat("The ferry leaves the north quay every hour. ", 200))
+		fmt.Fprintf(w, "<!doctype html><title>Page %d</title><p>%s", n,
+			strings.Repeat("The ferry leaves the north quay every hour. ", 200))
 		// Page 0 leads to page 1, and from there each page has three children: levels 2 to 6 hold the rest.
 		for child := max(3*n-1, 1); child <= 3*n+1 && child < 200; child++ {
 			fmt.Fprintf(w, `<a href="/%d">More</a>`, child)
@@ -51,7 +52,7 @@ func kill(cmd *exec.Cmd) {
 	_ = cmd.Wait()         // and has failed either way
 }
 
-// start measures how soon a small crawl gives something.
+// start measures the time to the first row, and to the end, of a small crawl.
 func (b *bench) start(ctx context.Context) error {
 	var requests atomic.Int64
 	site := tree(&requests)
@@ -67,14 +68,16 @@ func (b *bench) start(ctx context.Context) error {
 		info, err := os.Stat(strings.Join(files, ""))
 		return err == nil && info.Size() > 0
 	})
-	if kill(cmd); err != nil {
+	kill(cmd)
+	if err != nil {
 		return err
 	}
 	fmt.Println("first row at the default delay:", took)
 
 	requests.Store(0)
 	began := time.Now()
-	if err := exec.CommandContext(ctx, b.weft, "crawl", site.URL, "--data", filepath.Join(b.dir, "whole"), "--delay", "0").Run(); err != nil {
+	whole := exec.CommandContext(ctx, b.weft, "crawl", site.URL, "--data", filepath.Join(b.dir, "whole"), "--delay", "0")
+	if err := whole.Run(); err != nil {
 		return err
 	}
 	fmt.Printf("%d pages, six links deep, with no delay: %s\n", requests.Load()-1, time.Since(began).Round(time.Millisecond))
@@ -87,7 +90,8 @@ var waitingURLs = regexp.MustCompile(`([\d,]+) waiting`)
 func (b *bench) resume(ctx context.Context) error {
 	var requests atomic.Int64
 	site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if requests.Add(1); r.URL.Path == "/robots.txt" {
+		requests.Add(1)
+		if r.URL.Path == "/robots.txt" {
 			// A long delay keeps the URLs waiting.
 			fmt.Fprintln(w, "User-agent: *\nCrawl-delay: 20")
 			return

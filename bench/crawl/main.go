@@ -28,25 +28,31 @@ type bench struct {
 func main() {
 	var b bench
 	flag.StringVar(&b.weft, "weft", "bin/weft", "the `binary` to measure")
-	flag.StringVar(&b.referee, "referee", "../shared/referee", "the `folder` with realsites, testweb and the peers, which site, hosts and growth need")
+	flag.StringVar(&b.referee, "referee", "../shared/referee",
+		"the `folder` with realsites, testweb and the peers, which site, hosts and growth need")
 	flag.StringVar(&b.python, "python", "", "a Python `binary` that has Scrapy; without one, Scrapy is left out")
-	flag.IntVar(&b.rounds, "rounds", 3, "how often site runs weft and plain Colly, and hosts runs weft at full size; the medians count")
+	flag.IntVar(&b.rounds, "rounds", 3,
+		"how often site runs weft and plain Colly, and hosts runs weft at full size; the medians count")
 	flag.IntVar(&b.hosts, "hosts", 1000, "the largest `number` of hosts for hosts, which weft works up to")
-	flag.DurationVar(&b.limit, "limit", 3*time.Minute, "the `time` after which hosts stops a crawler, and counts what it has fetched")
+	flag.DurationVar(&b.limit, "limit", 3*time.Minute,
+		"the `time` after which hosts stops a crawler, and counts what it has fetched")
 	flag.IntVar(&b.small, "pages", 100_000, "the smaller `number` of pages for growth; the larger is ten times that")
 	flag.IntVar(&b.waiting, "waiting", 10_000_000, "the `number` of waiting URLs for resume")
 	flag.IntVar(&b.largeHosts, "large", 200, "the `number` of hosts for large")
 	flag.Parse()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	err := b.run(ctx, flag.Args())
-	if stop(); err != nil {
+	stop()
+	if err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
 		os.Exit(1)
 	}
 }
 
 func (b *bench) run(ctx context.Context, names []string) (err error) {
-	all := map[string]func(context.Context) error{"start": b.start, "site": b.site, "hosts": b.manyHosts, "growth": b.growth, "resume": b.resume, "large": b.large}
+	all := map[string]func(context.Context) error{
+		"start": b.start, "site": b.site, "hosts": b.manyHosts, "growth": b.growth, "resume": b.resume, "large": b.large,
+	}
 	if len(names) == 0 {
 		names = []string{"start", "site", "hosts"}
 	}

@@ -44,7 +44,8 @@ type crawler struct {
 // tool builds one of the referee's Go programs.
 func (b *bench) tool(ctx context.Context, folder string) (string, error) {
 	path := filepath.Join(b.dir, filepath.Base(folder))
-	if out, err := exec.CommandContext(ctx, "go", "build", "-C", filepath.Join(b.referee, folder), "-o", path, ".").CombinedOutput(); err != nil {
+	build := exec.CommandContext(ctx, "go", "build", "-C", filepath.Join(b.referee, folder), "-o", path, ".")
+	if out, err := build.CombinedOutput(); err != nil {
 		return "", fmt.Errorf("build %s: %w: %s", folder, err, out)
 	}
 	return path, nil
@@ -60,7 +61,8 @@ func judge(ctx context.Context, stopAt time.Duration, command ...string) (v verd
 		err = json.Unmarshal(out, &v)
 	}
 	if stopped := v.Exit < 0 && stopAt > 0 && v.Seconds >= stopAt.Seconds(); err != nil || (v.Exit != 0 && !stopped) {
-		return v, fmt.Errorf("%v: exit %d, %w: %s", command, v.Exit, cmp.Or(err, os.ErrInvalid), complaints.Bytes()[max(0, complaints.Len()-500):])
+		return v, fmt.Errorf("%v: exit %d, %w: %s", command, v.Exit, cmp.Or(err, os.ErrInvalid),
+			complaints.Bytes()[max(0, complaints.Len()-500):])
 	}
 	return v, nil
 }
@@ -69,12 +71,22 @@ func judge(ctx context.Context, stopAt time.Duration, command ...string) (v verd
 func (b *bench) crawlers(ctx context.Context, delaySeconds, perHost string, rounds int) ([]crawler, error) {
 	colly, err := b.tool(ctx, "peers/colly")
 	all := []crawler{
-		{"weft", []string{b.weft, "crawl", "--seeds", "{seeds}", "--data", "{dir}", "--delay", delaySeconds + "s", "--per-host", perHost}, rounds},
+		{
+			"weft",
+			[]string{b.weft, "crawl", "--seeds", "{seeds}", "--data", "{dir}", "--delay", delaySeconds + "s",
+				"--per-host", perHost}, rounds,
+		},
 		{"Colly", []string{colly, "-delay", delaySeconds + "s", "-per-host", perHost, "{seeds}", "{dir}"}, rounds},
-		{"Colly with go-trafilatura", []string{colly, "-delay", delaySeconds + "s", "-per-host", perHost, "-text", "{seeds}", "{dir}"}, 1},
+		{
+			"Colly with go-trafilatura",
+			[]string{colly, "-delay", delaySeconds + "s", "-per-host", perHost, "-text", "{seeds}", "{dir}"}, 1,
+		},
 	}
 	if b.python != "" {
-		all = append(all, crawler{"Scrapy", []string{b.python, filepath.Join(b.referee, "peers/scrapy_peer.py"), delaySeconds, perHost, "{seeds}", "{dir}"}, 1})
+		all = append(all, crawler{
+			"Scrapy",
+			[]string{b.python, filepath.Join(b.referee, "peers/scrapy_peer.py"), delaySeconds, perHost, "{seeds}", "{dir}"}, 1,
+		})
 	}
 	return all, err
 }
@@ -99,7 +111,8 @@ func compare(ctx context.Context, stopAt time.Duration, by []string, crawlers []
 	for i, c := range crawlers {
 		slices.SortFunc(runs[i], func(a, b verdict) int { return cmp.Compare(a.Rate, b.Rate) })
 		v, share := runs[i][len(runs[i])/2], "-"
-		if weft = cmp.Or(weft, v.Rate); v.Share > 0 {
+		weft = cmp.Or(weft, v.Rate)
+		if v.Share > 0 {
 			share = fmt.Sprintf("%.2f", v.Share)
 		}
 		if v.Exit < 0 {
@@ -110,7 +123,8 @@ func compare(ctx context.Context, stopAt time.Duration, by []string, crawlers []
 		for _, r := range runs[i] {
 			repeats, violations = max(repeats, r.Repeats), max(violations, r.TooSoon+r.Overlaps+r.Forbidden+r.BeforeRobots)
 		}
-		fmt.Fprintf(table, "%s\t%d\t%d\t%d\t%.0f\t%.0f-%.0f\t%s\t%.2f\t%.0f\t%.2f\n", c.name, v.HTMLPages+v.Fetched, repeats, violations,
+		fmt.Fprintf(table, "%s\t%d\t%d\t%d\t%.0f\t%.0f-%.0f\t%s\t%.2f\t%.0f\t%.2f\n", c.name, v.HTMLPages+v.Fetched,
+			repeats, violations,
 			v.Rate, runs[i][0].Rate, runs[i][len(runs[i])-1].Rate, share, v.CPU, v.Memory, weft/v.Rate)
 	}
 	return table.Flush()
@@ -144,7 +158,8 @@ func (b *bench) manyHosts(ctx context.Context) error {
 			some[0].rounds = b.rounds
 		}
 		fmt.Println(hosts, "hosts")
-		if err := compare(ctx, b.limit, []string{testweb, "-hosts", strconv.Itoa(hosts), "-pages", "30", "-limit", b.limit.String(), "--"}, some); err != nil {
+		server := []string{testweb, "-hosts", strconv.Itoa(hosts), "-pages", "30", "-limit", b.limit.String(), "--"}
+		if err := compare(ctx, b.limit, server, some); err != nil {
 			return err
 		}
 	}
@@ -162,8 +177,10 @@ func (b *bench) growth(ctx context.Context) error {
 	var runs []verdict
 	dir := func(run int) string { return filepath.Join(b.dir, "growth-"+strconv.Itoa(run)) }
 	for i, pages := range []int{b.small, 10 * b.small, b.small} {
-		v, err := judge(ctx, 0, testweb, "-dir", dir(i), "-hosts", strconv.Itoa(hosts), "-pages", strconv.Itoa(pages/hosts), "-paragraphs", "2",
-			"-latency", "0", "-delay", "0", "-limit", "1h", "--", b.weft, "crawl", "--seeds", "{seeds}", "--data", "{dir}", "--delay", "0")
+		v, err := judge(ctx, 0, testweb, "-dir", dir(i), "-hosts", strconv.Itoa(hosts), "-pages",
+			strconv.Itoa(pages/hosts), "-paragraphs", "2",
+			"-latency", "0", "-delay", "0", "-limit", "1h", "--",
+			b.weft, "crawl", "--seeds", "{seeds}", "--data", "{dir}", "--delay", "0")
 		if err != nil {
 			return err
 		} else if v.Fetched != pages/hosts*hosts {

@@ -87,7 +87,8 @@ func weft(scale time.Duration) observer {
 // fixed waits one interval, give or take a tenth: a whole number of days would
 // fall into step with the schedule that recorded the trace.
 func fixed(interval time.Duration) observer {
-	return func(_ *fresh.History, at time.Time, _ fresh.Result, page fresh.Page, _ fresh.HostStats) (time.Time, fresh.HostStats) {
+	return func(_ *fresh.History, at time.Time, _ fresh.Result, page fresh.Page, _ fresh.HostStats) (time.Time,
+		fresh.HostStats) {
 		return at.Add(time.Duration(float64(interval) * (0.9 + 0.2*page.Jitter))), fresh.HostStats{}
 	}
 }

@@ -12,7 +12,8 @@ import (
 )
 
 func TestReplayMeasures(t *testing.T) {
-	tenDays := func(_ *fresh.History, at time.Time, _ fresh.Result, _ fresh.Page, _ fresh.HostStats) (time.Time, fresh.HostStats) {
+	tenDays := func(_ *fresh.History, at time.Time, _ fresh.Result, _ fresh.Page, _ fresh.HostStats) (time.Time,
+		fresh.HostStats) {
 		return at.Add(240 * time.Hour), fresh.HostStats{}
 	}
 	// Stale from day 4 to 10 and from 24 to 25; the fetch on day 30 is not charged.

@@ -21,8 +21,8 @@ type outcome struct {
 	notice  float64 // mean days from a change to the next fetch
 }
 
-// A watch is a page during a replay. Its changes are those not yet noticed.
-type watch struct {
+// A pageState is a page during a replay. Its changes are those not yet noticed.
+type pageState struct {
 	page
 	due     float64
 	history fresh.History
@@ -32,7 +32,7 @@ type watch struct {
 const rounds = 4
 
 // replay fetches each page whenever observe says that it is stale. A host's
-// pages go in order of time, so that its habits never know the future.
+// pages go in order of time, so that its statistics never include a later fetch.
 func replay(t trace, observe observer) outcome {
 	var sum totals
 	random := rand.New(rand.NewPCG(1, 1))
@@ -54,9 +54,9 @@ type totals struct{ fetches, found, stale, delay float64 }
 
 func (sum *totals) replayHost(pages []page, observe observer, random *rand.Rand) {
 	var hostStats fresh.HostStats
-	var waiting agenda
+	var waiting dueQueue
 	for _, p := range pages {
-		heap.Push(&waiting, &watch{page: p, due: p.first})
+		heap.Push(&waiting, &pageState{page: p, due: p.first})
 	}
 	for len(waiting) > 0 {
 		w, result := waiting[0], fresh.Same
@@ -79,7 +79,7 @@ func (sum *totals) replayHost(pages []page, observe observer, random *rand.Rand)
 
 // fetch scores the fetch that is due. One past the end of the page's record
 // dates its last changes, but is not charged.
-func (sum *totals) fetch(w *watch) fresh.Result {
+func (sum *totals) fetch(w *pageState) fresh.Result {
 	result := fresh.Same
 	for ; len(w.changes) > 0 && w.changes[0] <= w.due; w.changes = w.changes[1:] {
 		if result == fresh.Same {
@@ -97,15 +97,15 @@ func (sum *totals) fetch(w *watch) fresh.Result {
 	return result
 }
 
-// An agenda is a heap of watches, the soonest due on top.
-type agenda []*watch
+// A dueQueue is a heap of pages, the soonest due on top.
+type dueQueue []*pageState
 
-func (a agenda) Len() int           { return len(a) }
-func (a agenda) Less(i, j int) bool { return a[i].due < a[j].due }
-func (a agenda) Swap(i, j int)      { a[i], a[j] = a[j], a[i] }
-func (a *agenda) Push(w any)        { *a = append(*a, w.(*watch)) }
+func (a dueQueue) Len() int           { return len(a) }
+func (a dueQueue) Less(i, j int) bool { return a[i].due < a[j].due }
+func (a dueQueue) Swap(i, j int)      { a[i], a[j] = a[j], a[i] }
+func (a *dueQueue) Push(w any)        { *a = append(*a, w.(*pageState)) }
 
-func (a *agenda) Pop() any {
+func (a *dueQueue) Pop() any {
 	last := (*a)[len(*a)-1]
 	*a = (*a)[:len(*a)-1]
 	return last

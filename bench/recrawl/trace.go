@@ -31,7 +31,8 @@ func readTrace(r io.Reader) (trace, error) {
 	header[0] = strings.TrimPrefix(header[0], "\ufeff")
 	var columns [4]int
 	for i, name := range []string{"id", "first_seen", "last_observed", "changes"} {
-		if columns[i] = slices.Index(header, name); columns[i] < 0 {
+		columns[i] = slices.Index(header, name)
+		if columns[i] < 0 {
 			return nil, fmt.Errorf("the header has no column %q", name)
 		}
 	}

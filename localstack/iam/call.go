@@ -52,7 +52,10 @@ func (c Call) Needs() ([]Need, error) {
 }
 
 func (c Call) need(operation, resource string) Need {
-	return Need{Action: c.Service + ":" + operation, Resource: fmt.Sprintf("arn:aws:%s:%s:%s:%s", c.Service, c.Region, c.account, resource)}
+	return Need{
+		Action:   c.Service + ":" + operation,
+		Resource: fmt.Sprintf("arn:aws:%s:%s:%s:%s", c.Service, c.Region, c.account, resource),
+	}
 }
 
 // plainNeeds is for the calls that name one resource.

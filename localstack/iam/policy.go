@@ -1,4 +1,4 @@
-// Package iam judges AWS calls against a role's policies, which the emulators do not do. It knows
+// Package iam checks AWS calls against a role's policies, which the emulators do not do. It knows
 // only what weft's stack uses, and denies or refuses the rest. It imports nothing of weft.
 package iam
 
@@ -70,7 +70,7 @@ type Role struct {
 	grants []*grant
 }
 
-// Attach adds a policy document. It refuses one with a part that it could not judge.
+// Attach adds a policy document. It refuses one with a part that it cannot evaluate.
 func (r *Role) Attach(document []byte) error {
 	var policy struct {
 		Version   string
@@ -113,7 +113,7 @@ func (s statement) conditions() ([]condition, error) {
 		for key, values := range keys {
 			key = strings.ToLower(key)
 			if (operator != "StringEquals" && operator != "StringLike") || (key != prefixKey && key != enclosingKey) {
-				return nil, fmt.Errorf("read a policy: cannot judge the condition %s on %s; add it to localstack/iam", name, key)
+				return nil, fmt.Errorf("read a policy: cannot evaluate the condition %s on %s; add it to localstack/iam", name, key)
 			}
 			conditions = append(conditions, condition{key, oneOf(operator == "StringLike", values...), ifExists})
 		}

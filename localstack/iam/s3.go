@@ -78,8 +78,8 @@ func (c Call) s3Needs() ([]Need, error) {
 	return nil, nil
 }
 
-// NeedsIfMissing returns what the caller also needs if the answer is 404. S3 tells only those who
-// may list a bucket that an object is missing; others get 403. A read has no s3:prefix to offer.
+// NeedsIfMissing returns what the caller also needs if the response is 404. S3 tells only those who
+// may list a bucket that an object is missing; others get 403. A read carries no s3:prefix.
 func (c Call) NeedsIfMissing() []Need {
 	bucket, key := c.object()
 	if c.Service != "s3" || key == "" || (c.request.Method != http.MethodGet && c.request.Method != http.MethodHead) {

@@ -20,15 +20,15 @@ func TestAthenaQueryGivesTheURLsOfExport(t *testing.T) {
 	const source, host = "history", "history.localhost"
 	w := newWeb(t, func(sites *http.ServeMux) {
 		sites.Handle(host+"/{$}", tagged(page("start", "a", "a-copy", "b", "b-copy", "saga", "barred", "broken", "sold")))
-		sites.Handle(host+"/a", turning(page("a"), page("a, revised")))
+		sites.Handle(host+"/a", firstThen(page("a"), page("a, revised")))
 		sites.Handle(host+"/a-copy", tagged(page("a")))
 		sites.Handle(host+"/b", page("b"))
 		sites.Handle(host+"/b-copy", page("b"))
 		sites.Handle(host+"/saga", article("Winter", "The snow came.", "saga-2"))
 		sites.Handle(host+"/saga-2", article("Winter, part 2", "The river froze.", ""))
-		sites.Handle(host+"/barred", turning(page("open"), status(http.StatusForbidden)))
-		sites.Handle(host+"/broken", turning(page("whole"), status(http.StatusInternalServerError)))
-		sites.Handle(host+"/sold", turning(page("for sale"), status(http.StatusGone)))
+		sites.Handle(host+"/barred", firstThen(page("open"), status(http.StatusForbidden)))
+		sites.Handle(host+"/broken", firstThen(page("whole"), status(http.StatusInternalServerError)))
+		sites.Handle(host+"/sold", firstThen(page("for sale"), status(http.StatusGone)))
 	})
 	expect := func(when string, paths ...string) {
 		var want []string
@@ -65,7 +65,7 @@ func (d *deployment) savedQuery(t *testing.T, source string) (lines string) {
 			Properties struct{ QueryString string }
 		}
 	}
-	must(t, json.Unmarshal([]byte(d.template(t)), &template))
+	must(t, json.Unmarshal([]byte(deployedTemplate(t, d.Stack)), &template))
 	view, err := os.ReadFile(filepath.Join(d.root, "infra/all_rows.duckdb.sql"))
 	must(t, err)
 	files := map[string][]byte{"query.sql": append([]byte("SET autoinstall_known_extensions = false;\n"), view...)}
@@ -76,9 +76,9 @@ func (d *deployment) savedQuery(t *testing.T, source string) (lines string) {
 	}
 	maps.Copy(files, d.objects(t, store.RowsPrefix+source+"/"))
 	beside := *d
-	beside.home = t.TempDir()
+	beside.workDir = t.TempDir()
 	for name, data := range files {
-		name = filepath.Join(beside.home, name)
+		name = filepath.Join(beside.workDir, name)
 		must(t, os.MkdirAll(filepath.Dir(name), 0o755))
 		must(t, os.WriteFile(name, data, 0o644))
 	}

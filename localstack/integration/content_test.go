@@ -32,14 +32,16 @@ func pdf(text string) http.HandlerFunc {
 	objects := []string{
 		"<</Type/Catalog/Pages 2 0 R>>", "<</Type/Pages/Kids[3 0 R]/Count 1>>",
 		"<</Type/Page/Parent 2 0 R/MediaBox[0 0 612 792]/Contents 4 0 R/Resources<</Font<</F 5 0 R>>>>>>",
-		fmt.Sprintf("<</Length %d>>\nstream\n%s\nendstream", len(stream), stream), "<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>",
+		fmt.Sprintf("<</Length %d>>\nstream\n%s\nendstream", len(stream), stream),
+		"<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>",
 	}
 	body, table := "%PDF-1.4\n", fmt.Sprintf("xref\n0 %d\n0000000000 65535 f \n", len(objects)+1)
 	for i, object := range objects {
 		table += fmt.Sprintf("%010d 00000 n \n", len(body))
 		body += fmt.Sprintf("%d 0 obj\n%s\nendobj\n", i+1, object)
 	}
-	return file("application/pdf", fmt.Sprintf("%s%strailer\n<</Size %d/Root 1 0 R>>\nstartxref\n%d\n%%%%EOF\n", body, table, len(objects)+1, len(body)))
+	return file("application/pdf", fmt.Sprintf("%s%strailer\n<</Size %d/Root 1 0 R>>\nstartxref\n%d\n%%%%EOF\n", body,
+		table, len(objects)+1, len(body)))
 }
 
 func TestContentRulesAndReparse(t *testing.T) {
@@ -58,13 +60,15 @@ func TestContentRulesAndReparse(t *testing.T) {
 		sites.Handle(host+"/minutes.pdf", pdf("The crane is sold."))
 		sites.Handle(host+"/style.css", file("text/css", style))
 	})
-	c := startTwin(t, source, 0, w.url(host+"/")).finish(t)
+	c := startPair(t, source, 0, w.url(host+"/")).finish(t)
 	field := func(path, name string) any { return c.rows[w.url(host+path)][name] }
 	words := func(path string) string { return strings.Join(strings.Fields(fmt.Sprint(field(path, "text"))), " ") }
 	expectEqual(t, "the joined article", words("/saga"), "The snow came. The river froze.")
 	expectEqual[any](t, "its fields", field("/saga", "fields"), map[string]any{"author": "Ada Quill"})
 	expectEqual(t, "the PDF's text", words("/minutes.pdf"), "The crane is sold.")
-	expectEqual[any](t, "near-duplicates", field("/report", "near_duplicates"), []string{w.url(host + "/report"), w.url(host + "/reprint")})
+	expectEqual[any](t, "near-duplicates", field("/report", "near_duplicates"), []string{
+		w.url(host + "/report"), w.url(host + "/reprint"),
+	})
 	var archive []byte
 	for name, data := range stack.objects(t, store.WARCPrefix+source+"/") {
 		archive = append(archive, unpacked(t, name, data)...)
@@ -79,7 +83,8 @@ func TestContentRulesAndReparse(t *testing.T) {
 	stack.run(t, weft, "reparse", "--source", source, "--config", rules, "--data", c.data)
 	stack.weft(t, 0, "reparse", "--source", source, "--config", rules)
 	c.compare(t)
-	expectEqual(t, "the article under the new rules", words("/saga"), "Also in this paper: Winter. Also in this paper: Winter, part 2.")
+	expectEqual(t, "the article under the new rules", words("/saga"),
+		"Also in this paper: Winter. Also in this paper: Winter, part 2.")
 	expectEqual(t, "requests, after the reparse", len(w.stack.asked(host)), asked)
 }
 
@@ -94,7 +99,7 @@ func TestRecords(t *testing.T) {
 			file("application/json", `{"items": [`+items+`]}`)(w, r)
 		})
 	})
-	c := startTwin(t, source, 0, w.url(host+"/list?page=1")).finish(t)
+	c := startPair(t, source, 0, w.url(host+"/list?page=1")).finish(t)
 	for _, where := range [][]string{{"--stack", stackName}, {"--data", c.data}} {
 		stdout, _ := stack.run(t, weft, append([]string{"export", "--records", "--source", source}, where...)...)
 		var got []string

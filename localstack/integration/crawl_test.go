@@ -66,15 +66,15 @@ func (r rows) groupNearDuplicates() {
 	}
 }
 
-// expectOutcomes checks that the rows are those of the given places on the web, and no others.
+// expectOutcomes checks that the rows are those of the given addresses on the web, and no others.
 func (r rows) expectOutcomes(t *testing.T, w *web, outcomes map[string]model.Outcome) {
 	t.Helper()
 	got, want := map[string]any{}, map[string]any{}
 	for url, row := range r {
 		got[url] = row["outcome"]
 	}
-	for place, outcome := range outcomes {
-		want[w.url(place)] = string(outcome)
+	for address, outcome := range outcomes {
+		want[w.url(address)] = string(outcome)
 	}
 	expectEqual(t, "outcomes", got, want)
 }
@@ -125,8 +125,8 @@ func awaitRun(t *testing.T, source string) *model.Run {
 	return stack.awaitEnd(t, source, 1, model.Complete)
 }
 
-// twin is a crawl of the same seeds, with the same settings, in both homes at once.
-type twin struct {
+// crawlPair is a crawl of the same seeds, with the same settings, in both backends at once.
+type crawlPair struct {
 	source string
 	// data is the laptop's folder.
 	data       string
@@ -138,18 +138,19 @@ type twin struct {
 	laptopLog string
 }
 
-// startTwin uploads a seeds file, and gives the same one to weft crawl.
-func startTwin(t *testing.T, source string, laptopExit int, seeds ...string) *twin {
+// startPair uploads a seeds file, and gives the same one to weft crawl.
+func startPair(t *testing.T, source string, laptopExit int, seeds ...string) *crawlPair {
 	t.Helper()
-	c, name := &twin{source: source, data: t.TempDir()}, filepath.Join(t.TempDir(), source+".txt")
+	c, name := &crawlPair{source: source, data: t.TempDir()}, filepath.Join(t.TempDir(), source+".txt")
 	must(t, os.WriteFile(name, []byte(strings.Join(seeds, "\n")+"\n"), 0o644))
-	c.waitLaptop = stack.start(t, laptopExit, weft, "crawl", "--source", source, "--seeds", name, "--data", c.data, "--user-agent", laptopAgent)
+	c.waitLaptop = stack.start(t, laptopExit, weft, "crawl", "--source", source, "--seeds", name, "--data", c.data,
+		"--user-agent", laptopAgent)
 	stack.upload(t, source, seeds...)
 	return c
 }
 
 // finish waits for both crawls, and checks that they give the same rows.
-func (c *twin) finish(t *testing.T) *twin {
+func (c *crawlPair) finish(t *testing.T) *crawlPair {
 	t.Helper()
 	stdout, stderr := c.waitLaptop()
 	c.laptopLog, c.run = stdout+stderr, awaitRun(t, c.source)
@@ -168,20 +169,21 @@ func (c *twin) finish(t *testing.T) *twin {
 }
 
 // compare reads the stack's rows, and checks that the laptop has the same.
-func (c *twin) compare(t *testing.T) {
+func (c *crawlPair) compare(t *testing.T) {
 	t.Helper()
 	c.rows = export(t, c.source, "--stack", stackName)
 	laptop := export(t, c.source, "--data", c.data)
 	expectEqual(t, "the stack's URLs against the laptop's", slices.Sorted(maps.Keys(c.rows)), slices.Sorted(maps.Keys(laptop)))
 	for url, row := range c.rows {
-		if expectEqual(t, "the stack's row against the laptop's for "+url, row, laptop[url]); t.Failed() {
+		expectEqual(t, "the stack's row against the laptop's for "+url, row, laptop[url])
+		if t.Failed() {
 			break
 		}
 	}
 }
 
 // laptopFiles returns the content of each file under a folder of the laptop's data.
-func (c *twin) laptopFiles(t *testing.T, folder string) map[string][]byte {
+func (c *crawlPair) laptopFiles(t *testing.T, folder string) map[string][]byte {
 	t.Helper()
 	files := map[string][]byte{}
 	must(t, filepath.WalkDir(filepath.Join(c.data, folder), func(name string, entry os.DirEntry, err error) error {

@@ -24,15 +24,15 @@ import (
 	"github.com/weftcrawl/weft/shared/store"
 )
 
-// TestSampleEvents follows one page through the samples in events/. With the stack paused, each
-// replay is all that happens, and leaves the tables as the next sample needs them.
+// TestSampleEvents follows one page through the samples in events/. The stack is paused, so only the
+// samples change the tables, and each leaves them as the next one needs them.
 func TestSampleEvents(t *testing.T) {
 	const source, host = "sample", "sample.localhost"
 	w := newWeb(t, func(sites *http.ServeMux) {
 		sites.Handle(host+"/{$}", page("Sample start", "next"))
 		sites.Handle(host+"/next", page("Sample next"))
 	})
-	resume := stack.pause(t)
+	resume := stack.queues.pause(t)
 	step := func(function model.Stage, prepare, check func(t *testing.T)) {
 		if !t.Run(string(function), func(t *testing.T) {
 			prepare(t)
@@ -124,7 +124,8 @@ func TestSampleReview(t *testing.T) {
 	stack.upload(t, source, w.url("reviewed.localhost/missing"))
 	awaitRun(t, source)
 	_, input := stack.ruleTarget(t, "review")
-	expectEqual(t, "the rule's input that the sample stands for", input, strings.Join(strings.Fields(string(sample(t, "review"))), ""))
+	expectEqual(t, "the rule's input that the sample stands for", input,
+		strings.Join(strings.Fields(string(sample(t, "review"))), ""))
 	invoke(t, "schedule", sample(t, "review"))
 	await(t, "a metric that shows the source, which has no rows, as silent", func() bool {
 		return slices.ContainsFunc(stack.log(t, "schedule"), func(e logs.Event) bool {
@@ -193,7 +194,9 @@ func invoke(t *testing.T, function model.Stage, event []byte) {
 
 func try(t *testing.T, function model.Stage, event []byte) (result []byte, ok bool) {
 	t.Helper()
-	out, err := lambda.NewFromConfig(stack.AWS).Invoke(t.Context(), &lambda.InvokeInput{FunctionName: new(functionName(function)), Payload: event})
+	out, err := lambda.NewFromConfig(stack.AWS).Invoke(t.Context(), &lambda.InvokeInput{
+		FunctionName: new(functionName(function)), Payload: event,
+	})
 	must(t, err)
 	return out.Payload, out.FunctionError == nil && !bytes.Contains(out.Payload, []byte("itemIdentifier"))
 }
@@ -203,7 +206,7 @@ func awaitMessage(t *testing.T, stage model.Stage) model.Message {
 	t.Helper()
 	var messages []model.Message
 	await(t, "a message for "+string(stage), func() bool {
-		messages = stack.receive(t, stage)
+		messages = stack.queues.receive(t, stage)
 		return len(messages) > 0
 	})
 	if len(messages) > 1 {

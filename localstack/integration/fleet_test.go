@@ -51,7 +51,8 @@ func TestFleetInAnotherRegion(t *testing.T) {
 				"fleet-dead":    http.HandlerFunc(hangUp),
 				"fleet-blocked": status(http.StatusForbidden),
 				"fleet-limited": status(http.StatusTooManyRequests, "Retry-After", "1"),
-				"fleet-empty":   turning(page(name), file("text/html", "<!doctype html><title>"+name+"</title><div id=list></div>")),
+				"fleet-empty": firstThen(page(name),
+					file("text/html", "<!doctype html><title>"+name+"</title><div id=list></div>")),
 			}[name]
 			if !bad {
 				home = page(name)
@@ -68,7 +69,8 @@ func TestFleetInAnotherRegion(t *testing.T) {
 		}
 		far.upload(t, name, w.url(name+".localhost/"))
 		if i == 2*openAtOnce {
-			expectEqual(t, "the verdict before the source turns empty", far.record(t, "fleet-empty", 1).Audit.Result, model.Success)
+			expectEqual(t, "the verdict before the source turns empty", far.record(t, "fleet-empty", 1).Audit.Result,
+				model.Success)
 			far.fire(t, "fleet-empty", 2)
 		}
 	}
@@ -90,7 +92,7 @@ func TestFleetInAnotherRegion(t *testing.T) {
 			expectEqual(t, "requests of "+name, w.stack.hits(name+".localhost"), map[string]int{"/robots.txt": 1, "/": 1})
 		}
 		expectEqual(t, "the far stack's sources", far.sources(t), slices.Sorted(slices.Values(fleet())))
-		if near := fmt.Sprint(stack.sources(t), stack.resources(t, "AWS::Events::Rule")); strings.Contains(near, "fleet") {
+		if near := fmt.Sprint(stack.sources(t), resources(t, stack.Stack, "AWS::Events::Rule")); strings.Contains(near, "fleet") {
 			t.Errorf("the near stack has runs or rules of the fleet: %s", near)
 		}
 	})
@@ -99,7 +101,8 @@ func TestFleetInAnotherRegion(t *testing.T) {
 func expectFiveInTrouble(t *testing.T, report statusReport) {
 	t.Helper()
 	causes := map[string]string{
-		"fleet-dead": "no page could be fetched.*robots.txt", "fleet-blocked": "blocked.*403", "fleet-limited": "rate-limited.*429",
+		"fleet-dead": "no page could be fetched.*robots.txt", "fleet-blocked": "blocked.*403",
+		"fleet-limited":  "rate-limited.*429",
 		"fleet-settings": "content.select matched nothing", "fleet-empty": "yielded no rows",
 	}
 	var names []string
@@ -118,7 +121,7 @@ func expectFiveInTrouble(t *testing.T, report statusReport) {
 	expectEqual(t, "faults", len(report.Faults), 0)
 }
 
-// sources names those that have had a run.
+// sources returns the names of the sources that have had a run.
 func (d *deployment) sources(t *testing.T) []string {
 	t.Helper()
 	sources, err := d.store.Sources(t.Context())

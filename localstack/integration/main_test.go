@@ -29,16 +29,17 @@ import (
 const (
 	stackName = "weft-test"
 	farRegion = "eu-west-1"
-	// patience bounds each wait. It is no measure of speed.
-	patience = 10 * time.Minute
+	// waitLimit bounds each wait. It is generous, because these tests do not measure speed.
+	waitLimit = 10 * time.Minute
 )
 
 // deployment is the stack, with the tools and the settings that its user has.
 type deployment struct {
 	*aws.Stack
-	store *store.Store
-	// root is the checkout, and home a folder outside it that holds weft.yaml.
-	root, home string
+	store  *store.Store
+	queues queueControl
+	// root is the checkout, and workDir a folder outside it that holds weft.yaml.
+	root, workDir string
 	// purging is held for writing from before a purge, and for reading while a message is under way
 	// that no sweep would send again.
 	purging *sync.RWMutex
@@ -48,26 +49,26 @@ type deployment struct {
 var stack, far *deployment
 
 func TestMain(m *testing.M) {
-	home, err := os.MkdirTemp("", "weft-integration-")
+	workDir, err := os.MkdirTemp("", "weft-integration-")
 	if err != nil {
 		log.Fatal(err)
 	}
 	code := 1
-	if stack, far, err = deploy(home); err != nil {
+	if stack, far, err = deploy(workDir); err != nil {
 		log.Print(err)
 	} else {
 		code = m.Run()
 	}
-	os.RemoveAll(home)
+	os.RemoveAll(workDir)
 	os.Exit(code)
 }
 
-func deploy(home string) (near, far *deployment, err error) {
+func deploy(workDir string) (near, far *deployment, err error) {
 	endpoint, err := url.Parse(os.Getenv("AWS_ENDPOINT_URL"))
 	if err != nil || endpoint.Hostname() != "localhost" {
 		return nil, nil, errors.New("AWS_ENDPOINT_URL must name an emulator on localhost; run make integration or make localstack-test")
 	}
-	d := &deployment{home: home}
+	d := &deployment{workDir: workDir}
 	if d.root, err = filepath.Abs("../.."); err != nil {
 		return nil, nil, err
 	}
@@ -79,12 +80,12 @@ func deploy(home string) (near, far *deployment, err error) {
 	if relay := os.Getenv("WEFT_TEST_PROXY"); relay != "" {
 		settings = bytes.Replace(settings, []byte("defaults:\n"), []byte("defaults:\n  proxy: "+relay+"\n"), 1)
 	}
-	config, assembly := filepath.Join(home, "weft.yaml"), filepath.Join(home, "cdk.out")
+	config, assembly := filepath.Join(workDir, "weft.yaml"), filepath.Join(workDir, "cdk.out")
 	if err := os.WriteFile(config, append(settings, fleetSettings()...), 0o644); err != nil {
 		return nil, nil, err
 	}
 
-	ctx, cancel := context.WithTimeout(context.Background(), 2*patience)
+	ctx, cancel := context.WithTimeout(context.Background(), 2*waitLimit)
 	defer cancel()
 	// bootstrap synthesises the app, so deploy need not do it again.
 	if err := d.cdk(ctx, "bootstrap", "--output", assembly, "-c", "stack="+stackName, "-c", "config="+config,
@@ -107,7 +108,7 @@ func (d deployment) open(ctx context.Context, region string) (_ *deployment, err
 	if d.Stack, err = aws.OpenIn(ctx, stackName, region); err != nil {
 		return nil, err
 	}
-	d.store, d.purging = store.New(d.Tables, d.Bucket), &sync.RWMutex{}
+	d.store, d.queues, d.purging = store.New(d.Tables, d.Bucket), queueControl{d.Stack}, &sync.RWMutex{}
 	return &d, nil
 }
 
@@ -115,7 +116,7 @@ func (d *deployment) cdk(ctx context.Context, args ...string) error {
 	cmd := exec.CommandContext(ctx, filepath.Join(d.root, "node_modules/.bin/cdk"), append(args, "--no-notices")...)
 	cmd.Dir = d.root
 	cmd.Env = append(os.Environ(), "AWS_S3_FORCE_PATH_STYLE=1", "CDK_S3_FORCE_PATH_STYLE=1", "AWS_EC2_METADATA_DISABLED=true",
-		"CDK_DISABLE_CLI_TELEMETRY=true", "CDK_DISABLE_VERSION_CHECK=1", "CDK_HOME="+d.home)
+		"CDK_DISABLE_CLI_TELEMETRY=true", "CDK_DISABLE_VERSION_CHECK=1", "CDK_HOME="+d.workDir)
 	if output, err := cmd.CombinedOutput(); err != nil {
 		return fmt.Errorf("cdk %s: %w\n%s", args[0], err, output)
 	}
@@ -137,14 +138,14 @@ func (d *deployment) weft(t *testing.T, wantExit int, args ...string) string {
 
 func (d *deployment) command(ctx context.Context, program string, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, filepath.Join(d.root, program), args...)
-	cmd.Dir, cmd.Env = d.home, append(os.Environ(), "AWS_REGION="+d.AWS.Region)
+	cmd.Dir, cmd.Env = d.workDir, append(os.Environ(), "AWS_REGION="+d.AWS.Region)
 	return cmd
 }
 
-// start is run in two steps, and for any exit status.
+// start starts a program, and returns a function that waits for it and checks its exit status.
 func (d *deployment) start(t *testing.T, wantExit int, program string, args ...string) (wait func() (stdout, stderr string)) {
 	t.Helper()
-	ctx, cancel := context.WithTimeout(t.Context(), patience)
+	ctx, cancel := context.WithTimeout(t.Context(), waitLimit)
 	t.Cleanup(cancel)
 	var out, errOut bytes.Buffer
 	cmd := d.command(ctx, program, args...)
@@ -166,16 +167,16 @@ func must(t *testing.T, err error) {
 	}
 }
 
-// await polls gently, and the more so the busier the emulator is.
+// await polls until done returns true. It waits longer after a slow poll, to spare a busy emulator.
 func await(t *testing.T, what string, done func() bool) {
 	t.Helper()
-	for deadline := time.Now().Add(patience); ; {
+	for deadline := time.Now().Add(waitLimit); ; {
 		began := time.Now()
 		if done() {
 			return
 		}
 		if began.After(deadline) {
-			t.Fatalf("waited %v for %s", patience, what)
+			t.Fatalf("waited %v for %s", waitLimit, what)
 		}
 		time.Sleep(min(500*time.Millisecond+10*time.Since(began), 5*time.Second))
 	}

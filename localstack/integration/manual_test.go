@@ -33,7 +33,7 @@ type library struct {
 	source string
 	// pages are the manual's paths.
 	pages []string
-	// halfway, if set, runs before each answer that the stack gets from half of the manual on.
+	// halfway, if set, runs before each response that the stack gets from half of the manual on.
 	halfway func()
 }
 
@@ -78,7 +78,8 @@ func smallDelay(i int) time.Duration { return time.Duration(i) * 50 * time.Milli
 // that is missing, one that all the small sites have alike, and the next small site.
 func (l *library) addSmallSite(sites *http.ServeMux, i int) {
 	host := l.small(i)
-	sites.Handle(host+"/robots.txt", file("text/plain", fmt.Sprintf("User-agent: *\nDisallow: /private\nCrawl-delay: %g\n", smallDelay(i).Seconds())))
+	sites.Handle(host+"/robots.txt", file("text/plain",
+		fmt.Sprintf("User-agent: *\nDisallow: /private\nCrawl-delay: %g\n", smallDelay(i).Seconds())))
 	sites.Handle(host+"/terms", page("terms"))
 	for n := range smallPages {
 		sites.Handle(fmt.Sprintf("%s/%d", host, n), page(fmt.Sprintf("page %d of site %d", n, i),
@@ -86,16 +87,16 @@ func (l *library) addSmallSite(sites *http.ServeMux, i int) {
 	}
 }
 
-func (l *library) start(t *testing.T) *twin {
+func (l *library) start(t *testing.T) *crawlPair {
 	seeds := []string{l.url(l.manual() + "/index.html")}
 	for i := range smallHosts {
 		seeds = append(seeds, l.url(l.small(i)+"/0"))
 	}
-	return startTwin(t, l.source, 0, seeds...)
+	return startPair(t, l.source, 0, seeds...)
 }
 
-// check judges a finished crawl: every page asked for once and politely, and each in the export.
-func (l *library) check(t *testing.T, c *twin) {
+// check requires that every page was fetched once and politely, and is in the export.
+func (l *library) check(t *testing.T, c *crawlPair) {
 	l.stack.expectPolite(t, l.manual(), manualDelay)
 	hits := l.stack.hits(l.manual())
 	for _, path := range l.pages {
@@ -116,7 +117,8 @@ func (l *library) check(t *testing.T, c *twin) {
 	expectEqual(t, "outcomes of the page that all small sites have", terms, map[any]int{"ok": 1, "duplicate": smallHosts - 1})
 	expectWARC(t, c.rows, stack.objects(t, "warc/"+l.source+"/"))
 	expectWARC(t, c.rows, c.laptopFiles(t, "warc"))
-	t.Logf("%d rows, %d of them pages of the manual, in %v", len(c.rows), len(l.pages), c.run.Ended.Sub(c.run.Started).Round(time.Second))
+	t.Logf("%d rows, %d of them pages of the manual, in %v", len(c.rows), len(l.pages),
+		c.run.Ended.Sub(c.run.Started).Round(time.Second))
 }
 
 // The two crawls take turns, so that the purge does not reach the first.
@@ -144,11 +146,11 @@ func TestManual(t *testing.T) {
 		defer purged()
 		c := l.start(t)
 		await(t, "half of the manual", reached.Load)
-		resume := stack.turnOff(t)
+		resume := stack.queues.turnOff(t)
 		release()
 		// A message that a function already holds would outlive the purge.
-		stack.awaitIdle(t)
-		lost, fetched := stack.purge(t), len(l.stack.asked(l.manual()))
+		stack.queues.awaitIdle(t)
+		lost, fetched := stack.queues.purge(t), len(l.stack.asked(l.manual()))
 		if lost == 0 || fetched >= len(l.pages) {
 			t.Fatalf("the purge came too late: it lost %d messages after %d requests", lost, fetched)
 		}
@@ -190,7 +192,8 @@ func expectFetchesAtOnce(t *testing.T, run *model.Run) {
 		}
 		most = max(most, len(streams))
 	}
-	if t.Logf("%d fetch processes at once", most); most < 2 {
+	t.Logf("%d fetch processes at once", most)
+	if most < 2 {
 		t.Errorf("no two of %d invocations of fetch ran together for %v", len(all), together)
 	}
 }

@@ -22,8 +22,8 @@ func TestRuleStartsARecrawl(t *testing.T) {
 	w := newWeb(t, func(sites *http.ServeMux) {
 		sites.Handle(host+"/news/{$}", tagged(page("news", "same", "edited", "sold")))
 		sites.Handle(host+"/news/same", tagged(page("same")))
-		sites.Handle(host+"/news/edited", tagged(turning(page("first draft"), page("second draft", "added"))))
-		sites.Handle(host+"/news/sold", turning(page("for sale"), status(http.StatusGone)))
+		sites.Handle(host+"/news/edited", tagged(firstThen(page("first draft"), page("second draft", "added"))))
+		sites.Handle(host+"/news/sold", firstThen(page("for sale"), status(http.StatusGone)))
 		sites.Handle(host+"/news/added", page("added"))
 		sites.Handle(host+"/archive/{$}", tagged(page("archive", "fresh")))
 		sites.Handle(host+"/archive/fresh", tagged(page("fresh")))
@@ -42,8 +42,9 @@ func TestRuleStartsARecrawl(t *testing.T) {
 		results[r.path] = append(results[r.path], r.status)
 	}
 	// A seed is always due.
-	expectEqual(t, "the recrawl's answers", results, map[string][]int{
-		"/robots.txt": {404}, "/news/": {304}, "/archive/": {304}, "/news/same": {304}, "/news/edited": {200}, "/news/sold": {410}, "/news/added": {200},
+	expectEqual(t, "the recrawl's statuses", results, map[string][]int{
+		"/robots.txt": {404}, "/news/": {304}, "/archive/": {304}, "/news/same": {304}, "/news/edited": {200},
+		"/news/sold": {410}, "/news/added": {200},
 	})
 	w.stack.expectPolite(t, host, delay)
 
@@ -55,7 +56,8 @@ func TestRuleStartsARecrawl(t *testing.T) {
 		}
 	}
 	expectEqual(t, "changes", changes, map[string]string{
-		w.url(host + "/news/edited"): query.Changed, w.url(host + "/news/sold"): query.Gone, w.url(host + "/news/added"): query.New,
+		w.url(host + "/news/edited"): query.Changed, w.url(host + "/news/sold"): query.Gone,
+		w.url(host + "/news/added"): query.New,
 	})
 }
 
@@ -76,8 +78,9 @@ func (d *deployment) fire(t *testing.T, source string, run int) {
 // ruleTarget finds the deployed rule whose constant input holds a text.
 func (d *deployment) ruleTarget(t *testing.T, text string) (arn, input string) {
 	t.Helper()
-	for _, rule := range d.resources(t, "AWS::Events::Rule") {
-		out, err := eventbridge.NewFromConfig(d.AWS).ListTargetsByRule(t.Context(), &eventbridge.ListTargetsByRuleInput{Rule: &rule})
+	for _, rule := range resources(t, d.Stack, "AWS::Events::Rule") {
+		out, err := eventbridge.NewFromConfig(d.AWS).ListTargetsByRule(t.Context(),
+			&eventbridge.ListTargetsByRuleInput{Rule: &rule})
 		must(t, err)
 		for _, target := range out.Targets {
 			if strings.Contains(aws.ToString(target.Input), text) {

@@ -17,7 +17,7 @@ func TestPrunePurgeRepairAndDelete(t *testing.T) {
 	const source, host = "removal", "removal.localhost"
 	w := newWeb(t, func(sites *http.ServeMux) {
 		sites.Handle(host+"/{$}", page("start", "edited", "members"))
-		sites.Handle(host+"/edited", turning(page("first draft"), page("second draft")))
+		sites.Handle(host+"/edited", firstThen(page("first draft"), page("second draft")))
 		sites.Handle(host+"/members", page("the treasurer"))
 	})
 	command := func(wantExit int, args ...string) string {
@@ -46,7 +46,9 @@ func TestPrunePurgeRepairAndDelete(t *testing.T) {
 	for _, row := range jsonLines[query.Row](t, command(0, "export", "--since", "1")) {
 		changes[row.URL] = row.Change
 	}
-	expectEqual(t, "changes", changes, map[string]string{w.url(host + "/edited"): query.Changed, w.url(host + "/members"): query.Gone})
+	expectEqual(t, "changes", changes, map[string]string{
+		w.url(host + "/edited"): query.Changed, w.url(host + "/members"): query.Gone,
+	})
 
 	for key := range stack.objects(t, store.RowsPrefix+source+"/000002/") {
 		stack.put(t, key, "damaged")

@@ -20,10 +20,10 @@ import (
 
 func TestSecretReachesOnlyTheSeedsOrigin(t *testing.T) {
 	t.Parallel()
-	// The www. twin is in scope, but is another origin.
-	const source, header, host, other = "door", "X-Api-Key", "door.localhost", "www.door.localhost"
+	// The www. host is in scope, but is another origin.
+	const source, header, host, other = "private", "X-Api-Key", "private.localhost", "www.private.localhost"
 	secret := rand.Text()
-	stack.putSecret(t, "door-key", secret)
+	stack.putSecret(t, "private-key", secret)
 	w := newWeb(t, func(sites *http.ServeMux) {
 		sites.Handle(host+"/{$}", page("inside", "echo", "away"))
 		sites.HandleFunc(host+"/echo", func(w http.ResponseWriter, r *http.Request) {
@@ -33,8 +33,10 @@ func TestSecretReachesOnlyTheSeedsOrigin(t *testing.T) {
 		sites.Handle(host+"/away", redirect(http.StatusFound, "http://"+other+":PORT/landing"))
 		sites.Handle(other+"/landing", page("landing"))
 	})
-	c := startTwin(t, source, 0, w.url(host+"/")).finish(t)
-	c.rows.expectOutcomes(t, w, map[string]model.Outcome{host + "/": model.OK, host + "/echo": model.OK, host + "/away": model.Redirect, other + "/landing": model.OK})
+	c := startPair(t, source, 0, w.url(host+"/")).finish(t)
+	c.rows.expectOutcomes(t, w, map[string]model.Outcome{
+		host + "/": model.OK, host + "/echo": model.OK, host + "/away": model.Redirect, other + "/landing": model.OK,
+	})
 	for _, v := range []*view{&w.stack, &w.laptop} {
 		for _, r := range v.asked(host) {
 			expectEqual(t, header+" for "+r.path, r.header.Get(header), secret)
@@ -50,7 +52,8 @@ func TestSecretReachesOnlyTheSeedsOrigin(t *testing.T) {
 	for _, folder := range []string{store.WARCPrefix, store.RowsPrefix, store.LinksPrefix, store.StagedPrefix} {
 		maps.Copy(stored, stack.objects(t, folder+source+"/"))
 	}
-	stored["the template"], stored["the functions' logs"], stored["the laptop's output"] = []byte(stack.template(t)), []byte(stack.logText(t)), []byte(c.laptopLog)
+	stored["the template"], stored["the functions' logs"], stored["the laptop's output"] = []byte(deployedTemplate(t,
+		stack.Stack)), []byte(stack.logText(t)), []byte(c.laptopLog)
 	stored["the frontier"], stored["the seen table"] = dump(t, stack.FrontierTable), dump(t, stack.SeenTable)
 	echoed := false
 	for name, data := range stored {

@@ -14,18 +14,18 @@ import (
 )
 
 func TestContract(t *testing.T) {
-	stack.pause(t)
+	stack.queues.pause(t)
 	t.Run("Tables", func(t *testing.T) { storetest.Tables(t, stack.Tables) })
 	t.Run("Bucket", func(t *testing.T) { storetest.Bucket(t, stack.Bucket) })
 	t.Run("Queue", func(t *testing.T) {
-		storetest.Queue(t, stack.Queue, func(stage model.Stage) []model.Message { return stack.receive(t, stage) })
+		storetest.Queue(t, stack.Queue, func(stage model.Stage) []model.Message { return stack.queues.receive(t, stage) })
 	})
 }
 
 func TestTemplatePassesCfnLint(t *testing.T) {
 	t.Parallel()
 	name := filepath.Join(t.TempDir(), "template.json")
-	must(t, os.WriteFile(name, []byte(stack.template(t)), 0o644))
+	must(t, os.WriteFile(name, []byte(deployedTemplate(t, stack.Stack)), 0o644))
 	stack.run(t, ".tools/python/bin/cfn-lint", name)
 }
 
@@ -44,7 +44,8 @@ func TestCrawlAndWhyOnTheStack(t *testing.T) {
 		t.Errorf("weft crawl returned before its run was complete: %+v", run)
 	}
 	export(t, source, "--stack", stackName).expectOutcomes(t, w, map[string]model.Outcome{
-		host + "/docs/": model.OK, host + "/docs/middle": model.OK, host + "/docs/end": model.OK, host + "/docs/private": model.Disallowed,
+		host + "/docs/": model.OK, host + "/docs/middle": model.OK, host + "/docs/end": model.OK,
+		host + "/docs/private": model.Disallowed,
 	})
 	w.stack.expectPolite(t, host, delay)
 

@@ -33,7 +33,7 @@ var loopbackURL = regexp.MustCompile(`http://(127\.0\.0\.1|localhost):\d+`)
 // dashboard starts weft serve on a free port, and reads its report.
 func (d *deployment) dashboard(t *testing.T) (report statusReport) {
 	t.Helper()
-	ctx, cancel := context.WithTimeout(t.Context(), patience)
+	ctx, cancel := context.WithTimeout(t.Context(), waitLimit)
 	defer cancel()
 	cmd := d.command(ctx, weft, "serve", "--stack", d.StackName, "--port", "0")
 	output, err := cmd.StdoutPipe()

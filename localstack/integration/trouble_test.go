@@ -21,10 +21,12 @@ func TestRetryAfterQuietsTheHost(t *testing.T) {
 		sites.Handle(host+"/{$}", page("start", "a", "busy", "z"))
 		sites.Handle(host+"/a", page("a"))
 		sites.Handle(host+"/z", page("z"))
-		sites.Handle(host+"/busy", turning(status(http.StatusTooManyRequests, "Retry-After", "25"), page("busy")))
+		sites.Handle(host+"/busy", firstThen(status(http.StatusTooManyRequests, "Retry-After", "25"), page("busy")))
 	})
-	c := startTwin(t, "limited", 0, w.url(host+"/")).finish(t)
-	c.rows.expectOutcomes(t, w, map[string]model.Outcome{host + "/": model.OK, host + "/a": model.OK, host + "/busy": model.OK, host + "/z": model.OK})
+	c := startPair(t, "limited", 0, w.url(host+"/")).finish(t)
+	c.rows.expectOutcomes(t, w, map[string]model.Outcome{
+		host + "/": model.OK, host + "/a": model.OK, host + "/busy": model.OK, host + "/z": model.OK,
+	})
 	for _, v := range []*view{&w.stack, &w.laptop} {
 		v.expectPolite(t, host, delay)
 		expectEqual(t, "requests", v.hits(host), map[string]int{"/robots.txt": 1, "/": 1, "/a": 1, "/busy": 2, "/z": 1})
@@ -43,9 +45,10 @@ func TestDeadHostFailsAlone(t *testing.T) {
 		sites.Handle(alive+"/{$}", page("alive", "next"))
 		sites.Handle(alive+"/next", page("next"))
 	})
-	c := startTwin(t, "dead", someFailed, w.url(dead+"/a"), w.url(dead+"/b"), w.url(dead+"/c"), w.url(alive+"/")).finish(t)
+	c := startPair(t, "dead", someFailed, w.url(dead+"/a"), w.url(dead+"/b"), w.url(dead+"/c"), w.url(alive+"/")).finish(t)
 	c.rows.expectOutcomes(t, w, map[string]model.Outcome{
-		dead + "/a": model.Failed, dead + "/b": model.Failed, dead + "/c": model.Failed, alive + "/": model.OK, alive + "/next": model.OK,
+		dead + "/a": model.Failed, dead + "/b": model.Failed, dead + "/c": model.Failed, alive + "/": model.OK,
+		alive + "/next": model.OK,
 	})
 	if reason, _ := c.rows[w.url(dead+"/a")]["reason"].(string); !strings.Contains(reason, "robots.txt") {
 		t.Errorf("the reason is %q, which does not name robots.txt", reason)
@@ -72,7 +75,7 @@ func TestRedirectChain(t *testing.T) {
 		sites.Handle(moved+"/home", page("home", "3", "sly"))
 		sites.Handle(moved+"/sly", redirect(http.StatusTemporaryRedirect, "/private"))
 	})
-	c := startTwin(t, "redirects", 0, w.url(old+"/1")).finish(t)
+	c := startPair(t, "redirects", 0, w.url(old+"/1")).finish(t)
 	c.rows.expectOutcomes(t, w, map[string]model.Outcome{
 		old + "/1": model.Redirect, old + "/2": model.Redirect, moved + "/3": model.Redirect,
 		moved + "/home": model.OK, moved + "/sly": model.Redirect, moved + "/private": model.Disallowed,
@@ -88,35 +91,40 @@ func TestSitemapLeadsToUnlinkedPages(t *testing.T) {
 	const host, origin = "mapped.localhost", "http://mapped.localhost:PORT"
 	w := newWeb(t, func(sites *http.ServeMux) {
 		sites.Handle(host+"/robots.txt", file("text/plain", "Sitemap: "+origin+"/index.xml\n"))
-		sites.Handle(host+"/index.xml", file("application/xml", "<sitemapindex><sitemap><loc>"+origin+"/pages.xml</loc></sitemap></sitemapindex>"))
+		sites.Handle(host+"/index.xml", file("application/xml",
+			"<sitemapindex><sitemap><loc>"+origin+"/pages.xml</loc></sitemap></sitemapindex>"))
 		sites.Handle(host+"/pages.xml", file("application/xml", "<urlset><url><loc>"+origin+"/docs/a</loc></url><url><loc>"+
 			origin+"/docs/b</loc></url><url><loc>"+origin+"/outside</loc></url></urlset>"))
 		sites.Handle(host+"/docs/{$}", page("start"))
 		sites.Handle(host+"/docs/a", page("a"))
 		sites.Handle(host+"/docs/b", page("b"))
 	})
-	c := startTwin(t, "sitemap", 0, w.url(host+"/docs/")).finish(t)
+	c := startPair(t, "sitemap", 0, w.url(host+"/docs/")).finish(t)
 	for _, path := range []string{"/docs/", "/docs/a", "/docs/b"} {
 		expectEqual[any](t, "outcome of "+path, c.rows[w.url(host+path)]["outcome"], "ok")
 	}
-	expectEqual(t, "requests", w.stack.hits(host), map[string]int{"/robots.txt": 1, "/index.xml": 1, "/pages.xml": 1, "/docs/": 1, "/docs/a": 1, "/docs/b": 1})
+	expectEqual(t, "requests", w.stack.hits(host), map[string]int{
+		"/robots.txt": 1, "/index.xml": 1, "/pages.xml": 1, "/docs/": 1, "/docs/a": 1, "/docs/b": 1,
+	})
 	w.stack.expectPolite(t, host, delay)
 }
 
 func TestBadSeedLineIsReportedAndTheRestCrawled(t *testing.T) {
 	t.Parallel()
-	const host, place = "lines.localhost", "lines.txt:3"
+	const host, position = "lines.localhost", "lines.txt:3"
 	w := newWeb(t, func(sites *http.ServeMux) {
 		sites.Handle(host+"/before", page("before"))
 		sites.Handle(host+"/after", page("after"))
 	})
-	c := startTwin(t, "lines", 0, "\ufeff# saved on Windows\r", w.url(host+"/before")+"\r", "http://[broken\r", w.url(host+"/after")+"\r").finish(t)
+	c := startPair(t, "lines", 0, "\ufeff# saved on Windows\r", w.url(host+"/before")+"\r", "http://[broken\r",
+		w.url(host+"/after")+"\r").finish(t)
 	c.rows.expectOutcomes(t, w, map[string]model.Outcome{host + "/before": model.OK, host + "/after": model.OK})
 	for where, text := range map[string]string{
-		"the run's notes": strings.Join(c.run.Notes, "\n"), "the functions' logs": stack.logText(t), "the laptop's output": c.laptopLog,
+		"the run's notes": strings.Join(c.run.Notes, "\n"), "the functions' logs": stack.logText(t),
+		"the laptop's output": c.laptopLog,
 	} {
-		if !strings.Contains(text, place) {
-			t.Errorf("%s is not in %s:\n%.1000s", place, where, text)
+		if !strings.Contains(text, position) {
+			t.Errorf("%s is not in %s:\n%.1000s", position, where, text)
 		}
 	}
 }

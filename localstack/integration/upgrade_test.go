@@ -14,7 +14,7 @@ import (
 	"github.com/weftcrawl/weft/shared/store"
 )
 
-// testdata/format-1.json holds what a stack of format 1 stored of a crawl and a recrawl, and must never be made again.
+// testdata/format-1.json holds what a stack of format 1 stored of a crawl and a recrawl, and must never be regenerated.
 func TestAStackOfFormat1OpensWhole(t *testing.T) {
 	t.Parallel()
 	const source, host = "released", "released.localhost"
@@ -44,11 +44,13 @@ func TestAStackOfFormat1OpensWhole(t *testing.T) {
 		t.Helper()
 		got := map[string]string{}
 		for _, row := range jsonLines[query.Row](t, stack.weft(t, 0, append([]string{"export", "--source", source}, flags...)...)) {
-			got[strings.TrimPrefix(row.URL, "http://"+host)] = strings.TrimSpace(fmt.Sprintln(row.Change, row.Outcome, row.Status))
+			got[strings.TrimPrefix(row.URL, "http://"+host)] = strings.TrimSpace(fmt.Sprintln(row.Change, row.Outcome,
+				row.Status))
 		}
 		expectEqual(t, fmt.Sprint("export ", flags), got, want)
 	}
-	expect(map[string]string{"/": "ok 200", "/copy": "ok 200", "/same": "duplicate 200", "/edited": "ok 200", "/sold": "gone 410", "/late": "ok 200"}, "--all")
+	expect(map[string]string{"/": "ok 200", "/copy": "ok 200", "/same": "duplicate 200", "/edited": "ok 200",
+		"/sold": "gone 410", "/late": "ok 200"}, "--all")
 	expect(map[string]string{"/edited": "changed ok 200", "/sold": "gone gone 410"}, "--since", "1")
 
 	if os.Getenv("WEFT_TEST_PROXY") != "" {

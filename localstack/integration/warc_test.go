@@ -14,7 +14,7 @@ import (
 )
 
 // expectWARC has npm's warcio read WARC files. It must find a record at the start of each gzip
-// member, and one answer for each row that has a status.
+// member, and one response for each row that has a status.
 func expectWARC(t *testing.T, exported rows, files map[string][]byte) {
 	t.Helper()
 	// WARC files joined end to end are a WARC file, and Node.js then starts only once.
@@ -48,7 +48,7 @@ func expectWARC(t *testing.T, exported rows, files map[string][]byte) {
 	expectEqual(t, "offsets of the records that warcio read", offsets, gzipMembers(t, joined))
 	for url, row := range exported {
 		if status, _ := row["status"].(float64); status != 0 && results[url] != 1 {
-			t.Fatalf("warcio found %d answers for %s", results[url], url)
+			t.Fatalf("warcio found %d responses for %s", results[url], url)
 		}
 	}
 }

@@ -18,7 +18,7 @@ import (
 	"time"
 )
 
-// laptopAgent lets the sites tell the two homes apart, so that both can crawl the same URLs at once.
+// laptopAgent lets the sites tell the two backends apart, so that both can crawl the same URLs at once.
 const laptopAgent = "weft/laptop"
 
 // web is one listener with any number of sites, each named NAME.localhost.
@@ -27,7 +27,7 @@ type web struct {
 	stack, laptop view
 }
 
-// view is the web as one home meets it: sites with their own state, and what they were asked.
+// view is the web as one backend sees it: sites with their own state, and what they were asked.
 type view struct {
 	sites http.ServeMux
 
@@ -39,11 +39,11 @@ type request struct {
 	host, path string
 	header     http.Header
 	status     int
-	// end is just before the answer's first byte, so a gap measured from it is never too short.
+	// end is just before the response's first byte, so a gap measured from it is never too short.
 	start, end time.Time
 }
 
-// newWeb calls build for each home, to add handlers with patterns such as "NAME.localhost/path".
+// newWeb calls build for each backend, to add handlers with patterns such as "NAME.localhost/path".
 func newWeb(t *testing.T, build func(sites *http.ServeMux)) *web {
 	w := &web{}
 	build(&w.stack.sites)
@@ -55,8 +55,8 @@ func newWeb(t *testing.T, build func(sites *http.ServeMux)) *web {
 }
 
 // url turns "NAME.localhost/path" into a URL.
-func (w *web) url(place string) string {
-	host, path, _ := strings.Cut(place, "/")
+func (w *web) url(address string) string {
+	host, path, _ := strings.Cut(address, "/")
 	return fmt.Sprintf("http://%s:%d/%s", host, w.port, path)
 }
 
@@ -105,7 +105,7 @@ func (v *view) hits(host string) map[string]int {
 }
 
 // expectPolite checks that robots.txt came first, and that each request waited out the delay
-// after the answer before it, which also rules out two at once.
+// after the response before it, which also rules out two at once.
 func (v *view) expectPolite(t *testing.T, host string, delay time.Duration) {
 	t.Helper()
 	requests := v.asked(host)
@@ -114,7 +114,8 @@ func (v *view) expectPolite(t *testing.T, host string, delay time.Duration) {
 	}
 	for i := 1; i < len(requests); i++ {
 		if gap := requests[i].start.Sub(requests[i-1].end); gap < delay {
-			t.Errorf("%s was asked for %s %v after it answered %s, want %v", host, requests[i].path, gap, requests[i-1].path, delay)
+			t.Errorf("%s was asked for %s %v after it answered %s, want %v", host, requests[i].path, gap,
+				requests[i-1].path, delay)
 		}
 	}
 }
@@ -128,7 +129,7 @@ func page(title string, links ...string) http.HandlerFunc {
 	return file("text/html; charset=utf-8", body)
 }
 
-// file answers with a fixed body, in which PORT stands for the listener's port.
+// file responds with a fixed body, in which PORT stands for the listener's port.
 func file(contentType, body string) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Content-Type", contentType)
@@ -136,7 +137,7 @@ func file(contentType, body string) http.HandlerFunc {
 	}
 }
 
-// tagged answers as h does, with an ETag, and with 304 to a request that has the tag already.
+// tagged responds as h does, with an ETag, and with 304 to a request that has the tag already.
 func tagged(h http.Handler) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		whole := httptest.NewRecorder()
@@ -147,8 +148,8 @@ func tagged(h http.Handler) http.HandlerFunc {
 	}
 }
 
-// turning answers its first request with first, and all others with later.
-func turning(first, later http.Handler) http.HandlerFunc {
+// firstThen gives its first request to first, and all others to later.
+func firstThen(first, later http.Handler) http.HandlerFunc {
 	var asked atomic.Bool
 	return func(w http.ResponseWriter, r *http.Request) {
 		if asked.Swap(true) {
@@ -159,7 +160,7 @@ func turning(first, later http.Handler) http.HandlerFunc {
 	}
 }
 
-// status answers with no body, and with headers given as names and values.
+// status responds with no body, and with headers given as names and values.
 func status(code int, header ...string) http.HandlerFunc {
 	return func(w http.ResponseWriter, _ *http.Request) {
 		for pair := range slices.Chunk(header, 2) {
@@ -178,5 +179,5 @@ func withPort(text string, r *http.Request) string {
 	return strings.ReplaceAll(text, "PORT", port)
 }
 
-// hangUp closes the connection without an answer.
+// hangUp closes the connection without a response.
 func hangUp(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }

@@ -79,7 +79,8 @@ func (c Client) call(ctx context.Context, operation string, in input) (out outpu
 	if err != nil {
 		return out, err
 	}
-	if err := v4.NewSigner().SignHTTP(ctx, credentials, request, fmt.Sprintf("%x", sha256.Sum256(body)), "logs", c.AWS.Region, time.Now()); err != nil {
+	hash := fmt.Sprintf("%x", sha256.Sum256(body))
+	if err := v4.NewSigner().SignHTTP(ctx, credentials, request, hash, "logs", c.AWS.Region, time.Now()); err != nil {
 		return out, err
 	}
 	response, err := http.DefaultClient.Do(request)
@@ -87,12 +88,12 @@ func (c Client) call(ctx context.Context, operation string, in input) (out outpu
 		return out, err
 	}
 	defer response.Body.Close()
-	answer, err := io.ReadAll(response.Body)
+	reply, err := io.ReadAll(response.Body)
 	switch {
-	case err != nil || (response.StatusCode == http.StatusOK && len(answer) == 0):
+	case err != nil || (response.StatusCode == http.StatusOK && len(reply) == 0):
 		return out, err
 	case response.StatusCode != http.StatusOK:
-		return out, fmt.Errorf("%s on %s: %s: %.300s", operation, in.Group, response.Status, answer)
+		return out, fmt.Errorf("%s on %s: %s: %.300s", operation, in.Group, response.Status, reply)
 	}
-	return out, json.Unmarshal(answer, &out)
+	return out, json.Unmarshal(reply, &out)
 }

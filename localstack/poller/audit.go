@@ -12,7 +12,7 @@ import (
 	"github.com/weftcrawl/weft/localstack/iam"
 )
 
-// audit knows the callers by their access keys, and keeps what must fail the run.
+// audit identifies callers by their access keys, and records the faults that must fail the run.
 type audit struct {
 	// owners has the keys that may do anything: that of the tests and the poller itself, and those
 	// of the roles that the CDK's command line assumes with it.
@@ -26,9 +26,9 @@ type audit struct {
 type caller struct {
 	name string
 	role *iam.Role
-	// advise has the report list the permissions that were not used.
+	// advise makes the report list this caller's unused permissions.
 	advise bool
-	// urgent puts its calls first.
+	// urgent puts this caller's calls ahead of the others.
 	urgent bool
 }
 
@@ -62,7 +62,7 @@ func (a *audit) hurry(key string) {
 	a.callers[key] = c
 }
 
-// admit judges a call before it is made.
+// admit checks a call against its caller's role before the call is made.
 func (a *audit) admit(call iam.Call) error {
 	if a.trusted(call) {
 		return nil
@@ -102,7 +102,8 @@ func (a *audit) deny(call iam.Call, why error) error {
 func (a *audit) fault(err error) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	if a.faults[err.Error()]++; a.faults[err.Error()] == 1 {
+	a.faults[err.Error()]++
+	if a.faults[err.Error()] == 1 {
 		log.Print(err)
 	}
 }

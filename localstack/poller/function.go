@@ -51,14 +51,16 @@ func (s *stack) install(id string, properties functionProperties) error {
 	if properties.LoggingConfig.LogGroup == "" {
 		return errors.New("the poller needs a log group in LoggingConfig")
 	}
-	deployed, err := lambda.NewFromConfig(s.owner).GetFunctionConfiguration(s.ctx, &lambda.GetFunctionConfigurationInput{FunctionName: new(s.template.refs[id])})
+	deployed, err := lambda.NewFromConfig(s.owner).GetFunctionConfiguration(s.ctx,
+		&lambda.GetFunctionConfigurationInput{FunctionName: new(s.template.refs[id])})
 	if err != nil {
 		return err
 	}
 	name := *deployed.FunctionName
 	label := s.region + "-" + name
 	f := &function{
-		name: name, arn: *deployed.FunctionArn, key: s.audit.issue(caller{name: label, role: role, advise: s.home}), audit: s.audit,
+		name: name, arn: *deployed.FunctionArn, key: s.audit.issue(caller{name: label, role: role, advise: s.primary}),
+		audit:   s.audit,
 		timeout: time.Duration(aws.ToInt32(deployed.Timeout)) * time.Second, logGroup: properties.LoggingConfig.LogGroup,
 	}
 	f.logs = logs.Client{AWS: s.as(f.key)}
@@ -69,11 +71,12 @@ func (s *stack) install(id string, properties functionProperties) error {
 	if f.dir, err = os.MkdirTemp("", "weft-function-"); err != nil {
 		return err
 	}
-	// Nothing of the poller's own environment gets in, least of all its access key.
+	// The function inherits none of the poller's environment, which holds an access key that may do anything.
 	f.env = map[string]string{
 		"AWS_ENDPOINT_URL": s.endpoint, "AWS_REGION": s.region, "AWS_ACCESS_KEY_ID": f.key, "AWS_SECRET_ACCESS_KEY": "test",
 		"AWS_EC2_METADATA_DISABLED": "true", "AWS_LAMBDA_FUNCTION_NAME": f.name, "AWS_LAMBDA_FUNCTION_VERSION": "$LATEST",
-		"AWS_LAMBDA_FUNCTION_MEMORY_SIZE": fmt.Sprint(aws.ToInt32(deployed.MemorySize)), "LAMBDA_TASK_ROOT": f.dir, "TZ": ":UTC",
+		"AWS_LAMBDA_FUNCTION_MEMORY_SIZE": fmt.Sprint(aws.ToInt32(deployed.MemorySize)), "LAMBDA_TASK_ROOT": f.dir,
+		"TZ": ":UTC",
 	}
 	if deployed.Environment != nil {
 		maps.Copy(f.env, deployed.Environment.Variables)

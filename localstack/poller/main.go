@@ -1,6 +1,6 @@
 // Command poller is the part of AWS that moto lacks. While a command runs, it stands between moto
 // and all of its callers. It runs the functions of every stack that gets deployed, feeds them from
-// their mappings and rules, and holds each of their calls against their roles.
+// their mappings and rules, and checks each of their calls against their roles.
 //
 //	AWS_ENDPOINT_URL=MOTO poller [flags] -- COMMAND...
 //
@@ -66,7 +66,7 @@ func run(o options, command []string) error {
 	all := &regions{open: func(name string) *platform {
 		p := &platform{
 			options: o, ctx: ctx, endpoint: "http://" + listener.Addr().String(),
-			region: name, home: name == region, audit: audit, stacks: map[string]*stack{},
+			region: name, primary: name == region, audit: audit, stacks: map[string]*stack{},
 		}
 		p.owner = p.as(key)
 		return p

@@ -19,9 +19,10 @@ import (
 )
 
 const (
-	// idlePoll finds the messages that the proxy does not see coming: notifications and timed-out ones.
+	// idlePoll is the interval at which a queue is polled, for messages that the proxy does not see being sent:
+	// S3's notifications, and those whose visibility timeout has passed.
 	idlePoll = 2 * time.Second
-	// idleShare times as long as an empty poll took passes before the next, which spares a busy moto.
+	// After an empty poll, a mapping waits idleShare times as long as the poll took, to spare a busy moto.
 	idleShare = 20
 	// sqsBatch is the most messages in one call to SQS, and a mapping's default batch size.
 	sqsBatch = 10
@@ -50,7 +51,9 @@ type mapping struct {
 }
 
 func (s *stack) startMapping(id string, properties mappingProperties) error {
-	m := &mapping{mappingProperties: properties, stack: s, function: s.function(properties.FunctionName), woken: make(chan struct{}, 1)}
+	m := &mapping{
+		mappingProperties: properties, stack: s, function: s.function(properties.FunctionName), woken: make(chan struct{}, 1),
+	}
 	if m.function == nil {
 		return fmt.Errorf("no function %s", m.FunctionName)
 	}
@@ -60,7 +63,8 @@ func (s *stack) startMapping(id string, properties mappingProperties) error {
 	}
 	m.enabled = func(ctx context.Context) (bool, error) {
 		defer m.wake()
-		out, err := lambda.NewFromConfig(s.owner).GetEventSourceMapping(ctx, &lambda.GetEventSourceMappingInput{UUID: new(s.template.refs[id])})
+		out, err := lambda.NewFromConfig(s.owner).GetEventSourceMapping(ctx,
+			&lambda.GetEventSourceMappingInput{UUID: new(s.template.refs[id])})
 		return err == nil && aws.ToString(out.State) == "Enabled", err
 	}
 	s.triggers = append(s.triggers, &m.trigger)
@@ -69,7 +73,7 @@ func (s *stack) startMapping(id string, properties mappingProperties) error {
 	return nil
 }
 
-// takeOverQueue makes the queue anew. moto would otherwise take each message as it is sent and try
+// takeOverQueue creates the queue again. moto would otherwise take each message as it is sent and try
 // to run the function in Docker, even if the mapping were disabled or deleted.
 func (m *mapping) takeOverQueue() error {
 	ctx, owner, name := m.stack.ctx, sqs.NewFromConfig(m.stack.owner), lastField(m.EventSourceArn)
@@ -78,7 +82,9 @@ func (m *mapping) takeOverQueue() error {
 		return err
 	}
 	m.url = found.QueueUrl
-	old, err := m.sqs.GetQueueAttributes(ctx, &sqs.GetQueueAttributesInput{QueueUrl: m.url, AttributeNames: []types.QueueAttributeName{"All"}})
+	old, err := m.sqs.GetQueueAttributes(ctx, &sqs.GetQueueAttributesInput{
+		QueueUrl: m.url, AttributeNames: []types.QueueAttributeName{"All"},
+	})
 	if err != nil {
 		return err
 	}
@@ -135,7 +141,8 @@ func (m *mapping) receive(ctx context.Context) []events.SQSMessage {
 	for size := cmp.Or(m.BatchSize, sqsBatch); len(batch) < size; {
 		want := min(size-len(batch), sqsBatch)
 		out, err := m.sqs.ReceiveMessage(ctx, &sqs.ReceiveMessageInput{
-			QueueUrl: m.url, MaxNumberOfMessages: int32(want), MessageSystemAttributeNames: []types.MessageSystemAttributeName{"All"},
+			QueueUrl: m.url, MaxNumberOfMessages: int32(want),
+			MessageSystemAttributeNames: []types.MessageSystemAttributeName{"All"},
 		})
 		if err != nil {
 			m.complain(ctx, err)
@@ -144,7 +151,8 @@ func (m *mapping) receive(ctx context.Context) []events.SQSMessage {
 		for _, got := range out.Messages {
 			body := zonelessTime.ReplaceAllString(*got.Body, `${1}Z"`)
 			batch = append(batch, events.SQSMessage{
-				MessageId: *got.MessageId, ReceiptHandle: *got.ReceiptHandle, Body: body, Md5OfBody: fmt.Sprintf("%x", md5.Sum([]byte(body))),
+				MessageId: *got.MessageId, ReceiptHandle: *got.ReceiptHandle, Body: body,
+				Md5OfBody:  fmt.Sprintf("%x", md5.Sum([]byte(body))),
 				Attributes: got.Attributes, EventSource: "aws:sqs", EventSourceARN: m.EventSourceArn, AWSRegion: m.stack.region,
 			})
 		}
@@ -157,21 +165,24 @@ func (m *mapping) receive(ctx context.Context) []events.SQSMessage {
 
 // deliver deletes the messages that the function handled. The others return after the visibility timeout.
 func (m *mapping) deliver(ctx context.Context, batch []events.SQSMessage) {
-	event, _ := json.Marshal(events.SQSEvent{Records: batch}) // plain data
+	event, _ := json.Marshal(events.SQSEvent{Records: batch}) // it cannot fail for this type
 	result, err := m.function.invoke(ctx, event)
 	if err != nil {
 		return
 	}
 	if slices.Contains(m.FunctionResponseTypes, "ReportBatchItemFailures") {
 		size := len(batch)
-		if batch = handled(batch, result); len(batch) < size {
+		batch = handled(batch, result)
+		if len(batch) < size {
 			m.complain(ctx, fmt.Errorf("%d of %d messages failed; see %s", size-len(batch), size, m.function.log.Name()))
 		}
 	}
 	for part := range slices.Chunk(batch, sqsBatch) {
 		in := &sqs.DeleteMessageBatchInput{QueueUrl: m.url}
 		for i, message := range part {
-			in.Entries = append(in.Entries, types.DeleteMessageBatchRequestEntry{Id: new(strconv.Itoa(i)), ReceiptHandle: &message.ReceiptHandle})
+			in.Entries = append(in.Entries, types.DeleteMessageBatchRequestEntry{
+				Id: new(strconv.Itoa(i)), ReceiptHandle: &message.ReceiptHandle,
+			})
 		}
 		if _, err := m.sqs.DeleteMessageBatch(ctx, in); err != nil {
 			m.complain(ctx, err)

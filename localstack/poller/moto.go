@@ -22,8 +22,8 @@ type moto struct {
 	url       *url.URL
 	transport http.Transport
 
-	// line holds back all ordinary calls but one, so that an urgent call has little to wait for.
-	line  sync.Mutex
+	// gate holds back all ordinary calls but one, so that an urgent call has little to wait for.
+	gate  sync.Mutex
 	mu    sync.Mutex
 	costs map[string]cost
 }
@@ -33,7 +33,7 @@ type cost struct {
 	total, slowest time.Duration
 }
 
-type answer struct {
+type motoResponse struct {
 	status int
 	header http.Header
 	body   []byte
@@ -43,10 +43,10 @@ func newMoto(address *url.URL) *moto {
 	return &moto{url: address, transport: http.Transport{DisableCompression: true}, costs: map[string]cost{}}
 }
 
-func (m *moto) do(call iam.Call, r *http.Request, body []byte, urgent bool) (answer, error) {
+func (m *moto) do(call iam.Call, r *http.Request, body []byte, urgent bool) (motoResponse, error) {
 	if !urgent {
-		m.line.Lock()
-		defer m.line.Unlock()
+		m.gate.Lock()
+		defer m.gate.Unlock()
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
@@ -66,20 +66,20 @@ func (m *moto) do(call iam.Call, r *http.Request, body []byte, urgent bool) (ans
 }
 
 // send ignores the caller's context: moto would go on with a dropped call while the next began.
-func (m *moto) send(r *http.Request, body []byte) (answer, error) {
+func (m *moto) send(r *http.Request, body []byte) (motoResponse, error) {
 	request, err := http.NewRequest(r.Method, m.url.Scheme+"://"+m.url.Host+r.URL.RequestURI(), bytes.NewReader(body))
 	if err != nil {
-		return answer{}, err
+		return motoResponse{}, err
 	}
 	request.Host, request.Header = r.Host, r.Header.Clone()
 	request.Header.Del("Expect")
 	response, err := m.transport.RoundTrip(request)
 	if err != nil {
-		return answer{}, err
+		return motoResponse{}, err
 	}
 	defer response.Body.Close()
 	data, err := io.ReadAll(response.Body)
-	return answer{response.StatusCode, response.Header, data}, err
+	return motoResponse{response.StatusCode, response.Header, data}, err
 }
 
 // withoutWait makes a long poll short, since it would hold up every other call.
@@ -114,7 +114,9 @@ func splitTransaction(region string, body []byte) (checks, writes []byte, ok boo
 			delete(check, field)
 			check["TableName"], check["Key"] = table, target
 			first.TransactItems = append(first.TransactItems, map[string]map[string]any{"ConditionCheck": check})
-			second.TransactItems = append(second.TransactItems, map[string]map[string]any{kind: {"TableName": table, field: target}})
+			second.TransactItems = append(second.TransactItems, map[string]map[string]any{
+				kind: {"TableName": table, field: target},
+			})
 		}
 	}
 	checks, _ = json.Marshal(first) // both came from JSON
@@ -131,9 +133,12 @@ func (m *moto) count(operation string, began time.Time) {
 func (m *moto) report(w io.Writer) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	operations := slices.SortedFunc(maps.Keys(m.costs), func(a, b string) int { return cmp.Compare(m.costs[b].total, m.costs[a].total) })
+	operations := slices.SortedFunc(maps.Keys(m.costs), func(a, b string) int {
+		return cmp.Compare(m.costs[b].total, m.costs[a].total)
+	})
 	for _, operation := range operations[:min(8, len(operations))] {
 		c := m.costs[operation]
-		fmt.Fprintf(w, "moto: %-28s %6d calls in %5.1f s, the slowest %v\n", operation, c.calls, c.total.Seconds(), c.slowest.Round(time.Millisecond))
+		fmt.Fprintf(w, "moto: %-28s %6d calls in %5.1f s, the slowest %v\n", operation, c.calls, c.total.Seconds(),
+			c.slowest.Round(time.Millisecond))
 	}
 }

@@ -34,10 +34,10 @@ type platform struct {
 	options
 	ctx              context.Context
 	endpoint, region string
-	// home is set for the command's own region.
-	home  bool
-	owner aws.Config
-	audit *audit
+	// primary is set for the command's own region.
+	primary bool
+	owner   aws.Config
+	audit   *audit
 
 	// refreshing guards stacks. It is held while invocations end, so their calls must not need it.
 	refreshing sync.Mutex
@@ -49,7 +49,9 @@ type platform struct {
 
 // as returns the configuration of the caller with the given key.
 func (p *platform) as(key string) aws.Config {
-	return aws.Config{Region: p.region, BaseEndpoint: &p.endpoint, Credentials: credentials.NewStaticCredentialsProvider(key, "test", "")}
+	return aws.Config{
+		Region: p.region, BaseEndpoint: &p.endpoint, Credentials: credentials.NewStaticCredentialsProvider(key, "test", ""),
+	}
 }
 
 func (p *platform) s3() *s3.Client {
@@ -62,7 +64,7 @@ func (p *platform) function(nameOrARN string) *function {
 	return f
 }
 
-// wake spares a queue's mapping from finding a new message by polling.
+// wake tells a queue's mapping of a new message, so that it need not wait for its next poll.
 func (p *platform) wake(queue string) {
 	if m, ok := p.mappings.Load(queue); ok {
 		m.(*mapping).wake()
@@ -71,7 +73,7 @@ func (p *platform) wake(queue string) {
 
 func lastField(arn string) string { return arn[strings.LastIndex(arn, ":")+1:] }
 
-// refresh starts and stops stacks, mappings and rules until they are as moto has them.
+// refresh starts and stops stacks, mappings and rules until they match what is deployed in moto.
 func (p *platform) refresh() error {
 	p.refreshing.Lock()
 	defer p.refreshing.Unlock()

@@ -53,7 +53,9 @@ func TestProcess(t *testing.T) {
 			}
 			defer p.stop()
 			invoke := func(order string, timeout time.Duration) ([]byte, error) {
-				return p.invoke(t.Context(), invocation{id: order, event: []byte(`"` + order + `"`), deadline: time.Now().Add(timeout)})
+				return p.invoke(t.Context(), invocation{
+					id: order, event: []byte(`"` + order + `"`), deadline: time.Now().Add(timeout),
+				})
 			}
 			for _, word := range []string{"cold", "warm"} {
 				if got, err := invoke(word, time.Minute); err != nil || string(got) != `"`+word+`!"` {
@@ -91,7 +93,8 @@ func TestHandled(t *testing.T) {
 
 func TestPeriod(t *testing.T) {
 	for expression, want := range map[string]time.Duration{
-		"rate(1 minute)": time.Minute, "rate(12 hours)": 12 * time.Hour, "rate(0 days)": 0, "rate(1 week)": 0, "cron(0 * * * ? *)": 0,
+		"rate(1 minute)": time.Minute, "rate(12 hours)": 12 * time.Hour, "rate(0 days)": 0, "rate(1 week)": 0,
+		"cron(0 * * * ? *)": 0,
 	} {
 		if got, err := period(expression); got != want || (err != nil) != (want == 0) {
 			t.Errorf("%s: got %v, %v; want %v", expression, got, err, want)
@@ -113,7 +116,8 @@ const twoRoles = `{"Resources": {
 func TestProxyHoldsCallsAgainstTheTemplate(t *testing.T) {
 	var reached atomic.Int32
 	upstream := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if reached.Add(1); strings.HasSuffix(r.URL.Path, "/missing") {
+		reached.Add(1)
+		if strings.HasSuffix(r.URL.Path, "/missing") {
 			w.WriteHeader(http.StatusNotFound)
 		}
 	}))
@@ -124,7 +128,9 @@ func TestProxyHoldsCallsAgainstTheTemplate(t *testing.T) {
 	defer server.Close()
 	p.endpoint = server.URL
 
-	template, err := readTemplate(twoRoles, "s", p.region, map[string]string{"Bucket": "b", "Queue": "http://sqs/1/q", "Reader": "r-1", "Sender": "s-1"})
+	template, err := readTemplate(twoRoles, "s", p.region, map[string]string{
+		"Bucket": "b", "Queue": "http://sqs/1/q", "Reader": "r-1", "Sender": "s-1",
+	})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -139,7 +145,9 @@ func TestProxyHoldsCallsAgainstTheTemplate(t *testing.T) {
 	}
 	call := func(ctx context.Context, who, what string) (err error) {
 		if what == "send" {
-			_, err = sqs.NewFromConfig(p.as(keys[who])).SendMessage(ctx, &sqs.SendMessageInput{QueueUrl: new("http://sqs/1/q"), MessageBody: new("m")})
+			_, err = sqs.NewFromConfig(p.as(keys[who])).SendMessage(ctx, &sqs.SendMessageInput{
+				QueueUrl: new("http://sqs/1/q"), MessageBody: new("m"),
+			})
 			return err
 		}
 		_, err = s3.NewFromConfig(p.as(keys[who])).GetObject(ctx, &s3.GetObjectInput{Bucket: new("b"), Key: &what})
@@ -173,7 +181,8 @@ func TestProxyHoldsCallsAgainstTheTemplate(t *testing.T) {
 
 func TestOnlyPutsAndDeletesAreSplit(t *testing.T) {
 	const put = `{"Put":{"TableName":"t","Item":{"k":1},"ConditionExpression":"c"}}`
-	checks, writes, ok := splitTransaction("r", []byte(`{"TransactItems":[`+put+`,{"Delete":{"TableName":"t","Key":{"k":2}}}]}`))
+	checks, writes, ok := splitTransaction("r",
+		[]byte(`{"TransactItems":[`+put+`,{"Delete":{"TableName":"t","Key":{"k":2}}}]}`))
 	table, _ := json.Marshal("arn:aws:dynamodb:r:" + account + ":table/t")
 	want := fmt.Sprintf(`{"TransactItems":[{"ConditionCheck":{"ConditionExpression":"c","Key":{"k":1},"TableName":%s}},{"ConditionCheck":{"Key":{"k":2},"TableName":%[1]s}}]}`+
 		`{"TransactItems":[{"Put":{"Item":{"k":1},"TableName":%[1]s}},{"Delete":{"Key":{"k":2},"TableName":%[1]s}}]}`, table)

@@ -36,24 +36,24 @@ func (p *proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		invoke(w, r, p.platform(call.Region).function(path.Base(function)), body)
 		return
 	}
-	answer, err := p.moto.do(call, r, body, p.audit.caller(call.Key).urgent)
+	response, err := p.moto.do(call, r, body, p.audit.caller(call.Key).urgent)
 	if err != nil {
 		http.Error(w, err.Error(), http.StatusBadGateway)
 		return
 	}
 	switch {
-	case answer.status == http.StatusNotFound:
+	case response.status == http.StatusNotFound:
 		if err := p.audit.check(call, call.NeedsIfMissing()); err != nil {
 			accessDenied(w, call, err)
 			return
 		}
-	case answer.status >= http.StatusMultipleChoices:
+	case response.status >= http.StatusMultipleChoices:
 	case call.Service == "sts":
 		// Only an owner is admitted to STS.
 		var out struct {
 			Key string `xml:"AssumeRoleResult>Credentials>AccessKeyId"`
 		}
-		if xml.Unmarshal(answer.body, &out) == nil && out.Key != "" {
+		if xml.Unmarshal(response.body, &out) == nil && out.Key != "" {
 			p.audit.trust(out.Key)
 		}
 	case strings.HasPrefix(call.Operation, "SendMessage"):
@@ -69,9 +69,9 @@ func (p *proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 			return
 		}
 	}
-	maps.Copy(w.Header(), answer.header)
-	w.WriteHeader(answer.status)
-	_, _ = w.Write(answer.body) // a caller that has gone needs no answer
+	maps.Copy(w.Header(), response.header)
+	w.WriteHeader(response.status)
+	_, _ = w.Write(response.body) // a caller that has gone needs no response
 }
 
 func changesPlatform(call iam.Call, r *http.Request, body []byte) bool {
@@ -101,7 +101,7 @@ func invoke(w http.ResponseWriter, r *http.Request, f *function, event []byte) {
 	_, _ = w.Write(result)
 }
 
-// accessDenied answers in the form that the service's SDK reads.
+// accessDenied responds in the form that the service's SDK reads.
 func accessDenied(w http.ResponseWriter, call iam.Call, why error) {
 	if call.Operation == "" {
 		w.WriteHeader(http.StatusForbidden)

@@ -22,7 +22,8 @@ func period(expression string) (time.Duration, error) {
 	var n int
 	var word string
 	_, err := fmt.Sscanf(expression, "rate(%d %s", &n, &word)
-	unit := map[string]time.Duration{"minute": time.Minute, "hour": time.Hour, "day": 24 * time.Hour}[strings.TrimRight(word, "s)")]
+	unit := map[string]time.Duration{"minute": time.Minute, "hour": time.Hour,
+		"day": 24 * time.Hour}[strings.TrimRight(word, "s)")]
 	if err != nil || n <= 0 || unit == 0 {
 		return 0, fmt.Errorf("the poller fires only rate rules, not %q", expression)
 	}
@@ -74,10 +75,11 @@ func (s *stack) scheduledEvent(rule, input string) []byte {
 	if input != "" {
 		return []byte(input)
 	}
-	event, _ := json.Marshal(events.EventBridgeEvent{ // plain data
+	event, _ := json.Marshal(events.EventBridgeEvent{ // it cannot fail for this type
 		Version: "0", ID: uuid.NewString(), DetailType: "Scheduled Event", Source: "aws.events",
 		AccountID: account, Time: time.Now().UTC().Truncate(time.Second), Region: s.region,
-		Resources: []string{fmt.Sprintf("arn:aws:events:%s:%s:rule/%s", s.region, account, rule)}, Detail: json.RawMessage("{}"),
+		Resources: []string{fmt.Sprintf("arn:aws:events:%s:%s:rule/%s", s.region, account, rule)},
+		Detail:    json.RawMessage("{}"),
 	})
 	return event
 }

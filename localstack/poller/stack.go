@@ -12,7 +12,7 @@ import (
 
 const functionType = "AWS::Lambda::Function"
 
-// stack is what runs for one deployed template.
+// stack runs the functions, mappings and rules of one deployed template.
 type stack struct {
 	*platform
 	body      string
@@ -51,7 +51,8 @@ func (t *trigger) ifOn(do func()) {
 }
 
 func (p *platform) start(name, body string) (*stack, error) {
-	resources, err := cloudformation.NewFromConfig(p.owner).DescribeStackResources(p.ctx, &cloudformation.DescribeStackResourcesInput{StackName: &name})
+	resources, err := cloudformation.NewFromConfig(p.owner).DescribeStackResources(p.ctx,
+		&cloudformation.DescribeStackResourcesInput{StackName: &name})
 	if err != nil {
 		return nil, err
 	}

@@ -25,7 +25,8 @@ type template struct {
 
 func readTemplate(body, stackName, region string, physicalIDs map[string]string) (*template, error) {
 	t := &template{region: region, refs: map[string]string{
-		"AWS::AccountId": account, "AWS::Partition": "aws", "AWS::Region": region, "AWS::StackName": stackName, "AWS::URLSuffix": "amazonaws.com",
+		"AWS::AccountId": account, "AWS::Partition": "aws", "AWS::Region": region, "AWS::StackName": stackName,
+		"AWS::URLSuffix": "amazonaws.com",
 	}}
 	maps.Copy(t.refs, physicalIDs)
 	return t, json.Unmarshal([]byte(body), t)
@@ -110,14 +111,14 @@ func (t *template) lookup(reference string) (string, bool) {
 	if !ok || !wantARN {
 		return name, ok
 	}
-	place := t.region + ":" + account + ":"
+	location := t.region + ":" + account + ":"
 	arn, ok := map[string]string{
-		"AWS::DynamoDB::Table":  "dynamodb:" + place + "table/" + name,
+		"AWS::DynamoDB::Table":  "dynamodb:" + location + "table/" + name,
 		"AWS::IAM::Role":        "iam::" + account + ":role/" + name,
-		"AWS::Lambda::Function": "lambda:" + place + "function:" + name,
-		"AWS::Logs::LogGroup":   "logs:" + place + "log-group:" + name + ":*",
+		"AWS::Lambda::Function": "lambda:" + location + "function:" + name,
+		"AWS::Logs::LogGroup":   "logs:" + location + "log-group:" + name + ":*",
 		"AWS::S3::Bucket":       "s3:::" + name,
-		"AWS::SQS::Queue":       "sqs:" + place + path.Base(name),
+		"AWS::SQS::Queue":       "sqs:" + location + path.Base(name),
 	}[t.Resources[id].Type]
 	return "arn:aws:" + arn, ok
 }

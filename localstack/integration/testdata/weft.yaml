@@ -7,8 +7,8 @@ sources:
     delay: 10ms
   purged:
     delay: 10ms
-  door:
-    headers: {X-Api-Key: '${ssm:/weft/weft-test/door-key}'}
+  private:
+    headers: {X-Api-Key: '${ssm:/weft/weft-test/private-key}'}
   nightly:
     schedule: cron(30 2 * * ? *)
   sample:

@@ -13,9 +13,6 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/aws/aws-sdk-go-v2/service/sqs"
-	"github.com/aws/aws-sdk-go-v2/service/sqs/types"
-
 	"github.com/weftcrawl/weft/shared/model"
 	"github.com/weftcrawl/weft/shared/store"
 )
@@ -48,7 +45,9 @@ func TestPauseAndResume(t *testing.T) {
 	stack.weft(t, 0, "pause", "--source", source)
 	close(paused)
 	stack.awaitEnd(t, source, 1, model.Paused)
-	export(t, source, "--stack", stackName).expectOutcomes(t, w, map[string]model.Outcome{host + "/": model.OK, host + "/next": model.Pending})
+	export(t, source, "--stack", stackName).expectOutcomes(t, w, map[string]model.Outcome{
+		host + "/": model.OK, host + "/next": model.Pending,
+	})
 
 	stack.weft(t, 0, "resume", "--source", source)
 	stack.awaitEnd(t, source, 2, model.Complete)
@@ -68,7 +67,9 @@ func TestDeny(t *testing.T) {
 
 	stack.weft(t, 0, "deny", w.url(host+"/1"), "--undo")
 	stack.weft(t, 0, "crawl", "--source", source)
-	expectEqual(t, "requests, once it is undone", w.stack.hits(host), map[string]int{"/robots.txt": 2, "/0": 1, "/1": 1, "/2": 1})
+	expectEqual(t, "requests, once it is undone", w.stack.hits(host), map[string]int{
+		"/robots.txt": 2, "/0": 1, "/1": 1, "/2": 1,
+	})
 }
 
 func TestMaxCostEndsARunAndNotifies(t *testing.T) {
@@ -104,11 +105,11 @@ func TestMaxCostEndsARunAndNotifies(t *testing.T) {
 }
 
 // TestDeadLetter damages a staged object, so that linkextract fails on its segment. With the stack
-// paused the test is the mapping, and need not wait out the visibility timeouts.
+// paused, the test delivers the message itself, and need not wait out the visibility timeouts.
 func TestDeadLetter(t *testing.T) {
 	const source, host = "letter", "letter.localhost"
 	w := newWeb(t, func(sites *http.ServeMux) { sites.Handle(host+"/{$}", page("letter")) })
-	resume := stack.pause(t)
+	resume := stack.queues.pause(t)
 	stack.upload(t, source, w.url(host+"/"))
 	invoke(t, model.Seed, eventOf(t, model.Message{Stage: model.Seed, File: store.SeedsPrefix + source + ".txt"}))
 	m := awaitMessage(t, model.LinkExtract)
@@ -127,12 +128,13 @@ func TestDeadLetter(t *testing.T) {
 		t.Fatalf("linkextract answered %s for a damaged segment", result)
 	}
 	must(t, stack.Queue.Send(t.Context(), []model.Message{m}))
-	stack.refuse(t, stack.StageQueues[model.LinkExtract])
+	stack.queues.refuse(t, stack.StageQueues[model.LinkExtract])
 
 	got := stack.status(t)
 	if faults := got.Faults; got.DeadLetters != 1 || len(faults) != 1 || faults[0].Kind != "dead_letter" ||
 		faults[0].Source != source || !strings.Contains(faults[0].Cause, store.StagedPrefix+source) {
-		t.Errorf("weft status has %d dead letters and the faults %+v, want one that names the damaged object", got.DeadLetters, faults)
+		t.Errorf("weft status has %d dead letters and the faults %+v, want one that names the damaged object",
+			got.DeadLetters, faults)
 	}
 
 	mend()
@@ -142,19 +144,4 @@ func TestDeadLetter(t *testing.T) {
 	invoke(t, model.LinkExtract, eventOf(t, m))
 	resume()
 	expectEqual(t, "the run's outcomes", awaitRun(t, source).Counts.Outcomes, map[model.Outcome]int{model.OK: 1})
-}
-
-// refuse receives a queue's one message and gives it back, until the deployed redrive policy takes it away.
-func (d *deployment) refuse(t *testing.T, queue string) {
-	t.Helper()
-	client := sqs.NewFromConfig(d.AWS)
-	await(t, "the message to become a dead letter", func() bool {
-		out, err := client.ReceiveMessage(t.Context(), &sqs.ReceiveMessageInput{QueueUrl: &queue})
-		must(t, err)
-		for _, m := range out.Messages {
-			_, err := client.ChangeMessageVisibility(t.Context(), &sqs.ChangeMessageVisibilityInput{QueueUrl: &queue, ReceiptHandle: m.ReceiptHandle})
-			must(t, err)
-		}
-		return len(out.Messages) == 0 && d.count(t, types.QueueAttributeNameApproximateNumberOfMessages, []string{queue}) == 0
-	})
 }

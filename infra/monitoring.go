@@ -1,0 +1,149 @@
+package main
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/aws/aws-cdk-go/awscdk/v2"
+	"github.com/aws/aws-cdk-go/awscdk/v2/awscloudwatch"
+	"github.com/aws/aws-cdk-go/awscdk/v2/awscloudwatchactions"
+	"github.com/aws/aws-cdk-go/awscdk/v2/awsiam"
+	"github.com/aws/aws-cdk-go/awscdk/v2/awslambda"
+	"github.com/aws/aws-cdk-go/awscdk/v2/awssns"
+	"github.com/aws/aws-cdk-go/awscdk/v2/awssqs"
+	"github.com/aws/jsii-runtime-go"
+
+	"github.com/weftcrawl/weft/shared/backend/aws"
+	"github.com/weftcrawl/weft/shared/model"
+)
+
+// monitoring declares a stack's alarms and its CloudWatch dashboard.
+type monitoring struct {
+	options
+	scope awscdk.Stack
+}
+
+// metric refers to a metric that the functions write into their logs.
+func (m monitoring) metric(name, statistic string, period time.Duration) awscloudwatch.IMetric {
+	return awscloudwatch.NewMetric(&awscloudwatch.MetricProps{
+		Namespace: new(aws.MetricNamespace), MetricName: &name,
+		DimensionsMap: &map[string]*string{aws.MetricDimension: &m.stack},
+		Statistic:     &statistic, Period: duration(period),
+	})
+}
+
+func formula(label, expression string, period time.Duration, using map[string]awscloudwatch.IMetric) awscloudwatch.IMetric {
+	return awscloudwatch.NewMathExpression(&awscloudwatch.MathExpressionProps{
+		Label: &label, Expression: &expression, Period: duration(period), UsingMetrics: &using,
+	})
+}
+
+func deadLetters(queues map[model.Stage]awssqs.Queue) awscloudwatch.IMetric {
+	var terms []string
+	using := map[string]awscloudwatch.IMetric{}
+	for _, f := range functions() {
+		if queue, ok := queues[f.stage]; ok {
+			using[string(f.stage)] = queue.MetricApproximateNumberOfMessagesVisible(nil)
+			terms = append(terms, fmt.Sprintf("FILL(%s, 0)", f.stage))
+		}
+	}
+	return formula("dead letters", strings.Join(terms, " + "), 5*time.Minute, using)
+}
+
+// errorRate is 0 in a period with under 20 URLs, where a single failure would be a large share.
+func (m monitoring) errorRate() awscloudwatch.IMetric {
+	const period = 15 * time.Minute
+	return formula("% failed or blocked", "IF(settled >= 20, 100 * FILL(errors, 0) / settled, 0)", period,
+		map[string]awscloudwatch.IMetric{
+			"errors": m.metric(aws.MetricErrors, "Sum", period), "settled": m.metric(aws.MetricSettled, "Sum", period),
+		})
+}
+
+// add declares the alarms, their topic and the dashboard, which has a plot for each alarm.
+func (m monitoring) add(dead map[model.Stage]awssqs.Queue, sweep awslambda.Function) {
+	notify := awscloudwatchactions.NewSnsAction(m.newTopic())
+	var plots []awscloudwatch.IWidget
+	for _, a := range []struct {
+		name, meaning string
+		metric        awscloudwatch.IMetric
+		above, times  float64
+	}{
+		{"dead-letters", "A message failed five times. weft status shows why, and weft resume sends it again.",
+			deadLetters(dead), 0, 1},
+		{"error-rate", "Over a quarter of the URLs failed or were blocked, for half an hour. weft status names the sources.",
+			m.errorRate(), 25, 2},
+		// A period covers two reviews, so that a late review leaves no period without data.
+		{"staleness", "Over half of a source's pages are stale, and its schedule is not catching up.",
+			m.metric(aws.MetricBehind, "Maximum", 2*reviewEvery), 50, 2},
+		{"silent-source", "A source is overdue, or its last run failed or yielded nothing. weft status names it.",
+			m.metric(aws.MetricSilent, "Maximum", 2*reviewEvery), 0, 1},
+		{"spending", "The metered cost of a day is over dailyBudget. weft pause stops a source.",
+			m.metric(aws.MetricDollars, "Sum", day), m.dailyBudget, 1},
+		{"sweep", "The sweep keeps failing, so runs may not end. Its log says why.", sweep.MetricErrors(nil), 2, 3},
+	} {
+		alarm := awscloudwatch.NewAlarm(m.scope, new(a.name+"-alarm"), &awscloudwatch.AlarmProps{
+			AlarmName: new(m.stack + "-" + a.name), AlarmDescription: &a.meaning, Metric: a.metric,
+			Threshold: &a.above, EvaluationPeriods: &a.times,
+			ComparisonOperator: awscloudwatch.ComparisonOperator_GREATER_THAN_THRESHOLD,
+			TreatMissingData:   awscloudwatch.TreatMissingData_NOT_BREACHING,
+		})
+		alarm.AddAlarmAction(notify)
+		plots = append(plots, awscloudwatch.NewGraphWidget(&awscloudwatch.GraphWidgetProps{
+			Title: &a.name, Left: &[]awscloudwatch.IMetric{a.metric},
+			LeftAnnotations: &[]*awscloudwatch.HorizontalAnnotation{{Value: &a.above}},
+		}))
+	}
+	m.addDashboard(plots)
+}
+
+func (m monitoring) newTopic() awssns.Topic {
+	topic := awssns.NewTopic(m.scope, new("Alarms"), &awssns.TopicProps{
+		TopicName: new(m.stack + "-alarms"), EnforceSSL: new(true),
+	})
+	// The policy that requires TLS replaces the default one, which would have let the alarms publish.
+	topic.AddToResourcePolicy(awsiam.NewPolicyStatement(&awsiam.PolicyStatementProps{
+		Principals: &[]awsiam.IPrincipal{awsiam.NewServicePrincipal(new("cloudwatch.amazonaws.com"), nil)},
+		Actions:    jsii.Strings("sns:Publish"),
+		Resources:  &[]*string{topic.TopicArn()},
+		Conditions: &map[string]any{
+			"ArnLike": map[string]any{"aws:SourceArn": arn(m.scope, "cloudwatch", "alarm:"+m.stack+"-*")},
+		},
+	}))
+	if m.alarmEmail != "" {
+		awssns.NewSubscription(m.scope, new("AlarmEmail"), &awssns.SubscriptionProps{
+			Topic: topic, Protocol: awssns.SubscriptionProtocol_EMAIL, Endpoint: &m.alarmEmail,
+		})
+	}
+	return topic
+}
+
+func (m monitoring) addDashboard(plots []awscloudwatch.IWidget) {
+	plot := func(title string, left, right awscloudwatch.IMetric) awscloudwatch.IWidget {
+		return awscloudwatch.NewGraphWidget(&awscloudwatch.GraphWidgetProps{
+			Title: &title, Left: &[]awscloudwatch.IMetric{left}, Right: &[]awscloudwatch.IMetric{right},
+		})
+	}
+	plots = append(plots,
+		plot("URLs and requests a minute", m.metric(aws.MetricSettled, "Sum", time.Minute),
+			m.metric(aws.MetricRequests, "Sum", time.Minute)),
+		plot("the stalest source", m.metric(aws.MetricStale, "Maximum", reviewEvery),
+			m.metric(aws.MetricStaleHours, "Maximum", reviewEvery)),
+	)
+	// Each source's figures come from the log, because a metric for each source would have a monthly fee.
+	sources := awscloudwatch.NewLogQueryWidget(&awscloudwatch.LogQueryWidgetProps{
+		Title: new("sources"), LogGroupNames: jsii.Strings(logGroupName(m.stack, schedule)),
+		Width: new(24.0), Height: new(12.0),
+		QueryLines: jsii.Strings(
+			`filter message = "health"`,
+			fmt.Sprintf("stats latest(%s) as is_silent, latest(%s) as percent_stale, latest(%s) as hours_stale by source",
+				aws.MetricSilent, aws.MetricStale, aws.MetricStaleHours),
+			"sort is_silent desc, percent_stale desc",
+		),
+	})
+	awscloudwatch.NewDashboard(m.scope, new("Dashboard"), &awscloudwatch.DashboardProps{
+		// The name includes the region, because dashboard names are global.
+		DashboardName: new(m.stack + "-" + *m.scope.Region()), DefaultInterval: duration(day),
+		Widgets: &[]*[]awscloudwatch.IWidget{&plots, {sources}},
+	})
+}
