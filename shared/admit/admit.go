@@ -1,6 +1,5 @@
-// Package admit decides which links a run takes in, and names the rule that refuses the others.
-// linkextract and `weft why` both ask it, so they cannot disagree. It may import the vocabulary,
-// the rules and store.
+// Package admit decides which links a run takes in, and names the rule that refuses each of the others. linkextract and
+// `weft why` both use it, so they cannot disagree. It may import model, the rules and store.
 package admit
 
 import (
@@ -34,7 +33,7 @@ const (
 	MaxArticlePages = 100
 	// MaxHostName is the longest name that DNS allows.
 	MaxHostName = 253
-	// maxSeedLength bounds seeds, which the built-in filters do not judge.
+	// maxSeedLength bounds seeds, which the built-in filters do not check.
 	maxSeedLength = 8192
 	cachedKeys    = 20_000
 )
@@ -47,7 +46,7 @@ type Rules struct {
 	patterns *urls.Patterns
 	// fetched is the content types that are fetched: those wanted, and HTML for its links.
 	fetched []string
-	// known holds scope keys that are present. One that is absent may be added at any time.
+	// known caches the scope keys that exist. A missing key is not cached, since it may be added at any time.
 	known *lru.Cache[string, struct{}]
 }
 
@@ -64,15 +63,16 @@ func New(s *store.Store, source string, settings config.Settings) (*Rules, error
 	}, err
 }
 
-// Judge returns, for each link, the first rule that refuses it: the user's own before the built-in
-// ones, and max_depth last, so that it is blamed only where a higher limit would help. A sitemap or
-// a feed is let in from outside the scope and marked Aside.
+// Judge returns, for each link, the first rule that refuses it. The user's rules come before the built-in ones, and
+// max_depth comes last, so that it is named only where a higher limit would help. A sitemap or a feed outside the scope
+// is admitted, and marked Aside in links.
 func (r *Rules) Judge(ctx context.Context, links []model.Link, now time.Time) ([]urls.Refusal, error) {
 	refusals := make([]urls.Refusal, len(links))
 	var open []int
 	var list []string
 	for i, link := range links {
-		if refusals[i] = r.patterns.Excluded(link.URL); refusals[i].Rule == "" && !link.Seed && !link.Asset && link.After == "" {
+		refusals[i] = r.patterns.Excluded(link.URL)
+		if refusals[i].Rule == "" && !link.Seed && !link.Asset && link.After == "" {
 			open, list = append(open, i), append(list, link.URL)
 		}
 	}
@@ -81,14 +81,15 @@ func (r *Rules) Judge(ctx context.Context, links []model.Link, now time.Time) ([
 		return nil, err
 	}
 	for n, i := range open {
-		// The user's own next_page has chosen a sequel, whatever include says.
+		// A page that next_page leads to is exempt from include.
 		if links[i].Part == 0 {
 			refusals[i] = r.patterns.NotIncluded(links[i].URL)
 		}
 		if refusals[i].Rule == "" && !inside[n] {
 			refusals[i] = urls.Refusal{Rule: Scope, Detail: scopeDetails[r.settings.Scope]}
 		}
-		if links[i].Aside = links[i].Listing && refusals[i].Rule != ""; links[i].Aside {
+		links[i].Aside = links[i].Listing && refusals[i].Rule != ""
+		if links[i].Aside {
 			refusals[i] = urls.Refusal{}
 		}
 	}

@@ -25,9 +25,10 @@ func (r *Rules) inScope(ctx context.Context, list []string) ([]bool, error) {
 	if err != nil || r.settings.Scope != config.ScopePrefix {
 		return inside, err
 	}
-	// Only a URL on a seed's host costs the reads for its folders.
+	// Folder keys are read only for URLs on a seed's host.
 	for i, u := range list {
-		if keys[i] = nil; inside[i] {
+		keys[i] = nil
+		if inside[i] {
 			keys[i] = urls.FolderKeys(u)
 		}
 	}
@@ -39,7 +40,8 @@ func (r *Rules) anyPresent(ctx context.Context, groups [][]string) ([]bool, erro
 	found := make([]bool, len(groups))
 	var ask []string
 	for i, keys := range groups {
-		if found[i] = slices.ContainsFunc(keys, r.known.Contains); !found[i] {
+		found[i] = slices.ContainsFunc(keys, r.known.Contains)
+		if !found[i] {
 			ask = append(ask, keys...)
 		}
 	}
@@ -74,8 +76,8 @@ func (r *Rules) Extend(ctx context.Context, keys []string) error {
 	return nil
 }
 
-// SeedOrigin reports whether the URL is on the origin of a seed that the user gave. Where a seed
-// redirects does not count: a site cannot send the user's secrets, or trust, elsewhere.
+// SeedOrigin reports whether the URL is on the origin of a seed that the user gave. The target of a seed's redirect
+// does not count, so a site cannot pass the user's credentials or trust to another.
 func (r *Rules) SeedOrigin(ctx context.Context, u string) (bool, error) {
 	found, err := r.anyPresent(ctx, [][]string{{urls.OriginKey(u)}})
 	return err == nil && found[0], err

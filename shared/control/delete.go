@@ -44,8 +44,8 @@ func Measure(ctx context.Context, s *store.Store, name string) (Holdings, error)
 	return h, err
 }
 
-// Delete removes a source and all that it has stored. If anything may be crawling, its run must have
-// ended. The source's own record goes last, and is paused until then.
+// Delete removes a source and all that it has stored. If crawling is set, the source's run must have ended. The source
+// is paused first, and its own record is deleted last.
 func Delete(ctx context.Context, s *store.Store, name string, crawling bool) error {
 	src, err := openSource(ctx, s, name)
 	if err != nil {
@@ -63,7 +63,7 @@ type deletion struct {
 
 func (d deletion) deleteItems(ctx context.Context) error { return d.store.DeleteItems(ctx, d.name) }
 
-// pause writes the record that every new run writes too, so none comes between the look and the write.
+// pause writes the source's record, as every new run does, so no run can start between the check and the write.
 func (d deletion) pause(ctx context.Context) error {
 	return d.store.Update(ctx, func(tx *store.Tx) error {
 		record, err := d.store.Source(ctx, d.name)
@@ -80,8 +80,8 @@ func (d deletion) pause(ctx context.Context) error {
 	})
 }
 
-// leaveHosts takes the source's work and leases out of the hosts' records. The rest of those keeps
-// every source polite, and stays.
+// leaveHosts removes the source's work and leases from the hosts' records. Their politeness state stays, since all
+// sources share it.
 func (d deletion) leaveHosts(ctx context.Context) error {
 	return d.store.EachHost(ctx, func(hosts []*frontier.Host) error {
 		var names []string
@@ -108,7 +108,7 @@ func (d deletion) leaveHosts(ctx context.Context) error {
 	})
 }
 
-// leave reports whether it has changed the host.
+// leave removes the source from one host, and reports whether that changed it.
 func (d deletion) leave(h *frontier.Host) bool {
 	before := len(h.Work)
 	h.Work = slices.DeleteFunc(h.Work, func(w *frontier.Work) bool { return w.Run.Source == d.name })
@@ -124,7 +124,8 @@ func (d deletion) leave(h *frontier.Host) bool {
 	return true
 }
 
-// forgetSeedsFiles keeps the record of an upload, or the sweep would start the source again with it.
+// forgetSeedsFiles deletes the records of the source's seeds files. An upload's record is only unlinked from its run,
+// or the sweep would start the source again.
 func (d deletion) forgetSeedsFiles(ctx context.Context) error {
 	files, err := d.store.AllSeedsFiles(ctx)
 	for _, f := range files {
@@ -132,7 +133,8 @@ func (d deletion) forgetSeedsFiles(ctx context.Context) error {
 			continue
 		}
 		var tx store.Tx
-		if f.Run = (model.RunID{}); strings.HasPrefix(f.Name, store.SeedsPrefix) {
+		f.Run = model.RunID{}
+		if strings.HasPrefix(f.Name, store.SeedsPrefix) {
 			tx.PutSeedsFile(f)
 		} else {
 			tx.DeleteSeedsFile(f)

@@ -10,20 +10,20 @@ import (
 	"github.com/weftcrawl/weft/shared/store"
 )
 
-// inspection holds what a source's tables say against what is intact in the bucket.
+// inspection compares a source's tables with what is intact in the bucket.
 type inspection struct {
 	source
 	urls   map[string]*urlState
 	bodies map[string]bodyState
-	// damaged holds the objects that are damaged or missing, and badRecords the records that rows name in vain.
+	// damaged holds the objects that are damaged or missing, and badRecords the unreadable records that rows refer to.
 	damaged    map[string]bool
 	badRecords map[model.Extent]bool
-	// toRepack holds the intact rows files whose WARC objects are not.
+	// toRepack holds the intact rows files whose WARC objects are damaged.
 	toRepack []string
-	// named holds the WARC objects that intact rows name, and unnamed the damaged ones among the others.
+	// named holds the WARC objects that intact rows refer to, and unnamed the damaged ones that no row refers to.
 	named   map[string]bool
 	unnamed []string
-	// broken holds the open segments that have lost their staged pages, and with those the pages' links.
+	// broken holds the open segments that have lost their staged pages, and therefore those pages' links.
 	broken map[string]bool
 }
 
@@ -34,7 +34,7 @@ func newInspection(s source) *inspection {
 	}
 }
 
-// summary is what an export takes from a definite answer.
+// summary is what an export takes from a definite fetch result.
 type summary struct {
 	outcome      model.Outcome
 	digest, rest string
@@ -44,32 +44,32 @@ func summarize(a model.Result) summary {
 	return summary{a.Outcome, a.Digest, fmt.Sprint(a.Rule, a.RedirectTo, a.Next, a.OptOuts)}
 }
 
-// urlState is a URL that has had an answer.
+// urlState is what the inspection knows of a URL that has been fetched.
 type urlState struct {
-	// last is the last definite answer by the URL's record, and row that of the rows.
+	// last is the last definite fetch result according to the seen table, and row according to the rows.
 	last, row summary
 	lastAt    int64
 	rowAt     moment
 	removed   bool
 	hasRow    bool
-	// hurt is set if a record of that answer is damaged, or its links are lost.
-	hurt bool
-	// asking is set if the next run will ask for the whole page anyway.
-	asking bool
+	// incomplete is set if a WARC record of that result is damaged, or its links are lost.
+	incomplete bool
+	// willRefetch is set if the next run will make an unconditional request for the page anyway.
+	willRefetch bool
 }
 
-// rowLost reports whether the rows give another answer than the last. A row is written before the
-// URL's record, so a later one is no sign of damage.
+// rowLost reports whether the rows disagree with the seen table. A row is written before the URL's record, so a newer
+// row is not a sign of damage.
 func (u *urlState) rowLost() bool {
 	return u.last.outcome != "" && u.row != u.last && (u.removed || u.rowAt.nanos <= u.lastAt)
 }
 
-// rowMissing reports whether the row of the last answer is gone, if only that of a 304.
+// rowMissing reports whether the row of the last fetch is missing, even if that fetch was only a 304.
 func (u *urlState) rowMissing() bool {
 	return !u.hasRow || (u.last.outcome != "" && u.rowAt.nanos < u.lastAt)
 }
 
-// bodyState is a digest.
+// bodyState is what the inspection knows of the body with one digest.
 type bodyState struct {
 	// claimed is set if the table says that the body was stored at claimedAt, and its content by claimedRun.
 	claimed    bool
@@ -78,15 +78,16 @@ type bodyState struct {
 	// storedAt and contentRun are those of the last intact copies.
 	storedAt   int64
 	contentRun int
-	// coming is set if the answer that has claimed it is still on its way to the rows.
-	coming bool
+	// inFlight is set if the fetch result that claimed the body is staged, and has no row yet.
+	inFlight bool
 }
 
 func (b bodyState) sound() bool {
-	return b.coming || (b.storedAt != 0 && b.storedAt >= b.claimedAt && b.contentRun >= b.claimedRun)
+	return b.inFlight || (b.storedAt != 0 && b.storedAt >= b.claimedAt && b.contentRun >= b.claimedRun)
 }
 
-// inspect reads the tables first. What they say is by then staged or in the rows, so a crawl may go on meanwhile.
+// inspect reads the tables first. Everything they refer to is already staged or in the rows, so a crawl may run
+// meanwhile.
 func (n *inspection) inspect(ctx context.Context) error {
 	return steps(ctx, n.readTables, n.checkStaged, n.checkRows, n.checkUnnamed, n.checkLinks)
 }
@@ -98,7 +99,7 @@ func (n *inspection) readTables(ctx context.Context) error {
 		if seen.Latest().Outcome != "" && (seen.Expires.IsZero() || seen.Expires.After(now)) {
 			n.urls[seen.URL] = &urlState{
 				last: summarize(seen.Last), lastAt: seen.Last.FetchedAt.UnixNano(),
-				asking: seen.Waiting && seen.Kept.Validators == model.Validators{},
+				willRefetch: seen.Waiting && seen.Kept.Validators == model.Validators{},
 			}
 		}
 	})
@@ -144,7 +145,7 @@ func (n *inspection) checkStaged(ctx context.Context) error {
 	for segment, digests := range claims {
 		for _, digest := range digests {
 			b := n.bodies[digest]
-			b.coming = !n.broken[segment]
+			b.inFlight = !n.broken[segment]
 			n.bodies[digest] = b
 		}
 	}
@@ -170,7 +171,8 @@ func (n *inspection) checkRows(ctx context.Context) error {
 	})
 }
 
-// checkRecords returns the intact records of the WARC objects that rows name, and whether those are whole.
+// checkRecords returns the intact records of the WARC objects that the rows refer to, and whether those objects are
+// undamaged.
 func (n *inspection) checkRecords(ctx context.Context, rows []model.Row) (intact map[model.Extent]bool, whole bool, err error) {
 	intact, whole = map[model.Extent]bool{}, true
 	wanted := map[string][]model.Extent{}
@@ -198,10 +200,11 @@ func (n *inspection) checkRecords(ctx context.Context, rows []model.Row) (intact
 	return intact, whole, nil
 }
 
-func (n *inspection) noteRow(row *model.Row, intact map[model.Extent]bool, hurt bool) {
+func (n *inspection) noteRow(row *model.Row, intact map[model.Extent]bool, incomplete bool) {
 	for _, at := range extents(row) {
-		if n.named[at.Object] = true; !intact[*at] {
-			n.badRecords[*at], hurt = true, true
+		n.named[at.Object] = true
+		if !intact[*at] {
+			n.badRecords[*at], incomplete = true, true
 		}
 	}
 	if row.Digest != "" {
@@ -219,7 +222,7 @@ func (n *inspection) noteRow(row *model.Row, intact map[model.Extent]bool, hurt 
 		return
 	}
 	u.hasRow = true
-	u.hurt = u.hurt || (hurt && row.Outcome == u.last.outcome && row.Digest == u.last.digest)
+	u.incomplete = u.incomplete || (incomplete && row.Outcome == u.last.outcome && row.Digest == u.last.digest)
 	if row.Definite() && u.rowAt.before(momentOf(row)) {
 		u.row, u.rowAt, u.removed = summarize(row.Result), momentOf(row), row.Rule == model.RuleRemoved
 	}

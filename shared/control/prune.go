@@ -11,7 +11,7 @@ import (
 	"github.com/weftcrawl/weft/shared/store"
 )
 
-// ErrReparsing means that a source cannot be pruned, since its open run has noted where its records are.
+// ErrReparsing means that a source cannot be pruned, because its open run relies on the locations of its records.
 var ErrReparsing = errors.New("a reparse is open, and must end first")
 
 // Pruned is what a prune has freed, or would.
@@ -21,9 +21,9 @@ type Pruned struct {
 	WARCBytes, ContentBytes int64
 }
 
-// Prune frees the records and the content of a source's answers that were fetched before a time, and
-// that a later one has replaced. With dryRun it only counts. The rows stay where they are, with their
-// hashes, so what is derived from them stays true. Their space is free after store.Compact.
+// Prune frees the WARC records and content of the fetch results that are older than before, and that a later one has
+// replaced. With dryRun it only counts. The rows stay, with their hashes, so the catalog stays valid. The space is free
+// after store.Compact.
 func Prune(ctx context.Context, s *store.Store, name string, before time.Time, dryRun bool) (Pruned, error) {
 	src, err := openSource(ctx, s, name)
 	if err != nil {
@@ -33,7 +33,7 @@ func Prune(ctx context.Context, s *store.Store, name string, before time.Time, d
 	}
 	p := &prune{
 		source: src, before: before, dryRun: dryRun, files: map[string]bool{}, named: map[string]bool{},
-		urls: map[string]history{}, holders: map[string]string{}, needed: map[string]bool{},
+		urls: map[string]history{}, contentFile: map[string]string{}, needed: map[string]bool{},
 	}
 	err = steps(ctx, p.survey, p.surveyLate, p.release, p.free)
 	return p.result, err
@@ -45,17 +45,17 @@ type prune struct {
 	dryRun bool
 	result Pruned
 
-	// files says of each rows file that has been read whether it has old answers to free, and named
-	// holds the WARC objects that they name.
+	// files says for each rows file read so far whether it has anything to free. named holds the WARC objects that
+	// those files refer to.
 	files, named map[string]bool
 	urls         map[string]history
-	// holders has an entry for each stored body: the last file with its content, if any.
-	holders map[string]string
-	// needed holds the digests of the answers that stay.
+	// contentFile maps each stored body's digest to the last file with its content, or to "".
+	contentFile map[string]string
+	// needed holds the digests of the fetch results that stay.
 	needed map[string]bool
 }
 
-// history is a URL's last definite answer, and the last of those that has a record, as a 304 does not.
+// history is a URL's last definite fetch result, and the last one with a WARC record, which a 304 lacks.
 type history struct {
 	last, recorded result
 	// tried is when it last got a row of any kind.
@@ -74,7 +74,7 @@ func (p *prune) survey(ctx context.Context) error {
 	for _, h := range p.urls {
 		p.needed[h.last.digest] = true
 	}
-	// A 304 will confirm what the URL's record says.
+	// A later 304 relies on the body that the URL's record refers to.
 	return p.eachSeen(ctx, func(seen *model.Seen) { p.needed[seen.Last.Digest] = true })
 }
 
@@ -97,7 +97,7 @@ func (p *prune) surveyRows(ctx context.Context, late bool) error {
 	})
 }
 
-// note takes in a row. One that is late has come since the first look, and is left alone.
+// note records what a row needs. A late row was written after the first survey, and is never pruned.
 func (p *prune) note(key string, row *model.Row, late bool) {
 	if late || !row.FetchedAt.Before(p.before) || (p.last.Open() && row.Number >= p.last.ID.Number) {
 		p.needed[row.Digest] = true
@@ -108,9 +108,9 @@ func (p *prune) note(key string, row *model.Row, late bool) {
 		p.named[at.Object] = true
 	}
 	if row.Content != nil {
-		p.holders[row.Digest] = max(p.holders[row.Digest], key)
-	} else if _, ok := p.holders[row.Digest]; !ok && row.Stored && shared(row.Result) {
-		p.holders[row.Digest] = ""
+		p.contentFile[row.Digest] = max(p.contentFile[row.Digest], key)
+	} else if _, ok := p.contentFile[row.Digest]; !ok && row.Stored && shared(row.Result) {
+		p.contentFile[row.Digest] = ""
 	}
 	if late {
 		return
@@ -128,8 +128,8 @@ func (p *prune) note(key string, row *model.Row, late bool) {
 	p.urls[row.URL] = h
 }
 
-// surveyLate finds the bodies that answers have come to rely on since the first look. Such an answer
-// is staged until its row is written.
+// surveyLate finds the bodies needed by fetch results that arrived after the first survey. Each of those is either
+// staged or has a row.
 func (p *prune) surveyLate(ctx context.Context) error {
 	err := p.eachObject(ctx, store.StagedPrefix, func(ctx context.Context, o store.Object) error {
 		pages, err := p.store.ReadStaged(ctx, o.Key)
@@ -146,25 +146,25 @@ func (p *prune) surveyLate(ctx context.Context) error {
 	return p.surveyRows(ctx, true)
 }
 
-// release keeps later answers from relying on the bodies that are to go, and then looks once more.
+// release deletes the records of unneeded bodies, so that no new fetch result refers to them, and then surveys again.
 func (p *prune) release(ctx context.Context) error {
 	if p.dryRun {
 		return nil
 	}
-	unneeded := slices.DeleteFunc(slices.Collect(maps.Keys(p.holders)), func(digest string) bool { return p.needed[digest] })
+	unneeded := slices.DeleteFunc(slices.Collect(maps.Keys(p.contentFile)), func(digest string) bool { return p.needed[digest] })
 	if err := p.forgetOriginals(ctx, unneeded); err != nil {
 		return err
 	}
 	return p.surveyLate(ctx)
 }
 
-// strip takes from a row what no answer that stays has need of.
+// strip removes from a row the content and records that no remaining fetch result needs.
 func (p *prune) strip(key string, row *model.Row) {
 	if !row.FetchedAt.Before(p.before) {
 		return
 	}
 	needed := row.Digest != "" && p.needed[row.Digest]
-	if !needed || p.holders[row.Digest] > key {
+	if !needed || p.contentFile[row.Digest] > key {
 		dropContent(row)
 	}
 	h, now := p.urls[row.URL], momentOf(row)
@@ -191,7 +191,7 @@ func (p *prune) free(ctx context.Context) error {
 	})
 }
 
-// count adds what a file's rows lose to the result, and reports whether that is anything.
+// count adds what a file's rows would lose to the result, and reports whether they lose anything.
 func (p *prune) count(key string, rows []model.Row) bool {
 	size := func(row *model.Row) (n int64) {
 		for _, at := range extents(row) {

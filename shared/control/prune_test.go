@@ -69,7 +69,7 @@ func TestPruneCutShortAtEachWrite(t *testing.T) {
 	})
 }
 
-// The open run may have an answer on its way that is a revisit of an old body.
+// The open run may have a fetch result on its way that is a revisit of an old body.
 func TestPruneOfARecrawlCutShortAtEachWrite(t *testing.T) {
 	t.Parallel()
 	atEachWrite(t, func(w *world, cut func(func(failing) error)) {

@@ -11,9 +11,9 @@ import (
 	"github.com/weftcrawl/weft/shared/store"
 )
 
-// repack edits the rows of a file, and frees the WARC records that they then no longer name. The other
-// records move to a new object, since no one write could change an object and its rows together.
-// With salvage, damaged records are left behind too, and edit must drop them.
+// repack edits the rows of a file, and frees the WARC records that they no longer refer to. The other records move to a
+// new object, since an object and its rows cannot be changed atomically. With salvage, damaged records are left out
+// too, and edit must drop them.
 func (s source) repack(ctx context.Context, key string, salvage bool, edit func(*model.Row)) error {
 	rows, err := s.store.Rows(ctx, key)
 	if err != nil {
@@ -32,10 +32,11 @@ func (s source) repack(ctx context.Context, key string, salvage bool, edit func(
 	moved := map[model.Extent]model.Extent{}
 	var old []string
 	for object := range objects {
-		places, err := s.thin(ctx, object, salvage, dropped)
+		places, err := s.copyKept(ctx, object, salvage, dropped)
 		if err != nil {
 			return err
-		} else if maps.Copy(moved, places); len(places) > 0 {
+		} else if len(places) > 0 {
+			maps.Copy(moved, places)
 			old = append(old, object)
 		}
 	}
@@ -53,16 +54,16 @@ func (s source) repack(ctx context.Context, key string, salvage bool, edit func(
 	return s.store.DeleteObjects(ctx, old...)
 }
 
-// thin copies the records that stay in a WARC object, if any go, and returns their new places. It
-// deletes an object in which none stay.
-func (s source) thin(ctx context.Context, key string, salvage bool, dropped map[model.Extent]bool) (map[model.Extent]model.Extent, error) {
+// copyKept copies the records to keep out of a WARC object that loses some, and returns their new extents. It deletes
+// an object that keeps none.
+func (s source) copyKept(ctx context.Context, key string, salvage bool, dropped map[model.Extent]bool) (map[model.Extent]model.Extent, error) {
 	records, err := s.store.WARCRecords(ctx, key)
 	damaged := errors.Is(err, store.ErrDamaged)
 	if err != nil && (!damaged || !salvage) {
 		return nil, ignoreNotFound(err)
 	}
 	all := len(records)
-	// A metadata record is the blank that a purge has left.
+	// A metadata record is a blank that a purge has left.
 	records = slices.DeleteFunc(records, func(r store.WARCRecord) bool { return r.Type == "metadata" || within(r.Extent, dropped, damaged) })
 	switch {
 	case !slices.ContainsFunc(records, func(r store.WARCRecord) bool { return r.Type != "warcinfo" }):
@@ -73,8 +74,8 @@ func (s source) thin(ctx context.Context, key string, salvage bool, dropped map[
 	return s.store.CopyRecords(ctx, records)
 }
 
-// within reports whether a record is one of those that are dropped. In a damaged object it may also lie
-// inside one, whose page was itself a WARC file.
+// within reports whether a record is dropped. In a damaged object, a record may also turn up inside a dropped one whose
+// body was itself a WARC file.
 func within(at model.Extent, dropped map[model.Extent]bool, damaged bool) bool {
 	if dropped[at] || !damaged {
 		return dropped[at]
@@ -87,8 +88,8 @@ func within(at model.Extent, dropped map[model.Extent]bool, damaged bool) bool {
 	return false
 }
 
-// deleteCopies deletes what a repack that was cut short has left: the WARC objects of a segment whose
-// rows name another.
+// deleteCopies cleans up after an interrupted repack: it deletes a segment's WARC objects that its rows do not refer
+// to.
 func (s source) deleteCopies(ctx context.Context, named map[string]bool) error {
 	segment := func(key string) string { return path.Dir(key) + "/" + store.SegmentOf(key) }
 	segments := map[string]bool{}
@@ -103,7 +104,7 @@ func (s source) deleteCopies(ctx context.Context, named map[string]bool) error {
 	})
 }
 
-// moment orders the rows of one URL. A reparse's row has the time of the answer that it follows.
+// moment orders the rows of one URL. The run comes first, because a reparse's row keeps the time of the original fetch.
 type moment struct {
 	run   int
 	nanos int64

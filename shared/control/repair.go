@@ -13,12 +13,12 @@ import (
 type Repaired struct {
 	// Objects is the number of objects that were damaged or missing.
 	Objects int
-	// Pending URLs are to be fetched again. Lost ones, among those, have no content to export until then.
+	// Pending counts the URLs to fetch again, and Lost those of them that have no content to export until then.
 	Pending, Lost int
 }
 
-// Repair checks all that a source has stored, drops what is damaged, and has the next run fetch the
-// URLs that lack anything for it. A page whose row is intact stays in the export.
+// Repair checks all that a source has stored, drops what is damaged, and makes the affected URLs pending for the next
+// run. A page whose row is intact stays in the export.
 func Repair(ctx context.Context, s *store.Store, name string) (Repaired, error) {
 	src, err := openSource(ctx, s, name)
 	if err != nil {
@@ -26,7 +26,7 @@ func Repair(ctx context.Context, s *store.Store, name string) (Repaired, error) 
 	}
 	r := &repair{inspection: newInspection(src), removed: map[string]bool{}, waiting: map[string]bool{}, unsound: map[string]bool{}}
 	clearNote := func(ctx context.Context) error { return s.ClearDamage(ctx, name) }
-	// The damage goes last, since it is what tells a second try which URLs it has hurt.
+	// Damaged objects are dropped last, because a second try needs them to find the affected URLs.
 	err = steps(ctx, r.inspect, r.judge, r.stopRun, r.reopen, r.dropDamage, r.recount, s.Compact, clearNote)
 	return r.result, err
 }
@@ -34,9 +34,10 @@ func Repair(ctx context.Context, s *store.Store, name string) (Repaired, error) 
 type repair struct {
 	*inspection
 	result Repaired
-	// waiting holds the URLs to fetch again, with whether their last answer is lost, and removed those that need a tombstone.
+	// waiting holds the URLs to fetch again, with whether their last fetch result is lost, and removed those that need
+	// a tombstone.
 	waiting, removed map[string]bool
-	// unsound holds the digests whose record in the table names a row or a WARC record that is not there.
+	// unsound holds the digests whose record in the table refers to a missing row or WARC record.
 	unsound map[string]bool
 }
 
@@ -50,12 +51,12 @@ func (r *repair) judge(context.Context) error {
 		b := r.bodies[u.last.digest]
 		lacksBody := u.last.digest != "" && !b.sound()
 		switch {
-		case u.rowLost() || (u.last.outcome == model.OK && b.contentRun < max(b.claimedRun, 1) && !b.coming):
+		case u.rowLost() || (u.last.outcome == model.OK && b.contentRun < max(b.claimedRun, 1) && !b.inFlight):
 			r.waiting[url] = true
 			if u.last.outcome == model.OK || u.row.outcome == model.OK {
 				r.removed[url] = true
 			}
-		case !u.asking && (u.hurt || lacksBody || u.rowMissing()):
+		case !u.willRefetch && (u.incomplete || lacksBody || u.rowMissing()):
 			r.waiting[url] = false
 		}
 	}
@@ -63,7 +64,7 @@ func (r *repair) judge(context.Context) error {
 	return nil
 }
 
-// stopRun ends an open run, which would not take in again the URLs that it has dealt with.
+// stopRun ends an open run, because a run does not fetch again the URLs that it has settled.
 func (r *repair) stopRun(ctx context.Context) error {
 	if r.result == (Repaired{}) {
 		return nil
@@ -82,7 +83,7 @@ func (r *repair) reopen(ctx context.Context) error {
 	if err := r.putRemovals(ctx, r.removed, "its stored copy was damaged"); err != nil {
 		return err
 	}
-	// An answer on its way may have been taken for a revisit of a body that is lost.
+	// A staged fetch result may have been recorded as a revisit of a body that is now lost.
 	if err := r.scrubStaged(ctx, func(page model.Page) bool { return r.unsound[page.Result.Digest] }); err != nil {
 		return err
 	}
@@ -94,7 +95,7 @@ func (r *repair) reopen(ctx context.Context) error {
 			return
 		}
 		if r.waiting[seen.URL] {
-			seen = unanswered(seen)
+			seen = withoutResults(seen)
 		}
 		tx.PutSeen(r.name, r.waitAgain(seen, "repair: its stored copy was damaged"))
 	})
@@ -119,7 +120,7 @@ func (r *repair) dropDamage(ctx context.Context) error {
 	}
 	// The intact records of a segment whose rows are lost are still worth replaying.
 	err = eachOf(ctx, r.unnamed, func(ctx context.Context, key string) error {
-		_, err := r.thin(ctx, key, true, nil)
+		_, err := r.copyKept(ctx, key, true, nil)
 		return err
 	})
 	if err != nil {

@@ -1,6 +1,6 @@
-// Package control takes stored data away, in either home: the URLs of a denied prefix, what is damaged,
-// answers that later ones have replaced, or a whole source. Each of these can be run again if it is
-// cut short. It may import the vocabulary, the rules and store.
+// Package control carries out an operator's commands on stored data, on either backend: it pauses sources, denies and
+// purges URLs, prunes replaced fetch results, repairs damage and deletes sources. Each command can be run again if it
+// is interrupted. It may import the packages up to stage and query, but none of the stages.
 package control
 
 import (
@@ -36,7 +36,7 @@ func openSource(ctx context.Context, s *store.Store, name string) (source, error
 	return source{store: s, name: name, last: last, mu: &sync.Mutex{}}, err
 }
 
-// steps stops at the first that fails.
+// steps calls the functions in order, and stops at the first error.
 func steps(ctx context.Context, list ...func(context.Context) error) error {
 	for _, step := range list {
 		if err := ctx.Err(); err != nil {
@@ -49,14 +49,14 @@ func steps(ctx context.Context, list ...func(context.Context) error) error {
 	return nil
 }
 
-// locked guards what the calls of eachOf share.
+// locked calls f under the mutex that guards the state shared by the goroutines of eachOf.
 func (s source) locked(f func()) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	f()
 }
 
-// eachOf works on several objects at once. It passes over those that have gone since they were listed.
+// eachOf works on several objects in parallel. It skips those that were deleted after they were listed.
 func eachOf[T any](ctx context.Context, objects []T, each func(context.Context, T) error) error {
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(filesAtOnce)
@@ -104,7 +104,7 @@ func (s source) eachSeen(ctx context.Context, each func(*model.Seen)) error {
 	})
 }
 
-// editSeen commits what edit makes of the URLs' records.
+// editSeen applies edit to the records of the URLs, and commits the writes.
 func (s source) editSeen(ctx context.Context, list []string, edit func(*store.Tx, *model.Seen)) error {
 	for some := range slices.Chunk(list, store.MaxTransactItems) {
 		err := s.store.Update(ctx, func(tx *store.Tx) error {
@@ -121,21 +121,21 @@ func (s source) editSeen(ctx context.Context, list []string, edit func(*store.Tx
 	return nil
 }
 
-// unanswered returns a URL's record without what its answers have left.
-func unanswered(seen *model.Seen) *model.Seen {
+// withoutResults returns a URL's record as if the URL had never been fetched.
+func withoutResults(seen *model.Seen) *model.Seen {
 	return &model.Seen{Versioned: seen.Versioned, Link: seen.Link, Run: seen.Run, Waiting: seen.Waiting, History: seen.History}
 }
 
-// awaited reports whether the open run may have the URL in a batch. Its record must then keep the
-// run from taking it in a second time.
+// awaited reports whether the URL may be waiting in a batch of the open run. Its record must then stay, or the run
+// could claim it a second time.
 func (s source) awaited(seen *model.Seen) bool {
 	return s.last.Open() && seen.Waiting && seen.Run == s.last.ID.Number
 }
 
-// waitAgain has the next run ask for the whole of a URL's page.
+// waitAgain makes a URL pending, so that the next run fetches it with an unconditional request.
 func (s source) waitAgain(seen *model.Seen, why string) *model.Seen {
 	if s.last.Open() && !s.awaited(seen) {
-		// A step of the open run that is repeated must not settle it.
+		// Assign it to an earlier run, so that a repeated step of the open run does not settle it.
 		seen.Run = min(seen.Run, s.last.ID.Number-1)
 	}
 	seen.Waiting, seen.Trouble, seen.Kept.Validators = true, why, model.Validators{}
@@ -159,9 +159,9 @@ func (s source) forgetOriginals(ctx context.Context, digests []string) error {
 	return nil
 }
 
-// recount brings all that is derived from the source's URLs in line with them.
+// recount updates everything that is derived from the source's URLs.
 func (s source) recount(ctx context.Context) error {
-	// It keeps the next run from relying on the due lists, so it comes before they go.
+	// Recount stops the next run from relying on the due lists, so it must come before they are deleted.
 	if err := s.store.Recount(ctx, s.name); err != nil {
 		return err
 	}
@@ -172,7 +172,7 @@ func (s source) recount(ctx context.Context) error {
 	if err := s.store.DeleteIndexes(ctx, s.name, now.last.ID.Number); err != nil {
 		return err
 	}
-	// A census that is under way has lost what it had listed. The run's end begins another.
+	// A count of the source statistics that is in progress has lost its due lists. The run's end starts a new one.
 	return s.store.Update(ctx, func(tx *store.Tx) error {
 		segments, err := s.store.OpenSegments(ctx, now.last.ID)
 		for _, g := range segments {
@@ -184,12 +184,12 @@ func (s source) recount(ctx context.Context) error {
 	})
 }
 
-// shared reports whether an answer's body is stored once for all URLs that give it.
+// shared reports whether a fetch result's body is stored once for all URLs that give it.
 func shared(a model.Result) bool {
 	return a.Digest != "" && (a.Outcome == model.OK || a.Rule == model.RuleAsset)
 }
 
-// extents returns the places of a row's WARC records.
+// extents returns the locations of a row's WARC records.
 func extents(row *model.Row) []*model.Extent {
 	return slices.DeleteFunc(row.Extents(), func(at *model.Extent) bool { return at.Length == 0 })
 }

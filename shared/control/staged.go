@@ -9,14 +9,14 @@ import (
 	"github.com/weftcrawl/weft/shared/store"
 )
 
-// A dedup that is at work writes its rows well within rowsLooks looks, rowsLook apart, after its WARC object.
+// A live dedup writes its rows well within rowsPolls × rowsPollEvery of its WARC object.
 const (
-	rowsLooks = 10
-	rowsLook  = 200 * time.Millisecond
+	rowsPolls     = 10
+	rowsPollEvery = 200 * time.Millisecond
 )
 
-// scrubStaged turns the chosen staged pages into tries that settled nothing. The other pages of their
-// segments go on. A damaged object is left for a repair to delete.
+// scrubStaged replaces the chosen staged pages with pending results, and leaves the other pages of their segments. A
+// damaged object is left for a repair to delete.
 func (s source) scrubStaged(ctx context.Context, chosen func(model.Page) bool) error {
 	return s.eachObject(ctx, store.StagedPrefix, func(ctx context.Context, o store.Object) error {
 		pages, err := s.store.ReadStaged(ctx, o.Key)
@@ -31,7 +31,7 @@ func (s source) scrubStaged(ctx context.Context, chosen func(model.Page) bool) e
 			found = true
 			pages[i] = model.Page{
 				Link: page.Link, Robots: page.Robots, Sitemaps: page.Sitemaps, Outage: model.OutageSigns{Loss: page.Outage.Loss},
-				Result: model.Result{Outcome: model.Pending, Reason: "its answer was removed before it was stored"},
+				Result: model.Result{Outcome: model.Pending, Reason: "its response was removed before it was stored"},
 			}
 		}
 		if err != nil || !found {
@@ -44,8 +44,8 @@ func (s source) scrubStaged(ctx context.Context, chosen func(model.Page) bool) e
 	})
 }
 
-// dropUnfinishedWARC deletes the WARC object of a dedup that died before it wrote its rows. The next
-// one lays the records out anew, and its rows would not fit the first write.
+// dropUnfinishedWARC deletes the WARC object of a dedup that died before it wrote its rows. The first write wins, so
+// the object would not match the extents in the rows of the retry.
 func (s source) dropUnfinishedWARC(ctx context.Context, segment string) error {
 	g, err := s.store.Segment(ctx, s.last.ID, segment)
 	if err != nil || g.Stage != model.Dedup {
@@ -54,11 +54,11 @@ func (s source) dropUnfinishedWARC(ctx context.Context, segment string) error {
 	if _, err := s.store.Record(ctx, model.Extent{Object: store.WARCKey(g), Length: 1}); err != nil && !errors.Is(err, store.ErrDamaged) {
 		return ignoreNotFound(err)
 	}
-	for range rowsLooks {
+	for range rowsPolls {
 		if written, err := s.store.HasRows(ctx, g); written || err != nil {
 			return err
 		}
-		if err := model.Sleep(ctx, rowsLook); err != nil {
+		if err := model.Sleep(ctx, rowsPollEvery); err != nil {
 			return err
 		}
 	}

@@ -256,7 +256,7 @@ func atEachWrite(t *testing.T, test func(w *world, cut func(work func(failing) e
 
 func (f failing) store() *store.Store { return store.New(f, f) }
 
-// asIs stands in for a browser on pages without scripts.
+// asIs is a renderer that returns each page unchanged.
 type asIs struct{ browser.Renderer }
 
 func (asIs) Render(_ context.Context, page browser.Page) (*browser.Result, error) {
@@ -273,7 +273,7 @@ func (w *world) step(home stage.Backend, in seed.Request, done func() bool) erro
 	defer stages.Env.Close()
 	id, err := stages.Seed.Open(w.Context(), in)
 	for deadline := time.Now().Add(20 * time.Second); err == nil && !done(); {
-		// The stages pass over some failed writes.
+		// The stages ignore some failed writes.
 		if f, ok := home.Tables.(failing); ok && f.left.Load() < 0 {
 			return errCut
 		} else if time.Now().After(deadline) {

@@ -13,11 +13,11 @@ type Crawl struct {
 	Batch float64
 }
 
-// What the model takes for granted: the stack's pace, and the sites of the metered simulation.
+// The estimate assumes the stack's tuning, and sites like those of the metered simulation.
 const (
 	visitSeconds, waitSeconds = 60, 20
 	visitURLs                 = 256
-	answerSeconds             = 0.2
+	responseSeconds           = 0.2
 	linksPerPage              = 10
 	fetchGB                   = 1.0
 	// defaultConcurrency is the stack's fetchConcurrency.
@@ -34,18 +34,18 @@ func (c Crawl) Estimate() Usage {
 		return Usage{}
 	}
 	pages, hosts := float64(c.Pages), float64(c.Hosts)
-	gap, each := c.Delay.Seconds()+answerSeconds, pages/hosts
-	// A host's first visits find only one more level of links each. Its robots.txt is one more request.
+	gap, each := c.Delay.Seconds()+responseSeconds, pages/hosts
+	// Each of a host's first visits finds only one more level of links. Its robots.txt is one more request.
 	perVisit, levels := min(visitSeconds/gap, visitURLs), math.Log(each)/math.Log(linksPerPage)
 	visits := hosts * (1 + min(math.Ceil(levels), 1.5) + max(each-linksPerPage-1, 0)/perVisit)
 	if c.Delay > waitSeconds*time.Second {
 		// The host is parked between its requests, and no function waits for it.
-		visits, gap = pages+hosts, answerSeconds
+		visits, gap = pages+hosts, responseSeconds
 	}
 	visits = min(visits, pages+hosts)
 	segments := visits / c.Batch
 	// A function lasts as long as the longest of its visits.
-	waiting := (pages*gap + hosts*answerSeconds) / c.Batch * (1 + 0.025*(c.Batch-1))
+	waiting := (pages*gap + hosts*responseSeconds) / c.Batch * (1 + 0.025*(c.Batch-1))
 
 	return Usage{GBSeconds: waiting * fetchGB}.
 		Plus(Usage{Writes: 4.75, Reads: 2.25, GBSeconds: 0.008, BucketBytes: 13_000, TableBytes: 1350}, pages).

@@ -2,13 +2,13 @@ package cost
 
 import "time"
 
-// What a default stack has, whether or not it crawls.
+// The resources of a default stack, whether or not it crawls.
 const (
 	// mappings is one for each of the four host groups and of the four other queues.
 	mappings = 8
 	// alarmMetrics counts each metric that an alarm reads, as CloudWatch does.
 	alarmMetrics = 11
-	// metrics is those of the review. The stages' four are billed only for the hours in which they are sent.
+	// metrics counts the review's metrics. The stages' four are billed only for the hours in which they are sent.
 	metrics    = 4
 	scheduleMB = 512
 

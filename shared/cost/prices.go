@@ -18,7 +18,7 @@ const (
 	bucketGBPrice = 0.023
 	tableGBPrice  = 0.25
 	backupGBPrice = 0.20
-	// mappingPrice is what the polls of one idle event source mapping come to.
+	// mappingPrice is the cost of the polls of one idle event source mapping.
 	mappingPrice   = 0.32
 	dashboardPrice = 3
 	alarmPrice     = 0.10

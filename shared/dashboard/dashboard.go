@@ -1,6 +1,5 @@
-// Package dashboard serves the pages of weft serve: HTML and SVG made on the server, with no
-// script and no outside asset. It changes nothing. It may import the vocabulary, the rules,
-// status and report.
+// Package dashboard serves the pages of weft serve: HTML and SVG made on the server, with no script and no outside
+// asset. It changes nothing. It may import model, the rules, query and query/status.
 package dashboard
 
 import (
@@ -32,9 +31,9 @@ type Home struct {
 
 // Options say what a dashboard shows.
 type Options struct {
-	// Name says which home it is, and Crawl is the command that starts a crawl there.
+	// Name says which backend it is, and Crawl is the command that starts a crawl there.
 	Name, Crawl string
-	// Visit opens the home for one call of read. No answer is written until it has returned.
+	// Visit opens the backend for one call of read. The response is written after it has returned.
 	Visit func(ctx context.Context, read func(Home) error) error
 }
 
@@ -72,7 +71,7 @@ func guard(next http.Handler) http.Handler {
 		switch {
 		case !loopbackName(r.Host):
 			http.Error(w, "The dashboard answers only to localhost, 127.0.0.1 and [::1].", http.StatusForbidden)
-		// Another site could not read the answers, but on a stack each of them costs money.
+		// Another site could not read the responses, but on a stack each request costs money.
 		case (site == "cross-site" || site == "same-site") && r.Header.Get("Sec-Fetch-Dest") != "document":
 			http.Error(w, "Other sites may link to the dashboard, but not load it.", http.StatusForbidden)
 		case r.Method != http.MethodGet && r.Method != http.MethodHead:

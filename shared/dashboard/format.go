@@ -44,7 +44,7 @@ func number(v float64) string {
 	return strings.TrimSuffix(strings.TrimRight(fmt.Sprintf("%.*f", decimals, v), "0"), ".")
 }
 
-// sign tells the healths apart where colour does not.
+// sign returns a symbol for a health, so that colour is not the only cue.
 func sign(h status.Health) string {
 	return map[status.Health]string{
 		status.Failing: "✕", status.Overdue: "◷", status.Degraded: "▲", status.Paused: "‖",

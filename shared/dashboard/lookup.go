@@ -18,7 +18,7 @@ const maxShown = 200_000
 type lookup struct {
 	Sources     []string
 	Source, URL string
-	// Mistake says what is wrong with the form.
+	// Mistake says what is wrong with the form's input.
 	Mistake     string
 	Explanation *query.Explanation
 	Page        *query.Row
@@ -43,7 +43,8 @@ func (l *lookup) read(ctx context.Context, h Home) error {
 	if err != nil {
 		return err
 	}
-	if sources = slices.DeleteFunc(sources, func(s *model.Source) bool { return s.Runs == 0 }); len(sources) == 0 {
+	sources = slices.DeleteFunc(sources, func(s *model.Source) bool { return s.Runs == 0 })
+	if len(sources) == 0 {
 		return ErrNoHome
 	}
 	for _, s := range sources {
@@ -72,7 +73,8 @@ func (l *lookup) find(ctx context.Context, h Home, source *model.Source, url str
 	}
 	reader := query.Reader{Store: h.Store, Run: run, Now: h.Now, Forgets: h.Forgets}
 	// Only a URL with a body has a page.
-	if l.Explanation, err = reader.Why(ctx, url); err != nil || l.Explanation.Digest == "" {
+	l.Explanation, err = reader.Why(ctx, url)
+	if err != nil || l.Explanation.Digest == "" {
 		return err
 	}
 	row, change, err := reader.Page(ctx, url)

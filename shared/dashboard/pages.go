@@ -53,12 +53,12 @@ func (d *dashboard) page(build func(*http.Request) (page, error)) http.Handler {
 		}
 		w.Header().Set("Content-Type", "text/html; charset=utf-8")
 		w.WriteHeader(p.code)
-		_, _ = w.Write(bytes.Map(visible, html.Bytes())) // a browser that has left needs no answer
+		_, _ = w.Write(bytes.Map(visible, html.Bytes())) // fails only if the client has gone
 	})
 }
 
-// visible replaces the characters with which crawled text could hide or reorder what stands beside
-// it. The marks that right-to-left text needs are kept.
+// visible replaces the control characters with which crawled text could hide or reorder the text around it. It keeps
+// the marks that right-to-left text needs.
 func visible(r rune) rune {
 	if (unicode.IsControl(r) && !unicode.IsSpace(r)) || (r >= '\u202a' && unicode.Is(unicode.Bidi_Control, r)) {
 		return unicode.ReplacementChar
@@ -137,5 +137,5 @@ func (d *dashboard) statusJSON(w http.ResponseWriter, r *http.Request) {
 		w.WriteHeader(http.StatusServiceUnavailable)
 		body = map[string]string{"error": err.Error()}
 	}
-	_ = json.NewEncoder(w).Encode(body) // a client that has left needs no answer
+	_ = json.NewEncoder(w).Encode(body) // fails only if the client has gone
 }

@@ -34,7 +34,7 @@ type point struct {
 	Label string
 }
 
-// measure is a quotient. A run whose whole is 0 says nothing about it, and gets no point.
+// measure is a ratio to plot. A run whose denominator is 0 gets no point.
 type measure struct {
 	name string
 	of   func(status.Run) (part, whole float64)

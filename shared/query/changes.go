@@ -18,7 +18,7 @@ import (
 // maxDiffBytes bounds the texts that are compared, and so the time that a hostile page can take.
 const maxDiffBytes = 1 << 20
 
-// Change is a page that is new, changed or gone. Its JSON names are a promise.
+// Change is a page that is new, changed or gone. Its JSON names are stable.
 type Change struct {
 	URL    string `json:"url"`
 	Change string `json:"change"`
@@ -29,13 +29,13 @@ type Change struct {
 	Diff string `json:"diff,omitzero"`
 }
 
-// comparison is a URL now, and its page at an earlier time.
+// comparison pairs a URL's current entry with its page at an earlier time.
 type comparison struct {
 	Now  catalog.Entry
 	Then catalog.Page
 }
 
-// Changes passes on what has happened to pages after the given run. A failure or a block is no change.
+// Changes passes on the pages that are new, changed or gone since the given run. A failure or a block is not a change.
 func (r Reader) Changes(ctx context.Context, since int, emit func(Change) error) error {
 	return r.read(ctx, catalog.ToRead, func(g *reading) error {
 		from, earlier, list := catalog.Stamp{Run: since + 1}, newList[catalog.Page](g), newList[comparison](g)
@@ -68,8 +68,7 @@ func (r Reader) Changes(ctx context.Context, since int, emit func(Change) error)
 	})
 }
 
-// Page returns a URL's current row with its text, and how that differs from the last other text
-// that it had. Either is nil if there is none.
+// Page returns a URL's current row with its text, and its last change of content. Either is nil if there is none.
 func (r Reader) Page(ctx context.Context, url string) (row *Row, change *Change, err error) {
 	err = r.read(ctx, catalog.ToRead, func(g *reading) error {
 		e := g.Entry(url)
@@ -77,7 +76,8 @@ func (r Reader) Page(ctx context.Context, url string) (row *Row, change *Change,
 			return nil
 		}
 		found, err := g.contentRow(ctx, e)
-		if row = &found; err == nil && len(e.Page.Earlier) > 0 {
+		row = &found
+		if err == nil && len(e.Page.Earlier) > 0 {
 			change, err = g.describe(ctx, e, e.Page.Earlier)
 		}
 		return err

@@ -14,13 +14,13 @@ import (
 )
 
 const (
-	// keptBytes bounds the content of the rows files that are kept for single rows, beside the last one read.
+	// keptBytes bounds the cache of rows files. The last file read is kept whatever its size.
 	keptBytes = 32 << 20
 	// batchSize is how many entries of a list are held while their files are read.
 	batchSize = 4096
 )
 
-// files holds the rows files that were read last, the oldest first.
+// files caches the rows files that were read last, the oldest first.
 type files struct {
 	list []file
 	size int
@@ -32,7 +32,7 @@ type file struct {
 	size int
 }
 
-// keep takes what reading a file gave. A lost or damaged file counts as empty.
+// keep caches the result of reading a rows file. A missing or damaged file counts as empty.
 func (g *reading) keep(key string, rows []model.Row, err error) error {
 	switch {
 	case errors.Is(err, store.ErrDamaged):
@@ -53,8 +53,8 @@ func (g *reading) keep(key string, rows []model.Row, err error) error {
 	return nil
 }
 
-// holder returns the row with the content at a place, or nil if that has been removed or is damaged.
-func (g *reading) holder(ctx context.Context, at catalog.Ref) (*model.Row, error) {
+// findRow returns the row that holds the content at a Ref, or nil if that has been removed or is damaged.
+func (g *reading) findRow(ctx context.Context, at catalog.Ref) (*model.Row, error) {
 	i := len(g.files.list) - 1
 	for i >= 0 && g.files.list[i].key != at.File {
 		i--
@@ -79,7 +79,7 @@ func (g *reading) holder(ctx context.Context, at catalog.Ref) (*model.Row, error
 func (g *reading) content(ctx context.Context, parts ...catalog.Ref) (whole *model.Content, err error) {
 	var texts, markdowns []string
 	for _, at := range parts {
-		row, err := g.holder(ctx, at)
+		row, err := g.findRow(ctx, at)
 		if row == nil {
 			return nil, err
 		}
@@ -87,7 +87,8 @@ func (g *reading) content(ctx context.Context, parts ...catalog.Ref) (whole *mod
 		if err != nil {
 			return nil, err
 		}
-		if texts, markdowns = append(texts, part.Text), append(markdowns, part.Markdown); whole == nil {
+		texts, markdowns = append(texts, part.Text), append(markdowns, part.Markdown)
+		if whole == nil {
 			whole = part
 		} else {
 			whole.Records = append(whole.Records, part.Records...)
@@ -99,7 +100,7 @@ func (g *reading) content(ctx context.Context, parts ...catalog.Ref) (whole *mod
 	return whole, nil
 }
 
-// inStoredOrder passes on a list whose keys begin with the key of a Ref, and reads those rows' files ahead.
+// inStoredOrder passes on a list whose keys begin with the key of a Ref, and prefetches the files of those rows.
 func inStoredOrder[V any](ctx context.Context, g *reading, list lsm.Map[V], each func(V) error) error {
 	var keys []string
 	batch, held := map[string][]V{}, 0

@@ -60,7 +60,8 @@ func (r Reader) Export(ctx context.Context, sel Selection, emit func(Row) error)
 		}
 		for _, p := range others.All() {
 			row := g.plainRow(p.Entry)
-			if row.Change = p.Change; p.Change == Gone {
+			row.Change = p.Change
+			if p.Change == Gone {
 				row.Run = max(row.Run, p.Page.Changed.Run)
 			}
 			if err := emit(row); err != nil {
@@ -79,8 +80,9 @@ func (g *reading) pick(sel Selection) iter.Seq[picked] {
 	var change string
 	if sel.Since != nil {
 		unseen, known := g.Unseen(*sel.Since)
-		if change = New; !known {
-			// The index may hold any page in any state, so it is told about them all.
+		change = New
+		if !known {
+			// The user's index may hold any page in any state, so every page is reported.
 			change = Changed
 		} else if *sel.Since > 0 {
 			return g.pickChanged(sel, unseen)
@@ -103,8 +105,8 @@ func (g *reading) pick(sel Selection) iter.Seq[picked] {
 	}
 }
 
-// pickChanged yields the URLs whose rows have changed from a stamp on. An index may have seen any of
-// their states since, so a page that has come and gone is reported gone.
+// pickChanged yields the URLs whose rows have changed from a stamp on. The user's index may have seen any of their
+// states since, so a page that appeared and disappeared again is reported as gone.
 func (g *reading) pickChanged(sel Selection, from catalog.Stamp) iter.Seq[picked] {
 	first, ever := newList[bool](g), newList[bool](g)
 	for url, before := range g.Log(from) {

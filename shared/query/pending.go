@@ -12,7 +12,7 @@ import (
 	"github.com/weftcrawl/weft/shared/urls"
 )
 
-// exportPending passes on the URLs that have no row to show yet.
+// exportPending passes on a pending row for each URL that has no other row yet.
 func (g *reading) exportPending(ctx context.Context, now time.Time, emit func(Row) error) error {
 	reasons := newPendingReasons(g.store, g.source)
 	return g.store.EachSeen(ctx, g.source, func(seen *model.Seen) error {
@@ -30,7 +30,7 @@ func (g *reading) exportPending(ctx context.Context, now time.Time, emit func(Ro
 	})
 }
 
-// hasRow reports whether a URL has an answer, and its content if the answer needs one.
+// hasRow reports whether a URL has a fetch result and, if that is ok, its content.
 func hasRow(e catalog.Entry) bool {
 	if e.Result.Outcome == model.OK {
 		return len(e.Page.Parts) > 0 || e.Page.Original != ""
@@ -38,7 +38,7 @@ func hasRow(e catalog.Entry) bool {
 	return e.Result.Outcome != "" && !e.Result.Removed()
 }
 
-// pendingReasons explains why URLs wait. It remembers the last host, since a host's URLs come together.
+// pendingReasons explains why URLs are pending. It caches the last host, since a host's URLs are read together.
 type pendingReasons struct {
 	store  *store.Store
 	source string

@@ -1,5 +1,6 @@
-// Package query answers questions about what a crawl has stored: the rows for export, what has
-// changed, and the story of one URL. It writes nothing but the catalog, and a note of any damage that it meets.
+// Package query reads what a crawl has stored: the rows for export, what has changed, and why a URL has its outcome. It
+// writes only the catalog, and a record of any damage that it finds. It may import model, frontier, the rules, store
+// and admit.
 package query
 
 import (
@@ -21,13 +22,13 @@ type Reader struct {
 	// Run is the source's last run.
 	Run *model.Run
 	Now time.Time
-	// Forgets is set where rows expire.
+	// Forgets is set if the backend deletes rows after the source's retention.
 	Forgets bool
 	// Log, if set, takes warnings.
 	Log *slog.Logger
 }
 
-// reading is one question's view of the source.
+// reading is the state of one query.
 type reading struct {
 	*catalog.Catalog
 	store  *store.Store
@@ -57,7 +58,7 @@ func (r Reader) read(ctx context.Context, why catalog.Purpose, body func(*readin
 	return err
 }
 
-// Update brings the catalog up to date, so that the next question costs little.
+// Update brings the catalog up to date, so that the next query is fast.
 func (r Reader) Update(ctx context.Context) error { return r.save(ctx, catalog.ToRead) }
 
 // Verify reads the whole catalog, and builds it again if it is damaged.

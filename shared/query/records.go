@@ -9,7 +9,7 @@ import (
 	"github.com/weftcrawl/weft/shared/query/catalog"
 )
 
-// sighting returns where the export takes a record from.
+// sighting returns the occurrence of a record that the export uses.
 func (sel Selection) sighting(r catalog.Record) catalog.Sighting {
 	if sel.HonorOptOuts {
 		return r.Permitted
@@ -81,7 +81,8 @@ func (g *reading) pickChangedRecords(sel Selection) iter.Seq2[catalog.Sighting, 
 		// The log from its beginning has every record that the catalog knows.
 		from, _ = g.Unseen(0)
 	}
-	// first says whether the export had a record, and other how it last differed from now.
+	// first says whether the earlier export had a record, and other holds its last state that differs from the current
+	// one.
 	first, other := newList[bool](g), newList[*catalog.Sighting](g)
 	for id, before := range g.RecordLog(from) {
 		was := sel.sighting(before)

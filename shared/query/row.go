@@ -9,7 +9,7 @@ import (
 	"github.com/weftcrawl/weft/shared/query/catalog"
 )
 
-// Row is a row as users see it. Its JSON names are a promise.
+// Row is a row as users see it. Its JSON names are stable.
 type Row struct {
 	URL             string        `json:"url"`
 	Source          string        `json:"source"`
@@ -25,7 +25,7 @@ type Row struct {
 	DuplicateOf     string        `json:"duplicate_of,omitzero"`
 	RedirectTo      string        `json:"redirect_to,omitzero"`
 	NearDuplicateOf string        `json:"near_duplicate_of,omitzero"`
-	// Partial is set while a page of a multi-page article is lacking.
+	// Partial is set while a page of a multi-page article is missing.
 	Partial bool     `json:"partial,omitzero"`
 	OptOuts []string `json:"opt_outs,omitempty"`
 	// Change is new, changed or gone, in an export since a run.
@@ -34,7 +34,7 @@ type Row struct {
 	*model.Content
 }
 
-// Record is one of the items that content.each found in a page. Its JSON names are a promise.
+// Record is one of the items that content.each found in a page. Its JSON names are stable.
 type Record struct {
 	// URL is the page's.
 	URL       string         `json:"url"`
@@ -46,14 +46,14 @@ type Record struct {
 	Fields    map[string]any `json:"fields"`
 }
 
-func newRow(source, url string, a catalog.Result) Row {
+func newRow(source, url string, result catalog.Result) Row {
 	row := Row{
-		URL: url, Source: source, Run: a.Run, Depth: a.Depth, Via: a.Via,
-		Outcome: a.Outcome, Reason: a.Reason, Status: a.ContentStatus(), ContentType: a.ContentType,
-		Digest: a.Digest, RedirectTo: a.RedirectTo, OptOuts: a.OptOuts,
+		URL: url, Source: source, Run: result.Run, Depth: result.Depth, Via: result.Via,
+		Outcome: result.Outcome, Reason: result.Reason, Status: result.ContentStatus(), ContentType: result.ContentType,
+		Digest: result.Digest, RedirectTo: result.RedirectTo, OptOuts: result.OptOuts,
 	}
-	if !a.Unasked {
-		row.FetchedAt = exportedTime(a.FetchedAt)
+	if !result.Unasked {
+		row.FetchedAt = exportedTime(result.FetchedAt)
 	}
 	return row
 }
@@ -72,7 +72,7 @@ func (g *reading) plainRow(e catalog.Entry) Row {
 	return row
 }
 
-// contentRow returns the row of a URL with its whole article. Its Content is nil if that cannot be had.
+// contentRow returns the row of a URL with its whole article. Its Content is nil if that is no longer stored.
 func (g *reading) contentRow(ctx context.Context, e catalog.Entry) (row Row, err error) {
 	row, p := newRow(g.source, e.URL, e.Result), e.Page
 	row.Run, row.NearDuplicateOf, row.Partial, row.OptOuts = cmp.Or(p.Changed.Run, row.Run), p.Like, p.Partial, p.OptOuts

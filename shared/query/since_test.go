@@ -12,8 +12,8 @@ import (
 	"github.com/weftcrawl/weft/shared/model"
 )
 
-// randomRow answers for one of a few URLs, which share bodies, nearly repeat each other, name each
-// other as next pages, and show the same records.
+// randomRow returns a row for one of a few URLs, which share bodies, nearly repeat each other, name each other as next
+// pages, and show the same records.
 func randomRow(dice *rand.Rand, at, urls int) model.Row {
 	url := func(i int) string { return fmt.Sprint("/", i%urls) }
 	row := model.Row{Link: model.Link{URL: url(at)}}

@@ -7,8 +7,7 @@ import (
 	"github.com/weftcrawl/weft/shared/query/catalog"
 )
 
-// StoredPages passes on every current page whose body is stored, as it was before parse, with
-// the place of that body.
+// StoredPages passes on every current page whose body is stored, unparsed and with the extent of that body.
 func (r Reader) StoredPages(ctx context.Context, yield func(model.Page) error) error {
 	return r.read(ctx, catalog.ToRead, func(g *reading) error {
 		if g.Damage != nil {
@@ -32,7 +31,7 @@ func (g *reading) storedPages(ctx context.Context, yield func(model.Page) error)
 		if row.Digest == "" || row.Asset {
 			return nil
 		}
-		if a := g.Result(row.URL); a.Run != row.Number || !a.FetchedAt.Equal(row.FetchedAt) {
+		if current := g.Result(row.URL); current.Run != row.Number || !current.FetchedAt.Equal(row.FetchedAt) {
 			return nil
 		}
 		page := model.Page{Link: row.Link, Stored: bodies[row.Digest], Result: model.Result{
@@ -40,7 +39,7 @@ func (g *reading) storedPages(ctx context.Context, yield func(model.Page) error)
 			Digest: row.Digest, OptOuts: row.OptOuts,
 		}}
 		if page.Stored.Length == 0 {
-			// A duplicate's segment can have the earlier name.
+			// A duplicate's file can sort before the file that has its body.
 			early = append(early, page)
 			return nil
 		}
@@ -53,7 +52,8 @@ func (g *reading) storedPages(ctx context.Context, yield func(model.Page) error)
 		return err
 	})
 	for _, page := range early {
-		if page.Stored = bodies[page.Result.Digest]; err == nil && page.Stored.Length > 0 {
+		page.Stored = bodies[page.Result.Digest]
+		if err == nil && page.Stored.Length > 0 {
 			err = yield(page)
 		}
 	}

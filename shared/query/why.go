@@ -29,14 +29,14 @@ type Explanation struct {
 	Row
 	// Rule names the rule that refuses the URL.
 	Rule string `json:"rule,omitzero"`
-	// Setback is a failure or a block since the answer, which it does not replace.
+	// Setback is a failure or a block that came after the row's fetch result, and does not replace it.
 	Setback    string    `json:"setback,omitzero"`
 	FreshUntil time.Time `json:"fresh_until,omitzero"`
 	// Chain runs from a seed, or a robots.txt that names a sitemap, to the URL. It is empty if no link was seen.
 	Chain []string `json:"chain"`
 }
 
-// Why tells the story of a canonical URL under the settings of the source's last run.
+// Why explains a canonical URL's outcome under the settings of the source's last run.
 func (r Reader) Why(ctx context.Context, url string) (*Explanation, error) {
 	s, run, now, source := r.Store, r.Run, r.Now, r.Run.ID.Source
 	records, err := s.Seen(ctx, source, url)
@@ -49,8 +49,8 @@ func (r Reader) Why(ctx context.Context, url string) (*Explanation, error) {
 		result = seen.Setback
 	}
 	explanation := &Explanation{Row: newRow(source, url, catalog.Result{Result: result, Run: seen.Run, Depth: seen.Depth, Via: seen.Via}), Rule: result.Rule, FreshUntil: seen.FreshUntil}
-	if a := seen.Setback; a.Outcome != "" && seen.Last.Outcome != "" {
-		explanation.Setback = fmt.Sprintf("%s at %s: %s", a.Outcome, a.FetchedAt.UTC().Format(time.RFC3339), a.Reason)
+	if setback := seen.Setback; setback.Outcome != "" && seen.Last.Outcome != "" {
+		explanation.Setback = fmt.Sprintf("%s at %s: %s", setback.Outcome, setback.FetchedAt.UTC().Format(time.RFC3339), setback.Reason)
 	}
 	link, linked := seen.Link, seen.Known(now)
 	switch {
@@ -58,7 +58,8 @@ func (r Reader) Why(ctx context.Context, url string) (*Explanation, error) {
 		explanation = &Explanation{Row: Row{URL: url, Source: source, Run: run.ID.Number, Outcome: Unseen, Reason: "no link to it was seen"}}
 		link = model.Link{URL: url}
 		var refused *model.RefusedLink
-		if refused, err = findRefused(ctx, s, source, url); refused != nil {
+		refused, err = findRefused(ctx, s, source, url)
+		if refused != nil {
 			link, linked = refused.Link, true
 			explanation.Depth, explanation.Via = link.Depth, link.Via
 			explanation.refuse(urls.Refusal{Rule: refused.Rule, Detail: refused.Detail})
@@ -68,25 +69,27 @@ func (r Reader) Why(ctx context.Context, url string) (*Explanation, error) {
 		}
 	case seen.Waiting && result.Outcome == "":
 		explanation.Outcome = model.Pending
-		if explanation.Reason, err = newPendingReasons(s, source).of(ctx, seen); err == nil && seen.Run < run.ID.Number {
+		explanation.Reason, err = newPendingReasons(s, source).of(ctx, seen)
+		if err == nil && seen.Run < run.ID.Number {
 			err = explanation.judge(ctx, s, run, link, now)
 		}
 	case explanation.Outcome == model.OK:
 		err = r.findOriginal(ctx, explanation)
 	}
-	if explanation.Chain = []string{}; err == nil && linked {
+	explanation.Chain = []string{}
+	if err == nil && linked {
 		explanation.Chain, err = chain(ctx, s, source, link)
 	}
 	return explanation, err
 }
 
-func (st *Explanation) refuse(r urls.Refusal) {
-	st.Outcome, st.Rule, st.Reason = Refused, r.Rule, r.Rule+": "+r.Detail
+func (ex *Explanation) refuse(r urls.Refusal) {
+	ex.Outcome, ex.Rule, ex.Reason = Refused, r.Rule, r.Rule+": "+r.Detail
 }
 
 // judge names the rule that refuses a link, if any: the user's own rules first, then robots.txt,
 // then the built-in filters.
-func (st *Explanation) judge(ctx context.Context, s *store.Store, run *model.Run, link model.Link, now time.Time) error {
+func (ex *Explanation) judge(ctx context.Context, s *store.Store, run *model.Run, link model.Link, now time.Time) error {
 	rules, err := admit.New(s, run.ID.Source, run.Settings)
 	if err != nil {
 		return err
@@ -96,7 +99,8 @@ func (st *Explanation) judge(ctx context.Context, s *store.Store, run *model.Run
 		return err
 	}
 	if refusals[0].Rule != "" {
-		if st.refuse(refusals[0]); admit.UsersOwn(refusals[0].Rule) {
+		ex.refuse(refusals[0])
+		if admit.UsersOwn(refusals[0].Rule) {
 			return nil
 		}
 	}
@@ -105,7 +109,7 @@ func (st *Explanation) judge(ctx context.Context, s *store.Store, run *model.Run
 		return err
 	}
 	if prefix, denied := hosts[0].Denies(urls.PathQuery(link.URL)); denied {
-		st.refuse(urls.Refusal{Rule: model.RuleDenied, Detail: prefix + " is on the deny list"})
+		ex.refuse(urls.Refusal{Rule: model.RuleDenied, Detail: prefix + " is on the deny list"})
 		return nil
 	}
 	record, text, err := s.Robots(ctx, run.ID.Source, urls.Origin(link.URL))
@@ -113,22 +117,22 @@ func (st *Explanation) judge(ctx context.Context, s *store.Store, run *model.Run
 		return err
 	}
 	if allowed, rule := robots.Parse(text, run.Settings.Agent()).Check(link.URL); !allowed {
-		st.refuse(urls.Refusal{Rule: "robots.txt", Detail: rule})
+		ex.refuse(urls.Refusal{Rule: "robots.txt", Detail: rule})
 	}
 	return nil
 }
 
 // findOriginal marks a duplicate, or a later page of an article, as export would. Only a page that
 // can be either needs the catalog.
-func (r Reader) findOriginal(ctx context.Context, st *Explanation) error {
-	originals, err := r.Store.Originals(ctx, st.Source, st.Digest)
+func (r Reader) findOriginal(ctx context.Context, ex *Explanation) error {
+	originals, err := r.Store.Originals(ctx, ex.Source, ex.Digest)
 	if err != nil || (!originals[0].Shared && r.Run.Settings.Content.NextPage == "") {
 		return err
 	}
 	return r.read(ctx, catalog.ToRead, func(g *reading) error {
-		if e := g.Entry(st.URL); e.Page.Original != "" || e.Page.Head != "" {
+		if e := g.Entry(ex.URL); e.Page.Original != "" || e.Page.Head != "" {
 			row := g.plainRow(e)
-			st.Outcome, st.Reason, st.DuplicateOf = row.Outcome, row.Reason, row.DuplicateOf
+			ex.Outcome, ex.Reason, ex.DuplicateOf = row.Outcome, row.Reason, row.DuplicateOf
 		}
 		return nil
 	})
@@ -141,7 +145,8 @@ func findRefused(ctx context.Context, s *store.Store, source, url string) (*mode
 		if i := slices.IndexFunc(links, func(l model.RefusedLink) bool { return l.URL == url }); i >= 0 {
 			return &links[i], nil
 		}
-		if after = next; err != nil || after == "" {
+		after = next
+		if err != nil || after == "" {
 			return nil, err
 		}
 	}

@@ -13,22 +13,22 @@ import (
 	"github.com/weftcrawl/weft/shared/model"
 )
 
-// batchParts spreads a run's batches over few enough partitions that the sweep can read them all.
+// batchParts is the number of partitions for a run's batches. It is small enough for the sweep to read them all.
 const batchParts = 16
 
-// A batch's JSON is its entries between these.
+// A stored batch is its comma-separated entries between these two strings.
 const batchHead, batchTail = `{"entries":[`, `]}`
 
 func batchPart(id model.RunID, part int) string {
 	return fmt.Sprintf("chunks/%s/%02d", runPath(id), part)
 }
 
-func batchKey(c frontier.Batch) Key {
-	return Key{Frontier, batchPart(c.Run, spread(c.Host, batchParts)), c.Host + "/" + strconv.Itoa(int(c.Lane)) + "/" + c.Order}
+func batchKey(b frontier.Batch) Key {
+	return Key{Frontier, batchPart(b.Run, spread(b.Host, batchParts)), b.Host + "/" + strconv.Itoa(int(b.Lane)) + "/" + b.Order}
 }
 
-// Batches reads the first batches of a host's lane: at most limit, and no more than it takes to have
-// so many URLs. What the last one holds beyond those stays in its Unread.
+// Batches reads at most limit batches from the start of a host's lane, and stops once it has decoded the given number
+// of URLs. The remaining entries of the last batch stay in its Unread.
 func (s *Store) Batches(ctx context.Context, id model.RunID, host string, lane frontier.Lane, limit, urls int) ([]frontier.Batch, error) {
 	start := batchKey(frontier.Batch{Run: id, Host: host, Lane: lane})
 	items, err := s.tables.Scan(ctx, Range{Table: Frontier, Part: start.Part, Prefix: start.Sort, Limit: min(limit, urls)})
@@ -37,13 +37,14 @@ func (s *Store) Batches(ctx context.Context, id model.RunID, host string, lane f
 	}
 	var batches []frontier.Batch
 	for _, item := range items {
-		c := frontier.Batch{Run: id, Host: host, Lane: lane, Order: strings.TrimPrefix(item.Sort, start.Sort)}
-		c.Unread = bytes.TrimSuffix(bytes.TrimPrefix(item.Data, []byte(batchHead)), []byte(batchTail))
-		if err := ReadEntries(&c, urls); err != nil {
+		b := frontier.Batch{Run: id, Host: host, Lane: lane, Order: strings.TrimPrefix(item.Sort, start.Sort)}
+		b.Unread = bytes.TrimSuffix(bytes.TrimPrefix(item.Data, []byte(batchHead)), []byte(batchTail))
+		if err := ReadEntries(&b, urls); err != nil {
 			return nil, err
 		}
-		batches = append(batches, c)
-		if urls -= len(c.Entries); urls <= 0 {
+		batches = append(batches, b)
+		urls -= len(b.Entries)
+		if urls <= 0 {
 			break
 		}
 	}
@@ -51,29 +52,29 @@ func (s *Store) Batches(ctx context.Context, id model.RunID, host string, lane f
 }
 
 // ReadEntries moves up to n entries from a batch's Unread to its Entries.
-func ReadEntries(c *frontier.Batch, n int) error {
-	for ; n > 0 && len(c.Unread) > 0; n-- {
+func ReadEntries(b *frontier.Batch, n int) error {
+	for ; n > 0 && len(b.Unread) > 0; n-- {
 		var e frontier.Entry
-		decoder := json.NewDecoder(bytes.NewReader(c.Unread))
+		decoder := json.NewDecoder(bytes.NewReader(b.Unread))
 		if err := decoder.Decode(&e); err != nil {
-			return fmt.Errorf("read chunk %s: %w", batchKey(*c).Sort, err)
+			return fmt.Errorf("read batch %s: %w", batchKey(*b).Sort, err)
 		}
-		c.Entries, c.Unread = append(c.Entries, e), bytes.TrimPrefix(c.Unread[decoder.InputOffset():], []byte(","))
+		b.Entries, b.Unread = append(b.Entries, e), bytes.TrimPrefix(b.Unread[decoder.InputOffset():], []byte(","))
 	}
 	return nil
 }
 
 // PutBatch writes a batch, or deletes it if it is empty. The transaction must also write its host.
-func (t *Tx) PutBatch(c frontier.Batch) {
+func (t *Tx) PutBatch(b frontier.Batch) {
 	switch {
-	case len(c.Entries) > 0:
-		if w := t.overwrite(batchKey(c), c); len(c.Unread) > 0 {
-			w.Data = slices.Concat(bytes.TrimSuffix(w.Data, []byte(batchTail)), []byte(","), c.Unread, []byte(batchTail))
+	case len(b.Entries) > 0:
+		if w := t.overwrite(batchKey(b), b); len(b.Unread) > 0 {
+			w.Data = slices.Concat(bytes.TrimSuffix(w.Data, []byte(batchTail)), []byte(","), b.Unread, []byte(batchTail))
 		}
-	case len(c.Unread) > 0:
-		t.overwrite(batchKey(c), nil).Data = slices.Concat([]byte(batchHead), c.Unread, []byte(batchTail))
+	case len(b.Unread) > 0:
+		t.overwrite(batchKey(b), nil).Data = slices.Concat([]byte(batchHead), b.Unread, []byte(batchTail))
 	default:
-		t.delete(batchKey(c), Any)
+		t.delete(batchKey(b), Any)
 	}
 }
 

@@ -16,7 +16,7 @@ type CatalogRecord struct {
 	Source string `json:"-"`
 	// Files holds the files of each of the catalog's maps, the newest first.
 	Files map[string][]CatalogFile `json:"files"`
-	// Retired holds the files that the catalog no longer needs, and since when. A reader that began earlier may.
+	// Retired holds the files that the catalog no longer needs, and since when. Earlier readers may still use them.
 	Retired map[string]time.Time `json:"retired,omitempty"`
 }
 
@@ -29,7 +29,8 @@ type CatalogFile struct {
 // Replace gives the catalog other files, and retires those that it no longer needs.
 func (c *CatalogRecord) Replace(files map[string][]CatalogFile, now time.Time) {
 	old := c.Files
-	if c.Files = files; c.Retired == nil {
+	c.Files = files
+	if c.Retired == nil {
 		c.Retired = map[string]time.Time{}
 	}
 	for _, list := range old {
@@ -60,7 +61,7 @@ func (s *Store) Catalog(ctx context.Context, source string) (*CatalogRecord, err
 	return loadOne(ctx, s, &CatalogRecord{Source: source}, func(*CatalogRecord) Key { return catalogKey(source) })
 }
 
-// PutCatalog writes it.
+// PutCatalog writes the record of a source's catalog.
 func (t *Tx) PutCatalog(c *CatalogRecord) { t.put(catalogKey(c.Source), c, time.Time{}) }
 
 // PutCatalogObject stores a file of a catalog.
@@ -68,7 +69,7 @@ func (s *Store) PutCatalogObject(ctx context.Context, source, object string, dat
 	return s.bucket.Put(ctx, catalogFolder(source)+object, data)
 }
 
-// ReadCatalogObject reads a part of one.
+// ReadCatalogObject reads a part of a catalog's file.
 func (s *Store) ReadCatalogObject(ctx context.Context, source, object string, offset, length int64) ([]byte, error) {
 	return s.bucket.ReadAt(ctx, catalogFolder(source)+object, offset, length)
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/weftcrawl/weft/shared/model"
 )
 
-// claims is an item of an incremental run's log of the URLs that it has taken in.
+// claims is one item of the log of URLs that an incremental run has claimed.
 type claims struct {
 	model.Versioned
 	URLs []string `json:"urls"`
@@ -16,14 +16,14 @@ type claims struct {
 
 func claimsPart(id model.RunID) string { return "claims/" + runPath(id) }
 
-// LogClaims notes that a run takes in some of a host's URLs. The transaction must also write the
-// host, whose version makes the item's name unique.
+// LogClaims records that a run has claimed some of a host's URLs. The transaction must also write the host, whose
+// version makes the item's key unique.
 func (t *Tx) LogClaims(id model.RunID, h *frontier.Host, list []string) {
 	t.overwrite(Key{Frontier, claimsPart(id), fmt.Sprintf("%s/%010d", h.Name, h.Version)}, claims{URLs: list})
 }
 
-// Claimed reads the records of about limit of the logged URLs that follow after, host by host. It
-// returns where to go on from, or "" when all are read.
+// Claimed reads the records of about limit logged URLs, host by host, from the cursor after. It returns the next
+// cursor, or "" at the end.
 func (s *Store) Claimed(ctx context.Context, id model.RunID, after string, limit int) ([]*model.Seen, string, error) {
 	r := Range{Table: Frontier, Part: claimsPart(id), After: after, Limit: 100}
 	var list []string

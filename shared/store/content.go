@@ -7,8 +7,8 @@ import (
 	"github.com/weftcrawl/weft/shared/model"
 )
 
-// MarshalContent is Marshal for a page's content. It copies the two long texts itself, since
-// encoding/json spends several times as long on them, in buffers that it grows step by step.
+// MarshalContent is Marshal for a page's content. It encodes the long texts itself, because encoding/json takes several
+// times as long on them.
 func MarshalContent(c model.Content) ([]byte, error) {
 	title, lang, text, markdown := c.Title, c.Lang, c.Text, c.Markdown
 	c.Title, c.Lang, c.Text, c.Markdown = "", "", "", ""
@@ -29,11 +29,13 @@ func appendString(out []byte, s string) []byte {
 	out = append(out, '"')
 	for {
 		n := literalRun(s)
-		if out, s = append(out, s[:n]...), s[n:]; s == "" {
+		out, s = append(out, s[:n]...), s[n:]
+		if s == "" {
 			return append(out, '"')
 		}
 		r, size := utf8.DecodeRuneInString(s)
-		switch s = s[size:]; r {
+		s = s[size:]
+		switch r {
 		case '"', '\\':
 			out = append(out, '\\', byte(r))
 		case '\b', '\t', '\n', '\f', '\r':
@@ -64,8 +66,8 @@ func literalRun(s string) int {
 	}
 }
 
-// plainASCII reports whether eight bytes are all ASCII other than controls, quotes and backslashes.
-// Each subtraction sets the high bit of a byte that is below what it takes away.
+// plainASCII reports whether eight bytes are all ASCII other than controls, quotes and backslashes. Each subtraction
+// sets the high bit of any byte that is less than the value subtracted.
 func plainASCII(s string) bool {
 	const each = 0x0101010101010101
 	w := uint64(s[0]) | uint64(s[1])<<8 | uint64(s[2])<<16 | uint64(s[3])<<24 | uint64(s[4])<<32 | uint64(s[5])<<40 | uint64(s[6])<<48 | uint64(s[7])<<56

@@ -1,4 +1,4 @@
-// Package store keeps weft's records, in the stages' own terms, on three small ports that each home
-// implements: Tables, Bucket and Queue. Keys, encodings and conditions are decided here, once, so
-// an adapter only persists. Package storetest holds the ports' contract. It imports only crawl and urls.
+// Package store reads and writes weft's records through three small ports that each backend implements: Tables, Bucket
+// and Queue. Keys, encodings and write conditions are decided here, so an adapter only persists. Package storetest
+// tests the ports' contract. Of weft, store may import the rules, model, frontier and outage.
 package store

@@ -9,7 +9,7 @@ import (
 	"github.com/weftcrawl/weft/shared/model"
 )
 
-// Overdue is a batch of records that the due index listed, as they are now.
+// Overdue is the current state of a batch of records that the due index listed.
 type Overdue struct {
 	Hosts    []*frontier.Host
 	Segments []*model.Segment

@@ -12,7 +12,7 @@ import (
 	"github.com/weftcrawl/weft/shared/model"
 )
 
-// What one batch of a due list holds at most.
+// Limits on one batch of a due list.
 const (
 	dueBatchURLs  = 250
 	dueBatchBytes = 32 << 10
@@ -38,12 +38,12 @@ type packedURLs struct {
 
 func duePart(source string, list model.DueList) string { return "due/" + source + "/" + string(list) }
 
-// Place is the batch's place in its list.
+// Place is the batch's sort key in its list.
 func (b DueBatch) Place() string { return fmt.Sprintf("%012d/%s", b.URLs[0].At, b.ID) }
 
 func (b DueBatch) key() Key { return Key{Seen, duePart(b.Source, b.List), b.Place()} }
 
-// DueBatches reads up to limit of a list's batches that follow a place.
+// DueBatches reads up to limit of a list's batches whose Place follows after.
 func (s *Store) DueBatches(ctx context.Context, source string, list model.DueList, after string, limit int) ([]DueBatch, error) {
 	items, err := s.tables.Scan(ctx, Range{Table: Seen, Part: duePart(source, list), After: after, Limit: limit})
 	if err != nil {
@@ -89,14 +89,15 @@ func (t *Tx) KeepDue(b DueBatch, urls []model.DueURL, expires time.Time) {
 	if len(urls) == 0 || urls[0].At != b.URLs[0].At {
 		t.delete(b.key(), Any)
 	}
-	if b.URLs = urls; len(urls) > 0 {
+	b.URLs = urls
+	if len(urls) > 0 {
 		t.putDue(b, expires)
 	}
 }
 
 func (t *Tx) putDue(b DueBatch, expires time.Time) {
 	text, _ := Marshal(b.URLs) // strings and numbers always encode
-	// A pending URL is never forgotten.
+	// The list of pending URLs never expires.
 	if w := t.overwrite(b.key(), packedURLs{Packed: pack(text)}); b.List != model.DuePending {
 		w.Expires = expires
 	}

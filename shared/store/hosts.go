@@ -27,7 +27,7 @@ func (s *Store) Hosts(ctx context.Context, names ...string) ([]*frontier.Host, e
 // PutHost writes a host.
 func (t *Tx) PutHost(h *frontier.Host) { t.put(hostKey(h), h, h.WakeAt) }
 
-// Denial is an entry of the deny list. The record of each host that it covers has a copy, which is what fetch obeys.
+// Denial is an entry of the deny list. It is copied into the record of each host that it covers, where fetch reads it.
 type Denial struct {
 	model.Versioned
 	// Prefix is a host name and the beginning of a path.
@@ -45,20 +45,20 @@ func (s *Store) Denials(ctx context.Context) ([]*Denial, error) {
 // Deny adds an entry to the deny list.
 func (t *Tx) Deny(d Denial) { t.overwrite(denialKey(d.Prefix), d) }
 
-// Allow removes one.
+// Allow removes an entry from the deny list.
 func (t *Tx) Allow(prefix string) { t.delete(denialKey(prefix), Any) }
 
-// domainKept is how long the record of a domain outlasts its last turn.
+// domainKept is how long a domain's record is kept after its last turn ends.
 const domainKept = 24 * time.Hour
 
 func domainKey(d *frontier.Domain) Key { return Key{Frontier, "domain/" + d.Name, "-"} }
 
-// Domain reads the turns of a registrable domain.
+// Domain reads the record that limits the requests to all hosts of a registrable domain.
 func (s *Store) Domain(ctx context.Context, name string) (*frontier.Domain, error) {
 	return loadOne(ctx, s, &frontier.Domain{Name: name}, domainKey)
 }
 
-// PutDomain writes them.
+// PutDomain writes a domain's record.
 func (t *Tx) PutDomain(d *frontier.Domain) {
 	last := d.Line
 	for _, turn := range d.Turns {

@@ -5,7 +5,7 @@ import (
 	"fmt"
 )
 
-// DynamoDB's limits. Both homes enforce them, so that what works on a laptop works on AWS.
+// DynamoDB's limits. Both backends enforce them, so that what works on a laptop works on AWS.
 const (
 	MaxTransactItems = 100
 	maxTransactBytes = 4_000_000

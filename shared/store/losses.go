@@ -46,38 +46,39 @@ func verdictKey(g *model.Segment, host string) Key {
 	return Key{Frontier, lossesPart(g.Run), host + "/verdict/" + g.ID}
 }
 
-// Verdict reads the verdict that a segment of losses has reached on a host.
+// Verdict reads whether a segment has judged a host's lost pages to be an outage.
 func (s *Store) Verdict(ctx context.Context, g *model.Segment, host string) (*outage.Verdict, error) {
 	return loadOne(ctx, s, &outage.Verdict{}, func(*outage.Verdict) Key { return verdictKey(g, host) })
 }
 
-// PutVerdict writes it.
+// PutVerdict writes a segment's verdict on a host.
 func (t *Tx) PutVerdict(g *model.Segment, host string, v *outage.Verdict) {
 	t.overwrite(verdictKey(g, host), v)
 }
 
-// Pages that are set aside outlive their segment, so they are staged beside their source's folder,
-// where DeleteStrays does not look. No source's name has a plus.
+// Pages that are set aside outlive their segment, so they are staged outside their source's folder, where DeleteStrays
+// does not look. The name cannot collide, because no source's name contains a plus.
 const asideSuffix = "+aside"
 
-// asideSegment stands for the segment with the given ID in the keys of its pages that are set aside.
+// asideSegment returns a stand-in segment whose staged keys hold the pages that the real one has set aside.
 func asideSegment(id model.RunID, round int, segment string) *model.Segment {
 	folder := fmt.Sprintf("%s%s/%06d/%06d", id.Source, asideSuffix, id.Number, round)
 	return &model.Segment{Run: model.RunID{Source: folder}, ID: segment}
 }
 
-// SetAside stages some of a segment's answers until the given round of the run's verdicts.
+// SetAside stages some of a segment's fetch results until the given round of the run's verdicts.
 func (s *Store) SetAside(ctx context.Context, g *model.Segment, round int, pages []model.Page) error {
 	return s.StagePages(ctx, asideSegment(g.Run, round, g.ID), Results, pages)
 }
 
-// AsideSegments returns the IDs of the first segments after the given one that have set pages aside
-// for a round: at most limit, and no more than it takes to have so many bytes.
+// AsideSegments lists, from after on, the segments that have set pages aside for a round. It returns at most limit IDs,
+// whose objects total at most size bytes unless there is only one.
 func (s *Store) AsideSegments(ctx context.Context, id model.RunID, round int, after string, limit int, size int64) (ids []string, err error) {
 	key := stagedKey(asideSegment(id, round, after), Results)
 	objects, err := s.bucket.List(ctx, path.Dir(key)+"/", key, limit)
 	for _, o := range objects {
-		if size -= o.Size; size < 0 && len(ids) > 0 {
+		size -= o.Size
+		if size < 0 && len(ids) > 0 {
 			break
 		}
 		ids = append(ids, strings.TrimSuffix(path.Base(o.Key), "."+string(Results)))
@@ -90,7 +91,7 @@ func (s *Store) Aside(ctx context.Context, id model.RunID, round int, segment st
 	return s.StagedPages(ctx, asideSegment(id, round, segment), Results)
 }
 
-// DeleteAside deletes it, for each of the segments.
+// DeleteAside deletes what SetAside stored for each of the segments.
 func (s *Store) DeleteAside(ctx context.Context, id model.RunID, round int, segments []string) error {
 	if len(segments) == 0 {
 		return nil

@@ -20,7 +20,7 @@ const (
 	maxUnpacked = 4 << 30
 )
 
-// The coders fail only on bad options.
+// Creating a zstd encoder or decoder fails only on bad options.
 var encoders = sync.Pool{New: func() any {
 	e, _ := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithWindowSize(1<<20), zstd.WithEncoderConcurrency(1), zstd.WithLowerEncoderMem(true))
 	return e
@@ -60,12 +60,12 @@ func (s *Store) unpack(data []byte) ([]byte, error) {
 	return text, nil
 }
 
-func lastingKey(prefix string, id model.RunID, name string) string {
+func runObjectKey(prefix string, id model.RunID, name string) string {
 	return prefix + runPath(id) + "/" + name
 }
 
-// WARCKey names a segment's lasting WARC object.
-func WARCKey(g *model.Segment) string { return lastingKey(WARCPrefix, g.Run, g.ID+".warc.gz") }
+// WARCKey returns the key of a segment's WARC object.
+func WARCKey(g *model.Segment) string { return runObjectKey(WARCPrefix, g.Run, g.ID+".warc.gz") }
 
 // PutWARC stores a segment's WARC records.
 func (s *Store) PutWARC(ctx context.Context, g *model.Segment, records []byte) error {
@@ -90,11 +90,11 @@ func (s *Store) PutRefused(ctx context.Context, g *model.Segment, links []model.
 		}
 		lines = append(lines, append(line, '\n'))
 	}
-	return s.putLines(ctx, lastingKey(LinksPrefix, g.Run, fmt.Sprintf("%s-%d", g.ID, g.Cursor.Part)), lines...)
+	return s.putLines(ctx, runObjectKey(LinksPrefix, g.Run, fmt.Sprintf("%s-%d", g.ID, g.Cursor.Part)), lines...)
 }
 
-// Refused reads some of a source's refused links, oldest run first, from the files that follow
-// after. It returns where to go on from, or "" when all are read.
+// Refused reads some of a source's refused links, oldest run first, from the cursor after. It returns the next cursor,
+// or "" at the end.
 func (s *Store) Refused(ctx context.Context, source, after string) (links []model.RefusedLink, next string, err error) {
 	const files, enough = 100, 5000
 	objects, err := s.bucket.List(ctx, LinksPrefix+source+"/", after, files)
@@ -142,8 +142,8 @@ func (s *Store) putLines(ctx context.Context, name string, parts ...[]byte) erro
 	return s.bucket.Put(ctx, name+linesSuffix, pack(parts...))
 }
 
-// eachLine passes on the lines of a file. One that does not decompress, or whose line each finds not to be
-// its JSON, is ErrDamaged.
+// eachLine passes on the lines of a file. It returns ErrDamaged if the file does not decompress, or if each returns a
+// JSON decoding error.
 func (s *Store) eachLine(ctx context.Context, key string, each func([]byte) error) error {
 	data, err := s.read(ctx, key)
 	if err != nil {
@@ -174,7 +174,7 @@ func damaged(key string, cause error) error {
 	return fmt.Errorf("read %s: %w: %w", key, ErrDamaged, cause)
 }
 
-// read returns an object. With ErrDamaged it returns the beginning that is left of it.
+// read returns an object's bytes. With ErrDamaged it returns the bytes before the damage.
 func (s *Store) read(ctx context.Context, key string) ([]byte, error) {
 	body, object, err := s.bucket.Open(ctx, key)
 	if err != nil {

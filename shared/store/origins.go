@@ -67,7 +67,7 @@ func (s *Store) Cookies(ctx context.Context, source, host string) ([]byte, error
 	return c.Jar, err
 }
 
-// SaveCookies writes them. The caller holds the host's lease.
+// SaveCookies writes a host's cookies for a source. The caller holds the host's lease.
 func (s *Store) SaveCookies(ctx context.Context, source, host string, jar []byte, now time.Time) error {
 	var t Tx
 	t.overwrite(cookiesKey(source, host), cookies{Jar: jar}).Expires = now.Add(cookiesKept)

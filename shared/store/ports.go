@@ -11,7 +11,7 @@ import (
 
 // Errors that the ports return, wrapped or bare.
 var (
-	// ErrConflict means that a write lost to another, and that nothing of it was applied.
+	// ErrConflict means that another write came first, and that nothing of this one was applied.
 	ErrConflict = errors.New("another write came first")
 	// ErrNotFound means that the bucket has no such object.
 	ErrNotFound = errors.New("no such object")
@@ -24,9 +24,9 @@ type Table string
 
 // The tables.
 const (
-	// Frontier holds what is being done: sources, runs, hosts, batches and segments.
+	// Frontier holds the work in progress: sources, runs, hosts, batches and segments.
 	Frontier Table = "frontier"
-	// Seen holds what is known: URLs, digests and the scope.
+	// Seen holds what has been crawled: URLs, digests and the scope.
 	Seen Table = "seen"
 )
 
@@ -49,7 +49,7 @@ type Item struct {
 	Expires time.Time
 }
 
-// Any is the condition of a write that holds whatever is stored.
+// Any, as Write.If, makes a write unconditional.
 const Any = -1
 
 // Write puts an item as it is given, or deletes it.
@@ -60,11 +60,11 @@ type Write struct {
 	If int64
 }
 
-// Range is a run of items with one Part.
+// Range selects consecutive items with one Part.
 type Range struct {
 	Table Table
 	Part  string
-	// Prefix is what each Sort begins with, and After a Sort with that prefix that all must follow.
+	// Prefix selects the Sorts that begin with it. After, if set, has that prefix and selects the Sorts that follow it.
 	Prefix, After string
 	// Limit is the most items to return, and at least 1.
 	Limit int
@@ -76,7 +76,8 @@ type Tables interface {
 	// Get returns an item for each key, in order, as of all finished writes. Keys may repeat, and
 	// there may be any number.
 	Get(ctx context.Context, keys []Key) ([]Item, error)
-	// Scan returns the range's items in order, as of all finished writes. Fewer than Limit means that there are no more.
+	// Scan returns the range's items in order, as of all finished writes. Fewer than Limit means that there are no
+	// more.
 	Scan(ctx context.Context, r Range) ([]Item, error)
 	// Transact applies all of the writes, durably, or none. It returns ErrConflict if a condition
 	// does not hold, and may do so if another transaction touches the same items.
@@ -85,12 +86,12 @@ type Tables interface {
 	// distinct keys. It costs half as much as Transact. A put that the adapter had to send again may
 	// be reported as not applied although it was.
 	PutEach(ctx context.Context, puts []Write) ([]bool, error)
-	// Due passes on, a batch at a time, the keys of the items that are due at or before the given
-	// time. The index may lag, so the caller must read the items. It may write while it is called.
+	// Due passes on, a batch at a time, the keys of the items that are due at or before the given time. The index may
+	// lag, so the caller must read the items. The callback may write to the tables.
 	Due(ctx context.Context, by time.Time, batch func([]Key) error) error
-	// Keys passes on, a batch at a time and in any order, the keys of the items whose Part has one of the
-	// prefixes, of which none may begin another. It may write while it is called. On DynamoDB it reads
-	// the whole table, so no stage may use it.
+	// Keys passes on, a batch at a time and in any order, the keys of the items whose Part has one of the prefixes. No
+	// prefix may begin with another. The callback may write to the tables. On DynamoDB this scans the whole table, so
+	// no stage may use it.
 	Keys(ctx context.Context, table Table, prefixes []string, batch func([]Key) error) error
 }
 
@@ -106,12 +107,12 @@ type Object struct {
 type Bucket interface {
 	// Put stores an object durably, unless the key exists: the first write wins, and a later one is no error.
 	Put(ctx context.Context, key string, data []byte) error
-	// Replace durably puts other bytes in the place of an object that exists under WARCPrefix, RowsPrefix,
-	// LinksPrefix or StagedPrefix, and keeps none of the old. A WARC object must keep its size, and after an error
-	// each of its bytes is the old or the new one. Any other object is then wholly one or the other.
+	// Replace durably overwrites an existing object under WARCPrefix, RowsPrefix, LinksPrefix or StagedPrefix, and
+	// keeps none of the old bytes. A WARC object must keep its size, and after an error it may be partly overwritten.
+	// Any other object is replaced atomically.
 	Replace(ctx context.Context, key string, data []byte) error
-	// Open streams an object, or returns ErrNotFound. If the adapter knows that bytes of it are lost, it
-	// gives those before them, and then ErrDamaged.
+	// Open streams an object, or returns ErrNotFound. If the object is truncated, the stream gives the bytes that are
+	// left and then ErrDamaged.
 	Open(ctx context.Context, key string) (io.ReadCloser, Object, error)
 	// ReadAt returns length bytes, at least 1, from within an object, or ErrNotFound or ErrDamaged.
 	ReadAt(ctx context.Context, key string, offset, length int64) ([]byte, error)
@@ -120,8 +121,8 @@ type Bucket interface {
 	List(ctx context.Context, prefix, after string, limit int) ([]Object, error)
 	// Delete removes objects, but none under SeedsPrefix. A missing one is no error.
 	Delete(ctx context.Context, keys []string) error
-	// Compact returns once the bytes of deleted and replaced objects are gone, and their space is free. Where
-	// the tables share the bucket's disk, that goes for their deleted and overwritten items too.
+	// Compact returns once the bytes of deleted and replaced objects are erased and their space is free. Where the
+	// tables share the bucket's disk, it also erases their deleted and overwritten items.
 	Compact(ctx context.Context) error
 }
 
@@ -135,7 +136,7 @@ const (
 	LinksPrefix  = "links/" // refused links
 )
 
-// DeadLetters is the port to the messages that a home has given up on. A laptop has none.
+// DeadLetters is the port to the messages that the queues have given up on. The local backend has none.
 type DeadLetters interface {
 	// Peek returns some of them, without taking them, and about how many there are in all.
 	Peek(ctx context.Context) (some []model.Message, total int, err error)

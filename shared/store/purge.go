@@ -12,10 +12,10 @@ import (
 	"github.com/weftcrawl/weft/shared/model"
 )
 
-// DeleteSeen forgets a URL.
+// DeleteSeen deletes the record of a URL.
 func (t *Tx) DeleteSeen(source, url string) { t.delete(seenKey(source, url), Any) }
 
-// DeleteOriginal forgets which answer holds a body, so that the next one to give it stores it.
+// DeleteOriginal deletes the record of where a body is stored, so that the next fetch of it stores it again.
 func (t *Tx) DeleteOriginal(source, digest string) {
 	t.delete(originalKey(source)(&model.Original{Digest: digest}), Any)
 }
@@ -59,7 +59,7 @@ func (s *Store) DeleteObjects(ctx context.Context, keys ...string) error {
 // Compact returns once the bytes of all that was deleted or replaced are gone.
 func (s *Store) Compact(ctx context.Context) error { return s.bucket.Compact(ctx) }
 
-// SegmentOf returns the ID of the segment that has written an object of answers, rows or staged pages.
+// SegmentOf returns the ID of the segment that wrote a WARC, rows or staged object.
 func SegmentOf(key string) string {
 	id, _, _ := strings.Cut(path.Base(key), ".")
 	id, _, _ = strings.Cut(id, copyMark)
@@ -68,7 +68,7 @@ func SegmentOf(key string) string {
 
 // HasRows reports whether a segment has written its rows.
 func (s *Store) HasRows(ctx context.Context, g *model.Segment) (bool, error) {
-	objects, err := s.bucket.List(ctx, lastingKey(RowsPrefix, g.Run, g.ID)+linesSuffix, "", 1)
+	objects, err := s.bucket.List(ctx, runObjectKey(RowsPrefix, g.Run, g.ID)+linesSuffix, "", 1)
 	return len(objects) > 0, err
 }
 
@@ -77,14 +77,14 @@ func (s *Store) OpenSegments(ctx context.Context, id model.RunID) ([]*model.Segm
 	return scanAll[model.Segment](ctx, s, Frontier, segmentKey(&model.Segment{Run: id}).Part, segmentKey)
 }
 
-// stagedAs undoes stagedKey.
+// stagedAs is the inverse of stagedKey.
 func stagedAs(key string) (*model.Segment, Staged) {
 	folder := strings.TrimPrefix(path.Dir(key), StagedPrefix)
 	id, name, _ := strings.Cut(path.Base(key), ".")
 	return &model.Segment{Run: model.RunID{Source: folder}, ID: id}, Staged(name)
 }
 
-// ReadStaged reads any staged object, and returns its pages if it is one that has some.
+// ReadStaged checks that any staged object can be read, and returns its pages if it holds pages.
 func (s *Store) ReadStaged(ctx context.Context, key string) ([]model.Page, error) {
 	switch g, name := stagedAs(key); name {
 	case Results, Parsed:
@@ -100,7 +100,7 @@ func (s *Store) ReadStaged(ctx context.Context, key string) ([]model.Page, error
 	return nil, err
 }
 
-// ReplaceStaged puts other pages in the place of those that ReadStaged gave.
+// ReplaceStaged overwrites the pages of a staged object.
 func (s *Store) ReplaceStaged(ctx context.Context, key string, pages []model.Page) error {
 	g, name := stagedAs(key)
 	return New(s.tables, replacing{s.bucket}).StagePages(ctx, g, name, pages)
@@ -113,7 +113,7 @@ func (r replacing) Put(ctx context.Context, key string, data []byte) error {
 	return r.Replace(ctx, key, data)
 }
 
-// EditRows stores a rows file again, as edit leaves its rows.
+// EditRows applies edit to each row of a file, and stores the result.
 func (s *Store) EditRows(ctx context.Context, key string, edit func(*model.Row)) error {
 	return editLines(ctx, s, key, func(row *model.Row) bool {
 		edit(row)

@@ -29,8 +29,8 @@ type WARCRecord struct {
 	Member []byte
 }
 
-// WARCRecords reads the records of a WARC object that pass their checksums. If it holds anything
-// else, or is cut short, they come with ErrDamaged.
+// WARCRecords returns the records of a WARC object that pass their checksums. If the object holds anything else or is
+// truncated, it also returns ErrDamaged.
 func (s *Store) WARCRecords(ctx context.Context, key string) (records []WARCRecord, err error) {
 	data, err := s.read(ctx, key)
 	if err != nil && !errors.Is(err, ErrDamaged) {
@@ -108,7 +108,7 @@ func (s *Store) EachWARC(ctx context.Context, source string, each func(io.Reader
 	return damage
 }
 
-// EditWARC stores a WARC object again, as edit has changed it. One that has expired is left out.
+// EditWARC applies edit to a WARC object's bytes, and stores the result. It skips an object that has expired.
 func (s *Store) EditWARC(ctx context.Context, key string, edit func(records []byte) error) error {
 	records, err := s.read(ctx, key)
 	if errors.Is(err, ErrNotFound) {
@@ -125,7 +125,7 @@ func (s *Store) EditWARC(ctx context.Context, key string, edit func(records []by
 // copyMark follows the segment's ID in the key of an object that has only some of the segment's records.
 const copyMark = "~"
 
-// CopyRecords stores some of a WARC object's records beside it, and returns their new places by their old.
+// CopyRecords copies some of a WARC object's records to a new object, and maps their old extents to the new ones.
 func (s *Store) CopyRecords(ctx context.Context, records []WARCRecord) (map[model.Extent]model.Extent, error) {
 	var data []byte
 	for _, r := range records {

@@ -16,8 +16,8 @@ import (
 	"github.com/weftcrawl/weft/shared/model"
 )
 
-// contentField begins the last field of a row. A quote inside a JSON string is escaped, so these
-// bytes stand nowhere earlier in the line.
+// contentField begins the last field of a row. It cannot occur earlier in the line, because quotes inside JSON strings
+// are escaped.
 const contentField = `,"content":`
 
 // PutRows stores a segment's rows.
@@ -25,19 +25,20 @@ func (s *Store) PutRows(ctx context.Context, g *model.Segment, rows []model.Row)
 	var parts [][]byte
 	field, end := []byte(contentField), []byte("}\n")
 	for _, row := range rows {
-		// The content is JSON already, and the encoder would check all of it again.
+		// The content is already JSON, and the encoder would validate all of it again.
 		content := row.Content
 		row.Format, row.Content = model.Format, nil
 		line, err := Marshal(row)
 		if err != nil {
 			return err
 		}
-		if parts = append(parts, line[:len(line)-1]); content != nil {
+		parts = append(parts, line[:len(line)-1])
+		if content != nil {
 			parts = append(parts, field, content)
 		}
 		parts = append(parts, end)
 	}
-	return s.putLines(ctx, lastingKey(RowsPrefix, g.Run, g.ID), parts...)
+	return s.putLines(ctx, runObjectKey(RowsPrefix, g.Run, g.ID), parts...)
 }
 
 // removalsName begins the names of files with tombstones. It sorts after every segment's ID, which is in hex.
@@ -47,7 +48,7 @@ const removalsName = "removed-"
 func (s *Store) PutRemovals(ctx context.Context, name string, list []string, reason string) error {
 	var written model.RunID
 	for {
-		// Readers do not look back at a run once the next has ended, so a new run needs the tombstones too.
+		// Readers skip a run's files once the next run has ended, so repeat if a new run has started meanwhile.
 		source, err := s.Source(ctx, name)
 		if err != nil || source.LastRun() == written {
 			return err
@@ -77,10 +78,10 @@ func (s *Store) RowFiles(ctx context.Context, source string) ([]string, error) {
 	return keys, err
 }
 
-// EachRowFile passes on the rows files that follow those of a run's segments, each with its run:
-// that run's tombstones, and all files of later runs.
+// EachRowFile passes on the tombstone files of the given run and all rows files of later runs, each with its run's
+// number.
 func (s *Store) EachRowFile(ctx context.Context, since model.RunID, each func(file Object, run int) error) error {
-	after := lastingKey(RowsPrefix, since, removalsName)
+	after := runObjectKey(RowsPrefix, since, removalsName)
 	return s.eachObjectAfter(ctx, RowsPrefix+since.Source+"/", after, func(o Object) error {
 		run, _ := strconv.Atoi(path.Base(path.Dir(o.Key))) // weft names every folder
 		return each(o, run)
@@ -96,7 +97,7 @@ func (s *Store) Rows(ctx context.Context, key string) ([]model.Row, error) {
 	return s.decodeRows(key, data, err)
 }
 
-// filesAhead is how many rows files are fetched before they are needed, which hides the time that the bucket takes.
+// filesAhead is how many rows files are prefetched, to hide the latency of the bucket.
 const filesAhead = 8
 
 // EachRows passes on what Rows would return for each of the files, in order. It decompresses only
@@ -139,7 +140,7 @@ func (s *Store) EachRows(ctx context.Context, keys []string, each func(key strin
 	return nil
 }
 
-// decodeRows takes what read has returned.
+// decodeRows decodes the results of read.
 func (s *Store) decodeRows(key string, data []byte, err error) ([]model.Row, error) {
 	if err != nil {
 		return nil, fmt.Errorf("read %s: %w", key, err)

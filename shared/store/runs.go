@@ -54,9 +54,10 @@ func (s *Store) Runs(ctx context.Context, ids ...model.RunID) ([]*model.Run, err
 
 // Ledger reads a run with its shards.
 func (s *Store) Ledger(ctx context.Context, id model.RunID) (l model.Ledger, err error) {
-	// A scan is not one snapshot, so it can meet the transaction that opens or ends the run half-way.
+	// A scan is not a snapshot, so it can see only part of the transaction that opens or ends the run.
 	for range 5 {
-		if l, err = s.scanLedger(ctx, id); err != nil || !l.Run.Open() {
+		l, err = s.scanLedger(ctx, id)
+		if err != nil || !l.Run.Open() {
 			return model.Ledger{Run: l.Run}, err
 		}
 		if len(l.Shards) == l.Run.Shards {
@@ -85,8 +86,8 @@ func (s *Store) scanLedger(ctx context.Context, id model.RunID) (model.Ledger, e
 	return l, nil
 }
 
-// PutRun writes a run. It stays due, and so in the sweep's sight, until it is swept.
-// Then it is due once more if it has left 410s to look at again.
+// PutRun writes a run. The run stays in the due index until the sweep has cleaned up after it, and is due again at
+// RecheckAt if it has 410s to check.
 func (t *Tx) PutRun(r *model.Run) {
 	due := r.Started
 	if r.Swept {
@@ -98,8 +99,8 @@ func (t *Tx) PutRun(r *model.Run) {
 // PutShard writes a shard.
 func (t *Tx) PutShard(id model.RunID, s *model.Shard) { t.put(shardKey(id, s), s, time.Time{}) }
 
-// EndRun writes an ended run and deletes its shards, so it fails if any work has moved since the
-// ledger was read, and no visit can begin after it.
+// EndRun writes an ended run and deletes its shards. The commit fails if any shard has changed since the ledger was
+// read, and no visit can begin after it.
 func (t *Tx) EndRun(l model.Ledger) {
 	t.PutRun(l.Run)
 	for _, s := range l.Shards {
@@ -114,7 +115,7 @@ func (s *Store) Quota(ctx context.Context, source string) (*model.Quota, error) 
 	return loadOne(ctx, s, &model.Quota{Source: source}, quotaKey)
 }
 
-// PutQuota writes it.
+// PutQuota writes a source's count of requests.
 func (t *Tx) PutQuota(q *model.Quota) { t.put(quotaKey(q), q, time.Time{}) }
 
 // AllSeedsFiles reads the record of every seeds file.

@@ -11,7 +11,7 @@ import (
 	"github.com/weftcrawl/weft/shared/urls"
 )
 
-// siteKeys bounds the keys that are looked for in every answer of a site. Each of its seeds may have its own.
+// siteKeys bounds the keys that each response from a site is searched for, since every seed may have its own.
 const siteKeys = 16
 
 func secretKey(source, name string) Key { return Key{Seen, "secret/" + source, name} }
@@ -32,7 +32,7 @@ func (s *Store) salt(ctx context.Context, source string) (*saltRecord, error) {
 	return loadOne(ctx, s, &saltRecord{}, func(*saltRecord) Key { return secretKey(source, "salt") })
 }
 
-// makeSalt returns the source's salt, of which the first to be written holds.
+// makeSalt returns the source's salt, and creates it if there is none. The first write wins.
 func (s *Store) makeSalt(ctx context.Context, source string) (*saltRecord, error) {
 	salt, err := s.salt(ctx, source)
 	for err == nil && !salt.Exists() {
@@ -45,7 +45,7 @@ func (s *Store) makeSalt(ctx context.Context, source string) (*saltRecord, error
 	return salt, err
 }
 
-// HideKeys stores the keys in a source's seeds, and puts marks in their place.
+// HideKeys stores the secret keys that occur in a source's seeds, and replaces them in list with marks.
 func (s *Store) HideKeys(ctx context.Context, source string, list []string) error {
 	if !slices.ContainsFunc(list, seeds.HasKeys) {
 		return nil
@@ -70,7 +70,7 @@ func (s *Store) HideKeys(ctx context.Context, source string, list []string) erro
 	return err
 }
 
-// PublicURL returns the URL under which a source knows a seed that was typed with a key.
+// PublicURL returns a URL as the source stores it, with marks in place of its secret keys.
 func (s *Store) PublicURL(ctx context.Context, source, url string) (string, error) {
 	salt, err := s.salt(ctx, source)
 	if salt.Exists() {

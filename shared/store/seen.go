@@ -12,7 +12,7 @@ import (
 	"github.com/weftcrawl/weft/shared/urls"
 )
 
-// SeenParts is the number of partitions that hold a source's URLs. A host's URLs are neighbours in one.
+// SeenParts is the number of partitions that hold a source's URLs. A host's URLs are adjacent in one of them.
 const SeenParts = 16
 
 func hash(s string) string {
@@ -44,7 +44,7 @@ func (t *Tx) PutSeen(source string, r *model.Seen) {
 	}
 }
 
-// HostStats is a source's record of how one host's pages change and die.
+// HostStats is a source's record of how often one host's pages change and disappear.
 type HostStats struct {
 	model.Versioned
 	Host            string `json:"-"`
@@ -55,7 +55,7 @@ func hostStatsKey(source string) func(*HostStats) Key {
 	return func(h *HostStats) Key { return Key{Seen, "habits/" + source + "/" + h.Host, "-"} }
 }
 
-// HostStats reads the habits of distinct hosts.
+// HostStats reads the statistics of distinct hosts.
 func (s *Store) HostStats(ctx context.Context, source string, hosts []string) (map[string]*HostStats, error) {
 	records, byHost := make([]*HostStats, len(hosts)), make(map[string]*HostStats, len(hosts))
 	for i, host := range hosts {
@@ -65,7 +65,7 @@ func (s *Store) HostStats(ctx context.Context, source string, hosts []string) (m
 	return byHost, load(ctx, s, records, hostStatsKey(source))
 }
 
-// PutHostStats writes a host's habits.
+// PutHostStats writes a host's statistics.
 func (t *Tx) PutHostStats(source string, h *HostStats) {
 	t.put(hostStatsKey(source)(h), h, time.Time{})
 }
@@ -79,7 +79,8 @@ func (s *Store) ScanSeen(ctx context.Context, source string, at model.Cursor, li
 		if err != nil {
 			return nil, at, err
 		}
-		if all = append(all, some...); len(all) == limit {
+		all = append(all, some...)
+		if len(all) == limit {
 			at.After = seenKey(source, all[limit-1].URL).Sort
 			break
 		}
@@ -109,7 +110,7 @@ func originalKey(source string) func(*model.Original) Key {
 	return func(o *model.Original) Key { return Key{Seen, "body/" + source + "/" + o.Digest, "-"} }
 }
 
-// Originals reads which answers hold the bodies with the given digests.
+// Originals reads where the bodies with the given digests are stored.
 func (s *Store) Originals(ctx context.Context, source string, digests ...string) ([]*model.Original, error) {
 	records := make([]*model.Original, len(digests))
 	for i, digest := range digests {
@@ -118,7 +119,7 @@ func (s *Store) Originals(ctx context.Context, source string, digests ...string)
 	return records, load(ctx, s, records, originalKey(source))
 }
 
-// PutOriginal writes which answer holds a body. The table may forget it when the body expires.
+// PutOriginal writes where a body is stored. The record expires with the body.
 func (t *Tx) PutOriginal(source string, o *model.Original, retention time.Duration) {
 	t.put(originalKey(source)(o), o, time.Time{}).Expires = o.FetchedAt.Add(retention)
 }

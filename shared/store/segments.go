@@ -32,12 +32,12 @@ func troubleKey(m model.Message) Key {
 	return Key{Frontier, "trouble/" + hash(fmt.Sprint(m.Stage, m.Host, m.Run, m.Segment, m.File, m.Source)), "-"}
 }
 
-// Trouble reads the last error that handling a message met.
+// Trouble reads the last error from handling a message.
 func (s *Store) Trouble(ctx context.Context, m model.Message) (*model.Trouble, error) {
 	return loadOne(ctx, s, &model.Trouble{}, func(*model.Trouble) Key { return troubleKey(m) })
 }
 
-// PutTrouble writes it. It is kept for longer than a queue keeps a dead letter.
+// PutTrouble records an error from handling a message, for longer than a queue keeps a dead letter.
 func (t *Tx) PutTrouble(m model.Message, trouble model.Trouble) {
 	t.overwrite(troubleKey(m), trouble).Expires = trouble.At.AddDate(0, 0, 30)
 }

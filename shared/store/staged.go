@@ -16,13 +16,13 @@ import (
 // Staged names an object that one stage leaves for the next.
 type Staged string
 
-// What a segment of pages stages.
+// The objects that a segment of pages stages.
 const (
 	Results Staged = "answers"
 	Parsed  Staged = "parsed"
 )
 
-// StoredPart returns the segment that a part of stored pages becomes. Its Results are staged with the parent.
+// StoredPart returns the child segment for part n of a parent's stored pages. The parent stages its Results.
 func StoredPart(parent *model.Segment, n int) *model.Segment {
 	return &model.Segment{Run: parent.Run, ID: parent.ID + "-" + strconv.Itoa(n), Kind: model.Pages}
 }
@@ -34,8 +34,7 @@ func stagedKey(g *model.Segment, name Staged) string {
 	return StagedPrefix + g.Run.Source + "/" + g.ID + "." + string(name)
 }
 
-// bulk returns the large fields of pages. They follow the pages' gob as they are, since gob would
-// copy them several times each way.
+// bulk returns the large fields of pages. They are stored raw after the gob, which would copy them several times.
 func bulk(pages []model.Page) (fields []*[]byte) {
 	for i := range pages {
 		fields = append(fields, &pages[i].Record, &pages[i].Plain, &pages[i].Content)
@@ -115,7 +114,7 @@ func (s *Store) stage(ctx context.Context, key string, v any, parts [][]byte) er
 	return s.bucket.Put(ctx, key, bytes.Join(slices.Insert(parts, 0, head.Bytes()), nil))
 }
 
-// readStaged undoes stage. An empty part is nil.
+// readStaged is the inverse of stage. An empty part is nil.
 func (s *Store) readStaged(ctx context.Context, key string, into any) ([][]byte, error) {
 	data, err := s.read(ctx, key)
 	if err != nil {
@@ -147,8 +146,8 @@ func (s *Store) Unstage(ctx context.Context, g *model.Segment, names ...Staged) 
 	return s.bucket.Delete(ctx, keys)
 }
 
-// DeleteStrays deletes a source's staged objects that belong to no open segment, which crashes
-// leave behind. No stage may be at work on the source. On AWS a lifecycle rule does this job.
+// DeleteStrays deletes the staged objects that crashes have left without an open segment. No stage may be working on
+// the source. On AWS a lifecycle rule does this job.
 func (s *Store) DeleteStrays(ctx context.Context, id model.RunID) error {
 	prefix := StagedPrefix + id.Source + "/"
 	return s.eachObject(ctx, prefix, func(o Object) error {

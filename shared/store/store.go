@@ -80,7 +80,8 @@ func scanAll[T any, R pointer[T]](ctx context.Context, s *Store, table Table, pa
 	var all []R
 	for r := (Range{Table: table, Part: part, Limit: 1000}); ; r.After = key(all[len(all)-1]).Sort {
 		some, err := scan[T, R](ctx, s, r)
-		if all = append(all, some...); err != nil || len(some) < r.Limit {
+		all = append(all, some...)
+		if err != nil || len(some) < r.Limit {
 			return all, err
 		}
 	}
@@ -103,7 +104,7 @@ func decode(item Item, into record) error {
 	return nil
 }
 
-// Marshal returns JSON in which <, > and & stand for themselves, as they are common in URLs and text.
+// Marshal returns JSON that does not escape <, > and &, which are common in URLs and text.
 func Marshal(v any) ([]byte, error) {
 	var buf bytes.Buffer
 	encoder := json.NewEncoder(&buf)
@@ -112,8 +113,8 @@ func Marshal(v any) ([]byte, error) {
 	return bytes.TrimSuffix(buf.Bytes(), []byte("\n")), err
 }
 
-// Tx collects writes. Each record is written as it is when it is added, on the condition that it
-// has not changed since it was read.
+// Tx collects writes. Each record is encoded when it is added, and is written on the condition that it has not changed
+// since it was read.
 type Tx struct {
 	writes []Write
 	stamps []*int64
@@ -161,7 +162,7 @@ func (s *Store) Commit(ctx context.Context, t *Tx) error {
 	return nil
 }
 
-// CommitEach applies the puts one by one, and says which of them it is sure to have applied.
+// CommitEach applies the puts independently, and reports which of them were certainly applied.
 func (s *Store) CommitEach(ctx context.Context, t *Tx) ([]bool, error) {
 	if t.err != nil || len(t.writes) == 0 {
 		return nil, t.err

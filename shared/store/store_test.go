@@ -55,7 +55,7 @@ func FuzzMarshalContent(f *testing.F) {
 	})
 }
 
-func TestAChunkKeepsWhatIsNotRead(t *testing.T) {
+func TestABatchKeepsWhatIsNotRead(t *testing.T) {
 	s := open(t)
 	var want []frontier.Entry
 	for i := range 9 {

@@ -15,8 +15,8 @@ import (
 	"github.com/weftcrawl/weft/shared/store"
 )
 
-// batch collects the messages of one invocation that SQS must deliver again. One that can never
-// be used fails too, so that it ends in the dead-letter queue where it can be seen.
+// batch collects the messages of one invocation that SQS must deliver again. A malformed message fails too, so that it
+// becomes visible in the dead-letter queue.
 type batch struct {
 	log *slog.Logger
 	events.SQSEventResponse
@@ -32,8 +32,8 @@ func (b *batch) fail(ctx context.Context, record events.SQSMessage, err error) {
 	b.BatchItemFailures = append(b.BatchItemFailures, events.SQSBatchItemFailure{ItemIdentifier: record.MessageId})
 }
 
-// tickets returns the tickets that may be used, with their records. After a failure, the later
-// messages of the same group must fail too, or SQS would see them overtake it.
+// tickets returns the valid tickets, with their records. After an invalid one, the later messages of its group fail
+// too, to keep the group in order.
 func (b *batch) tickets(ctx context.Context, records []events.SQSMessage) (tickets []model.Message, used []events.SQSMessage) {
 	held := map[string]bool{}
 	for _, record := range records {
@@ -74,8 +74,8 @@ func decodeMessage(body string, stage model.Stage) (model.Message, error) {
 	return m, errors.New("the message names no " + missing)
 }
 
-// decodeMessages is decodeMessage for a body that may also be a notification from S3, which stands
-// for a seed message for each of its files.
+// decodeMessages is decodeMessage for a body that may also be an S3 notification, which becomes one seed message for
+// each file.
 func decodeMessages(body string, stage model.Stage) ([]model.Message, error) {
 	var notice struct {
 		events.S3Event

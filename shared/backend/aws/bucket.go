@@ -124,7 +124,7 @@ func (b *bucket) Delete(ctx context.Context, keys []string) error {
 // Compact has nothing to do, since the bucket keeps no versions.
 func (b *bucket) Compact(context.Context) error { return nil }
 
-// deleteBatch looks into the answer, which is 200 even if no key was deleted.
+// deleteBatch checks each key's result, because S3 returns 200 even if no key was deleted.
 func (b *bucket) deleteBatch(ctx context.Context, objects []types.ObjectIdentifier) error {
 	out, err := b.s3.DeleteObjects(ctx, &s3.DeleteObjectsInput{Bucket: &b.name, Delete: &types.Delete{Objects: objects, Quiet: new(true)}})
 	if err != nil {
@@ -143,15 +143,15 @@ func (b *bucket) deleteBatch(ctx context.Context, objects []types.ObjectIdentifi
 	return err
 }
 
-// describe puts the time into the edition, since the same bytes keep their ETag when they are
-// uploaded again. It is in seconds, which is all that a GET tells.
+// describe includes the time in the edition, because the same bytes keep their ETag when they are uploaded again. The
+// time is in seconds, which is all that a GET returns.
 func describe(key string, size *int64, etag *string, modified *time.Time) store.Object {
 	edition := fmt.Sprintf("%d-%s", aws.ToTime(modified).Unix(), strings.Trim(aws.ToString(etag), `"`))
 	return store.Object{Key: key, Size: aws.ToInt64(size), Edition: edition}
 }
 
-// failed says what was being done. S3 answers NoSuchKey only to a caller who may list the bucket;
-// others get AccessDenied, which must not pass for a missing object.
+// failed translates an error and says what was being done. S3 returns NoSuchKey only to a caller who may list the
+// bucket. Others get AccessDenied, which must not be taken for a missing object.
 func (b *bucket) failed(doing, key string, err error) error {
 	if err == nil {
 		return nil

@@ -32,20 +32,20 @@ func TestOnlyAMissingKeyIsNotFound(t *testing.T) {
 }
 
 func TestReadAtRefusesARangePastTheEnd(t *testing.T) {
-	s, _ := scripted(t, inTurn(answer{status: 206, body: "end"}))
+	s, _ := scripted(t, inTurn(response{status: 206, body: "end"}))
 	_, err := s.Bucket.ReadAt(t.Context(), "warc/a", 10, 5)
 	wantError(t, err, "not within the object")
 }
 
 func TestListDecodesKeysAndAgreesWithOpenOnEditions(t *testing.T) {
-	page := func(key, modified string, more bool) answer {
+	page := func(key, modified string, more bool) response {
 		return ok(fmt.Sprintf(`<ListBucketResult><IsTruncated>%t</IsTruncated><NextContinuationToken>next</NextContinuationToken>
 			<Contents><Key>%s</Key><Size>4</Size><ETag>"e1"</ETag><LastModified>%s</LastModified></Contents></ListBucketResult>`, more, key, modified))
 	}
 	s, requests := scripted(t, inTurn(
 		page("seeds/a+b%2B%01.txt", "2026-01-02T03:04:05.600Z", true),
 		page("seeds/c.txt", "2026-01-02T03:04:09.000Z", false),
-		answer{200, "urls", map[string]string{"ETag": `"e1"`, "Last-Modified": "Fri, 02 Jan 2026 03:04:05 GMT"}},
+		response{200, "urls", map[string]string{"ETag": `"e1"`, "Last-Modified": "Fri, 02 Jan 2026 03:04:05 GMT"}},
 	))
 	objects, err := s.Bucket.List(t.Context(), store.SeedsPrefix, "", 10)
 	must(t, err)
@@ -60,8 +60,8 @@ func TestListDecodesKeysAndAgreesWithOpenOnEditions(t *testing.T) {
 	}
 }
 
-func TestDeleteReadsTheErrorsInItsAnswer(t *testing.T) {
-	result := func(code string) answer {
+func TestDeleteReadsTheErrorsInItsResponse(t *testing.T) {
+	result := func(code string) response {
 		return ok("<DeleteResult><Error><Key>staged/1</Key><Code>" + code + "</Code></Error></DeleteResult>")
 	}
 	s, requests := scripted(t, inTurn(result("InternalError"), ok("<DeleteResult/>"), result("AccessDenied")))

@@ -33,14 +33,14 @@ func (q *queue) eachDeadQueue(doing string, do func(stage model.Stage, url strin
 	var errs []error
 	for _, stage := range []model.Stage{model.Seed, model.Fetch, model.Parse, model.Dedup, model.LinkExtract} {
 		name := DeadQueueName(q.stack, stage)
-		if err := do(stage, q.beside(name)); err != nil {
+		if err := do(stage, q.siblingURL(name)); err != nil {
 			errs = append(errs, fmt.Errorf("%s the dead letters in %s: %w", doing, name, err))
 		}
 	}
 	return errors.Join(errs...)
 }
 
-// Peek returns up to ten dead letters of each stage. One that is no message has only its stage.
+// Peek returns up to ten dead letters of each stage. For a malformed one, only Stage is set.
 func (q *queue) Peek(ctx context.Context) (some []model.Message, total int, err error) {
 	err = q.eachDeadQueue("reading", func(stage model.Stage, url string) error {
 		n, err := q.length(ctx, url)
@@ -55,7 +55,7 @@ func (q *queue) Peek(ctx context.Context) (some []model.Message, total int, err 
 				messages = []model.Message{{Stage: stage}}
 			}
 			some = append(some, messages...)
-			// SQS cannot show a message without hiding it. If this fails, peekSeconds end that.
+			// Receiving a message hides it. If making it visible again fails, it reappears after peekSeconds.
 			_ = q.showAfter(ctx, url, aws.ToString(letter.ReceiptHandle), 0)
 		}
 		return err
@@ -63,15 +63,16 @@ func (q *queue) Peek(ctx context.Context) (some []model.Message, total int, err 
 	return some, total, err
 }
 
-// Redrive deletes a dead letter only once it has been sent again. A ticket goes to its host's queue of
-// today, and a body that is no message is dropped, since it could only fail again.
+// Redrive deletes a dead letter only after sending it again. A ticket goes to its host's current queue. A malformed
+// body is dropped, since it could only fail again.
 func (q *queue) Redrive(ctx context.Context) (total int, err error) {
 	err = q.eachDeadQueue("redriving", func(stage model.Stage, url string) error {
-		// A letter that fails again and comes back must not keep this going.
+		// Stop at the initial length, or a message that keeps failing would make this loop for ever.
 		left, err := q.length(ctx, url)
 		for left > 0 && err == nil {
 			var n int
-			if n, err = q.redriveBatch(ctx, stage, url); n == 0 {
+			n, err = q.redriveBatch(ctx, stage, url)
+			if n == 0 {
 				break
 			}
 			total, left = total+n, left-n
@@ -119,7 +120,7 @@ func (q *queue) length(ctx context.Context, url string) (int, error) {
 }
 
 func (q *queue) receive(ctx context.Context, url string, hideSeconds int32) ([]types.Message, error) {
-	// Without a wait, SQS asks only some of its servers and can miss the few messages that there are.
+	// Without a wait, SQS polls only some of its servers and can miss messages in a short queue.
 	out, err := q.sqs.ReceiveMessage(ctx, &sqs.ReceiveMessageInput{
 		QueueUrl: &url, MaxNumberOfMessages: maxBatchMessages, VisibilityTimeout: hideSeconds, WaitTimeSeconds: 1,
 	})

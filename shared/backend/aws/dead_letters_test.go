@@ -12,13 +12,13 @@ import (
 
 // withDeadLetters scripts dead-letter queues that hold an upload's notification, a ticket and a body
 // that is no message. The result lists the calls that change something.
-func withDeadLetters(t *testing.T, send answer) (*Stack, *[]string) {
+func withDeadLetters(t *testing.T, send response) (*Stack, *[]string) {
 	held := map[string][]string{
 		"q/weft-seed-dead":       {`{"Records":[{"eventName":"ObjectCreated:Put","s3":{"object":{"key":"seeds/news.txt"}}}]}`},
 		"q/weft-fetch-dead.fifo": {ticketA, "{"},
 	}
 	var calls []string
-	stack, _ := scripted(t, func(r request) answer {
+	stack, _ := scripted(t, func(r request) response {
 		var in struct {
 			QueueURL          string
 			VisibilityTimeout *int

@@ -14,7 +14,7 @@ import (
 )
 
 // deployed returns a function with the environment that the template gives it.
-func deployed(t *testing.T, script func(request) answer) (*Function, func() []request) {
+func deployed(t *testing.T, script func(request) response) (*Function, func() []request) {
 	requests := serve(t, script)
 	for name, value := range testResources().Environment() {
 		t.Setenv(name, value)
@@ -58,7 +58,7 @@ func TestABadTicketHoldsBackOnlyTheRestOfItsGroup(t *testing.T) {
 
 // The tickets come from a host group that this function does not know, as after a change of hostGroups.
 func TestTicketsOfAFailedBatchComeBackSoon(t *testing.T) {
-	f, requests := deployed(t, func(r request) answer {
+	f, requests := deployed(t, func(r request) response {
 		if r.operation == "ChangeMessageVisibility" {
 			return ok("{}")
 		}

@@ -38,7 +38,7 @@ func number(n int64) types.AttributeValue {
 	return &types.AttributeValueMemberN{Value: strconv.FormatInt(n, 10)}
 }
 
-// instant is a time in seconds, exactly: DynamoDB's numbers have 38 digits.
+// instant encodes a time as seconds with nine decimals, which DynamoDB's 38-digit numbers hold exactly.
 func instant(t time.Time) types.AttributeValue {
 	return &types.AttributeValueMemberN{Value: fmt.Sprintf("%d.%09d", t.Unix(), t.Nanosecond())}
 }

@@ -65,7 +65,7 @@ func (q *queue) address(m model.Message) (string, entry, error) {
 	if err != nil {
 		return "", entry{}, err
 	}
-	// Of the characters that SQS refuses, JSON escapes all but these two.
+	// JSON escapes all the characters that SQS refuses, except these two.
 	e := entry{MessageBody: new(strings.ReplaceAll(strings.ReplaceAll(string(body), "\ufffe", `\ufffe`), "\uffff", `\uffff`))}
 	if m.Stage == model.Fetch {
 		e.MessageGroupId = new(fifoID(m.Host))
@@ -91,7 +91,7 @@ func fifoID(s string) string {
 	return fmt.Sprintf("#%x", sha256.Sum256([]byte(s)))
 }
 
-// sendBatch looks into the answer, which is 200 even if entries failed, and sends only those again.
+// sendBatch retries only the entries that failed. SQS returns 200 even if some did.
 func (q *queue) sendBatch(ctx context.Context, url string, entries []entry) error {
 	var refused error
 	err := retrying(ctx, func(ctx context.Context) error {
@@ -99,16 +99,16 @@ func (q *queue) sendBatch(ctx context.Context, url string, entries []entry) erro
 		if err != nil {
 			return err
 		}
-		passing := map[string]bool{}
+		retryable := map[string]bool{}
 		for _, f := range out.Failed {
 			failure := fmt.Errorf("%s: %s", aws.ToString(f.Code), aws.ToString(f.Message))
 			if f.SenderFault && !strings.Contains(aws.ToString(f.Code), "Throttl") {
 				refused = failure
 			} else {
-				passing[aws.ToString(f.Id)], err = true, retry.RetryableError(failure)
+				retryable[aws.ToString(f.Id)], err = true, retry.RetryableError(failure)
 			}
 		}
-		entries = slices.DeleteFunc(entries, func(e entry) bool { return !passing[*e.Id] })
+		entries = slices.DeleteFunc(entries, func(e entry) bool { return !retryable[*e.Id] })
 		return err
 	})
 	if err == nil {
@@ -123,16 +123,16 @@ func (q *queue) sendBatch(ctx context.Context, url string, entries []entry) erro
 // ticketRetrySeconds is how soon a ticket comes back after its visit failed.
 const ticketRetrySeconds = 30
 
-// release cuts short the visibility timeout of a ticket that was received. Until that ends, SQS
-// holds back every other ticket of the host, those that the sweep sends too.
+// release shortens the visibility timeout of a received ticket. Until it ends, SQS holds back all other tickets of the
+// host, including those from the sweep.
 func (q *queue) release(ctx context.Context, record events.SQSMessage) error {
-	// After a change of the host groups, a ticket can come from another queue than its host's.
+	// After the number of host groups changes, a ticket can come from a queue other than its host's current one.
 	name := record.EventSourceARN[strings.LastIndex(record.EventSourceARN, ":")+1:]
-	return q.showAfter(ctx, q.beside(name), record.ReceiptHandle, ticketRetrySeconds)
+	return q.showAfter(ctx, q.siblingURL(name), record.ReceiptHandle, ticketRetrySeconds)
 }
 
-// beside returns the URL of another queue of the same account and region.
-func (q *queue) beside(name string) string {
+// siblingURL returns the URL of another queue of the same account and region.
+func (q *queue) siblingURL(name string) string {
 	return q.tickets[0][:strings.LastIndex(q.tickets[0], "/")+1] + name
 }
 

@@ -48,7 +48,7 @@ func TestRenderThroughInvoke(t *testing.T) {
 	driver := chromium.New(credentials)
 	defer driver.Close()
 	handler := lambda.NewHandler(RenderFunction{driver}.Render)
-	stack, requests := scripted(t, func(r request) answer {
+	stack, requests := scripted(t, func(r request) response {
 		payload, err := handler.Invoke(t.Context(), []byte(r.body))
 		if err != nil || r.URL.Path != "/2015-03-31/functions/weft-render/invocations" || max(len(r.body), len(payload)) > 6<<20 {
 			t.Errorf("%s with %d bytes gave %d bytes and %v", r.URL.Path, len(r.body), len(payload), err)
@@ -84,26 +84,26 @@ func TestRenderThroughInvoke(t *testing.T) {
 }
 
 func TestRendererFailures(t *testing.T) {
-	refusal := func(status int, code string) answer {
-		return answer{status: status, body: "{}", headers: map[string]string{"X-Amzn-ErrorType": code}}
+	refusal := func(status int, code string) response {
+		return response{status: status, body: "{}", headers: map[string]string{"X-Amzn-ErrorType": code}}
 	}
 	noise := make([]byte, 5_000_000)
 	_, _ = rand.NewChaCha8([32]byte{}).Read(noise)
 	for _, c := range []struct {
 		name, body  string
-		answers     []answer
+		responses   []response
 		want        string
 		invocations int
 	}{
-		{"only throttling is tried again", "", []answer{refusal(429, "TooManyRequestsException"), refusal(500, "ServiceException")}, "ServiceException", 2},
-		{"not deployed", "", []answer{refusal(404, "ResourceNotFoundException")}, "no function named weft-render", 1},
-		{"killed", "", []answer{{200, `{"errorMessage":"Task timed out"}`, map[string]string{"X-Amz-Function-Error": "Unhandled"}}}, "Task timed out", 1},
-		{"the page failed", "", []answer{ok(RenderResponse{Failure: "timed out after 30s"})}, "timed out after 30s", 1},
-		{"another function", "", []answer{ok("null")}, "reading the render function's answer", 1},
-		{"too large", string(noise), []answer{ok("null")}, "page too large to render on AWS", 0},
+		{"only throttling is tried again", "", []response{refusal(429, "TooManyRequestsException"), refusal(500, "ServiceException")}, "ServiceException", 2},
+		{"not deployed", "", []response{refusal(404, "ResourceNotFoundException")}, "no function named weft-render", 1},
+		{"killed", "", []response{{200, `{"errorMessage":"Task timed out"}`, map[string]string{"X-Amz-Function-Error": "Unhandled"}}}, "Task timed out", 1},
+		{"the page failed", "", []response{ok(RenderResponse{Failure: "timed out after 30s"})}, "timed out after 30s", 1},
+		{"another function", "", []response{ok("null")}, "reading the render function's answer", 1},
+		{"too large", string(noise), []response{ok("null")}, "page too large to render on AWS", 0},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			stack, requests := scripted(t, inTurn(c.answers...))
+			stack, requests := scripted(t, inTurn(c.responses...))
 			_, err := stack.Renderer("weft-render").Render(t.Context(), pageToRender("http://a.localhost/", c.body))
 			wantError(t, err, c.want)
 			if got := len(requests()); got != c.invocations {

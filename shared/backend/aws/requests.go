@@ -11,10 +11,11 @@ import (
 )
 
 const (
-	// maxTries and firstPause wait six seconds at most, which fits in the time that fetch keeps for its commit.
+	// With these, the pauses add up to about six seconds at most, which fits in the time that fetch keeps for its
+	// commit.
 	maxTries   = 9
 	firstPause = 18 * time.Millisecond
-	// maxParallel is the most requests that one call has in flight. A function has 1,024 descriptors.
+	// maxParallel is the most requests that one call has in flight. A function has only 1,024 file descriptors.
 	maxParallel = 16
 )
 
@@ -35,7 +36,7 @@ func inParallel(ctx context.Context, n int, job func(ctx context.Context, i int)
 	return group.Wait()
 }
 
-// errorCode returns AWS's name for an error, or "" if AWS did not answer.
+// errorCode returns AWS's code for an error, or "" if there was no response.
 func errorCode(err error) string {
 	var api smithy.APIError
 	if errors.As(err, &api) {

@@ -12,8 +12,8 @@ import (
 	"github.com/weftcrawl/weft/shared/model"
 )
 
-// Resources is what a deployed stack tells about itself: to the command line in its outputs, and
-// to its functions in their environment.
+// Resources describes a deployed stack. The command line reads it from the stack's outputs, and the functions from
+// their environment.
 type Resources struct {
 	StackName                string
 	BucketName               string

@@ -18,13 +18,13 @@ const secretLife = 5 * time.Minute
 // SecretsPath is where fetch may read parameters that the deployed settings do not name.
 func SecretsPath(stack string) string { return "/weft/" + stack + "/" }
 
-// secrets looks up what ${ssm:NAME} stands for.
+// secrets resolves ${ssm:NAME} references, and caches the values.
 type secrets struct {
 	ssm   *ssm.Client
 	stack string
 	now   model.Clock
 
-	// mu is held over a request, so that visits which begin together ask once.
+	// mu is held during a request, so that visits which begin together make only one.
 	mu    sync.Mutex
 	known map[string]secret
 }

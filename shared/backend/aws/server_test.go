@@ -33,37 +33,37 @@ func (r request) decode(t *testing.T, into any) {
 	}
 }
 
-type answer struct {
+type response struct {
 	status  int
 	body    string
 	headers map[string]string
 }
 
-func ok(body any) answer {
+func ok(body any) response {
 	text, isText := body.(string)
 	if !isText {
 		data, _ := json.Marshal(body)
 		text = string(data)
 	}
-	return answer{status: http.StatusOK, body: text}
+	return response{status: http.StatusOK, body: text}
 }
 
-func jsonError(status int, code string) answer {
-	return answer{status: status, body: fmt.Sprintf(`{"__type":%q,"message":"scripted"}`, code)}
+func jsonError(status int, code string) response {
+	return response{status: status, body: fmt.Sprintf(`{"__type":%q,"message":"scripted"}`, code)}
 }
 
-func s3Error(status int, code string) answer {
-	return answer{status: status, body: "<Error><Code>" + code + "</Code></Error>"}
+func s3Error(status int, code string) response {
+	return response{status: status, body: "<Error><Code>" + code + "</Code></Error>"}
 }
 
-// inTurn gives the answers in order, and the last one from then on.
-func inTurn(answers ...answer) func(request) answer {
-	return func(r request) answer { return answers[min(r.n, len(answers)-1)] }
+// inTurn gives the responses in order, and the last one from then on.
+func inTurn(responses ...response) func(request) response {
+	return func(r request) response { return responses[min(r.n, len(responses)-1)] }
 }
 
 // serve points the environment at a loopback server that answers by script, one call at a time.
 // The result returns the calls so far.
-func serve(t *testing.T, script func(request) answer) func() []request {
+func serve(t *testing.T, script func(request) response) func() []request {
 	var (
 		mu       sync.Mutex
 		requests []request
@@ -111,7 +111,7 @@ func testResources() Resources {
 }
 
 // scripted returns a stack on serve's server. The SDK retries as it does in use, without its pauses.
-func scripted(t *testing.T, script func(request) answer) (*Stack, func() []request) {
+func scripted(t *testing.T, script func(request) response) (*Stack, func() []request) {
 	requests := serve(t, script)
 	cfg, err := loadAWS(t.Context())
 	must(t, err)

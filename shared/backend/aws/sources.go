@@ -9,8 +9,8 @@ import (
 	"github.com/weftcrawl/weft/shared/config"
 )
 
-// SourcesFile is the name of Sources, as JSON, in the zips of seed and schedule. Settings travel there
-// because a function's environment holds 4 KB, and a template is no place for headers.
+// SourcesFile is the JSON file of Sources in the zips of seed and schedule. The settings are there because a function's
+// environment holds only 4 KB, and headers must not appear in the CloudFormation template.
 const SourcesFile = "sources.json"
 
 // Sources holds the settings with which an upload or a schedule starts a run.

@@ -87,14 +87,15 @@ func explain(err error, stack, region string) error {
 	return fmt.Errorf("looking up stack %s in %s: %w", stack, region, err)
 }
 
-// answerTimeout keeps one stalled request from using up the time that fetch has for its commit.
-const answerTimeout = 20 * time.Second
+// responseTimeout keeps one stalled request from using up the time that fetch has for its commit.
+const responseTimeout = 20 * time.Second
 
 func loadAWS(ctx context.Context, options ...func(*awsconfig.LoadOptions) error) (aws.Config, error) {
 	client := awshttp.NewBuildableClient().WithTransportOptions(func(t *http.Transport) {
-		t.MaxIdleConnsPerHost, t.ResponseHeaderTimeout = 2*maxParallel, answerTimeout
+		t.MaxIdleConnsPerHost, t.ResponseHeaderTimeout = 2*maxParallel, responseTimeout
 	})
-	// A new table throttles while it grows. The SDK's defaults, three tries from a shared quota, give up on that too soon.
+	// A new table throttles while it grows. The SDK's defaults, three tries from a shared quota, give up on that too
+	// soon.
 	retryer := func() aws.Retryer {
 		return awsretry.NewStandard(func(o *awsretry.StandardOptions) {
 			o.MaxAttempts, o.MaxBackoff, o.RateLimiter = maxTries, time.Second, ratelimit.None

@@ -8,7 +8,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 )
 
-func described(outputs map[string]string) answer {
+func described(outputs map[string]string) response {
 	members := ""
 	for name, value := range outputs {
 		members += fmt.Sprintf("<member><OutputKey>%s</OutputKey><OutputValue>%s</OutputValue></member>", name, value)
@@ -32,22 +32,22 @@ func TestOpenReadsTheOutputs(t *testing.T) {
 }
 
 func TestOpenSaysWhatToDo(t *testing.T) {
-	refusal := func(code, message string) answer {
-		return answer{status: 400, body: "<ErrorResponse><Error><Code>" + code + "</Code><Message>" + message + "</Message></Error></ErrorResponse>"}
+	refusal := func(code, message string) response {
+		return response{status: 400, body: "<ErrorResponse><Error><Code>" + code + "</Code><Message>" + message + "</Message></Error></ErrorResponse>"}
 	}
 	for want, c := range map[string]struct {
-		answer answer
-		unset  []string
+		response response
+		unset    []string
 	}{
-		"no stack named news in eu-west-1; run cdk deploy": {answer: refusal("ValidationError", "Stack with id news does not exist")},
-		"they need cloudformation:DescribeStacks":          {answer: refusal("AccessDenied", "")},
-		"renew them":                   {answer: refusal("ExpiredToken", "")},
-		"is not a deployed weft stack": {answer: described(map[string]string{"BucketName": "other"})},
+		"no stack named news in eu-west-1; run cdk deploy": {response: refusal("ValidationError", "Stack with id news does not exist")},
+		"they need cloudformation:DescribeStacks":          {response: refusal("AccessDenied", "")},
+		"renew them":                   {response: refusal("ExpiredToken", "")},
+		"is not a deployed weft stack": {response: described(map[string]string{"BucketName": "other"})},
 		"no AWS region":                {unset: []string{"AWS_REGION"}},
 		"no AWS credentials":           {unset: []string{"AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY"}},
 	} {
 		t.Run(want, func(t *testing.T) {
-			serve(t, inTurn(c.answer))
+			serve(t, inTurn(c.response))
 			for _, name := range c.unset {
 				t.Setenv(name, "")
 			}

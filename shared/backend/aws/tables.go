@@ -71,11 +71,11 @@ func (t *tables) Get(ctx context.Context, keys []store.Key) ([]store.Item, error
 	return items, nil
 }
 
-// getBatch returns those of the items that exist, in any order.
+// getBatch returns the items that exist, in any order.
 func (t *tables) getBatch(ctx context.Context, table store.Table, keys []attributes) ([]store.Item, error) {
 	var items []store.Item
 	name := t.names[table]
-	// Tries are counted afresh whenever an answer makes progress, since its size alone can cut it short.
+	// The tries start again after any progress, because a large response is cut short even without throttling.
 	for len(keys) > 0 {
 		err := retrying(ctx, func(ctx context.Context) error {
 			out, err := t.db.BatchGetItem(ctx, &dynamodb.BatchGetItemInput{
@@ -124,7 +124,8 @@ func (t *tables) Scan(ctx context.Context, r store.Range) ([]store.Item, error) 
 		if err != nil {
 			return nil, fmt.Errorf("scanning table %s: %w", r.Table, err)
 		}
-		if in.ExclusiveStartKey = out.LastEvaluatedKey; len(out.LastEvaluatedKey) == 0 {
+		in.ExclusiveStartKey = out.LastEvaluatedKey
+		if len(out.LastEvaluatedKey) == 0 {
 			break
 		}
 	}
@@ -135,7 +136,7 @@ func (t *tables) Scan(ctx context.Context, r store.Range) ([]store.Item, error) 
 const dueBatch = 500
 
 func (t *tables) Due(ctx context.Context, by time.Time, batch func([]store.Key) error) error {
-	// The first shard changes by the minute, so that sweeps which run out of time starve none.
+	// The first shard changes every minute, so that no shard starves if sweeps run out of time.
 	first := by.Minute()
 	for i := range dueShards {
 		pages := dynamodb.NewQueryPaginator(t.db, &dynamodb.QueryInput{

@@ -29,7 +29,7 @@ func writes(n int) []store.Write {
 
 func TestGetAsksAgainForUnprocessedKeys(t *testing.T) {
 	answered := map[string]bool{}
-	s, _ := scripted(t, func(r request) answer {
+	s, _ := scripted(t, func(r request) response {
 		var in struct {
 			RequestItems map[string]struct {
 				Keys           []wireItem
@@ -41,7 +41,7 @@ func TestGetAsksAgainForUnprocessedKeys(t *testing.T) {
 		if len(keys) > 100 || !in.RequestItems["seen-1"].ConsistentRead {
 			t.Errorf("a request for %d keys: %.200s", len(keys), r.body)
 		}
-		// So few at a time that the batch takes more answers than a call has tries.
+		// So few at a time that the batch needs more requests than maxTries.
 		n, items := min(r.n, 7, len(keys)), []wireItem{}
 		for _, k := range keys[:n] {
 			sort := k["sk"]["S"]
@@ -101,8 +101,8 @@ func TestScanFollowsShortPages(t *testing.T) {
 	}
 }
 
-func cancelled(codes ...string) answer {
-	return answer{status: 400, body: `{"__type":"TransactionCanceledException","CancellationReasons":[{"Code":"` + strings.Join(codes, `"},{"Code":"`) + `"}]}`}
+func cancelled(codes ...string) response {
+	return response{status: 400, body: `{"__type":"TransactionCanceledException","CancellationReasons":[{"Code":"` + strings.Join(codes, `"},{"Code":"`) + `"}]}`}
 }
 
 func TestTransact(t *testing.T) {
@@ -113,26 +113,26 @@ func TestTransact(t *testing.T) {
 		failed    = jsonError(400, "ConditionalCheckFailedException")
 	)
 	for name, c := range map[string]struct {
-		writes  int
-		answers []answer
-		want    string
+		writes    int
+		responses []response
+		want      string
 		// tokens is the number of idempotency tokens that the requests carry.
 		tokens int
 	}{
-		"a failed condition":             {2, []answer{cancelled("None", "ConditionalCheckFailed")}, "conflict", 1},
-		"another transaction":            {2, []answer{cancelled("TransactionConflict", "None")}, "conflict", 1},
-		"throttled and failed":           {2, []answer{cancelled("ThrottlingError", "ConditionalCheckFailed")}, "conflict", 1},
-		"throttled":                      {2, []answer{cancelled("None", "ThrottlingError"), cancelled("ProvisionedThroughputExceeded", "None"), done}, "applied", 3},
-		"invalid":                        {2, []answer{cancelled("ValidationError", "TransactionConflict")}, "error", 1},
-		"a lost answer":                  {2, []answer{lost, jsonError(400, "TransactionInProgressException"), done}, "applied", 1},
-		"one write":                      {1, []answer{done}, "applied", 0},
-		"one write that fails":           {1, []answer{failed}, "conflict", 0},
-		"one write, throttled":           {1, []answer{throttled, throttled, throttled, failed}, "conflict", 0},
-		"one write behind a transaction": {1, []answer{jsonError(400, "TransactionConflictException"), done}, "applied", 0},
-		"one write that meets its copy":  {1, []answer{lost, throttled, failed}, "error", 0},
+		"a failed condition":             {2, []response{cancelled("None", "ConditionalCheckFailed")}, "conflict", 1},
+		"another transaction":            {2, []response{cancelled("TransactionConflict", "None")}, "conflict", 1},
+		"throttled and failed":           {2, []response{cancelled("ThrottlingError", "ConditionalCheckFailed")}, "conflict", 1},
+		"throttled":                      {2, []response{cancelled("None", "ThrottlingError"), cancelled("ProvisionedThroughputExceeded", "None"), done}, "applied", 3},
+		"invalid":                        {2, []response{cancelled("ValidationError", "TransactionConflict")}, "error", 1},
+		"a lost answer":                  {2, []response{lost, jsonError(400, "TransactionInProgressException"), done}, "applied", 1},
+		"one write":                      {1, []response{done}, "applied", 0},
+		"one write that fails":           {1, []response{failed}, "conflict", 0},
+		"one write, throttled":           {1, []response{throttled, throttled, throttled, failed}, "conflict", 0},
+		"one write behind a transaction": {1, []response{jsonError(400, "TransactionConflictException"), done}, "applied", 0},
+		"one write that meets its copy":  {1, []response{lost, throttled, failed}, "error", 0},
 	} {
 		t.Run(name, func(t *testing.T) {
-			s, requests := scripted(t, inTurn(c.answers...))
+			s, requests := scripted(t, inTurn(c.responses...))
 			err, got := s.Tables.Transact(t.Context(), writes(c.writes)), "applied"
 			if errors.Is(err, store.ErrConflict) {
 				got = "conflict"
@@ -146,7 +146,7 @@ func TestTransact(t *testing.T) {
 					tokens[in.ClientRequestToken] = true
 				}
 			}
-			if got != c.want || len(requests()) != len(c.answers) || len(tokens) != c.tokens || tokens[""] {
+			if got != c.want || len(requests()) != len(c.responses) || len(tokens) != c.tokens || tokens[""] {
 				t.Errorf("%s (%v) after %d requests with the tokens %v", got, err, len(requests()), tokens)
 			}
 		})
@@ -155,14 +155,14 @@ func TestTransact(t *testing.T) {
 
 func TestPutEachJudgesEachPutAlone(t *testing.T) {
 	failed, tries := jsonError(400, "ConditionalCheckFailedException"), map[string]int{}
-	scripts := map[string][]answer{
+	scripts := map[string][]response{
 		"0": {ok("{}")},
 		"1": {failed},
 		"2": {jsonError(400, "TransactionConflictException"), ok("{}")},
 		"3": {jsonError(500, "InternalServerError"), failed},
 		"4": {jsonError(400, "AccessDeniedException")},
 	}
-	s, _ := scripted(t, func(r request) answer {
+	s, _ := scripted(t, func(r request) response {
 		var in struct{ Item wireItem }
 		r.decode(t, &in)
 		sort := in.Item["sk"]["S"]

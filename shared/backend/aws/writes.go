@@ -17,8 +17,8 @@ import (
 	"github.com/weftcrawl/weft/shared/store"
 )
 
-// errUnsure is not ErrConflict, which promises that nothing was applied.
-var errUnsure = errors.New("an answer from DynamoDB was lost, so the write may or may not have been applied")
+// errUnsure differs from ErrConflict, which promises that nothing was applied.
+var errUnsure = errors.New("a response from DynamoDB was lost, so the write may or may not have been applied")
 
 func (t *tables) Transact(ctx context.Context, writes []store.Write) error {
 	err := checkWrites(writes, true)
@@ -77,7 +77,7 @@ func condition(w store.Write) (*string, attributes) {
 	return new(versionAttribute + " = :version"), attributes{":version": number(w.If)}
 }
 
-// writeOne has no idempotency token, so a write that is sent again can fail on its own first copy.
+// writeOne has no idempotency token, so a retried write can fail its condition because its first try succeeded.
 func (t *tables) writeOne(ctx context.Context, w store.Write) error {
 	table := new(t.names[w.Table])
 	expression, values := condition(w)
@@ -95,7 +95,7 @@ func (t *tables) writeOne(ctx context.Context, w store.Write) error {
 		}
 		switch errorCode(err) {
 		case "TransactionConflictException":
-			// The condition was not judged, and the transaction that holds the item may yet fail.
+			// The condition was not evaluated, and the transaction that holds the item may still fail.
 			return retry.RetryableError(err)
 		case "ConditionalCheckFailedException":
 			if watch.unsure {
@@ -132,8 +132,8 @@ func (t *tables) writeAll(ctx context.Context, writes []store.Write) error {
 		}
 	}
 	return retrying(ctx, func(ctx context.Context) error {
-		// The SDK gives each call a token and keeps it over its own retries, so a transaction whose
-		// answer was lost is not applied again. A cancelled one applied nothing, and gets a new token.
+		// The SDK gives each call a token and keeps it over its own retries, so a transaction whose response was lost
+		// is not applied again. A cancelled one applied nothing, and gets a new token.
 		_, err := t.db.TransactWriteItems(ctx, &dynamodb.TransactWriteItemsInput{TransactItems: items})
 		var cancelled *types.TransactionCanceledException
 		if !errors.As(err, &cancelled) {

@@ -19,14 +19,13 @@ import (
 	"github.com/weftcrawl/weft/shared/store"
 )
 
-// maxInline is the largest staged object that lives in the index, which saves a file and its syncs.
+// maxInline is the largest loose object that is stored in the index itself, which saves a file and its syncs.
 const maxInline = 64 << 10
 
-// bucket is store.Bucket in a folder, with an index of the objects in Pebble. An object exists once it is in the
-// index, which happens after its bytes are synced. The entry is durable with the next transaction, and nothing relies
-// on an object before a transaction names it.
-//
-// Staged objects and the catalog's are "loose": each has its own file, or is inline in the index. The rest are in packs.
+// bucket is store.Bucket in a folder, with an index of the objects in Pebble. An object exists once it is in the index,
+// which happens after its bytes are synced. The entry is durable with the next transaction, and nothing relies on an
+// object before a transaction names it.  Staged objects and the catalog's are "loose": each has its own file, or is
+// inline in the index. The rest are in packs.
 type bucket struct {
 	db    *pebble.DB
 	files files
@@ -35,7 +34,7 @@ type bucket struct {
 	mu sync.Mutex
 }
 
-// place is where an object's bytes are: in a file of the folder, or inline if there is no file.
+// location is where an object's bytes are: in a file of the folder, or inline if there is no file.
 type location struct {
 	file         string
 	offset, size int64
@@ -125,7 +124,7 @@ type section struct {
 	io.Closer
 }
 
-// read returns, with an error, the bytes that came before it.
+// read returns a range of the object. On an error it returns the bytes read so far.
 func (s section) read(key string, offset, length int64) ([]byte, error) {
 	if offset < 0 || length < 0 || length > s.Size()-offset {
 		return nil, fmt.Errorf("%d bytes at %d are not within %s", length, offset, key)
@@ -161,12 +160,12 @@ func (b *bucket) section(key string) (section, store.Object, error) {
 	}
 	cause := store.ErrDamaged
 	if looseFolder(key) != "" {
-		cause = store.ErrNotFound // such an object can be made again
+		cause = store.ErrNotFound // a loose object can be made again
 	}
 	return section{}, object, fmt.Errorf("%w: %s is missing", cause, b.files.path(p.file))
 }
 
-// describe takes an object's place for its edition.
+// describe uses an object's location as its edition.
 func describe(key string, p location) store.Object {
 	return store.Object{Key: key, Size: p.size, Edition: p.file + "@" + strconv.FormatInt(p.offset, 10)}
 }

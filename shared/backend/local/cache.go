@@ -10,9 +10,9 @@ import (
 )
 
 const (
-	// cacheItems is room for the hosts and cookies of maxVisits, or for the URLs of a few steps.
+	// cacheItems is enough for the hosts and cookies of maxVisits, or for the URLs of a few steps.
 	cacheItems = 2*maxVisits + 1000
-	// maxCachedData is the largest item whose data is remembered.
+	// maxCachedData is the largest item whose data is cached.
 	maxCachedData = 1 << 10
 )
 
@@ -32,9 +32,9 @@ func (e entry) encode() []byte {
 	return append(binary.BigEndian.AppendUint64(value, e.due), e.data...)
 }
 
-// recent remembers the entries that were last read or written, since a write follows its read and
-// each visit reads its host again. Of the seen table and of large items it leaves out the data.
-// Each table has its own room, so that many URLs push out no host.
+// cache holds the entries that were last read or written, since a write follows its read and each visit reads its host
+// again. For the seen table and for large items it holds only the version and due time. Each table has its own LRU, so
+// that URLs do not evict hosts.
 type cache map[byte]*simplelru.LRU[string, entry]
 
 func (c cache) of(key []byte) *simplelru.LRU[string, entry] {
@@ -53,14 +53,15 @@ func (c cache) add(key []byte, e entry) {
 	c.of(key).Add(string(key), e)
 }
 
-// read returns the keys' entries. Those that it does not remember it seeks in order, with one
-// iterator, which opens each of Pebble's files once and not for every key.
+// read returns the keys' entries. It seeks the uncached ones in order with one iterator, so that each of Pebble's files
+// is opened only once.
 func (c cache) read(db *pebble.DB, keys [][]byte, withData bool) ([]entry, error) {
 	entries := make([]entry, len(keys))
 	var unknown []int
 	for i, key := range keys {
 		if e, ok := c.of(key).Get(string(key)); ok && (!withData || e.version == 0 || e.data != nil) {
-			if entries[i] = (entry{version: e.version, due: e.due}); withData {
+			entries[i] = entry{version: e.version, due: e.due}
+			if withData {
 				entries[i].data = bytes.Clone(e.data)
 			}
 		} else {
@@ -76,7 +77,7 @@ func (c cache) read(db *pebble.DB, keys [][]byte, withData bool) ([]entry, error
 		return nil, err
 	}
 	for _, i := range unknown {
-		// A key is its own prefix, so this finds no other.
+		// With Pebble's default comparer the prefix is the whole key, so this is an exact match.
 		if it.SeekPrefixGE(keys[i]) {
 			entries[i] = decodeEntry(it.Value())
 		}

@@ -17,24 +17,24 @@ import (
 const (
 	// callTimeout ends the wait for an owner that is suspended.
 	callTimeout = 30 * time.Second
-	// maxOwnerChanges bounds the owners that one call can outlive.
+	// maxOwnerChanges bounds how often one call is retried with a new owner.
 	maxOwnerChanges = 100
 )
 
-// errOwnerGone means that a call was cut off, and errUnsent that it never left.
+// errOwnerGone means that the owner exited during a call, and errUnsent that it had exited before the call was sent.
 var (
-	errOwnerGone = errors.New("the process that held the data folder has ended")
+	errOwnerGone = errors.New("the process that owned the data folder has ended")
 	errUnsent    = fmt.Errorf("%w already", errOwnerGone)
 )
 
-// handler is the owner: this process, or another.
+// handler serves requests. It is an owner in this process, or a remoteOwner.
 type handler interface {
 	handle(context.Context, request, *reply) error
 	io.Closer
 }
 
-// client is the ports for a process that does not crawl. It holds the folder while nobody else does,
-// and is the owner's remoteOwner otherwise.
+// client implements the ports for a process that does not crawl. It sends each call to the folder's owner, and becomes
+// the owner itself when there is none.
 type client struct {
 	dir string
 	// mu is read-locked during a call. owner is nil once the client is closed.
@@ -42,7 +42,7 @@ type client struct {
 	owner handler
 }
 
-// connect finds an owner in place of the given one, unless another call has done so.
+// connect replaces an owner that has gone, unless another call has already done so.
 func (c *client) connect(ctx context.Context, gone handler) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -53,7 +53,8 @@ func (c *client) connect(ctx context.Context, gone handler) error {
 	if err != nil {
 		return err
 	}
-	if c.owner = next; gone != nil {
+	c.owner = next
+	if gone != nil {
 		_ = gone.Close() // it is broken already
 	}
 	return nil
@@ -69,7 +70,8 @@ func findOwner(ctx context.Context, dir string) (handler, error) {
 		n, cause := readOwnerInfo(dir), errors.New("it has no socket")
 		if n.Socket != "" {
 			c, err := rpc.Dial("unix", n.socketPath(dir))
-			if cause = err; err == nil {
+			cause = err
+			if err == nil {
 				return remoteOwner{c, n}, nil
 			}
 		}
@@ -82,13 +84,13 @@ func findOwner(ctx context.Context, dir string) (handler, error) {
 	}
 }
 
-// call repeats a request that an owner did not live to answer.
+// call sends a request, and sends it again to the next owner if this one exits before it replies.
 func (c *client) call(ctx context.Context, q request) (reply, error) {
 	sent := false
 	for range maxOwnerChanges {
 		r, called, err := c.callOnce(ctx, q)
 		if sent && errors.Is(err, store.ErrConflict) {
-			// The write that came first may be this one.
+			// The conflict may be with this request's own first try.
 			return r, fmt.Errorf("%w during a write; run the command again", errOwnerGone)
 		} else if !errors.Is(err, errOwnerGone) {
 			return r, err
@@ -124,7 +126,8 @@ func (c *client) Close() error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	last := c.owner
-	if c.owner = nil; last == nil {
+	c.owner = nil
+	if last == nil {
 		return nil
 	}
 	return last.Close()
@@ -138,21 +141,21 @@ type remoteOwner struct {
 
 func (c remoteOwner) handle(ctx context.Context, q request, r *reply) error {
 	if q.Method == callPut && c.info.Format < model.Format {
-		return fmt.Errorf("an older weft holds the data folder%s; wait until it ends", c.info.describe())
+		return fmt.Errorf("an older weft owns the data folder%s; wait until it ends", c.info.describe())
 	}
-	// Compacting takes as long as the data is large.
+	// Compact has no timeout, since its duration grows with the data.
 	var timeout <-chan time.Time
 	if q.Method != callCompact {
 		timeout = time.After(callTimeout)
 	}
-	// Sending can block as well as waiting, and the reply may come after the caller has left.
+	// Sending can block too, and the reply may arrive after the caller has returned.
 	late, done := new(reply), make(chan error, 1)
 	go func() { done <- c.Call(service+".Answer", q, late) }()
 	select {
 	case <-ctx.Done():
 		return ctx.Err()
 	case <-timeout:
-		return fmt.Errorf("the process that holds the data folder%s does not answer; is it suspended?", c.info.describe())
+		return fmt.Errorf("the process that owns the data folder%s does not answer; is it suspended?", c.info.describe())
 	case err := <-done:
 		if errors.Is(err, rpc.ErrShutdown) {
 			return errUnsent
@@ -160,7 +163,8 @@ func (c remoteOwner) handle(ctx context.Context, q request, r *reply) error {
 			return errOwnerGone
 		}
 	}
-	if *r = *late; r.Failure != nil {
+	*r = *late
+	if r.Failure != nil {
 		return r.Failure
 	}
 	return nil

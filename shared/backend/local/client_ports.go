@@ -87,7 +87,7 @@ func (c *client) Open(ctx context.Context, key string) (io.ReadCloser, store.Obj
 	return io.NopCloser(&stream{piece: piece, object: r.Objects[0], unread: r.Data}), r.Objects[0], nil
 }
 
-// stream reads an object a piece at a time, so it outlives the owner that opened it.
+// stream reads an object a piece at a time, so it survives a change of owner.
 type stream struct {
 	piece  func(offset int64) (reply, error)
 	object store.Object

@@ -135,7 +135,7 @@ func TestClientsComeAndGo(t *testing.T) {
 	clients.Wait()
 }
 
-// A client's home has no queue that the crawl reads, so its controls must work through the tables alone.
+// The crawl does not read a client's queue, so pause and deny must work through the tables alone.
 func TestControlsSendNothing(t *testing.T) {
 	dir, ctx := t.TempDir(), t.Context()
 	held := opened(t, dir, toCrawl)

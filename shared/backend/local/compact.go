@@ -25,7 +25,7 @@ func (b *bucket) Compact(ctx context.Context) error {
 		folders = append(folders, string(key[1:]))
 		return nil
 	})
-	// A folder that fails, say for lack of room, must not keep the others from making some.
+	// Go on after a failure: if one folder lacks disk space, compacting the others may free some.
 	for _, folder := range folders {
 		if ctx.Err() != nil {
 			return ctx.Err()
@@ -41,7 +41,7 @@ type packed struct {
 	location
 }
 
-// compactFolder leaves the folder's mark until it is done, so the next Compact finishes after a crash.
+// compactFolder deletes the folder's garbage mark last, so that the next Compact finishes the job after a crash.
 func (ps *packs) compactFolder(folder string) error {
 	p := ps.lockPack(folder)
 	defer p.mu.Unlock()
@@ -67,7 +67,7 @@ func (ps *packs) compactFolder(folder string) error {
 		}
 	}
 	if len(live) == 0 {
-		// Neither goes unless it is empty.
+		// Remove fails, as intended, on a folder that is not empty.
 		_, _ = os.Remove(ps.files.path(folder)), os.Remove(ps.files.path(path.Dir(folder)))
 		if err := ps.db.Delete(spaceKey(packSpace, folder), pebble.NoSync); err != nil {
 			return err
@@ -101,7 +101,7 @@ func (ps *packs) compactPack(p *pack, file packFile, objects []packed) error {
 	return ps.files.cut(file.name, 0)
 }
 
-// move copies objects to a new pack, in the order in which they lie, and indexes them there in one batch.
+// move copies objects to a new pack in their stored order, and updates the index in one batch.
 func (ps *packs) move(p *pack, from string, objects []packed) error {
 	old, err := os.Open(ps.files.path(from))
 	if err != nil {
@@ -182,7 +182,7 @@ func (b *bucket) tableFiles(extension string) ([]string, error) {
 	return names, err
 }
 
-// obsolete reports whether one of Pebble's files is still there without being a live sstable.
+// obsolete reports whether any of the named Pebble files still exists without being a live sstable.
 func (b *bucket) obsolete(names []string) (bool, error) {
 	levels, err := b.db.SSTables()
 	live := map[uint64]bool{}
@@ -196,9 +196,9 @@ func (b *bucket) obsolete(names []string) (bool, error) {
 	}), err
 }
 
-// deletingCleaner deletes each of Pebble's obsolete files. Pebble would keep old logs to write over them, text
-// and all, but not for a cleaner that has the marker method of ArchiveCleaner. That one lies a level
-// deeper, so Clean is DeleteCleaner's.
+// deletingCleaner makes Pebble delete every obsolete file. Pebble normally recycles old logs, which would keep deleted
+// text on disk, unless the cleaner has ArchiveCleaner's marker method. ArchiveCleaner is embedded one level deeper, so
+// the Clean method is DeleteCleaner's.
 type deletingCleaner struct {
 	pebble.DeleteCleaner
 	noRecycling

@@ -13,13 +13,14 @@ import (
 )
 
 const (
-	// reserve is the free space that a crawl leaves, for Pebble's own work and for the commands that look.
+	// reserve is the free space that a crawl leaves for Pebble's compactions and for other commands.
 	reserve = 16 << 20
-	// roomToStart lets a crawl get somewhere. Visits that died at once, time after time, would count against their URLs.
+	// roomToStart lets a crawl make progress. Visits that failed at once on every start would raise their URLs' crash
+	// counts.
 	roomToStart = 2 * reserve
 )
 
-// checkRoom passes a file system that does not tell its size.
+// checkRoom returns ErrDiskFull if less than need is free. It accepts a file system that does not report its size.
 func checkRoom(dir string, need int) error {
 	if usage, err := vfs.Default.GetDiskUsage(dir); err == nil && usage.TotalBytes > 0 && usage.AvailBytes < uint64(need) {
 		return fmt.Errorf("%w: %d MiB are free, and a crawl needs at least %d; make room", ErrDiskFull, usage.AvailBytes>>20, max(need, roomToStart)>>20)
@@ -27,7 +28,7 @@ func checkRoom(dir string, need int) error {
 	return nil
 }
 
-// spaceGuard is a crawl's ports, which refuse to write into the reserve.
+// spaceGuard wraps a crawl's ports, and refuses writes that would use the reserve.
 type spaceGuard struct {
 	store.Tables
 	store.Bucket
@@ -49,8 +50,8 @@ func (s spaceGuard) Transact(ctx context.Context, writes []store.Write) error {
 	return s.Tables.Transact(ctx, writes)
 }
 
-// exitLogger ends the process with a plain message. Pebble cannot go on after a failed write: it panics,
-// or tries again for ever. To stop there is the same as a crash, which loses nothing.
+// exitLogger ends the process with a plain message on a fatal error. After a failed write, Pebble would panic or retry
+// for ever. Exiting is as safe as a crash, which loses nothing.
 type exitLogger struct {
 	pebble.Logger
 	dir string
@@ -64,8 +65,8 @@ func (h exitLogger) Fatalf(format string, args ...any) {
 	os.Exit(1)
 }
 
-// events leaves damage to be reported by the read that meets it. If a compaction meets it, the process
-// ends, since Pebble would try that again for ever.
+// events leaves corruption to be reported by the read that finds it. If a compaction finds it, the process exits, since
+// Pebble would retry for ever.
 func (h exitLogger) events() *pebble.EventListener {
 	return &pebble.EventListener{
 		DataCorruption: func(pebble.DataCorruptionInfo) {},
@@ -90,7 +91,7 @@ func (h exitLogger) check(err error) error {
 	return nil
 }
 
-// exitingFS keeps failed writes from Pebble, and makes its files private.
+// exitingFS exits on a failed write before Pebble sees it, and makes Pebble's files private.
 type exitingFS struct {
 	vfs.FS
 	exitLogger

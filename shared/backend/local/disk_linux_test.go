@@ -61,7 +61,7 @@ func fullDisk(t *testing.T, weft string) {
 		size, pageSize int
 		// Another program fills the disk during this request.
 		fillAt int64
-		// fileLimit, in blocks, fails writes that no look at the free space foresees.
+		// fileLimit, in blocks, causes write failures that a check of the free space cannot foresee.
 		fileLimit string
 	}{
 		"room for one file":       {size: 4 << 10},

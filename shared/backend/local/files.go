@@ -50,7 +50,8 @@ func (f files) syncDir(name string) error {
 	return errors.Join(dir.Sync(), dir.Close())
 }
 
-// writeLoose gives a large object a file in the folder, and returns the place to index.
+// writeLoose writes a large object to a new file in the folder, or leaves a small one inline. It returns the location
+// to index.
 func (f files) writeLoose(folder string, data []byte) (location, error) {
 	if len(data) <= maxInline {
 		return location{size: int64(len(data)), inline: data}, nil

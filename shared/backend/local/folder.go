@@ -1,5 +1,6 @@
-// Package local is the laptop: the store's ports on Pebble and a folder, and a runner that drives
-// the stages with goroutines and timers. It may import everything but cloud.
+// Package local is the backend for one machine: the store's ports on Pebble and a data folder, and a runner that drives
+// the stages with goroutines and timers. One process at a time is the folder's owner. Others are clients, and call the
+// owner over a Unix socket. It may import any package of shared but backend and backend/aws.
 package local
 
 import (
@@ -35,7 +36,7 @@ const (
 	socketDir      = "socket"
 	tablesDir      = "tables"
 
-	// lockTimeout is how long a process waits for an owner that it can neither use nor replace.
+	// lockTimeout is how long a process waits for an owner that it can neither call nor replace.
 	lockTimeout = 5 * time.Second
 	lockRetry   = 25 * time.Millisecond
 )
@@ -44,13 +45,13 @@ const (
 type Options struct {
 	// Create makes the folder if there is none.
 	Create bool
-	// Crawls is set by a process that runs the stages, which must hold the folder itself.
+	// Crawls is set by a process that runs the stages, which must be the folder's owner.
 	Crawls bool
 	// Volatile keeps the tables in memory and syncs nothing, for tests. Such a folder is not shared.
 	Volatile bool
 }
 
-// Folder is an open data folder. One process holds it at a time, and the others work through that one.
+// Folder is an open data folder. One process owns it at a time, and the others work through that one.
 type Folder struct {
 	Tables store.Tables
 	Bucket store.Bucket
@@ -58,8 +59,8 @@ type Folder struct {
 	closer io.Closer
 }
 
-// Open opens a data folder. Without Options.Crawls it works whoever holds the folder, now or later,
-// and a folder that the process may not write is opened read-only: each write returns ErrReadOnly.
+// Open opens a data folder. Without Options.Crawls it works whichever process owns the folder, now or later. A folder
+// that the process may not write is opened read-only, and each write returns ErrReadOnly.
 func Open(dir string, o Options) (*Folder, error) {
 	f, err := open(dir, o)
 	if err != nil {
@@ -87,7 +88,7 @@ func open(dir string, o Options) (*Folder, error) {
 	return &Folder{Tables: guarded, Bucket: guarded, closer: h}, nil
 }
 
-// acquireToCrawl waits for an owner that only looks, but not for a crawl.
+// acquireToCrawl waits for the current owner to finish, unless that is another crawl.
 func acquireToCrawl(dir string, o Options) (*owner, error) {
 	var last ownerInfo
 	for deadline := time.Now().Add(lockTimeout); ; time.Sleep(lockRetry) {
@@ -95,7 +96,7 @@ func acquireToCrawl(dir string, o Options) (*owner, error) {
 		if !errors.Is(err, ErrInUse) {
 			return h, err
 		}
-		// For a moment after a new owner has the lock, the note may be that of a killed one.
+		// Just after a new owner takes the lock, the file may still describe a killed one, so read it twice.
 		n := readOwnerInfo(dir)
 		if (n.Crawls && n == last) || time.Now().After(deadline) {
 			return nil, fmt.Errorf("%w%s; wait until it ends, or give this one another folder with --data", ErrInUse, n.describe())
@@ -104,8 +105,8 @@ func acquireToCrawl(dir string, o Options) (*owner, error) {
 	}
 }
 
-// checkFormat reads the folder's format version, which stands in a plain file so that it can be
-// refused whatever else a newer weft has changed.
+// checkFormat refuses a newer format. The version is in a plain file, so that it can be read whatever else a newer weft
+// has changed.
 func checkFormat(dir string, create bool) error {
 	path := filepath.Join(dir, formatFile)
 	text, err := os.ReadFile(path)
@@ -121,7 +122,7 @@ func checkFormat(dir string, create bool) error {
 	case !create:
 		return fmt.Errorf("%w; run weft crawl first, or name the folder with --data", ErrNoData)
 	}
-	// weft deletes stray files under staged/ and index/, so it must not adopt one that is the user's.
+	// weft deletes unknown files under staged/ and index/, so it must not take over a user's folders of those names.
 	for _, name := range []string{tablesDir, store.StagedPrefix, store.IndexPrefix} {
 		if _, err := os.Stat(filepath.Join(dir, name)); err == nil {
 			return fmt.Errorf("it holds %s, but no %s file, so it is not weft's; name another with --data", name, formatFile)
@@ -139,7 +140,7 @@ func raiseFormat(dir string) error {
 	if err != nil || string(text) == fmt.Sprintln(model.Format) {
 		return err
 	}
-	// A newer weft may have held the folder since it was first checked.
+	// A newer weft may have owned the folder since it was first checked.
 	if err := checkFormat(dir, false); err != nil {
 		return err
 	}
@@ -159,11 +160,11 @@ func writeFormat(dir string) error {
 	return errors.Join(err, file.Sync(), file.Close())
 }
 
-// Crawling reports whether a process may be running the stages on the folder: this one, or its owner.
+// Crawling reports whether this process or the folder's owner may be running the stages.
 func (f *Folder) Crawling() bool {
 	c, isClient := f.closer.(*client)
 	return !isClient || c.crawling()
 }
 
-// Close releases the folder. Processes that work through this one go on by themselves.
+// Close releases the folder. If this process was the owner, one of its clients takes over.
 func (f *Folder) Close() error { return f.closer.Close() }

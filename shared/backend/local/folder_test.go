@@ -115,7 +115,7 @@ func TestOpenFinishesAReplace(t *testing.T) {
 	dir := t.TempDir()
 	f := opened(t, dir, toCrawl)
 	must(t, f.Bucket.Put(t.Context(), rowsA, frame("a secret\n")))
-	// Replace, up to a crash before it covers the old place.
+	// The steps of Replace, up to a crash before it blanks the old location.
 	b := f.closer.(*owner).bucket.packs
 	old, _, err := lookup(b.db, objectSpace, rowsA)
 	batch := b.db.NewBatch()

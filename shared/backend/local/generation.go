@@ -14,11 +14,11 @@ import (
 	"github.com/cockroachdb/pebble/v2"
 )
 
-// generationEvery bounds the work that a copy of the tables can lack and still pass for the present ones.
+// generationEvery bounds how old a restored copy of the tables can be without being detected.
 const generationEvery = time.Second
 
-// generation is a counter that grows while packs are written. It is synced to the tables first and then
-// written to a file beside them, so a file that is ahead shows that the tables have been put back.
+// generation is a counter that grows while packs are written. It is synced to the tables first and then written to a
+// file, so a file that is ahead shows that an older copy of the tables has been restored.
 type generation struct {
 	db   *pebble.DB
 	path string

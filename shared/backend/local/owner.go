@@ -21,13 +21,13 @@ import (
 type owner struct {
 	tables *tables
 	bucket *bucket
-	// readOnly is set if the process may not write the folder. Any number of those hold it at once.
+	// readOnly is set if the process may not write the folder. There can be several read-only owners at once.
 	readOnly bool
-	// closers is called in reverse.
+	// closers are called in reverse order.
 	closers []func() error
 }
 
-// hold takes the folder, or returns ErrInUse.
+// acquire makes this process the folder's owner, or returns ErrInUse.
 func acquire(dir string, o Options) (*owner, error) {
 	own, lock := &owner{readOnly: !writable(dir)}, lockAlone
 	if own.readOnly && o.Crawls {
@@ -59,7 +59,7 @@ func pebbleOptions(dir string) *pebble.Options {
 	options := &pebble.Options{
 		// The newest format of the Pebble release that first wrote Format 1. Raising it is a migration.
 		FormatMajorVersion: pebble.FormatValueSeparation,
-		// Two or three memtables are paid for out of the cache, which must still hold the filters and indexes.
+		// Pebble takes two or three memtables out of the cache, which must still hold the filters and indexes.
 		CacheSize:    28 << 20,
 		MemTableSize: 4 << 20,
 		// Keys are hashes, so each compaction rewrites the whole next level. These make them fewer and smaller.
@@ -124,8 +124,8 @@ func checkFolder(dir string, o Options) error {
 	return checkRoom(dir, roomToStart)
 }
 
-// announce opens the socket and writes the note. The owner's own work needs neither, so it goes
-// on without: the socket is then nil, or nobody finds it.
+// announce opens the socket and writes the ownerInfo. The owner works without either, so failures are ignored and the
+// socket may be nil.
 func (own *owner) announce(dir string, o Options) *socket {
 	path, stale := filepath.Join(dir, ownerFile), readOwnerInfo(dir)
 	_ = os.Remove(path)
@@ -143,7 +143,8 @@ func (own *owner) announce(dir string, o Options) *socket {
 	text, _ := json.Marshal(n)
 	_ = os.WriteFile(path, text, fileMode)
 	own.closers = append(own.closers, func() error {
-		if _ = os.Remove(path); s != nil {
+		_ = os.Remove(path)
+		if s != nil {
 			s.close()
 		}
 		return nil
@@ -161,7 +162,7 @@ func (own *owner) Close() error {
 	return errors.Join(errs...)
 }
 
-// note is what an owner says about itself. It counts only while the lock is held.
+// ownerInfo is the content of ownerFile. It is valid only while the lock is held.
 type ownerInfo struct {
 	Process int    `json:"process"`
 	Command string `json:"command"`
@@ -171,7 +172,7 @@ type ownerInfo struct {
 	Socket string `json:"socket"`
 }
 
-// readOwnerInfo returns the zero value if the owner has not written its note yet, or could not.
+// readOwnerInfo returns the zero value if the owner has not written the file yet, or could not.
 func readOwnerInfo(dir string) (n ownerInfo) {
 	if text, err := os.ReadFile(filepath.Join(dir, ownerFile)); err != nil || json.Unmarshal(text, &n) != nil {
 		return ownerInfo{}

@@ -32,7 +32,7 @@ type packs struct {
 type pack struct {
 	mu   sync.Mutex
 	file *os.File
-	// end names the file, with its number as the offset and its indexed length as the size.
+	// end has the file's name, its number in offset, and its indexed length in size.
 	end location
 }
 
@@ -65,7 +65,7 @@ func (ps *packs) append(key string, data []byte) error {
 
 // extend writes an object at the end of a locked pack, and its index entries to the batch.
 func (ps *packs) extend(p *pack, key string, data []byte, batch *pebble.Batch) error {
-	// What is written to a pack that has been cut or removed since it was opened would be lost with it.
+	// Start a new pack if this one was truncated or removed since it was opened, or the write would be lost.
 	if p.file == nil || p.end.size >= maxPackSize || ps.files.fileSize(p.end.file) < p.end.size {
 		if err := ps.openPack(p, key, false); err != nil {
 			return err
@@ -86,8 +86,9 @@ func (ps *packs) extend(p *pack, key string, data []byte, batch *pebble.Batch) e
 	)
 }
 
-// openPack opens the last pack of the key's folder, or the next if that is asked for or the last is full,
-// cut or missing. The tables durably note the pack as open first, which lets recover cut a crash's tail.
+// openPack opens the last pack of the key's folder. It starts a new one if next is set, or if the last is full,
+// truncated or missing. It first records the pack as open in the tables, which allows recover to truncate it after a
+// crash.
 func (ps *packs) openPack(p *pack, key string, next bool) error {
 	if err := ps.closePack(p); err != nil {
 		return err
@@ -128,7 +129,7 @@ func (ps *packs) openPack(p *pack, key string, next bool) error {
 	return nil
 }
 
-// closePack cuts off what a failed write has left, and notes that the pack can no longer have a tail.
+// closePack truncates what a failed write has left, and records that the pack is no longer open.
 func (ps *packs) closePack(p *pack) error {
 	file := p.file
 	if file == nil {
@@ -156,7 +157,7 @@ func (ps *packs) Close() (err error) {
 	return err
 }
 
-// deletePacked leaves the object's bytes for Compact.
+// deletePacked removes an object from the index, and leaves its bytes for Compact.
 func (ps *packs) deletePacked(key string) error {
 	folder := path.Dir(key)
 	defer ps.lockPack(folder).mu.Unlock()

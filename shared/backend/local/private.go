@@ -9,7 +9,7 @@ import (
 	"github.com/weftcrawl/weft/shared/store"
 )
 
-// The folder holds cookies and the keys of seeds, so only its owner may read it.
+// The folder holds cookies and the keys of seeds, so only its user may read it.
 const (
 	folderMode = 0o700
 	fileMode   = 0o600
@@ -23,9 +23,8 @@ var ownNames = []string{
 	filepath.Clean(store.StagedPrefix), filepath.Clean(store.IndexPrefix),
 }
 
-// makePrivate takes other users' rights from weft's own files. It leaves the mode of the folder itself
-// if that holds anything else, as a home directory does. Failures are ignored, since some file systems
-// have no modes.
+// makePrivate removes other users' permissions from weft's files. It leaves the mode of the folder itself if that holds
+// other files, as a home directory does. Failures are ignored, since some file systems have no modes.
 func makePrivate(dir string) {
 	entries, _ := os.ReadDir(dir)
 	for _, name := range ownNames {
@@ -36,7 +35,7 @@ func makePrivate(dir string) {
 	}
 }
 
-// restrict does a folder after its content, so one that is private needs no look inside.
+// restrict changes a folder after its content, so a folder that is already private can be skipped.
 func restrict(path string) {
 	info, err := os.Stat(path)
 	if err != nil || info.Mode()&othersBits == 0 {

@@ -9,8 +9,8 @@ import (
 	"github.com/weftcrawl/weft/shared/model"
 )
 
-// Queue is the laptop's queues, in memory. It holds a parked host's ticket back until its time, so
-// nothing waits for a sweep. A host has one ticket at most: the newest.
+// Queue is store.Queue in memory. It holds a parked host's ticket back until it is due, so nothing waits for a sweep.
+// It keeps only the newest ticket of each host.
 type Queue struct {
 	mu       sync.Mutex
 	messages map[model.Stage][]model.Message

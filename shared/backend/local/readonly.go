@@ -7,18 +7,18 @@ import (
 	"github.com/cockroachdb/pebble/v2/vfs"
 )
 
-// writable reports whether this process may write the folder. What does not exist yet is no obstacle.
+// writable reports whether this process may write the folder. Paths that do not exist yet count as writable.
 func writable(dir string) bool {
 	tables := filepath.Join(dir, tablesDir)
-	// The private files that root would leave behind would lock their owner out.
+	// Files that root created would be private to root, and would lock the folder's user out.
 	if rootAmongOthersFiles(tables) {
 		return false
 	}
 	return !writeDenied(dir) && !writeDenied(tables) && !writeDenied(filepath.Join(dir, lockFile))
 }
 
-// unlockedFS spares a read-only Pebble its own lock file, which it would open for writing. The
-// folder's lock stands for it.
+// unlockedFS skips Pebble's own lock file, which a read-only Pebble would open for writing. The folder's lock protects
+// the database.
 type unlockedFS struct{ vfs.FS }
 
 func (unlockedFS) Lock(string) (io.Closer, error) { return io.NopCloser(nil), nil }

@@ -9,7 +9,7 @@ import (
 	"os"
 )
 
-// writeDenied goes by files alone, since a folder's mode says nothing on these systems.
+// writeDenied checks only files, since a folder's mode means nothing on these systems.
 func writeDenied(path string) bool {
 	if info, err := os.Stat(path); err != nil || info.IsDir() {
 		return false

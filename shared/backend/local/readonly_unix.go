@@ -16,8 +16,8 @@ func writeDenied(path string) bool {
 	return errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EROFS)
 }
 
-// rootAmongOthersFiles reports whether this process is root's, and the folder another user's. It tries a
-// file, since on some mounts all files have one owner, whoever makes them.
+// rootAmongOthersFiles reports whether this process runs as root in another user's folder. It creates a test file,
+// because on some mounts all files belong to one user, whoever makes them.
 func rootAmongOthersFiles(dir string) bool {
 	var folder, made syscall.Stat_t
 	if os.Geteuid() != 0 || syscall.Stat(dir, &folder) != nil || folder.Uid == 0 {
@@ -32,8 +32,8 @@ func rootAmongOthersFiles(dir string) bool {
 	return syscall.Stat(file.Name(), &made) == nil && made.Uid != folder.Uid
 }
 
-// lockShared keeps writers out while other readers may come in, or returns ErrInUse. A copy that
-// lacks the lock file, or a file system without locks, is read with none.
+// lockShared takes a read lock, or returns ErrInUse. A copy that lacks the lock file, or a file system without locks,
+// is read unlocked.
 func lockShared(path string) (io.Closer, error) {
 	file, err := os.Open(path)
 	if errors.Is(err, fs.ErrNotExist) {

@@ -79,7 +79,7 @@ func checkTablesExist(dir string) error {
 const restoreAdvice = "Restore the whole folder from a backup, or crawl into a new one with --data. " +
 	"The files under warc/ and rows/ are untouched, and zcat and zstdcat read them"
 
-// unopenedTables explains why Pebble does not open. Whatever is not the system's refusal is in its files.
+// unopenedTables explains why Pebble does not open. Any error that is not from the operating system means damage.
 func unopenedTables(err error) error {
 	if _, system := errors.AsType[*fs.PathError](err); system && !errors.Is(err, fs.ErrNotExist) {
 		return err
@@ -92,7 +92,7 @@ func damagedTables(cause error) error {
 	return fmt.Errorf("%w: a file under %s/ is damaged or missing (%s).\n%s", ErrTables, tablesDir, first, restoreAdvice)
 }
 
-// explain passes on the error of a read of Pebble, and says what to do if it is damage.
+// explain adds advice to a Pebble error that means corruption.
 func explain(err error) error {
 	if pebble.IsCorruptionError(err) && !errors.Is(err, ErrTables) {
 		return damagedTables(err)
@@ -111,7 +111,7 @@ func unknownPacks(names ...string) error {
 		ErrTables, tablesDir, list, restoreAdvice)
 }
 
-// indexedSize returns how much of a pack the tables know. They know all of one that has a successor.
+// indexedSize returns how much of a pack the index covers. Every pack but a folder's last is covered in full.
 func (ps *packs) indexedSize(p packFile) (int64, error) {
 	end, _, err := lookup(ps.db, packSpace, path.Dir(p.name))
 	switch {
@@ -123,9 +123,8 @@ func (ps *packs) indexedSize(p packFile) (int64, error) {
 	return 0, err
 }
 
-// recover brings the files in line with the tables, or refuses the folder and changes no pack. The
-// only bytes that it may cut are a crash's: those beyond the indexed end of a pack that was open for
-// writing. The stage that wrote them writes them again.
+// recover makes the files agree with the tables, or refuses the folder and changes no pack. It truncates only what a
+// crash has left beyond the indexed end of an open pack. The stage that wrote those bytes writes them again.
 func (b *bucket) recover(t *tables, readOnly bool) error {
 	inTables, inFile, err := b.packs.generation.read()
 	if err != nil {
@@ -149,7 +148,7 @@ func (b *bucket) recover(t *tables, readOnly bool) error {
 	}
 	crashed := func(p packFile) (bool, error) { return inFile <= inTables && slices.Contains(open, p.name), nil }
 	if inTables == 0 && inFile == 0 {
-		// Format 1 did not note its open packs, but it wrote them only for a segment that was open.
+		// Format 1 did not record its open packs, but it wrote to them only for an open segment.
 		crashed = func(p packFile) (bool, error) { return store.New(t, b).HasSegments(context.Background(), p.run) }
 	}
 	tails, err := b.packs.crashTails(found, crashed)
@@ -171,7 +170,8 @@ func (b *bucket) recover(t *tables, readOnly bool) error {
 	return errors.Join(err, b.removeStrays(store.StagedPrefix), b.removeStrays(store.IndexPrefix), b.packs.blankMoved())
 }
 
-// crashTails returns the indexed size of each pack that is longer than that, if crashes explain them all.
+// crashTails returns the indexed size of each pack that is longer than that. It fails if a crash does not explain one
+// of them.
 func (ps *packs) crashTails(found []packFile, crashed func(packFile) (bool, error)) (map[string]int64, error) {
 	tails := map[string]int64{}
 	var unknown []string
@@ -196,7 +196,7 @@ func (ps *packs) crashTails(found []packFile, crashed func(packFile) (bool, erro
 	return tails, nil
 }
 
-// removeStrays removes the files that a crash has kept out of the index.
+// removeStrays removes the files that were written but, because of a crash, never indexed.
 func (b *bucket) removeStrays(folder string) error {
 	indexed := map[string]bool{}
 	err := walk(b.db, spaceKey(objectSpace, folder), nil, -1, func(_, value []byte) error {

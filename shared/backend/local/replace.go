@@ -16,7 +16,7 @@ import (
 	"github.com/weftcrawl/weft/shared/store"
 )
 
-// A skippable frame is this number and a length, and then as many bytes that zstd passes over.
+// A zstd skippable frame is this magic number, a length, and that many bytes that decoders ignore.
 const (
 	skippableMagic  = 0x184d2a50
 	skippableHeader = 8
@@ -41,7 +41,7 @@ func (ps *packs) replace(key string, data []byte) error {
 	case !found:
 		return fmt.Errorf("%s: %w", key, store.ErrNotFound)
 	case strings.HasSuffix(key, ".zst"):
-		// One batch moves the object and notes the old place, which the next Open covers after a crash.
+		// One batch moves the object and records its old location, so that Open can blank it after a crash.
 		batch := ps.db.NewBatch()
 		defer batch.Close()
 		err := errors.Join(
@@ -79,10 +79,10 @@ func (b *bucket) replaceLoose(folder, key string, data []byte) error {
 	return b.files.remove(old)
 }
 
-// movedKey has a NUL before the place, which may begin with the byte at which walk stops.
+// movedKey puts a NUL before the location, which may begin with 0xff, the upper bound of walk.
 func movedKey(p location) []byte { return append([]byte{movedSpace, 0}, p.encode()...) }
 
-// blankMoved writes skippable frames over the places from which objects have moved.
+// blankMoved overwrites the old locations of moved objects with skippable frames.
 func (ps *packs) blankMoved() error {
 	return walk(ps.db, []byte{movedSpace}, nil, -1, func(key, _ []byte) error {
 		ps.moves.Add(1)
@@ -92,7 +92,7 @@ func (ps *packs) blankMoved() error {
 			binary.LittleEndian.PutUint32(frame, skippableMagic)
 			binary.LittleEndian.PutUint32(frame[4:], uint32(old.size-skippableHeader))
 		}
-		// Of a pack that is cut or missing, Compact removes what is left.
+		// If the pack is truncated or missing, Compact removes what is left of it.
 		if err := ps.files.overwrite(old, frame); err != nil && !errors.Is(err, store.ErrDamaged) {
 			return err
 		}
@@ -100,8 +100,8 @@ func (ps *packs) blankMoved() error {
 	})
 }
 
-// watchedPack fails a read of an object that has moved, whose old place would pass for an empty file.
-// It is read only within the object, so the end of the file is damage.
+// watchedPack fails a read of an object that has moved, because its blanked location would decode as an empty file.
+// Reads stay within the object, so EOF means damage.
 type watchedPack struct {
 	file   *os.File
 	packs  *packs

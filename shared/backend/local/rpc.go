@@ -11,7 +11,7 @@ import (
 
 const (
 	service = "Folder"
-	// pieceSize is how much of an object one call streams.
+	// pieceSize is how much of an object one call returns.
 	pieceSize = 1 << 20
 )
 
@@ -33,8 +33,8 @@ const (
 	callKeys     method = "keys"
 )
 
-// A request is a call of a port. None depends on an earlier one, so any owner can answer the next.
-// It and reply are aliases because net/rpc takes no type with an unexported name.
+// A request is one call of a port. Requests are stateless, so a new owner can serve the next one. request and reply are
+// aliases because net/rpc refuses unexported named types.
 type request = struct {
 	Method         method
 	Keys           []store.Key
@@ -70,7 +70,7 @@ func (f *failure) Is(target error) bool {
 		(f.Damaged && target == store.ErrDamaged)
 }
 
-// Answer is the method that net/rpc calls.
+// Answer serves a request from net/rpc. Its name is part of the protocol between processes.
 func (own *owner) Answer(q request, r *reply) error {
 	if err := own.handle(context.Background(), q, r); err != nil {
 		r.Failure = &failure{
@@ -116,7 +116,7 @@ func (own *owner) handle(ctx context.Context, q request, r *reply) (err error) {
 	case callKeys:
 		r.Keys, err = own.tables.keysAfter(q.Name, q.Keys[0])
 	default:
-		err = fmt.Errorf("the weft that holds the data folder is too old to know the call %q", q.Method)
+		err = fmt.Errorf("the weft that owns the data folder is too old to know the call %q", q.Method)
 	}
 	return err
 }
@@ -131,7 +131,7 @@ func (own *owner) piece(q request, r *reply) error {
 	r.Objects = []store.Object{object}
 	r.Data, err = body.read(q.Name, offset, min(pieceSize, object.Size-offset))
 	if len(r.Data) > 0 && errors.Is(err, store.ErrDamaged) {
-		return nil // the next piece meets the damage
+		return nil // the read of the next piece reports the damage
 	}
 	return err
 }

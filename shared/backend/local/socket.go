@@ -16,14 +16,14 @@ const (
 	socketFile = "weft.sock"
 	// maxSocketPath is macOS's limit, the lowest, less the closing NUL.
 	maxSocketPath = 103
-	// drainTimeout is how long a closing owner tries to deliver the replies that it owes.
+	// drainTimeout is how long a closing owner tries to send its outstanding replies.
 	drainTimeout = time.Second
 )
 
-// socket is where an owner serves the ports. It lies in a folder that only its user can enter.
+// socket is where an owner serves the ports. It is in a folder that only its user can enter.
 type socket struct {
 	net.Listener
-	// name is for the note.
+	// name is the value of ownerInfo.Socket.
 	name string
 }
 
@@ -38,8 +38,8 @@ func realPath(dir string) string {
 	return dir
 }
 
-// listen prefers the data folder, which all of its users see, to a temporary one. It returns nil if
-// neither can have a socket.
+// listen puts the socket in the data folder, which every client can see, or else in a temporary folder. It returns nil
+// if neither works.
 func listen(dir string) *socket {
 	inside := filepath.Join(realPath(dir), socketDir)
 	removeStaleSocket(filepath.Join(inside, socketFile))
@@ -58,7 +58,7 @@ func listen(dir string) *socket {
 	return nil
 }
 
-// listenIn removes the folder if it is of no use.
+// listenIn listens in a private folder, and removes the folder if that fails.
 func listenIn(private string) net.Listener {
 	if path := filepath.Join(private, socketFile); len(path) <= maxSocketPath {
 		if l, err := net.Listen("unix", path); err == nil {
@@ -69,7 +69,7 @@ func listenIn(private string) net.Listener {
 	return nil
 }
 
-// removeStaleSocket removes what a killed owner has left. A copy of a folder can name a live socket, which stays.
+// removeStaleSocket removes the socket of a killed owner. It leaves a live one, which a copy of a folder can name.
 func removeStaleSocket(path string) {
 	if filepath.Base(path) != socketFile {
 		return
@@ -91,7 +91,7 @@ func (s *socket) close() {
 	_ = os.Remove(filepath.Dir(s.Addr().String()))
 }
 
-// serve answers calls until stop, which finishes those that have begun and waits for no others.
+// serve handles calls until stop, which waits only for those in progress.
 func (s *socket) serve(h *owner) (stop func() error) {
 	server := rpc.NewServer()
 	_ = server.RegisterName(service, h) // fails only on a type without such a method as Answer

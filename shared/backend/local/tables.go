@@ -21,7 +21,7 @@ const (
 	dueSpace        = 'd' // due time, item's key → nothing
 	objectSpace     = 'o' // object's key → where its bytes are
 	packSpace       = 'p' // folder → its last pack file and that file's length
-	movedSpace      = 'c' // NUL, a place whose bytes are yet to be covered → nothing
+	movedSpace      = 'c' // NUL, a location whose bytes are yet to be blanked → nothing
 	openSpace       = 'w' // a pack that is open for writing → nothing
 	garbageSpace    = 'x' // a folder whose packs hold dead bytes → nothing
 	generationSpace = 'g' // nothing → the generation
@@ -38,14 +38,15 @@ const (
 type tables struct {
 	db      *pebble.DB
 	durable bool
-	// mu makes checking conditions and applying writes one step, and keeps recent true to Pebble.
+	// mu makes checking conditions and applying writes atomic, and keeps the cache consistent with Pebble.
 	mu    sync.Mutex
 	cache cache
 }
 
 func encodeKey(k store.Key) []byte {
 	key := make([]byte, 1, len(k.Part)+len(k.Sort)+2)
-	if key[0] = frontierSpace; k.Table == store.Seen {
+	key[0] = frontierSpace
+	if k.Table == store.Seen {
 		key[0] = seenSpace
 	}
 	return append(append(append(key, k.Part...), 0), k.Sort...)
@@ -97,7 +98,8 @@ func walk(db *pebble.DB, prefix, after []byte, limit int, read func(key, value [
 	}
 	for ok := it.First(); ok && err == nil; ok = it.Next() {
 		err = read(it.Key(), it.Value())
-		if limit--; limit == 0 {
+		limit--
+		if limit == 0 {
 			break
 		}
 	}
@@ -141,7 +143,7 @@ func (t *tables) Keys(_ context.Context, table store.Table, prefixes []string, b
 	return pageKeys(table, prefixes, batch, t.keysAfter)
 }
 
-// pageKeys is Keys in calls that each read one batch.
+// pageKeys implements Keys with a function that reads one batch.
 func pageKeys(table store.Table, prefixes []string, batch func([]store.Key) error, next func(string, store.Key) ([]store.Key, error)) error {
 	for _, prefix := range prefixes {
 		for after := (store.Key{Table: table}); ; {
@@ -178,7 +180,7 @@ func (t *tables) PutEach(_ context.Context, puts []store.Write) ([]bool, error) 
 	return t.write(puts, false)
 }
 
-// write syncs only transactions. The log keeps its order, so that makes all earlier writes durable too.
+// write syncs only transactions. Pebble's log is ordered, so that makes all earlier writes durable too.
 func (t *tables) write(writes []store.Write, atomic bool) ([]bool, error) {
 	if err := store.CheckWrites(writes, atomic); err != nil {
 		return nil, err
@@ -205,7 +207,8 @@ func (t *tables) apply(batch *pebble.Batch, writes []store.Write, atomic bool) (
 		return nil, err
 	}
 	for i, w := range writes {
-		if applied[i] = w.If == store.Any || w.If == before[i].version; applied[i] {
+		applied[i] = w.If == store.Any || w.If == before[i].version
+		if applied[i] {
 			err = stageWrite(batch, keys[i], before[i], w)
 		} else if atomic {
 			err = store.ErrConflict
@@ -233,10 +236,11 @@ func (t *tables) apply(batch *pebble.Batch, writes []store.Write, atomic bool) (
 	return applied, nil
 }
 
-// entryOf returns what a write leaves.
+// entryOf returns the entry that a write leaves in Pebble.
 func entryOf(w store.Write) (e entry) {
 	if !w.Delete {
-		if e.version, e.data = w.Version, w.Data; w.Table == store.Frontier {
+		e.version, e.data = w.Version, w.Data
+		if w.Table == store.Frontier {
 			e.due = millis(w.Due)
 		}
 	}

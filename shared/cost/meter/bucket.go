@@ -11,7 +11,7 @@ import (
 
 const listPage = 1000
 
-// bucket leaves Delete and Compact alone, which are free.
+// bucket does not meter Delete and Compact, which are free.
 type bucket struct {
 	store.Bucket
 	meter *Meter
@@ -20,7 +20,7 @@ type bucket struct {
 // Bucket returns b, metered.
 func (m *Meter) Bucket(b store.Bucket) store.Bucket { return bucket{b, m} }
 
-// Put counts the bytes as lasting even if the key existed, which the port does not tell.
+// Put counts the bytes as stored even if the key existed, because the port does not report that.
 func (b bucket) Put(ctx context.Context, key string, data []byte) error {
 	used := cost.Usage{Puts: 1}
 	if !strings.HasPrefix(key, store.StagedPrefix) {

@@ -1,6 +1,5 @@
-// Package meter wraps the ports and counts what AWS bills for the requests that shared/cloud makes
-// of them. Where a port does not tell enough, it errs on the high side. It cannot see a request
-// that the SDK sends again. It may import bill, the vocabulary and the ports.
+// Package meter wraps the ports and counts what AWS bills for the requests that backend/aws makes. Where a port does
+// not tell enough, it errs on the high side. It cannot see the SDK's retries. It may import cost, model and store.
 package meter
 
 import (
@@ -18,7 +17,7 @@ const rememberedSizes = 1 << 14
 
 // Meter counts one process's usage. It implements stage.Meter, and is safe for concurrent use.
 type Meter struct {
-	// sizes holds the stored size of the items met lately: 0 for one that does not exist.
+	// sizes caches the stored size of recent items, with 0 for one that does not exist.
 	sizes *lru.Cache[store.Key, int]
 
 	mu   sync.Mutex
@@ -45,7 +44,7 @@ func (m *Meter) Take() cost.Usage {
 	return used
 }
 
-// Return gives back what was taken and could not be booked.
+// Return puts back usage that was taken but could not be added to a run.
 func (m *Meter) Return(used cost.Usage) { m.add(used) }
 
 // Invoke counts a call of this function, and its time until end is first called.
@@ -79,5 +78,5 @@ func (m *Meter) countTime() {
 	m.since = now
 }
 
-// units is the number of started units in an amount. An empty request costs one too.
+// units divides an amount by its billing unit, rounding up. An empty request costs one unit.
 func units(amount, unit int) float64 { return float64(max((amount+unit-1)/unit, 1)) }

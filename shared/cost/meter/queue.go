@@ -10,8 +10,8 @@ import (
 
 const (
 	sendBatch = 10
-	// hostGroups is the default. More groups split the sends further, which the estimate of the
-	// tickets' receives and deletes more than covers in a crawl that needs them.
+	// hostGroups is a default stack's number of ticket queues. More groups need more sends, but Send overestimates the
+	// receives and deletes by more than that.
 	hostGroups = 4
 )
 

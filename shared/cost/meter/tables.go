@@ -50,7 +50,7 @@ func (t tables) Get(ctx context.Context, keys []store.Key) ([]store.Item, error)
 	return items, nil
 }
 
-// Scan is billed by the sum of its items, which each page of the answer rounds up.
+// Scan is billed by the total size of its items, rounded up for each page of the response.
 func (t tables) Scan(ctx context.Context, r store.Range) ([]store.Item, error) {
 	items, err := t.Tables.Scan(ctx, r)
 	total := 0
@@ -116,8 +116,8 @@ func (t tables) count(w store.Write, factor int, applied bool) {
 	t.meter.add(used)
 }
 
-// indexWrites takes an item that may have been due for one that was, at another time, since reads
-// do not tell. The index is not written in the transaction, so its price is never doubled.
+// indexWrites assumes that an existing item was in the due index under another time, since reads do not report it. The
+// index is written outside the transaction, so its price is never doubled.
 func indexWrites(w store.Write, isNew bool) (n float64) {
 	if !isNew && w.MayBeDue() {
 		n++

@@ -17,7 +17,7 @@ const maxRedirects = 10
 
 // articles joins the pages that name each other as next.
 type articles struct {
-	// sequels has an entry for each original with content that names a next page.
+	// sequels has an entry for each original page that has content and names a next page.
 	sequels lsm.Map[sequel]
 	// dependents has, under each URL, the pages whose sequel was found through it.
 	dependents lsm.Map[bool]
@@ -32,20 +32,20 @@ func newArticles(db *lsm.DB) articles {
 type sequel struct {
 	// To is the original of the next page's body, or "" if there is no such content.
 	To string
-	// Through is the URLs on the way there. It is empty for a page that names no next page.
+	// Through lists the URLs that lead to To, including redirects. It is empty for a page that names no next page.
 	Through []string
 	// Rank is that of the page before.
 	Rank string
 }
 
-// member is a page's place in its article. A later page has Head, and the first has the rest.
+// member is a page's role in its article. A later page has only Head, and the first page has the other fields.
 type member struct {
 	Head    string
 	Parts   []string
 	Partial bool
 }
 
-// original returns the URL under which an answer's content is exported, or "" if it has none.
+// original returns the URL under which a fetch result's content is exported, or "" if it has none.
 func (s *step) original(a Result) string {
 	if b := s.bodies.Get(a.body()); b.Content != nil {
 		return b.Original
@@ -64,37 +64,38 @@ func (s *step) findSequel(url string) sequel {
 		q.Through = append(q.Through, next.RedirectTo)
 		next = s.results.Get(next.RedirectTo)
 	}
-	if q.To = s.original(next); q.To != "" {
+	q.To = s.original(next)
+	if q.To != "" {
 		q.Through = append(q.Through, q.To)
 	}
 	return q
 }
 
-// joinArticles finds again the sequels that a changed URL may have moved, and then the articles around them.
+// joinArticles recomputes the sequels that depend on a changed URL, and then the articles that contain them.
 func (s *step) joinArticles() {
 	if !s.state.Articles {
 		return
 	}
-	suspects, touched := lsm.Scratch[bool](s.DB), lsm.Scratch[bool](s.DB)
-	defer suspects.Drop()
+	affected, touched := lsm.Scratch[bool](s.DB), lsm.Scratch[bool](s.DB)
+	defer affected.Drop()
 	defer touched.Drop()
 	for url := range s.urls.All() {
-		suspects.Set(url, true)
-		for page := range s.articles.dependents.Scan(ended(url)) {
-			suspects.Set(page, true)
+		affected.Set(url, true)
+		for page := range s.articles.dependents.Scan(terminated(url)) {
+			affected.Set(page, true)
 		}
 	}
 	s.Flush()
-	for url := range suspects.All() {
+	for url := range affected.All() {
 		old, now := s.articles.sequels.Get(url), s.findSequel(url)
 		if len(old.Through)+len(now.Through) == 0 {
 			continue
 		}
 		for _, through := range old.Through {
-			s.articles.dependents.Delete(ended(through) + url)
+			s.articles.dependents.Delete(terminated(through) + url)
 		}
 		for _, through := range now.Through {
-			s.articles.dependents.Set(ended(through)+url, true)
+			s.articles.dependents.Set(terminated(through)+url, true)
 		}
 		s.articles.sequels.Set(url, now)
 		touched.Set(url, true)
@@ -126,7 +127,7 @@ func (a articles) around(url string) map[string]sequel {
 		}
 		pages[url] = a.sequels.Get(url)
 		queue = append(queue, pages[url].To)
-		for page := range a.dependents.Scan(ended(url)) {
+		for page := range a.dependents.Scan(terminated(url)) {
 			queue = append(queue, page)
 		}
 	}
@@ -154,7 +155,8 @@ func join(pages map[string]sequel) map[string]member {
 		members[head] = article
 		for q := pages[head]; len(q.Through) > 0; q = pages[q.To] {
 			_, taken := members[q.To]
-			if article.Partial = q.To == "" || len(article.Parts)+1 == admit.MaxArticlePages; article.Partial || taken {
+			article.Partial = q.To == "" || len(article.Parts)+1 == admit.MaxArticlePages
+			if article.Partial || taken {
 				break
 			}
 			members[q.To], article.Parts = member{Head: head}, append(article.Parts, q.To)

@@ -8,7 +8,7 @@ import (
 	"github.com/weftcrawl/weft/shared/model"
 )
 
-// Ref is the place of a row. A purge can move the row to an earlier line of its file.
+// Ref is the location of a row. A purge can move the row to an earlier line of its file.
 type Ref struct {
 	File string `cbor:"f"`
 	Line int    `cbor:"l"`
@@ -16,12 +16,12 @@ type Ref struct {
 }
 
 // Key sorts rows in the order in which they are stored.
-func (r Ref) Key() string { return ended(r.File) + number(r.Line) }
+func (r Ref) Key() string { return terminated(r.File) + number(r.Line) }
 
 // Part is the content of one body, as far as the catalog knows it.
 type Part struct {
 	Ref
-	// ContentHash and Whole are the content's hashes, for fresh.SameHash.
+	// ContentHash and RowHash are compared with fresh.SameHash.
 	ContentHash string `cbor:"g"`
 	RowHash     string `cbor:"w"`
 	Items       []item `cbor:"i,omitempty"`
@@ -35,7 +35,7 @@ type content struct {
 
 // body is what the URLs with one digest share.
 type body struct {
-	// Content is nil until the row that holds it has come.
+	// Content is nil until the row that holds it has been read.
 	Content *content `cbor:"c"`
 	// Original is the URL under which the body is exported.
 	Original string `cbor:"o"`
@@ -58,19 +58,21 @@ func newContent(at Ref, row model.Row) (*content, error) {
 	return c, nil
 }
 
-// settleBodies gives each body its content and its original. If either changes, so do the pages of all its URLs.
+// settleBodies updates each body's content and original. If either changes, the pages of all its URLs are updated too.
 func (s *step) settleBodies() {
 	for digest := range s.digests.All() {
 		old := s.bodies.Get(digest)
 		now := body{Content: old.Content}
 		arrived := s.contents.Get(digest)
 		if arrived != nil {
-			if now.Content = arrived; arrived.File == "" {
+			now.Content = arrived
+			if arrived.File == "" {
 				now.Content = nil
 			}
 		}
-		for _, url := range s.holders.Scan(ended(digest)) {
-			if now.Original = cmp.Or(now.Original, url); arrived == nil && now.Original == old.Original {
+		for _, url := range s.bodyURLs.Scan(terminated(digest)) {
+			now.Original = cmp.Or(now.Original, url)
+			if arrived == nil && now.Original == old.Original {
 				break
 			}
 			s.urls.Set(url, &now)

@@ -1,6 +1,6 @@
-// Package catalog keeps what a source's rows add up to: each URL's current answer, the page that it
-// exports, and a log of how the pages changed. It is derived from the rows and holds no content.
-// Whoever opens it takes in the rows that are new, so a question costs what has changed since the last.
+// Package catalog is an index of a source's rows: each URL's current fetch result, the page that it exports, and a log
+// of how the pages changed. It is derived from the rows and holds no content. Open applies the rows that are new, so
+// the cost of a query depends on what has changed since the last. It may import model, the rules, store and admit.
 package catalog
 
 import (
@@ -38,14 +38,14 @@ type Catalog struct {
 	Unsaved error
 
 	states lsm.Map[state]
-	// applied has the rows files that have been taken in.
+	// applied has the rows files that have been applied.
 	applied lsm.Map[bool]
 	// marks has, for each run, the last step that every export as of that run has seen.
 	marks   lsm.Map[int]
 	results lsm.Map[Result]
 	bodies  lsm.Map[body]
-	// holders has the URLs of each body: by its digest, and then by their rank.
-	holders lsm.Map[string]
+	// bodyURLs has the URLs of each body, by its digest and then by their rank.
+	bodyURLs lsm.Map[string]
 	// expiries has the digest of each row, by its time and URL. It is empty where rows never expire.
 	expiries lsm.Map[string]
 	pages    lsm.Map[Page]
@@ -59,13 +59,13 @@ type Catalog struct {
 type state struct {
 	// Stamp is that of the last step.
 	Stamp
-	// Closed is the last run whose segments have all been taken in.
+	// Closed is the last run whose segments have all been applied.
 	Closed int
-	// Doubt is the last run after which an export may have given pages that the log does not know.
+	// Doubt is the last run whose exports may have contained pages that the log does not know.
 	Doubt int
 	// Articles is set once a page has named a next page.
 	Articles bool
-	// Originals is the last number that an original has got.
+	// Originals is the last number that was assigned to an original.
 	Originals int
 }
 
@@ -122,7 +122,7 @@ func newCatalog(db *lsm.DB, source Source) *Catalog {
 		marks:    lsm.Named[int](db, "marks"),
 		results:  lsm.Named[Result](db, "answers"),
 		bodies:   lsm.Named[body](db, "bodies"),
-		holders:  lsm.Named[string](db, "holders"),
+		bodyURLs: lsm.Named[string](db, "holders"),
 		expiries: lsm.Named[string](db, "expiries"),
 		pages:    lsm.Named[Page](db, "pages"),
 		log:      lsm.Named[Page](db, "log"),
@@ -132,7 +132,7 @@ func newCatalog(db *lsm.DB, source Source) *Catalog {
 	return c
 }
 
-// refresh updates the catalog and saves it. lost says that it replaces one whose log is lost.
+// refresh updates the catalog and saves it. lost means that it replaces an unreadable catalog, whose log is gone.
 func (c *Catalog) refresh(ctx context.Context, why Purpose, lost bool) error {
 	saved := c.state
 	if why == ToVerify {
@@ -149,7 +149,7 @@ func (c *Catalog) refresh(ctx context.Context, why Purpose, lost bool) error {
 	if why == ToExport {
 		c.mark(c.state.Run)
 	}
-	// Without the damaged file the catalog would be wrong for good, also once the file is restored.
+	// A catalog that lacks a damaged file is not saved, or it would stay wrong after the file is restored.
 	if c.state != saved && c.Damage == nil {
 		c.states.Set("-", c.state)
 		c.Unsaved = c.Save()
@@ -158,7 +158,7 @@ func (c *Catalog) refresh(ctx context.Context, why Purpose, lost bool) error {
 	return c.Err()
 }
 
-// mark notes the present step for a run that has no mark yet. That is itself a step, so no mark is 0.
+// mark records the current step for a run that has no mark yet. Marking counts as a step, so no mark is 0.
 func (c *Catalog) mark(run int) {
 	if c.marks.Get(number(run)) == 0 {
 		c.state.Step++
@@ -176,7 +176,7 @@ type Entry struct {
 // Entry looks up a URL.
 func (c *Catalog) Entry(url string) Entry { return Entry{url, c.results.Get(url), c.pages.Get(url)} }
 
-// Result returns a URL's current answer, which is zero if it has no row.
+// Result returns a URL's current fetch result, which is zero if it has no row.
 func (c *Catalog) Result(url string) Result { return c.results.Get(url) }
 
 // Entries yields every URL that has had a row, in order.
@@ -190,8 +190,8 @@ func (c *Catalog) Entries() iter.Seq[Entry] {
 	}
 }
 
-// Unseen returns the first stamp whose changes an export as of the given run may have missed. It
-// reports false if the log cannot tell what that export gave.
+// Unseen returns the first stamp whose changes an export as of the given run may have missed. It reports false if the
+// log cannot tell what that export contained.
 func (c *Catalog) Unseen(run int) (Stamp, bool) {
 	return Stamp{max(run, 1), c.marks.Get(number(run))}, run == 0 || run > c.state.Doubt
 }

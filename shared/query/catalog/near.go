@@ -13,7 +13,7 @@ import (
 // nearBatch is how many pages are compared with the stored originals at once.
 const nearBatch = 1 << 15
 
-// near knows which pages nearly repeat others. A page keeps its role until its print or its original's changes.
+// near records which pages are near-duplicates. A page keeps its role until its fingerprint or its original's changes.
 type near struct {
 	likenesses lsm.Map[likeness]
 	// bands lists the originals' numbers under the values of their bands, and originals has their URLs.
@@ -29,10 +29,10 @@ func newNear(db *lsm.DB) near {
 	}
 }
 
-// likeness is the role of a page with a print. An original has a Number, and a copy has Like.
+// likeness is the role of a page with a fingerprint. An original has a Number, and a near-duplicate has Like.
 type likeness struct {
 	Fingerprint neardup.Fingerprint `cbor:"p"`
-	// Born sorts the pages by when they first had a print.
+	// Born sorts the pages by when they first had a fingerprint.
 	Born   string `cbor:"b"`
 	Number int    `cbor:"n,omitzero"`
 	Like   string `cbor:"l,omitzero"`
@@ -43,7 +43,7 @@ type candidate struct {
 	likeness
 }
 
-// nearPass judges the pages whose prints have changed, and the copies of those.
+// nearPass classifies the pages whose fingerprints have changed, and their former near-duplicates.
 type nearPass struct {
 	*step
 	changed, orphans lsm.Map[bool]
@@ -56,7 +56,7 @@ func (s *step) newNearPass() nearPass {
 
 func bandKey(band uint64) string { return string(binary.BigEndian.AppendUint64(nil, band)[3:]) }
 
-// note takes a page's present print, which is empty if the page is not to be compared.
+// note records a page's current fingerprint, which is empty if the page is not to be compared.
 func (p nearPass) note(url string, a Result, fingerprint neardup.Fingerprint) {
 	l := p.near.likenesses.Get(url)
 	if bytes.Equal(l.Fingerprint, fingerprint) {
@@ -64,15 +64,15 @@ func (p nearPass) note(url string, a Result, fingerprint neardup.Fingerprint) {
 	}
 	p.changed.Set(url, true)
 	if l.Like != "" {
-		p.near.copies.Delete(ended(l.Like) + url)
+		p.near.copies.Delete(terminated(l.Like) + url)
 	}
 	if l.Number > 0 {
 		p.near.originals.Delete(number(l.Number))
 		for band := range l.Fingerprint.Bands() {
 			p.near.bands.Delete(bandKey(band) + number(l.Number))
 		}
-		for page := range p.near.copies.Scan(ended(url)) {
-			p.near.copies.Delete(ended(url) + page)
+		for page := range p.near.copies.Scan(terminated(url)) {
+			p.near.copies.Delete(terminated(url) + page)
 			p.orphans.Set(page, true)
 		}
 	}
@@ -80,7 +80,7 @@ func (p nearPass) note(url string, a Result, fingerprint neardup.Fingerprint) {
 		p.near.likenesses.Delete(url)
 		return
 	}
-	l.Fingerprint, l.Born = fingerprint, cmp.Or(l.Born, number(a.Since)+moment(a.First))
+	l.Fingerprint, l.Born = fingerprint, cmp.Or(l.Born, number(a.Since)+timeKey(a.First))
 	p.enqueue(url, l)
 }
 
@@ -102,7 +102,8 @@ func (p nearPass) judgeAll() {
 	p.Flush()
 	var batch []candidate
 	for _, page := range p.queue.All() {
-		if batch = append(batch, page); len(batch) == nearBatch {
+		batch = append(batch, page)
+		if len(batch) == nearBatch {
 			p.judge(batch)
 			batch = batch[:0]
 		}
@@ -133,7 +134,7 @@ func (p nearPass) judge(batch []candidate) {
 		page := &batch[i]
 		if original, found := index.Add(page.Fingerprint); found {
 			page.Like = urls[original]
-			p.near.copies.Set(ended(page.Like)+page.URL, true)
+			p.near.copies.Set(terminated(page.Like)+page.URL, true)
 		} else {
 			p.state.Originals++
 			page.Number = p.state.Originals

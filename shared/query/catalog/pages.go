@@ -20,13 +20,13 @@ type Page struct {
 	Like     string   `cbor:"l,omitzero"`
 	Partial  bool     `cbor:"a,omitzero"`
 	OptOuts  []string `cbor:"x,omitempty"`
-	// Facts is a hash of the fields that the row takes from the answer, apart from its time and digest.
+	// Facts is a hash of the fields that the row takes from the fetch result, apart from its time and digest.
 	Facts uint64 `cbor:"f"`
 	// Since is the run from which the URL has had its body.
 	Since int `cbor:"s"`
-	// Changed is when the row last changed in more than noise.
+	// Changed is when the row last changed, ignoring noise such as the time of the fetch.
 	Changed Stamp `cbor:"c"`
-	// Earlier is the last other content that the page had.
+	// Earlier is the page's content before its last change.
 	Earlier []Ref `cbor:"e,omitempty"`
 }
 
@@ -45,9 +45,9 @@ func (p Page) Refs() []Ref {
 	return refs
 }
 
-// SameContent reports whether two pages say the same.
+// SameContent reports whether two pages have the same content hashes.
 func (p Page) SameContent(other Page) bool {
-	return slices.EqualFunc(p.Parts, other.Parts, func(a, b Part) bool { return fresh.SameHash(a.ContentHash, b.ContentHash) })
+	return slices.EqualFunc(p.Parts, other.Parts, func(result, b Part) bool { return fresh.SameHash(result.ContentHash, b.ContentHash) })
 }
 
 func (p Page) sameRow(other Page) bool {
@@ -56,18 +56,18 @@ func (p Page) sameRow(other Page) bool {
 	}
 	return p.Exported() == other.Exported() && p.Like == other.Like && p.Partial == other.Partial && p.Facts == other.Facts &&
 		slices.Equal(p.OptOuts, other.OptOuts) && p.SameContent(other) &&
-		slices.EqualFunc(p.Parts, other.Parts, func(a, b Part) bool { return fresh.SameHash(a.RowHash, b.RowHash) })
+		slices.EqualFunc(p.Parts, other.Parts, func(result, b Part) bool { return fresh.SameHash(result.RowHash, b.RowHash) })
 }
 
-// settlePages writes the page of each URL that needs another look, and logs those that have changed.
+// settlePages recomputes the page of each affected URL, and logs those that have changed.
 func (s *step) settlePages() {
 	drafts, near, records := lsm.Scratch[*Page](s.DB), s.newNearPass(), s.newRecordsPass()
 	defer drafts.Drop()
 	for url, b := range s.urls.All() {
-		a := s.results.Get(url)
-		page, fingerprint := s.draft(url, a, b)
+		result := s.results.Get(url)
+		page, fingerprint := s.draft(url, result, b)
 		drafts.Set(url, &page)
-		near.note(url, a, fingerprint)
+		near.note(url, result, fingerprint)
 	}
 	s.Flush()
 	for url := range near.orphans.All() {
@@ -86,22 +86,24 @@ func (s *step) settlePages() {
 	records.settle()
 }
 
-// draft returns a URL's page, as far as it follows from its answer, and its print if that is to be compared.
-func (s *step) draft(url string, a Result, b *body) (p Page, fingerprint []byte) {
-	if a.body() == "" {
+// draft returns the parts of a URL's page that follow from its fetch result, and its fingerprint if that is to be
+// compared.
+func (s *step) draft(url string, result Result, b *body) (p Page, fingerprint []byte) {
+	if result.body() == "" {
 		return p, nil
 	}
 	if b == nil {
-		b = new(s.bodies.Get(a.Digest))
+		b = new(s.bodies.Get(result.Digest))
 	}
 	article := s.articles.members.Get(url)
 	if b.Original != url {
 		p.Original = b.Original
 	}
-	if p.Since = a.Since; b.Content == nil {
+	p.Since = result.Since
+	if b.Content == nil {
 		return p, nil
 	}
-	p.Parts, p.Head, p.Partial, p.OptOuts = []Part{b.Content.Part}, article.Head, article.Partial, a.OptOuts
+	p.Parts, p.Head, p.Partial, p.OptOuts = []Part{b.Content.Part}, article.Head, article.Partial, result.OptOuts
 	for _, url := range article.Parts {
 		later := s.results.Get(url)
 		if c := s.bodies.Get(later.Digest).Content; c != nil {
@@ -109,9 +111,9 @@ func (s *step) draft(url string, a Result, b *body) (p Page, fingerprint []byte)
 		}
 	}
 	p.OptOuts = slices.Compact(slices.Sorted(slices.Values(p.OptOuts)))
-	p.Facts = xxh3.HashString(fmt.Sprintln(a.Status, a.ContentType, a.Depth, a.Via, a.RedirectTo, a.Reason))
-	// A print covers one page, which says too little about an article of several.
-	if p.Exported() && a.Next == "" {
+	p.Facts = xxh3.HashString(fmt.Sprintln(result.Status, result.ContentType, result.Depth, result.Via, result.RedirectTo, result.Reason))
+	// A fingerprint covers one page, so it cannot represent an article of several.
+	if p.Exported() && result.Next == "" {
 		fingerprint = b.Content.Fingerprint
 	}
 	return p, fingerprint

@@ -51,7 +51,7 @@ func (i item) id() string {
 	return sum(i.Key)
 }
 
-// Sighting is a record on a page. It is zero if no page shows the record.
+// Sighting is one occurrence of a record on a page. It is zero if no page shows the record.
 type Sighting struct {
 	item
 	// Page is the URL that exports the content at At, in which the record is number Index.
@@ -61,8 +61,8 @@ type Sighting struct {
 	OptedOut bool   `cbor:"x,omitzero"`
 }
 
-// Record is where a record is exported from: the page whose content is newest, since a list that
-// moves between two requests shows an item twice. Permitted counts only pages without opt-outs.
+// Record says which page a record is exported from. That is the one with the newest content, since a list that shifts
+// between two requests can show an item twice. Permitted considers only pages without opt-outs.
 type Record struct {
 	Any, Permitted Sighting
 	Changed        Stamp
@@ -98,7 +98,7 @@ func (s Sighting) Place() string { return s.At.Key() + number(s.Index) }
 // key puts first the sighting on the page whose body came in the latest run.
 func (s Sighting) key(on Page) string { return s.id() + number(^on.Since) + s.Place() + s.Page }
 
-// recordsPass finds again where the records of changed pages are exported from.
+// recordsPass recomputes which page each record of a changed page is exported from.
 type recordsPass struct {
 	*step
 	ids lsm.Map[bool]

@@ -11,7 +11,7 @@ import (
 	"github.com/weftcrawl/weft/shared/store"
 )
 
-// Result is a URL's latest definite answer, or its latest of any kind while it has none.
+// Result is a URL's latest definite fetch result or, while it has none, its latest of any kind.
 type Result struct {
 	model.Result
 	Run   int    `cbor:"r"`
@@ -24,33 +24,33 @@ type Result struct {
 }
 
 // Removed reports whether the URL's rows have been purged or dropped, or have expired.
-func (a Result) Removed() bool { return a.Rule == model.RuleRemoved }
+func (r Result) Removed() bool { return r.Rule == model.RuleRemoved }
 
 // body returns the digest of the URL's body, if it has one.
-func (a Result) body() string {
-	if a.Outcome != model.OK {
+func (r Result) body() string {
+	if r.Outcome != model.OK {
 		return ""
 	}
-	return a.Digest
+	return r.Digest
 }
 
-// rank orders the URLs with one body. It does not depend on the order of fetching, so both homes
-// choose the same original, and a copy that is found in a later run does not change the choice.
-func (a Result) rank(url string) string {
+// rank orders the URLs with one body. It does not depend on the order of fetching, so both backends choose the same
+// original, and a copy that is found in a later run does not change the choice.
+func (r Result) rank(url string) string {
 	seed := "1"
-	if a.Seed {
+	if r.Seed {
 		seed = "0"
 	}
-	return number(a.Since) + seed + number(len(url)) + url
+	return number(r.Since) + seed + number(len(url)) + url
 }
 
 // replaces reports whether a takes the place of old. The files of an open run come in any order.
-func (a Result) replaces(old Result) bool {
-	later := cmp.Or(cmp.Compare(a.Run, old.Run), a.FetchedAt.Compare(old.FetchedAt)) >= 0
-	if a.Definite() == old.Definite() || old.Removed() {
+func (r Result) replaces(old Result) bool {
+	later := cmp.Or(cmp.Compare(r.Run, old.Run), r.FetchedAt.Compare(old.FetchedAt)) >= 0
+	if r.Definite() == old.Definite() || old.Removed() {
 		return later
 	}
-	return a.Definite()
+	return r.Definite()
 }
 
 func (s *step) readRows(ctx context.Context, files []string) error {
@@ -75,14 +75,14 @@ func (s *step) readRow(at Ref, row model.Row) error {
 	if row.FetchedAt.Before(s.source.Expired) {
 		return nil
 	}
-	a := Result{Result: row.Result, Run: row.Number, Depth: row.Depth, Via: row.Via, Seed: row.Seed, Since: row.Number, First: row.FetchedAt}
-	a.Status = a.ContentStatus()
-	s.rows.Set(ended(row.URL)+moment(row.FetchedAt)+string(row.Outcome), a)
+	r := Result{Result: row.Result, Run: row.Number, Depth: row.Depth, Via: row.Via, Seed: row.Seed, Since: row.Number, First: row.FetchedAt}
+	r.Status = r.ContentStatus()
+	s.rows.Set(terminated(row.URL)+timeKey(row.FetchedAt)+string(row.Outcome), r)
 	s.state.Articles = s.state.Articles || row.Next != ""
 	if !s.source.Expired.IsZero() {
-		s.expiries.Set(moment(row.FetchedAt)+row.URL, a.body())
+		s.expiries.Set(timeKey(row.FetchedAt)+row.URL, r.body())
 	}
-	if a.body() == "" || (row.Content == nil && !row.Pruned) {
+	if r.body() == "" || (row.Content == nil && !row.Pruned) {
 		return nil
 	}
 	c, err := newContent(at, row)
@@ -91,25 +91,25 @@ func (s *step) readRow(at Ref, row model.Row) error {
 	return err
 }
 
-// settleResults finds each URL's current answer among its old one and its new rows.
+// settleResults finds each URL's current fetch result among its old one and its new rows.
 func (s *step) settleResults() {
 	var url string
 	var old, now Result
-	for key, a := range s.rows.All() {
+	for key, r := range s.rows.All() {
 		if next, _, _ := strings.Cut(key, "\x00"); next != url {
 			s.putResult(url, old, now)
 			url, old = next, s.results.Get(next)
 			now = old
 		}
-		if a.Removed() && now.Outcome == "" {
-			// The rows went before the catalog saw them, so it cannot tell what they did to other pages.
+		if r.Removed() && now.Outcome == "" {
+			// The rows were removed before the catalog read them, so their effect on other pages is unknown.
 			s.state.Doubt = s.state.Run
 		}
-		if a.body() != "" && a.body() == now.body() {
-			a.Since, a.First = now.Since, now.First
+		if r.body() != "" && r.body() == now.body() {
+			r.Since, r.First = now.Since, now.First
 		}
-		if a.replaces(now) {
-			now = a
+		if r.replaces(now) {
+			now = r
 		}
 	}
 	s.putResult(url, old, now)
@@ -125,24 +125,24 @@ func (s *step) putResult(url string, old, now Result) {
 		return
 	}
 	if digest := old.body(); digest != "" {
-		s.holders.Delete(ended(digest) + old.rank(url))
+		s.bodyURLs.Delete(terminated(digest) + old.rank(url))
 		s.digests.Set(digest, true)
 	}
 	if digest := now.body(); digest != "" {
-		s.holders.Set(ended(digest)+now.rank(url), url)
+		s.bodyURLs.Set(terminated(digest)+now.rank(url), url)
 		s.digests.Set(digest, true)
 	}
 }
 
-// expire removes the answers and the contents whose rows have expired. The bucket deletes those late,
-// so they go by their time.
+// expire removes the fetch results and contents whose rows have expired. It goes by their times, because the bucket
+// deletes expired objects late.
 func (c *Catalog) expire() {
 	if c.source.Expired.IsZero() {
 		return
 	}
 	var s *step
 	for key, digest := range c.expiries.All() {
-		limit := moment(c.source.Expired)
+		limit := timeKey(c.source.Expired)
 		if key >= limit {
 			break
 		}
@@ -151,12 +151,12 @@ func (c *Catalog) expire() {
 		}
 		c.expiries.Delete(key)
 		at, url := key[:len(limit)], key[len(limit):]
-		if old := c.results.Get(url); moment(old.FetchedAt) == at && !old.Removed() {
+		if old := c.results.Get(url); timeKey(old.FetchedAt) == at && !old.Removed() {
 			now := Result{Run: old.Run, Depth: old.Depth, Via: old.Via}
 			now.Outcome, now.Rule, now.Reason, now.FetchedAt = model.Skipped, model.RuleRemoved, "retention: its rows have expired", old.FetchedAt
 			s.putResult(url, old, now)
 		}
-		if b := c.bodies.Get(digest); b.Content != nil && moment(b.Content.FetchedAt) == at {
+		if b := c.bodies.Get(digest); b.Content != nil && timeKey(b.Content.FetchedAt) == at {
 			s.contents.Set(digest, &content{})
 			s.digests.Set(digest, true)
 		}

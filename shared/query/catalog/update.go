@@ -8,7 +8,7 @@ import (
 	"github.com/weftcrawl/weft/shared/store"
 )
 
-// update takes in the new rows files, a run at a time, so that the log has each page as every run left it.
+// update applies the new rows files one run at a time, so that the log has each page as every run left it.
 func (c *Catalog) update(ctx context.Context) error {
 	last := c.source.Run
 	type files struct{ segments, removals []string }
@@ -48,11 +48,11 @@ func (c *Catalog) update(ctx context.Context) error {
 // for those that follow, so the maps are read in order, and memory does not grow with the source.
 type step struct {
 	*Catalog
-	// rows has the new answers, by URL and time.
+	// rows has the new fetch results, by URL and time.
 	rows lsm.Map[Result]
 	// contents has the bodies whose content has come or gone.
 	contents lsm.Map[*content]
-	// digests and urls have the bodies and the URLs that need another look. A URL comes with its body if that was at hand.
+	// digests and urls have the bodies and URLs to recompute. A URL's value is its body, if that was already read.
 	digests lsm.Map[bool]
 	urls    lsm.Map[*body]
 }

@@ -19,7 +19,7 @@ func (r Reader) readSeedsFiles(ctx context.Context, report *Report) error {
 	if err != nil || len(files) == 0 {
 		return err
 	}
-	// A file's record outlives it, but deleting or replacing a bad file ends the trouble.
+	// The record stays after the file is deleted or replaced, so report only files that are still there.
 	uploads, err := r.Store.Uploads(ctx)
 	for _, f := range files {
 		if slices.ContainsFunc(uploads, func(o store.Object) bool { return o.Key == f.Name && o.Edition == f.Edition }) {

@@ -11,10 +11,10 @@ import (
 	"github.com/weftcrawl/weft/shared/model"
 )
 
-// Health is how a source stands, in a word.
+// Health is a source's state in one word.
 type Health string
 
-// The healths. The first three are trouble.
+// The values of Health, the most severe first. The first three count as trouble.
 const (
 	Failing  Health = "failing"  // it yields nothing
 	Overdue  Health = "overdue"  // its schedule starts no run, or its run has stalled
@@ -32,10 +32,10 @@ func (h Health) rank() int { return slices.Index(healths(), h) }
 // Trouble reports whether a source with this health needs an operator.
 func (h Health) Trouble() bool { return h.rank() <= Degraded.rank() }
 
-// handful reports whether so many lacking URLs are no more than any large site has: one in a hundred.
-func handful(lacking, of int) bool { return 100*lacking <= of }
+// negligible reports whether the missing URLs are at most one in a hundred, which is normal for a large site.
+func negligible(lacking, of int) bool { return 100*lacking <= of }
 
-// findings keeps the gravest health, and every cause with the gravest first.
+// findings keeps the most severe health, and every cause with the most severe first.
 type findings struct {
 	health Health
 	causes []string
@@ -82,18 +82,18 @@ func (e *evidence) judgeOpen(f *findings, run *model.Run, now time.Time) {
 	}
 	lacking := c.Errors() + c.Left[model.HostDown]
 	// A long list of waiting URLs must not hide that those which are tried keep failing.
-	often := lacking >= ailingFailures && 10*lacking > c.Settled()
+	often := lacking >= unhealthyFailures && 10*lacking > c.Settled()
 	switch {
 	case example != "" && c.Settled() == c.Errors():
 		health := Failing
-		if before := e.ended(); before != nil && before.SourceStats != nil && handful(c.Claimed, before.SourceStats.Pages) {
+		if before := e.ended(); before != nil && before.SourceStats != nil && negligible(c.Claimed, before.SourceStats.Pages) {
 			health = Degraded
 		}
 		f.add(health, "run %d has fetched no page so far, as %s", n, example)
-	case often || !handful(lacking, c.Claimed):
+	case often || !negligible(lacking, c.Claimed):
 		f.add(Degraded, "run %d lacks %d of its %d URLs so far, as %s", n, lacking, c.Claimed, cmp.Or(example, "a host is down"))
-	case e.live.ailing != "" && run.Settings.Scope != config.ScopeWeb:
-		f.add(Degraded, "run %d waits for %s", n, e.live.ailing)
+	case e.live.unhealthy != "" && run.Settings.Scope != config.ScopeWeb:
+		f.add(Degraded, "run %d waits for %s", n, e.live.unhealthy)
 	default:
 		f.add(Running, "run %d is open, and has settled %d of its %d URLs", n, c.Settled(), c.Claimed)
 	}
@@ -110,7 +110,7 @@ func (e *evidence) judgeEnded(f *findings, run *model.Run) {
 	if len(a.Flags) == 0 {
 		return
 	}
-	// If a few pages of a large source were all that was due, their failure does not show it to be dead.
+	// If only a few pages of a large source were due, their failure does not show that the source is down.
 	few := e.judged != nil && lacksFew(e.judged)
 	health := Degraded
 	switch {
@@ -129,7 +129,7 @@ func (e *evidence) judgeEnded(f *findings, run *model.Run) {
 	f.add(health, "%s", strings.Join(details, "; "))
 }
 
-// lacksFew reports whether the run's only fault is a handful of URLs that could not be had.
+// lacksFew reports whether the run's only fault is a negligible number of URLs that could not be fetched.
 func lacksFew(run *model.Run) bool {
 	aboutURLs := []string{model.FlagErrors, model.FlagBlocked, model.FlagLimited, model.FlagWaiting, model.FlagDown}
 	if run.SourceStats == nil || slices.ContainsFunc(run.Audit.Flags, func(f model.Flag) bool { return !slices.Contains(aboutURLs, f.Name) }) {
@@ -140,10 +140,10 @@ func lacksFew(run *model.Run) bool {
 	if run.Ending == model.OutOfTime {
 		waiting = c.Claimed - c.Settled()
 	}
-	return handful(c.Errors()+waiting, max(c.Settled(), run.SourceStats.Pages))
+	return negligible(c.Errors()+waiting, max(c.Settled(), run.SourceStats.Pages))
 }
 
-// lostHost reports whether a host that the operator chose gave nothing. Its one failed seed can stand for a whole site.
+// lostHost reports whether a host that the user chose gave no page. One failed seed can mean a whole missing site.
 func lostHost(run *model.Run) bool {
 	chosen := run.Settings.Scope != config.ScopeWeb && !run.Settings.Assets
 	return chosen && slices.ContainsFunc(run.SourceStats.Troubled, func(h model.HostCount) bool { return h.Answered <= h.Failed+h.Blocked })

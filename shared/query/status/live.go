@@ -17,13 +17,13 @@ const (
 	// maxDue bounds the records read through the due index, which lists every host with work.
 	maxDue      = 2000
 	listedHosts = 20
-	// A segment is stuck after so many resends, which take a quarter of an hour.
+	// A segment counts as stuck after this many resends, which take a quarter of an hour.
 	stuckResends = 4
-	// A run has stalled when it has had work due, and made no request, for so long.
+	// A run counts as stalled when it has had work due, but made no request, for this long.
 	stallTime = 30 * time.Minute
-	// A host ails after so many failures in a row, or while it must be left quiet for so long.
-	ailingFailures = 5
-	ailingQuiet    = time.Minute
+	// A host counts as unhealthy after this many failures in a row, or while its backoff has longer than this to go.
+	unhealthyFailures = 5
+	unhealthyBackoff  = time.Minute
 )
 
 var errEnough = errors.New("enough of the due index has been read")
@@ -31,8 +31,8 @@ var errEnough = errors.New("enough of the due index has been read")
 // live is what the due index says of an open run.
 type live struct {
 	hosts []Host
-	// ailing and failing are a host in lasting trouble, and one whose last request failed, each with its reason.
-	ailing, failing string
+	// unhealthy names a host in lasting trouble, and failing one whose last request failed, each with the reason.
+	unhealthy, failing string
 	// active is the time of the last request, and late is set if some work is long past due.
 	active time.Time
 	late   bool
@@ -69,7 +69,8 @@ func (r Reader) readLive(ctx context.Context, all map[string]*evidence, report *
 		}
 		return nil
 	})
-	if report.Sampled = errors.Is(err, errEnough); report.Sampled {
+	report.Sampled = errors.Is(err, errEnough)
+	if report.Sampled {
 		// The hosts that were not read may be the active ones.
 		for _, e := range open {
 			e.live.late = false
@@ -94,11 +95,11 @@ func (l *live) add(h *frontier.Host, w *frontier.Work, run *model.Run, now time.
 	if s.QuietUntil.After(now) {
 		host.QuietUntil = s.QuietUntil
 	}
-	// A host keeps its last failure from run to run. It counts once this run has met it, or must wait for it.
+	// A host's last failure may be from an earlier run. It counts only if it happened in this run, or delays it.
 	if s.Trouble != "" && (s.Last.After(run.Started) || !host.QuietUntil.IsZero()) {
 		host.Reason, l.failing = s.Trouble, h.Name+": "+s.Trouble
-		if s.Failures+s.Blocks >= ailingFailures || s.QuietUntil.Sub(now) > ailingQuiet {
-			l.ailing = l.failing
+		if s.Failures+s.Blocks >= unhealthyFailures || s.QuietUntil.Sub(now) > unhealthyBackoff {
+			l.unhealthy = l.failing
 		}
 	}
 	if s.Last.After(l.active) {

@@ -18,7 +18,7 @@ import (
 const (
 	// recentRuns is enough for an open run and the verdict before it.
 	recentRuns = 2
-	// lookBack bounds the search for the run that a verdict was handed down from.
+	// lookBack bounds the search for the run whose verdict later runs have inherited.
 	lookBack      = 50
 	ledgersAtOnce = 8
 )
@@ -26,13 +26,13 @@ const (
 // ErrUnknownSource means that a source has never run and is not in the settings file.
 var ErrUnknownSource = errors.New("no such source")
 
-// Reader reads the status of a home.
+// Reader reads the status of a backend.
 type Reader struct {
 	Store *store.Store
-	// DeadLetters is nil on a laptop, and Settings if there is no settings file.
+	// DeadLetters is nil on a laptop. Settings is nil if there is no settings file.
 	DeadLetters store.DeadLetters
 	Settings    *config.File
-	// Region is a stack's. All leaves out the sources that have never run there and are set to another.
+	// Region is the stack's region. All leaves out the sources that have never run there and are set to another.
 	Region string
 	// Unfit holds, by source, why this process cannot run it.
 	Unfit map[string]error
@@ -151,7 +151,7 @@ func (r Reader) readRuns(ctx context.Context, all map[string]*evidence, depth in
 	return group.Wait()
 }
 
-// findJudged looks behind the runs that had nothing to fetch, which keep the verdict before them but not its counts.
+// findJudged skips back over runs that had nothing to fetch, which inherit the previous verdict but not its counts.
 func (r Reader) findJudged(ctx context.Context, all map[string]*evidence) error {
 	consider := func(run *model.Run) {
 		idle := run.Counts.Claimed == 0 && run.Kind != model.Reparse && run.ID.Number > 1
@@ -194,7 +194,7 @@ func (e *evidence) ended() *model.Run {
 func (r Reader) describe(e *evidence) *Source {
 	name := e.source.Name
 	if r.Settings.Has(name) {
-		// The file may be valid only beside the flags that the source's commands were given.
+		// The settings file may be valid only together with the flags of the source's last command.
 		base := config.Default()
 		if len(e.runs) > 0 && e.runs[0].Typed != nil {
 			base = *e.runs[0].Typed

@@ -1,5 +1,5 @@
-// Package status reads how every source stands, for weft status and the dashboard. It changes
-// nothing. It may import the vocabulary and store. Its JSON names are a promise.
+// Package status reports the health of every source, for weft status and the dashboard. It changes nothing. It may
+// import config, model, frontier and store. Its JSON names are stable.
 package status
 
 import (
@@ -10,7 +10,7 @@ import (
 	"github.com/weftcrawl/weft/shared/model"
 )
 
-// Report is how a home stands at one time.
+// Report is the status of a backend at one time.
 type Report struct {
 	At time.Time `json:"at"`
 	// Trouble is set if a source is in trouble, or there is a fault.
@@ -24,12 +24,12 @@ type Report struct {
 	Sampled bool `json:"sampled"`
 }
 
-// Source is how one source stands.
+// Source is the status of one source.
 type Source struct {
 	Name    string `json:"name"`
 	Health  Health `json:"health"`
 	Trouble bool   `json:"trouble"`
-	// Cause explains the health. A healthy source has one if a handful of its URLs are lacking.
+	// Cause explains the health. A healthy source has one if a few of its URLs could not be fetched.
 	Cause    string `json:"cause"`
 	Schedule string `json:"schedule,omitzero"`
 	// Rows is as of the last run that ended. Stale is the share of the pages that are past their fresh_until now.
@@ -83,7 +83,7 @@ const (
 	DeadLetter   FaultKind = "dead_letter"
 )
 
-// InTrouble returns the sources that need an operator, the gravest first.
+// InTrouble returns the sources that need an operator, the most severe first.
 func (r *Report) InTrouble() []*Source {
 	list := slices.DeleteFunc(slices.Clone(r.Sources), func(s *Source) bool { return !s.Trouble })
 	slices.SortStableFunc(list, func(a, b *Source) int { return cmp.Compare(a.Health.rank(), b.Health.rank()) })
@@ -96,7 +96,7 @@ type Tally struct {
 	Sources int
 }
 
-// Tallies counts the sources by health, the gravest first.
+// Tallies counts the sources by health, the most severe first.
 func (r *Report) Tallies() []Tally {
 	counts := map[Health]int{}
 	for _, s := range r.Sources {

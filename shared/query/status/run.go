@@ -52,7 +52,7 @@ func newRun(run *model.Run, until time.Time) Run {
 	return r
 }
 
-// addRun lists a run's hosts and failures, but for those that a later run has listed.
+// addRun lists a run's hosts and failures, except those that a later run has listed.
 func (s *Source) addRun(run *model.Run) {
 	r := newRun(run, run.Ended)
 	add := func(list []Host, counts []model.HostCount) []Host {
@@ -77,7 +77,7 @@ func (s *Source) addRun(run *model.Run) {
 	}
 }
 
-// perMinute does not scale a short burst up to a rate that the host never saw for a minute.
+// perMinute counts a shorter span as a whole minute, so that a brief burst does not show as a high rate.
 func perMinute(pages int, span time.Duration) float64 {
 	return float64(pages) / max(span.Minutes(), 1)
 }

@@ -35,19 +35,19 @@ func (c *counted) Scan(ctx context.Context, r store.Range) ([]store.Item, error)
 	return c.Tables.Scan(ctx, r)
 }
 
-// home is a store with records as the stages leave them.
-type home struct {
+// fixture is a store with records as the stages leave them.
+type fixture struct {
 	status.Reader
 	t      *testing.T
 	tables *counted
 	bucket store.Bucket
 }
 
-func newHome(t *testing.T) *home {
+func newFixture(t *testing.T) *fixture {
 	folder, err := local.Open(t.TempDir(), local.Options{Create: true, Crawls: true, Volatile: true})
 	must(t, err)
 	t.Cleanup(func() { must(t, folder.Close()) })
-	h := &home{t: t, tables: &counted{Tables: folder.Tables}, bucket: folder.Bucket}
+	h := &fixture{t: t, tables: &counted{Tables: folder.Tables}, bucket: folder.Bucket}
 	h.Store, h.Now = store.New(h.tables, h.bucket), time.Date(2026, 3, 1, 12, 0, 0, 0, time.UTC)
 	return h
 }
@@ -59,21 +59,21 @@ func must(t *testing.T, err error) {
 	}
 }
 
-func (h *home) write(add func(*store.Tx)) {
+func (h *fixture) write(add func(*store.Tx)) {
 	h.t.Helper()
 	var tx store.Tx
 	add(&tx)
 	must(h.t, h.Store.Commit(h.t.Context(), &tx))
 }
 
-func (h *home) configure(text string) {
+func (h *fixture) configure(text string) {
 	var err error
 	h.Settings, err = config.Parse("weft.yaml", []byte(text))
 	must(h.t, err)
 }
 
 // run adds a source's next run, which began ten minutes ago and has ended, unless an edit says otherwise.
-func (h *home) run(name string, ok, failed int, edits ...func(*model.Run)) model.RunID {
+func (h *fixture) run(name string, ok, failed int, edits ...func(*model.Run)) model.RunID {
 	source, err := h.Store.Source(h.t.Context(), name)
 	must(h.t, err)
 	before, err := h.Store.Run(h.t.Context(), source.LastRun())
@@ -115,13 +115,13 @@ func earlier(d time.Duration) func(*model.Run) {
 	return func(r *model.Run) { r.Started, r.Ended = r.Started.Add(-d), r.Ended.Add(-d) }
 }
 
-// host parks a host that has work for the run, until its spacing lets it go on.
-func (h *home) host(name string, id model.RunID, s frontier.Politeness) {
+// host parks a host that has work for the run until its politeness delay ends.
+func (h *fixture) host(name string, id model.RunID, s frontier.Politeness) {
 	host := &frontier.Host{Name: name, State: frontier.Parked, WakeAt: s.NotBefore(), Politeness: s, Work: []*frontier.Work{{Run: id, Pages: 300}}}
 	h.write(func(tx *store.Tx) { tx.PutHost(host) })
 }
 
-func (h *home) all() *status.Report {
+func (h *fixture) all() *status.Report {
 	h.t.Helper()
 	report, err := h.All(h.t.Context())
 	must(h.t, err)
@@ -130,44 +130,44 @@ func (h *home) all() *status.Report {
 
 func TestHealth(t *testing.T) {
 	daily := func(r *model.Run) { r.Settings.Schedule = "rate(1 day)" }
-	idle := func(h *home) {
+	idle := func(h *fixture) {
 		for range 5 {
 			h.run("s", 0, 0)
 		}
 	}
 	for _, c := range []struct {
 		name   string
-		build  func(*home)
+		build  func(*fixture)
 		health status.Health
 		cause  string
 	}{
-		{"whole", func(h *home) { h.run("s", 50, 0) }, status.Healthy, ""},
-		{"a handful failed", func(h *home) { h.run("s", 5000, 3) }, status.Healthy, "3 URLs failed"},
-		{"a handful, then idle runs", func(h *home) { h.run("s", 5000, 3); idle(h) }, status.Healthy, "3 URLs failed"},
-		{"many failed", func(h *home) { h.run("s", 50, 10) }, status.Degraded, "HTTP 500"},
-		{"many, then idle runs", func(h *home) { h.run("s", 50, 10); idle(h) }, status.Degraded, "HTTP 500"},
-		{"all failed", func(h *home) { h.run("s", 50, 0); h.run("s", 0, 50) }, status.Failing, "no page could be fetched"},
-		{"only a handful were due, and failed", func(h *home) { h.run("s", 5000, 0); h.run("s", 0, 3) }, status.Degraded, "HTTP 500"},
-		{"one of its hosts is dead", func(h *home) {
+		{"whole", func(h *fixture) { h.run("s", 50, 0) }, status.Healthy, ""},
+		{"a handful failed", func(h *fixture) { h.run("s", 5000, 3) }, status.Healthy, "3 URLs failed"},
+		{"a handful, then idle runs", func(h *fixture) { h.run("s", 5000, 3); idle(h) }, status.Healthy, "3 URLs failed"},
+		{"many failed", func(h *fixture) { h.run("s", 50, 10) }, status.Degraded, "HTTP 500"},
+		{"many, then idle runs", func(h *fixture) { h.run("s", 50, 10); idle(h) }, status.Degraded, "HTTP 500"},
+		{"all failed", func(h *fixture) { h.run("s", 50, 0); h.run("s", 0, 50) }, status.Failing, "no page could be fetched"},
+		{"only a handful were due, and failed", func(h *fixture) { h.run("s", 5000, 0); h.run("s", 0, 3) }, status.Degraded, "HTTP 500"},
+		{"one of its hosts is dead", func(h *fixture) {
 			h.run("s", 5000, 1, func(r *model.Run) { r.SourceStats.Troubled[0].Answered = 1 })
 		}, status.Degraded, "1 URL failed"},
-		{"a handful, and less than expected", func(h *home) {
+		{"a handful, and less than expected", func(h *fixture) {
 			h.run("s", 5000, 3, func(r *model.Run) { r.Settings.Expect.MinRows = 9000 })
 		}, status.Degraded, "expect.min_rows"},
-		{"mended", func(h *home) { h.run("s", 0, 5); h.run("s", 5, 0) }, status.Healthy, ""},
-		{"not notified", func(h *home) { h.run("s", 5, 0, func(r *model.Run) { r.Unsent = "HTTP 404" }) }, status.Degraded, "not delivered: HTTP 404"},
+		{"mended", func(h *fixture) { h.run("s", 0, 5); h.run("s", 5, 0) }, status.Healthy, ""},
+		{"not notified", func(h *fixture) { h.run("s", 5, 0, func(r *model.Run) { r.Unsent = "HTTP 404" }) }, status.Degraded, "not delivered: HTTP 404"},
 
-		{"overdue", func(h *home) { h.run("s", 5, 0, daily, earlier(72*time.Hour)) }, status.Overdue, "3 days ago"},
-		{"its schedule was removed", func(h *home) {
+		{"overdue", func(h *fixture) { h.run("s", 5, 0, daily, earlier(72*time.Hour)) }, status.Overdue, "3 days ago"},
+		{"its schedule was removed", func(h *fixture) {
 			h.run("s", 5, 0, daily, earlier(72*time.Hour))
 			h.configure("sources: {s: {delay: 2s}}")
 		}, status.Healthy, ""},
-		{"never ran", func(h *home) { h.configure("sources: {s: {delay: 2s}}") }, status.New, "never run"},
-		{"cannot run", func(h *home) {
+		{"never ran", func(h *fixture) { h.configure("sources: {s: {delay: 2s}}") }, status.New, "never run"},
+		{"cannot run", func(h *fixture) {
 			h.configure("sources: {s: {delay: 2s}}")
 			h.Unfit = map[string]error{"s": errors.New("KEY is not set")}
 		}, status.Failing, "KEY is not set"},
-		{"paused", func(h *home) {
+		{"paused", func(h *fixture) {
 			h.run("s", 0, 5, daily, earlier(72*time.Hour))
 			source, err := h.Store.Source(h.t.Context(), "s")
 			must(h.t, err)
@@ -175,27 +175,27 @@ func TestHealth(t *testing.T) {
 			h.write(func(tx *store.Tx) { tx.PutSource(source) })
 		}, status.Paused, "weft resume"},
 
-		{"open", func(h *home) { h.run("s", 500, 1, open(99)) }, status.Running, "501 of its 600"},
-		{"open after a failure", func(h *home) { h.run("s", 0, 5); h.run("s", 1, 0, open(9)) }, status.Failing, "in run 1, no page"},
-		{"open, and half fail", func(h *home) { h.run("s", 20, 20, open(90000)) }, status.Degraded, "lacks 20"},
-		{"open, and its host is down", func(h *home) {
+		{"open", func(h *fixture) { h.run("s", 500, 1, open(99)) }, status.Running, "501 of its 600"},
+		{"open after a failure", func(h *fixture) { h.run("s", 0, 5); h.run("s", 1, 0, open(9)) }, status.Failing, "in run 1, no page"},
+		{"open, and half fail", func(h *fixture) { h.run("s", 20, 20, open(90000)) }, status.Degraded, "lacks 20"},
+		{"open, and its host is down", func(h *fixture) {
 			h.host("a.localhost", h.run("s", 0, 0, open(1)), frontier.Politeness{Last: h.Now, Trouble: "connection refused"})
 		}, status.Failing, "a.localhost: connection refused"},
-		{"open, and its host was down before", func(h *home) {
+		{"open, and its host was down before", func(h *fixture) {
 			h.host("a.localhost", h.run("s", 0, 0, open(1)), frontier.Politeness{Last: h.Now.Add(-20 * time.Minute), Trouble: "connection refused"})
 		}, status.Running, "is open"},
-		{"open, and told to wait", func(h *home) {
+		{"open, and told to wait", func(h *fixture) {
 			h.host("a.localhost", h.run("s", 9, 0, open(9)), frontier.Politeness{Last: h.Now, Trouble: "HTTP 429", QuietUntil: h.Now.Add(time.Hour)})
 		}, status.Degraded, "HTTP 429"},
-		{"open, with a long Crawl-delay", func(h *home) {
+		{"open, with a long Crawl-delay", func(h *fixture) {
 			h.host("a.localhost", h.run("s", 9, 0, earlier(9*time.Hour), open(9)), frontier.Politeness{Last: h.Now.Add(-time.Hour), Delay: 2 * time.Hour})
 		}, status.Running, "is open"},
-		{"interrupted", func(h *home) {
+		{"interrupted", func(h *fixture) {
 			h.host("a.localhost", h.run("s", 9, 0, earlier(9*time.Hour), open(9)), frontier.Politeness{Last: h.Now.Add(-8 * time.Hour)})
 		}, status.Overdue, "interrupted or is stuck: it was last at work 8 hours ago"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			h := newHome(t)
+			h := newFixture(t)
 			c.build(h)
 			report := h.all()
 			s := report.Sources[0]
@@ -210,7 +210,7 @@ func TestHealth(t *testing.T) {
 }
 
 func TestManySourcesTakeFewCalls(t *testing.T) {
-	h := newHome(t)
+	h := newFixture(t)
 	for i := range 3 * 109 {
 		h.run(fmt.Sprint("s", i%109), 50, 10*(i%109/104))
 	}
@@ -225,7 +225,7 @@ func TestManySourcesTakeFewCalls(t *testing.T) {
 }
 
 func TestWalkOfLiveHostsIsBounded(t *testing.T) {
-	h := newHome(t)
+	h := newFixture(t)
 	id := h.run("s", 9, 0, open(9))
 	for i := range 5000 {
 		h.host(fmt.Sprint(i, ".localhost"), id, frontier.Politeness{Last: h.Now})
@@ -248,7 +248,7 @@ type deadLetters struct {
 func (d deadLetters) Peek(context.Context) ([]model.Message, int, error) { return d.messages, 7, nil }
 
 func TestFaultsHaveCauses(t *testing.T) {
-	h := newHome(t)
+	h := newFixture(t)
 	id := h.run("s", 9, 0, open(9))
 	h.run("other", 9, 0)
 	stuck := &model.Segment{Run: id, ID: "g1", Stage: model.Dedup, Resends: 5, Due: h.Now.Add(time.Hour)}
@@ -284,7 +284,7 @@ func TestFaultsHaveCauses(t *testing.T) {
 }
 
 func TestAStackLeavesOutOtherRegionsSources(t *testing.T) {
-	h := newHome(t)
+	h := newFixture(t)
 	h.configure("sources: {anywhere: {}, here: {region: eu-west-1}, moved: {region: us-east-1}, there: {region: us-east-1}}")
 	h.run("moved", 3, 0)
 	for region, want := range map[string][]string{"eu-west-1": {"anywhere", "here", "moved"}, "": {"anywhere", "here", "moved", "there"}} {

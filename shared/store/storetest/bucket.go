@@ -33,7 +33,7 @@ func Bucket(t *testing.T, bucket store.Bucket) {
 	}
 }
 
-// folder is one check's own source in the bucket.
+// folder is the prefix of the bucket that one check uses.
 type folder struct {
 	*testing.T
 	bucket store.Bucket

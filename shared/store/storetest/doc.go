@@ -1,8 +1,8 @@
-// Package storetest is the contract of the ports in package store, as tests that every adapter
-// must pass. It imports only store and crawl.
+// Package storetest is the contract of the ports in package store, as tests that every adapter must pass. Of weft, it
+// imports only store and model.
 //
-// The stores may hold other data and have other users: the suite writes under names of its own,
-// and lists nothing in the due index at a time that a sweep would reach.
+// The stores may hold other data and have other users: the suite writes under names of its own, and lists nothing in
+// the due index at a time that a sweep would reach.
 package storetest
 
 import (

@@ -43,7 +43,7 @@ func expectMessages(t *testing.T, name string, messages []model.Message, receive
 	for _, m := range messages {
 		sent[m], awaited[m] = true, true
 	}
-	// A host's newest ticket does the work of its older ones, which a queue may drop.
+	// A queue may drop a host's older tickets, since the newest does their work.
 	for _, m := range messages {
 		maps.DeleteFunc(awaited, func(old model.Message, _ bool) bool { return old.Host == m.Host && old.Version < m.Version })
 	}
@@ -96,7 +96,7 @@ func manyMessages(name string) []model.Message {
 	return messages
 }
 
-// hostVersions would lose a ticket to a deduplication ID that left out the version, or ran it into the name.
+// hostVersions fails if the deduplication ID leaves out the version, or appends it to the name without a separator.
 func hostVersions(name string) []model.Message {
 	return []model.Message{ticket(name, 1), ticket(name, 2), ticket(name, 11), ticket(name+"1", 1)}
 }

@@ -36,7 +36,7 @@ func Tables(t *testing.T, tables store.Tables) {
 	}
 }
 
-// partition is one check's own Part of Frontier.
+// partition is the Part of Frontier that one check uses.
 type partition struct {
 	*testing.T
 	tables store.Tables
@@ -134,7 +134,7 @@ func manyKeys(p partition) {
 }
 
 func oddText(p partition) {
-	// Joined without care, the first two keys would be one.
+	// The first two keys would collide if Part and Sort were joined without a separator.
 	left, right := p.put("b/c", 1, "left"), p.put("c", 1, "right")
 	right.Part += "/b"
 	big := p.put("version", 1<<53+1, "not a float")

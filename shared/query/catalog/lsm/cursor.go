@@ -10,10 +10,10 @@ import (
 // stepsBeforeSeek is how many steps cost about as much as a seek.
 const stepsBeforeSeek = 8
 
-// cursor is an iterator that is quick at seeks in ascending order, most of which need not move it far, or at all.
+// cursor is an iterator that is fast for seeks in ascending order, which usually move it a short way or not at all.
 type cursor struct {
 	*pebble.Iterator
-	// low is where the gap before the iterator's key begins: no key lies between the two. It is nil until the first seek.
+	// low is the start of the gap before the iterator's key, in which there is no key. It is nil until the first seek.
 	low []byte
 }
 
@@ -24,7 +24,8 @@ func (db *DB) newCursor(tables []*table) *cursor {
 		files[i] = []sstable.ReadableFile{table}
 	}
 	it, err := pebble.NewExternalIter(pebbleOptions, nil, files)
-	if db.fail(unreadable(err)); err != nil {
+	db.fail(unreadable(err))
+	if err != nil {
 		return nil
 	}
 	return &cursor{Iterator: it}

@@ -1,6 +1,6 @@
-// Package lsm keeps sorted maps in a source's part of the bucket, as log-structured merge trees of
-// Pebble's tables. A process fetches only the chunks that it reads, and writes into temporary files
-// until it saves. Saved tables never change, so readers need no lock.
+// Package lsm keeps sorted maps in a source's part of the bucket, as log-structured merge trees of Pebble's sstables. A
+// process fetches only the blocks that it reads, and writes to temporary files until it saves. Saved tables never
+// change, so readers need no lock. Of weft, it imports only store.
 package lsm
 
 import (
@@ -18,7 +18,7 @@ import (
 	"github.com/weftcrawl/weft/shared/store"
 )
 
-// grace is how long a table outlives its use, for the sake of readers that began earlier.
+// grace is how long an unused table is kept for readers that began earlier.
 const grace = 24 * time.Hour
 
 // ErrUnreadable means that a saved table is lost or damaged.
@@ -114,7 +114,7 @@ func (db *DB) Save() error {
 	if err := db.store.Commit(db.ctx, &tx); err != nil {
 		return err
 	}
-	// What this leaves, the next save deletes.
+	// If this fails, the next save deletes the objects.
 	_ = db.store.DeleteCatalogObjects(db.ctx, db.record.Source, func(object string) bool {
 		name, _, _ := strings.Cut(object, ".")
 		stamp, _, _ := strings.Cut(name, "-")

@@ -8,7 +8,7 @@ import (
 	"github.com/fxamacker/cbor/v2"
 )
 
-// The modes fail only on bad options. Keys, which are any bytes, also stand in values.
+// Creating a mode fails only on bad options. Invalid UTF-8 is allowed, because binary keys are also stored as values.
 var (
 	encoder, _ = cbor.EncOptions{Time: cbor.TimeRFC3339NanoUTC}.EncMode()
 	decoder, _ = cbor.DecOptions{UTF8: cbor.UTF8DecodeInvalid, MaxArrayElements: 1 << 30}.DecMode()
@@ -28,7 +28,7 @@ func Named[V any](db *DB, name string) Map[V] {
 	return Map[V]{t}
 }
 
-// Scratch returns an empty map that is never saved. It sorts more than memory holds.
+// Scratch returns an empty map that is never saved. It can sort more data than fits in memory.
 func Scratch[V any](db *DB) Map[V] { return Named[V](db, "") }
 
 // Set gives a key its value.

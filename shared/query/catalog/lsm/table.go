@@ -16,9 +16,9 @@ import (
 )
 
 const (
-	// chunkSize is how much of a saved table is fetched at once, and partSize how much of it one object holds.
-	chunkSize = 256 << 10
-	partSize  = 64 * chunkSize
+	// fetchSize is how much of a saved table is fetched at once, and partSize how much of it one object holds.
+	fetchSize = 256 << 10
+	partSize  = 64 * fetchSize
 )
 
 var tableOptions = sstable.WriterOptions{TableFormat: sstable.TableFormatPebblev6, BlockSize: 16 << 10}
@@ -29,19 +29,18 @@ var pebbleOptions = func() *pebble.Options {
 	return o
 }()
 
-// table is a sorted string table in a temporary file. If it has been saved, the file holds only the
-// chunks that have been read.
+// table is an sstable in a temporary file. For a saved table, the file holds only the blocks that have been fetched.
 type table struct {
 	store.CatalogFile
 	db   *DB
 	file *os.File
-	// lacking is nil for a table that was written here.
+	// lacking marks the blocks that have not been fetched. It is nil for a table that this process wrote.
 	lacking []bool
 }
 
 func (t *table) create() (err error) {
 	if t.file, err = os.CreateTemp("", "weft-"); err == nil {
-		// Where an open file can lose its name, a killed process leaves nothing behind.
+		// Where the system allows it, unlink the open file, so that a killed process leaves nothing behind.
 		_ = os.Remove(t.file.Name())
 	}
 	return err
@@ -57,7 +56,8 @@ func (t *table) close() {
 // newTable writes entries, which come in the order of their keys.
 func (db *DB) newTable(entries iter.Seq2[[]byte, []byte]) *table {
 	t := &table{db: db}
-	if db.fail(t.create()); db.Err() != nil {
+	db.fail(t.create())
+	if db.Err() != nil {
 		return t
 	}
 	w := sstable.NewWriter(tableWriter{bufio.NewWriterSize(t.file, 64<<10)}, tableOptions)
@@ -83,10 +83,11 @@ func (w tableWriter) Write(p []byte) error {
 
 func partName(name string, offset int64) string { return fmt.Sprintf("%s.%d", name, offset/partSize) }
 
-// ReadAt fetches the chunks that the file lacks, and reads from it.
+// ReadAt fetches any missing blocks, and reads from the file.
 func (t *table) ReadAt(p []byte, offset int64) (int, error) {
-	// This comes before Pebble's account of the error, which does not tell a failed request from bad bytes.
-	if t.db.fail(t.fetch(offset, min(offset+int64(len(p)), t.Size))); t.db.err != nil {
+	// Record the error here, because Pebble's version of it does not distinguish a failed request from corruption.
+	t.db.fail(t.fetch(offset, min(offset+int64(len(p)), t.Size)))
+	if t.db.err != nil {
 		return 0, t.db.err
 	}
 	return t.file.ReadAt(p, offset)
@@ -97,15 +98,15 @@ func (t *table) fetch(from, to int64) error {
 		if err := t.create(); err != nil {
 			return err
 		}
-		for at := int64(0); at < t.Size; at += chunkSize {
+		for at := int64(0); at < t.Size; at += fetchSize {
 			t.lacking = append(t.lacking, true)
 		}
 	}
-	for at := from - from%chunkSize; t.lacking != nil && at < to; at += chunkSize {
-		if !t.lacking[at/chunkSize] {
+	for at := from - from%fetchSize; t.lacking != nil && at < to; at += fetchSize {
+		if !t.lacking[at/fetchSize] {
 			continue
 		}
-		data, err := t.db.store.ReadCatalogObject(t.db.ctx, t.db.record.Source, partName(t.Name, at), at%partSize, min(chunkSize, t.Size-at))
+		data, err := t.db.store.ReadCatalogObject(t.db.ctx, t.db.record.Source, partName(t.Name, at), at%partSize, min(fetchSize, t.Size-at))
 		if errors.Is(err, store.ErrNotFound) || errors.Is(err, store.ErrDamaged) {
 			return unreadable(err)
 		} else if err != nil {
@@ -114,7 +115,7 @@ func (t *table) fetch(from, to int64) error {
 		if _, err := t.file.WriteAt(data, at); err != nil {
 			return err
 		}
-		t.lacking[at/chunkSize] = false
+		t.lacking[at/fetchSize] = false
 	}
 	return nil
 }

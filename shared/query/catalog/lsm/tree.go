@@ -77,7 +77,8 @@ func (t *tree) flush() {
 	if len(t.spilled) == 0 {
 		return
 	}
-	if t.closeCursors(); t.name != "" {
+	t.closeCursors()
+	if t.name != "" {
 		t.spilled = t.db.merge(t.spilled, len(t.tables) == 0)
 	}
 	t.tables, t.spilled, t.buffer, t.entries = append(t.spilled, t.tables...), nil, nil, nil
@@ -100,7 +101,10 @@ func (t *tree) from(key string) iter.Seq2[[]byte, []byte] {
 		var it *cursor
 		if last := len(t.idle) - 1; last >= 0 {
 			it, t.idle = t.idle[last], t.idle[:last]
-		} else if it = t.db.newCursor(t.tables); it == nil {
+		} else {
+			it = t.db.newCursor(t.tables)
+		}
+		if it == nil {
 			return
 		}
 		for it.seek([]byte(key)); it.Valid() && t.db.err == nil && yield(it.Key(), it.Value()); {
@@ -125,12 +129,12 @@ func (t *tree) close() {
 	}
 }
 
-// merge makes one table of the newest, so that those which remain grow geometrically. If no table
-// lies below the given ones, a merge of them all needs no marks for deleted keys.
+// merge merges the newest tables, so that the sizes of the rest grow geometrically. If bottom is set and all tables are
+// merged, deletion markers are dropped.
 func (db *DB) merge(tables []*table, bottom bool) []*table {
 	n, newer := 0, int64(0)
 	for i, table := range tables {
-		if table.Size <= max(growth*newer, chunkSize) {
+		if table.Size <= max(growth*newer, fetchSize) {
 			n = i + 1
 		}
 		newer += table.Size

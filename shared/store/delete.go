@@ -12,7 +12,8 @@ import (
 // maxLargeDeletes is how many large items one transaction may delete. A deleted item counts towards its size limit.
 const maxLargeDeletes = maxTransactBytes / (2 * frontier.MaxBatchBytes)
 
-// The first words of the partitions that a source has to itself, and of those that are sorted by source.
+// The first path elements of the partition keys that hold a source's data. An own partition belongs to one source, and
+// a shared one has the source as its sort key.
 var (
 	ownKinds = map[Table][]string{
 		Frontier: {"run", "chunks", "segments", "claims", "losses", "catalog", "quota"},
@@ -21,7 +22,7 @@ var (
 	sharedKinds = map[Table][]string{Frontier: {"robots", "cookies"}}
 )
 
-// DeleteItems deletes every item that is a source's alone, but for its own record.
+// DeleteItems deletes every item that belongs to one source only, except the source's own record.
 func (s *Store) DeleteItems(ctx context.Context, source string) error {
 	for _, table := range []Table{Seen, Frontier} {
 		var prefixes []string

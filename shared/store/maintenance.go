@@ -9,12 +9,12 @@ import (
 	"github.com/weftcrawl/weft/shared/model"
 )
 
-// upkeepTries bounds the tries of a write that races with a running crawl.
-const upkeepTries = 20
+// updateTries bounds the tries of a write that races with a running crawl.
+const updateTries = 20
 
-// Update builds and commits a transaction until no other write comes between the two.
+// Update builds a transaction and commits it, and starts again after ErrConflict.
 func (s *Store) Update(ctx context.Context, build func(*Tx) error) (err error) {
-	for range upkeepTries {
+	for range updateTries {
 		var t Tx
 		if err = build(&t); err == nil {
 			err = s.Commit(ctx, &t)
@@ -26,8 +26,8 @@ func (s *Store) Update(ctx context.Context, build func(*Tx) error) (err error) {
 	return err
 }
 
-// Recount counts a source's totals again, after its URLs' records were changed outside a run. The
-// open run, or else the next, then looks through all of them.
+// Recount recomputes a source's totals after its URLs' records were changed outside a run. The open run, or else the
+// next one, then scans all of them and does not rely on the due lists.
 func (s *Store) Recount(ctx context.Context, name string) error {
 	totals := model.Totals{At: time.Now()}
 	err := s.EachSeen(ctx, name, func(seen *model.Seen) error {
@@ -70,7 +70,7 @@ func (s *Store) NoteDamage(ctx context.Context, name, cause string) error {
 	})
 }
 
-// NotedDamage returns ErrDamaged while a source has that note.
+// NotedDamage returns ErrDamaged if NoteDamage has recorded damage that has not been cleared.
 func (s *Store) NotedDamage(ctx context.Context, name string) error {
 	source, err := s.Source(ctx, name)
 	if err == nil && source.Damage != "" {
@@ -79,13 +79,13 @@ func (s *Store) NotedDamage(ctx context.Context, name string) error {
 	return err
 }
 
-// ClearDamage removes that note.
+// ClearDamage removes what NoteDamage recorded.
 func (s *Store) ClearDamage(ctx context.Context, name string) error {
 	return s.NoteDamage(ctx, name, "")
 }
 
-// DeleteIndexes deletes all that is derived from a source's URLs, or kept only while one of its runs is open.
-// The catalog stays, since it knows what exports have given, and learns of removals from their tombstones.
+// DeleteIndexes deletes a source's due lists, run logs and pages set aside. The catalog stays, because it knows what
+// earlier exports contained, and it learns of removals from tombstones.
 func (s *Store) DeleteIndexes(ctx context.Context, source string, runs int) error {
 	for number := max(runs-1, 1); number <= runs; number++ {
 		if err := s.DeleteRunLogs(ctx, model.RunID{Source: source, Number: number}); err != nil {

@@ -14,20 +14,20 @@ import (
 
 // Target is the URLs that a purge is for.
 type Target struct {
-	// URL is canonical. It stands for all that begin with it, under either scheme and at its www twin.
+	// URL is a canonical prefix. It covers both schemes, and the host with and without www.
 	URL string
-	// AnyPort takes in the host's other ports, each of which is otherwise another site.
+	// AnyPort includes the host's other ports, which otherwise count as other sites.
 	AnyPort bool
 }
 
-// denies reports whether the target's entry of the deny list covers a URL, as it does at every port.
+// denies reports whether the target's entry in the deny list covers a URL. The deny list ignores ports.
 func (t Target) denies(url string) bool {
 	return url != "" && strings.HasPrefix(urls.DenyName(url), urls.DenyName(t.URL))
 }
 
 func (t Target) has(url string) bool { return t.denies(url) && (t.AnyPort || port(url) == port(t.URL)) }
 
-// port returns "" for the scheme's own, which a canonical URL leaves out.
+// port returns a URL's port, or "" for the scheme's default, which a canonical URL leaves out.
 func port(url string) string {
 	origin := urls.Origin(url)
 	_, digits, _ := strings.Cut(origin[strings.LastIndexAny(origin, "/]")+1:], ":")
@@ -36,13 +36,14 @@ func port(url string) string {
 
 // Result is what a purge has done, or would do.
 type Result struct {
-	// URLs are forgotten, Rows lose their content and records, and Links (refused ones) are removed.
+	// URLs counts the deleted URL records, Rows the rows that lose their content and WARC records, and Links the
+	// removed refused links.
 	URLs, Rows, Links int
 	// Sites counts those URLs by source and origin, and Spared the ones that differ only in their port.
 	Sites, Spared map[Site]int
 	// Waiting is the number of other URLs whose stored copy was that of a purged one.
 	Waiting int
-	// Open names the sources that had an open run, whose answers may still be on their way to the bucket.
+	// Open names the sources with an open run, which may still store more of the target.
 	Open []string
 }
 
@@ -84,12 +85,12 @@ type purge struct {
 	target Target
 	result *Result
 
-	// files holds the rows files in which the target has something to lose.
+	// files holds the rows files in which the target has content or WARC records.
 	files []string
-	// archives holds the WARC objects, and named the keys of those that any row names.
+	// archives holds the WARC objects, and named the keys of those that some row refers to.
 	archives []store.Object
 	named    map[string]bool
-	// lost holds the digests whose body or content goes with those rows.
+	// lost holds the digests whose body or content is removed with those rows.
 	lost map[string]bool
 	// removed holds the URLs that need a tombstone, and forgotten those whose records change.
 	removed   map[string]bool
@@ -98,7 +99,7 @@ type purge struct {
 	affected bool
 }
 
-// run strips the target's rows last, since they are what tells a second try which digests are lost.
+// run strips the target's rows last, because a second try needs them to find the lost digests.
 func (p *purge) run(ctx context.Context, dryRun bool) error {
 	err := steps(ctx, p.surveyRows, p.surveyStaged, p.surveyURLs, func(ctx context.Context) error { return p.dropLinks(ctx, dryRun) })
 	if err != nil || dryRun {
@@ -159,7 +160,7 @@ func (p *purge) surveyURLs(ctx context.Context) error {
 	})
 }
 
-// forget deletes the records of the target's URLs, and makes those whose copy is lost wait again.
+// forget deletes the records of the target's URLs, and makes other URLs pending if their stored copy is lost.
 func (p *purge) forget(ctx context.Context) error {
 	if err := p.putRemovals(ctx, p.removed, "a purge has removed its stored copy"); err != nil {
 		return err
@@ -170,11 +171,11 @@ func (p *purge) forget(ctx context.Context) error {
 	return p.editSeen(ctx, p.forgotten, func(tx *store.Tx, seen *model.Seen) {
 		switch purged := p.target.has(seen.URL); {
 		case purged && p.awaited(seen):
-			tx.PutSeen(p.name, unanswered(seen))
+			tx.PutSeen(p.name, withoutResults(seen))
 		case purged:
 			tx.DeleteSeen(p.name, seen.URL)
 		case p.lost[seen.Last.Digest]:
-			tx.PutSeen(p.name, p.waitAgain(unanswered(seen), "purge: its stored copy was that of a denied URL"))
+			tx.PutSeen(p.name, p.waitAgain(withoutResults(seen), "purge: its stored copy was that of a denied URL"))
 		}
 	})
 }

@@ -15,7 +15,8 @@ import (
 
 // surveyRows finds the target's rows, and the digests that are lost with them.
 func (p *purge) surveyRows(ctx context.Context) (err error) {
-	// An object that a running crawl writes from here on gets its rows, and is for the next purge.
+	// List the objects before reading the rows, so that one which a running crawl writes later is left for the next
+	// purge.
 	if p.archives, err = p.store.Objects(ctx, store.WARCPrefix, p.name); err != nil {
 		return err
 	}
@@ -29,7 +30,8 @@ func (p *purge) surveyRows(ctx context.Context) (err error) {
 			}
 			switch holds := row.Stored || row.Content != nil; {
 			case p.target.has(row.URL):
-				if p.affected = true; last[row.URL].before(momentOf(row)) {
+				p.affected = true
+				if last[row.URL].before(momentOf(row)) {
 					last[row.URL], p.removed[row.URL] = momentOf(row), row.Rule != model.RuleRemoved
 				}
 				if !bare(row) {
@@ -50,8 +52,8 @@ func (p *purge) surveyRows(ctx context.Context) (err error) {
 		}
 	})
 	maps.DeleteFunc(p.removed, func(_ string, needed bool) bool { return !needed })
-	// A revisit that was on its way during an earlier purge refers to a body that no row holds. While
-	// a run is open, that row may be yet to come.
+	// A revisit that was staged during an earlier purge refers to a body that no row holds. While a run is open, that
+	// row may still come.
 	for digest := range revisited {
 		if p.affected && !held[digest] && !p.last.Open() {
 			p.lost[digest] = true
@@ -60,7 +62,7 @@ func (p *purge) surveyRows(ctx context.Context) (err error) {
 	return err
 }
 
-// stripOrphans strips the rows outside the target that have a part in a lost body.
+// stripOrphans strips the rows outside the target that refer to a lost body.
 func (p *purge) stripOrphans(ctx context.Context) error {
 	if len(p.lost) == 0 {
 		return nil
@@ -74,8 +76,8 @@ func (p *purge) stripOrphans(ctx context.Context) error {
 	})
 }
 
-// stripTarget leaves the target's rows in place, without content or records. They tell a catalog that
-// is built anew what an index may hold, and which copy of a page takes its place.
+// stripTarget keeps the target's rows, without content or records. A rebuilt catalog needs them to know what earlier
+// exports contained, and which duplicate replaces a purged page.
 func (p *purge) stripTarget(ctx context.Context) error {
 	return p.stripRows(ctx, p.files, func(row *model.Row) bool { return p.target.has(row.URL) })
 }
@@ -109,7 +111,8 @@ func (p *purge) stripRows(ctx context.Context, files []string, chosen func(*mode
 	})
 }
 
-// blankUnnamed searches the WARC objects that no row names, which a crash or a repair has left.
+// blankUnnamed blanks the target's records in the WARC objects that no row refers to, which a crash or a repair can
+// leave.
 func (p *purge) blankUnnamed(ctx context.Context) error {
 	return eachOf(ctx, p.archives, func(ctx context.Context, o store.Object) error {
 		if p.named[o.Key] {
@@ -130,7 +133,7 @@ func (p *purge) blankUnnamed(ctx context.Context) error {
 	})
 }
 
-// blank reads nothing of the records, so it also mends one that a crash left half blanked.
+// blank overwrites records without reading them, so it also finishes one that a crash left half blanked.
 func (p *purge) blank(ctx context.Context, key string, records []model.Extent) error {
 	return p.store.EditWARC(ctx, key, func(object []byte) error {
 		for _, at := range records {

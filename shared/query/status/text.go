@@ -33,7 +33,7 @@ func (r *Report) Headline() string {
 	return fmt.Sprintf("No trouble in %d %s", len(r.Sources), sources)
 }
 
-// Lacks says what the source lacks from a host in trouble.
+// Lacks describes the URLs that a troubled host has not delivered.
 func (h Host) Lacks() string {
 	var parts []string
 	add := func(n int, what string) {
@@ -64,7 +64,7 @@ func (r Run) Took() time.Duration {
 	return d.Round(time.Second)
 }
 
-// Latency is the mean time to an answer's first bytes.
+// Latency is the mean time to a response's first bytes.
 func (r Run) Latency() time.Duration {
 	return r.Counts.Latency / time.Duration(max(r.Counts.Requests, 1))
 }
