@@ -92,7 +92,7 @@ func TestTheSavedQueryGivesThePagesOfExport(t *testing.T) {
 			}
 			must(t, s.PutRows(t.Context(), &model.Segment{Run: run.ID, ID: "g"}, rows))
 		}
-		reader := query.Reader{Store: s, Run: run, Now: now, Forgets: true}
+		reader := query.Reader{Store: s, Run: run, Now: now, Expires: true}
 		must(t, reader.Export(t.Context(), query.Selection{}, func(row query.Row) error {
 			want = append(want, fmt.Sprintf("%s %s %s.", row.Source, row.URL, row.Title))
 			return nil

@@ -67,32 +67,32 @@ func (s *server) run(ctx context.Context, port uint16, schedule bool) error {
 		return s.open(ctx, backend.ToStart, func(b *backend.Backend) error { return s.schedule(ctx, b, listener, file) })
 	}
 	// A data folder may be made later, but a stack that cannot be opened is a mistake.
-	if err := s.look(ctx, func(dashboard.Home) error { return nil }); err != nil && s.location().Remote() {
+	if err := s.look(ctx, func(dashboard.Backend) error { return nil }); err != nil && s.location().Remote() {
 		return err
 	}
 	return s.serve(ctx, listener, s.look)
 }
 
 // look holds the backend for one request only, so that a crawl can start at any other time.
-func (s *server) look(ctx context.Context, read func(dashboard.Home) error) error {
+func (s *server) look(ctx context.Context, read func(dashboard.Backend) error) error {
 	file, err := settingsFile(s.config)
 	if err != nil {
 		return err
 	}
 	err = s.open(ctx, backend.ToRead, func(b *backend.Backend) error {
-		return read(dashboard.Home{Reader: b.Status(file), Forgets: b.Expires()})
+		return read(dashboard.Backend{Reader: b.Status(file), Expires: b.Expires()})
 	})
 	if errors.Is(err, backend.ErrNoData) {
-		return dashboard.ErrNoHome
+		return dashboard.ErrNoData
 	}
 	return err
 }
 
 // serve returns once ctx has ended and no request is reading the backend.
-func (s *server) serve(ctx context.Context, listener net.Listener, visit func(context.Context, func(dashboard.Home) error) error) error {
+func (s *server) serve(ctx context.Context, listener net.Listener, visit func(context.Context, func(dashboard.Backend) error) error) error {
 	options := dashboard.Options{Name: s.location().Name(), Crawl: s.next("crawl")}
 	ctx, stop := context.WithCancel(ctx)
-	options.Visit = func(request context.Context, read func(dashboard.Home) error) error {
+	options.Open = func(request context.Context, read func(dashboard.Backend) error) error {
 		s.turn.Lock()
 		defer s.turn.Unlock()
 		if err := errors.Join(ctx.Err(), request.Err()); err != nil {
@@ -129,10 +129,10 @@ func (s *server) schedule(ctx context.Context, b *backend.Backend, listener net.
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error { return scheduler.Run(ctx) })
 	group.Go(func() error {
-		return s.serve(ctx, listener, func(_ context.Context, read func(dashboard.Home) error) error {
+		return s.serve(ctx, listener, func(_ context.Context, read func(dashboard.Backend) error) error {
 			reader := b.Status(file)
 			reader.Unfit = scheduler.Unfit
-			return read(dashboard.Home{Reader: reader})
+			return read(dashboard.Backend{Reader: reader})
 		})
 	})
 	return group.Wait()

@@ -117,9 +117,13 @@ func (r *Rules) limits(link model.Link, now time.Time) urls.Refusal {
 	case len(link.URL) > maxSeedLength || len(urls.Host(link.URL)) > MaxHostName:
 		return urls.Refusal{Rule: Unstorable, Detail: "the URL or its host name is too long"}
 	case link.Listing && link.Hops > maxSitemapDepth:
-		return urls.Refusal{Rule: SitemapDepth, Detail: fmt.Sprintf("behind more than %d sitemap indexes or redirects", maxSitemapDepth)}
+		return urls.Refusal{
+			Rule: SitemapDepth, Detail: fmt.Sprintf("behind more than %d sitemap indexes or redirects", maxSitemapDepth),
+		}
 	case link.Hops > maxRedirects:
-		return urls.Refusal{Rule: RedirectChain, Detail: fmt.Sprintf("behind more than %d redirects in a row", maxRedirects)}
+		return urls.Refusal{
+			Rule: RedirectChain, Detail: fmt.Sprintf("behind more than %d redirects in a row", maxRedirects),
+		}
 	case link.Part >= MaxArticlePages:
 		return urls.Refusal{Rule: ArticlePages, Detail: fmt.Sprintf("an article has at most %d pages", MaxArticlePages)}
 	case link.Asset && !r.settings.Assets:
@@ -127,11 +131,15 @@ func (r *Rules) limits(link model.Link, now time.Time) urls.Refusal {
 	case link.Seed, link.After != "":
 		return urls.Refusal{}
 	}
-	if refusal := urls.Builtin(link.URL, r.fetched, now); refusal.Rule != "" && ((!link.Listing && !link.Asset) || refusal.Rule != "extension") {
+	// Sitemaps and assets are wanted whatever their extension.
+	refusal := urls.Builtin(link.URL, r.fetched, now)
+	if exempt := refusal.Rule == "extension" && (link.Listing || link.Asset); refusal.Rule != "" && !exempt {
 		return refusal
 	}
 	if link.Depth > r.settings.MaxDepth {
-		return urls.Refusal{Rule: MaxDepth, Detail: fmt.Sprintf("at depth %d, and max_depth is %d", link.Depth, r.settings.MaxDepth)}
+		return urls.Refusal{
+			Rule: MaxDepth, Detail: fmt.Sprintf("at depth %d, and max_depth is %d", link.Depth, r.settings.MaxDepth),
+		}
 	}
 	return urls.Refusal{}
 }

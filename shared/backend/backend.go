@@ -140,7 +140,7 @@ func (b *Backend) SourceNames(ctx context.Context) (names []string, err error) {
 
 // Reader returns a reader of the source whose last run is given.
 func (b *Backend) Reader(last *model.Run) query.Reader {
-	return query.Reader{Store: b.Store, Run: last, Now: time.Now(), Forgets: b.ports.Expires, Log: b.ports.Log}
+	return query.Reader{Store: b.Store, Run: last, Now: time.Now(), Expires: b.ports.Expires, Log: b.ports.Log}
 }
 
 // Status returns a reader of every source's status. file may be nil.

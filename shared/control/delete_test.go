@@ -15,17 +15,18 @@ import (
 func (w *world) expectDeleted(source string) {
 	w.Helper()
 	for _, table := range []store.Table{store.Frontier, store.Seen} {
-		must(w.T, w.home.Tables.Keys(w.Context(), table, []string{""}, func(keys []store.Key) error {
-			items, err := w.home.Tables.Get(w.Context(), keys)
+		must(w.T, w.backend.Tables.Keys(w.Context(), table, []string{""}, func(keys []store.Key) error {
+			items, err := w.backend.Tables.Get(w.Context(), keys)
 			for _, item := range items {
-				if strings.Contains("/"+item.Part+"/"+item.Sort+"/", "/"+source+"/") || strings.Contains(string(item.Data), `"source":"`+source+`"`) {
+				if strings.Contains("/"+item.Part+"/"+item.Sort+"/", "/"+source+"/") ||
+					strings.Contains(string(item.Data), `"source":"`+source+`"`) {
 					w.Errorf("item %v is left: %.200s", item.Key, item.Data)
 				}
 			}
 			return err
 		}))
 	}
-	objects, err := w.home.Bucket.List(w.Context(), "", "", 1000)
+	objects, err := w.backend.Bucket.List(w.Context(), "", "", 1000)
 	must(w.T, err)
 	for _, o := range objects {
 		if strings.Contains(o.Key, "/"+source+"/") {

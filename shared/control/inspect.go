@@ -173,7 +173,9 @@ func (n *inspection) checkRows(ctx context.Context) error {
 
 // checkRecords returns the intact records of the WARC objects that the rows refer to, and whether those objects are
 // undamaged.
-func (n *inspection) checkRecords(ctx context.Context, rows []model.Row) (intact map[model.Extent]bool, whole bool, err error) {
+func (n *inspection) checkRecords(ctx context.Context, rows []model.Row) (
+	intact map[model.Extent]bool, whole bool, err error,
+) {
 	intact, whole = map[model.Extent]bool{}, true
 	wanted := map[string][]model.Extent{}
 	for i := range rows {

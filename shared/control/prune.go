@@ -151,7 +151,9 @@ func (p *prune) release(ctx context.Context) error {
 	if p.dryRun {
 		return nil
 	}
-	unneeded := slices.DeleteFunc(slices.Collect(maps.Keys(p.contentFile)), func(digest string) bool { return p.needed[digest] })
+	unneeded := slices.DeleteFunc(slices.Collect(maps.Keys(p.contentFile)), func(digest string) bool {
+		return p.needed[digest]
+	})
 	if err := p.forgetOriginals(ctx, unneeded); err != nil {
 		return err
 	}

@@ -76,7 +76,7 @@ func TestPruneOfARecrawlCutShortAtEachWrite(t *testing.T) {
 		w.crawlWithHistory()
 		w.edits.Clear()
 		cut(func(f failing) error {
-			return w.step(f.home(), w.seeds("a", model.RecrawlAll), func() bool {
+			return w.step(f.backend(), w.seeds("a", model.RecrawlAll), func() bool {
 				records, err := w.store.Seen(w.Context(), "a", w.site+"/members/a")
 				return err != nil || (records[0].Run == 4 && !records[0].Waiting)
 			})

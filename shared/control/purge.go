@@ -101,7 +101,9 @@ type purge struct {
 
 // run strips the target's rows last, because a second try needs them to find the lost digests.
 func (p *purge) run(ctx context.Context, dryRun bool) error {
-	err := steps(ctx, p.surveyRows, p.surveyStaged, p.surveyURLs, func(ctx context.Context) error { return p.dropLinks(ctx, dryRun) })
+	err := steps(ctx, p.surveyRows, p.surveyStaged, p.surveyURLs, func(ctx context.Context) error {
+		return p.dropLinks(ctx, dryRun)
+	})
 	if err != nil || dryRun {
 		return err
 	}
@@ -138,7 +140,9 @@ func (p *purge) surveyStaged(ctx context.Context) error {
 }
 
 func (p *purge) scrub(ctx context.Context) error {
-	return p.scrubStaged(ctx, func(page model.Page) bool { return p.target.has(page.Link.URL) || p.lost[page.Result.Digest] })
+	return p.scrubStaged(ctx, func(page model.Page) bool {
+		return p.target.has(page.Link.URL) || p.lost[page.Result.Digest]
+	})
 }
 
 func (p *purge) surveyURLs(ctx context.Context) error {

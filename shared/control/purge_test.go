@@ -18,7 +18,7 @@ const prefix = "127.0.0.1/members/"
 func (w *world) target() control.Target { return control.Target{URL: w.site + "/members/"} }
 
 func (w *world) purge() control.Result {
-	must(w.T, control.Deny(w.Context(), stage.NewEnv(w.home), prefix, false))
+	must(w.T, control.Deny(w.Context(), stage.NewEnv(w.backend), prefix, false))
 	result, err := control.Prefix(w.Context(), w.store, w.target(), false)
 	must(w.T, err)
 	return result
@@ -85,7 +85,7 @@ func TestPurgeOfRenderedPagesInAnOpenRun(t *testing.T) {
 	w := newWorld(t)
 	in := w.seeds("a", model.Crawl)
 	in.Settings.Render = config.RenderAlways
-	must(t, w.step(w.home, in, w.hasRow("Secret")))
+	must(t, w.step(w.backend, in, w.hasRow("Secret")))
 	if n := strings.Count(w.files("warc"), "Secret"); n != 2 {
 		t.Fatalf("the page has %d records, want a plain and a rendered one", n)
 	}
@@ -115,7 +115,7 @@ func TestPurgeOfACrawlCutShortAtEachWrite(t *testing.T) {
 		if strings.Contains(w.files("warc")+w.files("rows"), "Secret") {
 			w.Error("the resumed crawl has stored a purged page")
 		}
-		must(w.T, control.Deny(w.Context(), stage.NewEnv(w.home), prefix, true))
+		must(w.T, control.Deny(w.Context(), stage.NewEnv(w.backend), prefix, true))
 		w.crawl("a", model.Crawl, slices.Collect(maps.Keys(pages))...)
 		w.expectWhole("a")
 	})

@@ -56,7 +56,9 @@ func (s source) repack(ctx context.Context, key string, salvage bool, edit func(
 
 // copyKept copies the records to keep out of a WARC object that loses some, and returns their new extents. It deletes
 // an object that keeps none.
-func (s source) copyKept(ctx context.Context, key string, salvage bool, dropped map[model.Extent]bool) (map[model.Extent]model.Extent, error) {
+func (s source) copyKept(
+	ctx context.Context, key string, salvage bool, dropped map[model.Extent]bool,
+) (map[model.Extent]model.Extent, error) {
 	records, err := s.store.WARCRecords(ctx, key)
 	damaged := errors.Is(err, store.ErrDamaged)
 	if err != nil && (!damaged || !salvage) {
@@ -64,7 +66,9 @@ func (s source) copyKept(ctx context.Context, key string, salvage bool, dropped 
 	}
 	all := len(records)
 	// A metadata record is a blank that a purge has left.
-	records = slices.DeleteFunc(records, func(r store.WARCRecord) bool { return r.Type == "metadata" || within(r.Extent, dropped, damaged) })
+	records = slices.DeleteFunc(records, func(r store.WARCRecord) bool {
+		return r.Type == "metadata" || within(r.Extent, dropped, damaged)
+	})
 	switch {
 	case !slices.ContainsFunc(records, func(r store.WARCRecord) bool { return r.Type != "warcinfo" }):
 		return nil, s.store.DeleteObjects(ctx, key)

@@ -24,7 +24,8 @@ func Repair(ctx context.Context, s *store.Store, name string) (Repaired, error) 
 	if err != nil {
 		return Repaired{}, err
 	}
-	r := &repair{inspection: newInspection(src), removed: map[string]bool{}, waiting: map[string]bool{}, unsound: map[string]bool{}}
+	r := &repair{inspection: newInspection(src), removed: map[string]bool{}, waiting: map[string]bool{},
+		unsound: map[string]bool{}}
 	clearNote := func(ctx context.Context) error { return s.ClearDamage(ctx, name) }
 	// Damaged objects are dropped last, because a second try needs them to find the affected URLs.
 	err = steps(ctx, r.inspect, r.judge, r.stopRun, r.reopen, r.dropDamage, r.recount, s.Compact, clearNote)

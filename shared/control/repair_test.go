@@ -56,7 +56,8 @@ func TestRepairOfRandomDamage(t *testing.T) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			w, dice := newWorld(t), rand.New(rand.NewPCG(seed, 0))
 			indexes := w.crawlWithHistory()
-			packs := []string{"warc/a/000001/*", "warc/a/000002/*", "rows/a/000001/*", "rows/a/000002/*", "rows/a/000003/*", "links/a/000001/*"}
+			packs := []string{"warc/a/000001/*", "warc/a/000002/*", "rows/a/000001/*",
+				"rows/a/000002/*", "rows/a/000003/*", "links/a/000001/*"}
 			for _, i := range dice.Perm(len(packs))[:1+dice.IntN(3)] {
 				w.damage(packs[i], func(data []byte) []byte {
 					switch at := dice.IntN(len(data)); dice.IntN(4) {
@@ -149,7 +150,7 @@ func TestRepairOfACrawlCutShortAtEachWrite(t *testing.T) {
 		staged, err := w.store.Objects(w.Context(), store.StagedPrefix, "a")
 		must(w.T, err)
 		for _, o := range staged {
-			must(w.T, w.home.Bucket.Replace(w.Context(), o.Key, []byte("damaged")))
+			must(w.T, w.backend.Bucket.Replace(w.Context(), o.Key, []byte("damaged")))
 		}
 		if r := w.repair(); r.Objects != len(staged) {
 			w.Errorf("the repair reports %+v for %d damaged objects", r, len(staged))

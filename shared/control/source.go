@@ -1,6 +1,6 @@
 // Package control carries out an operator's commands on stored data, on either backend: it pauses sources, denies and
 // purges URLs, prunes replaced fetch results, repairs damage and deletes sources. Each command can be run again if it
-// is interrupted. It may import the packages up to stage and query, but none of the stages.
+// is interrupted. It may import stage, its sub-packages, and whatever those may import.
 package control
 
 import (
@@ -123,7 +123,9 @@ func (s source) editSeen(ctx context.Context, list []string, edit func(*store.Tx
 
 // withoutResults returns a URL's record as if the URL had never been fetched.
 func withoutResults(seen *model.Seen) *model.Seen {
-	return &model.Seen{Versioned: seen.Versioned, Link: seen.Link, Run: seen.Run, Waiting: seen.Waiting, History: seen.History}
+	return &model.Seen{
+		Versioned: seen.Versioned, Link: seen.Link, Run: seen.Run, Waiting: seen.Waiting, History: seen.History,
+	}
 }
 
 // awaited reports whether the URL may be waiting in a batch of the open run. Its record must then stay, or the run

@@ -30,7 +30,8 @@ func (s source) scrubStaged(ctx context.Context, chosen func(model.Page) bool) e
 			}
 			found = true
 			pages[i] = model.Page{
-				Link: page.Link, Robots: page.Robots, Sitemaps: page.Sitemaps, Outage: model.OutageSigns{Loss: page.Outage.Loss},
+				Link: page.Link, Robots: page.Robots, Sitemaps: page.Sitemaps,
+				Outage: model.OutageSigns{Loss: page.Outage.Loss},
 				Result: model.Result{Outcome: model.Pending, Reason: "its response was removed before it was stored"},
 			}
 		}
@@ -51,7 +52,8 @@ func (s source) dropUnfinishedWARC(ctx context.Context, segment string) error {
 	if err != nil || g.Stage != model.Dedup {
 		return err
 	}
-	if _, err := s.store.Record(ctx, model.Extent{Object: store.WARCKey(g), Length: 1}); err != nil && !errors.Is(err, store.ErrDamaged) {
+	_, err = s.store.Record(ctx, model.Extent{Object: store.WARCKey(g), Length: 1})
+	if err != nil && !errors.Is(err, store.ErrDamaged) {
 		return ignoreNotFound(err)
 	}
 	for range rowsPolls {

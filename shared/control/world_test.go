@@ -55,7 +55,7 @@ func must(t *testing.T, err error) {
 type world struct {
 	*testing.T
 	dir, site string
-	home      stage.Backend
+	backend   stage.Backend
 	store     *store.Store
 	// edits holds the pages that have changed, by path.
 	edits sync.Map
@@ -82,7 +82,9 @@ func newWorld(t *testing.T) *world {
 	folder, err := local.Open(w.dir, local.Options{Create: true, Volatile: true})
 	must(t, err)
 	t.Cleanup(func() { must(t, folder.Close()) })
-	w.site, w.home, w.store = site.URL, stage.Backend{Tables: folder.Tables, Bucket: folder.Bucket}, store.New(folder.Tables, folder.Bucket)
+	w.site, w.backend, w.store = site.URL, stage.Backend{
+		Tables: folder.Tables, Bucket: folder.Bucket,
+	}, store.New(folder.Tables, folder.Bucket)
 	return w
 }
 
@@ -99,7 +101,7 @@ func (w *world) seeds(source string, kind model.Kind, more ...string) seed.Reque
 }
 
 func (w *world) crawl(source string, kind model.Kind, more ...string) {
-	c, err := local.NewCrawler(w.Context(), w.home, source, nil)
+	c, err := local.NewCrawler(w.Context(), w.backend, source, nil)
 	must(w.T, err)
 	defer c.Close()
 	id, err := c.Start(w.Context(), w.seeds(source, kind, more...))
@@ -184,7 +186,8 @@ func (w *world) export(source string) map[string]model.Outcome {
 		if !strings.HasPrefix(path, "/members/") || row.Outcome != model.Skipped {
 			got[path] = row.Outcome
 		}
-		if row.Outcome == model.OK && (!strings.Contains(row.Text, w.page(path)[:7]) || !strings.HasSuffix(replayed[row.URL], w.page(path))) {
+		if row.Outcome == model.OK &&
+			(!strings.Contains(row.Text, w.page(path)[:7]) || !strings.HasSuffix(replayed[row.URL], w.page(path))) {
 			w.Errorf("%s exports as %q and replays as %q", path, row.Text, replayed[row.URL])
 		}
 		return nil
@@ -243,7 +246,7 @@ func atEachWrite(t *testing.T, test func(w *world, cut func(work func(failing) e
 		t.Run(fmt.Sprint(writes), func(t *testing.T) {
 			w := newWorld(t)
 			test(w, func(work func(failing) error) {
-				ports := failing{w.home.Tables, w.home.Bucket, new(atomic.Int64)}
+				ports := failing{w.backend.Tables, w.backend.Bucket, new(atomic.Int64)}
 				ports.left.Store(writes)
 				err := work(ports)
 				if finished = err == nil; !finished && !errors.Is(err, errCut) {
@@ -264,17 +267,17 @@ func (asIs) Render(_ context.Context, page browser.Page) (*browser.Result, error
 }
 
 // step runs the stages one message at a time, until done or an error.
-func (w *world) step(home stage.Backend, in seed.Request, done func() bool) error {
+func (w *world) step(backend stage.Backend, in seed.Request, done func() bool) error {
 	queue := local.NewQueue()
-	home.Queue, home.Tuning, home.TrustSeeds, home.Renderer = queue, model.LocalTuning(), true, asIs{}
-	home.Tuning.Gather, home.OnlySource = 0, in.Source
-	home.Credentials = func(_ context.Context, d config.Credentials) (config.Credentials, error) { return d, nil }
-	stages := pipeline.New(home)
+	backend.Queue, backend.Tuning, backend.TrustSeeds, backend.Renderer = queue, model.LocalTuning(), true, asIs{}
+	backend.Tuning.Gather, backend.OnlySource = 0, in.Source
+	backend.Credentials = func(_ context.Context, d config.Credentials) (config.Credentials, error) { return d, nil }
+	stages := pipeline.New(backend)
 	defer stages.Env.Close()
 	id, err := stages.Seed.Open(w.Context(), in)
 	for deadline := time.Now().Add(20 * time.Second); err == nil && !done(); {
 		// The stages ignore some failed writes.
-		if f, ok := home.Tables.(failing); ok && f.left.Load() < 0 {
+		if f, ok := backend.Tables.(failing); ok && f.left.Load() < 0 {
 			return errCut
 		} else if time.Now().After(deadline) {
 			return errors.New("the crawl does not get there")
@@ -314,9 +317,9 @@ func (w *world) expectWhole(source string) {
 	}
 }
 
-func (f failing) home() stage.Backend { return stage.Backend{Tables: f, Bucket: f} }
+func (f failing) backend() stage.Backend { return stage.Backend{Tables: f, Bucket: f} }
 
 // crawlThrough crawls up to the last page, and leaves the run open.
 func (w *world) crawlThrough(f failing) error {
-	return w.step(f.home(), w.seeds("a", model.Crawl), w.hasRow(`"url":"`+w.site+"/copy"))
+	return w.step(f.backend(), w.seeds("a", model.Crawl), w.hasRow(`"url":"`+w.site+"/copy"))
 }

@@ -36,7 +36,8 @@ func newBrowser(t *testing.T) tab {
 	must(t, err)
 	options := []chromedp.ExecAllocatorOption{
 		chromedp.ExecPath(path), chromedp.Flag("no-sandbox", os.Geteuid() == 0), chromedp.Flag("window-size", "1280,900"),
-		chromedp.Flag("proxy-server", "http://offline.invalid"), chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"),
+		chromedp.Flag("proxy-server", "http://offline.invalid"),
+		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"),
 	}
 	for _, flag := range strings.Fields(`headless no-first-run disable-gpu disable-dev-shm-usage disable-extensions hide-scrollbars
 		disable-background-networking disable-component-update disable-sync disable-breakpad disable-quic disable-lcd-text`) {
@@ -78,7 +79,8 @@ func (b tab) follow(steps ...chromedp.Action[chromedp.Void]) {
 
 func (b tab) texts(selector string) []string {
 	b.t.Helper()
-	return evaluate[[]string](b, fmt.Sprintf(`[...document.querySelectorAll(%q)].map(e => e.textContent.replace(/\s+/g, ' ').trim())`, selector))
+	return evaluate[[]string](b,
+		fmt.Sprintf(`[...document.querySelectorAll(%q)].map(e => e.textContent.replace(/\s+/g, ' ').trim())`, selector))
 }
 
 // expect wants an element that matches the selector and has all the parts in its text.
@@ -130,7 +132,8 @@ func TestBrowserNamesTheFiveBadSourcesOf109(t *testing.T) {
 	} {
 		b.expect("#trouble tr", source, cause)
 	}
-	if bad, all, good := len(b.texts("#trouble tr")), len(b.texts(".tile")), len(b.texts(".tile.healthy")); bad != 5 || all != 109 || good != 104 {
+	if bad, all, good := len(b.texts("#trouble tr")), len(b.texts(".tile")), len(b.texts(".tile.healthy")); bad != 5 ||
+		all != 109 || good != 104 {
 		t.Errorf("%d sources in trouble, and %d tiles of which %d are healthy", bad, all, good)
 	}
 	b.expect(".tile.failing", "metro-jobs", "failing")
@@ -148,7 +151,7 @@ func TestBrowserNamesTheFiveBadSourcesOf109(t *testing.T) {
 
 	b.follow(chromedp.SendKeys("input[name=url][required]", w.site("bay-news")+"p/2"), chromedp.Click("button"))
 	b.look("url")
-	b.expect("#story ol li", w.site("bay-news"))
+	b.expect("#explanation ol li", w.site("bay-news"))
 	b.expect("#text", "Item 2 of bay-news", "edition 3")
 	b.expect("#diff .removed", "edition 2")
 	b.expect("#diff .added", "edition 3")
@@ -177,7 +180,7 @@ func TestBrowserShowsCrawledTextAsText(t *testing.T) {
 	b.expect("#diff .added", "Day 1", hostile)
 
 	lookUp(w.site("hostile") + "odd")
-	b.expect("#story dd", "<img id=pwned")
+	b.expect("#explanation dd", "<img id=pwned")
 	lookUp("javascript:" + hostile)
 	b.expect(".cause", "cannot be used")
 	if typed := evaluate[string](b, "document.querySelector('input').value"); typed != "javascript:"+hostile {
@@ -189,5 +192,5 @@ func TestBrowserShowsCrawledTextAsText(t *testing.T) {
 		b.expect("#failures tr", "/denied?", "pwned")
 	}
 	b.follow(chromedp.Click("#failures td.long a"))
-	b.expect("#story", "/denied?", "blocked")
+	b.expect("#explanation", "/denied?", "blocked")
 }

@@ -17,24 +17,25 @@ import (
 //go:embed assets
 var assets embed.FS
 
-const policy = "default-src 'none'; style-src 'self'; img-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+const policy = "default-src 'none'; style-src 'self'; img-src 'self'; form-action 'self'; " +
+	"base-uri 'none'; frame-ancestors 'none'"
 
-// ErrNoHome is what Options.Visit returns while there is no data folder.
-var ErrNoHome = errors.New("nothing has been crawled yet")
+// ErrNoData is what Options.Open returns while there is no data folder.
+var ErrNoData = errors.New("nothing has been crawled yet")
 
-// Home is a data folder or a stack, while it is open.
-type Home struct {
+// Backend is an open data folder or stack.
+type Backend struct {
 	status.Reader
-	// Forgets is set where rows expire.
-	Forgets bool
+	// Expires is set if the backend deletes rows after the source's retention.
+	Expires bool
 }
 
 // Options say what a dashboard shows.
 type Options struct {
 	// Name says which backend it is, and Crawl is the command that starts a crawl there.
 	Name, Crawl string
-	// Visit opens the backend for one call of read. The response is written after it has returned.
-	Visit func(ctx context.Context, read func(Home) error) error
+	// Open opens the backend for one call of read. The response is written after it has returned.
+	Open func(ctx context.Context, read func(Backend) error) error
 }
 
 type dashboard struct {
@@ -51,7 +52,9 @@ func New(o Options) http.Handler {
 	mux.Handle("/url", d.page(d.lookUp))
 	mux.HandleFunc("/status.json", d.statusJSON)
 	for _, name := range []string{"style.css", "icon.svg"} {
-		mux.HandleFunc("/"+name, func(w http.ResponseWriter, r *http.Request) { http.ServeFileFS(w, r, assets, "assets/"+name) })
+		mux.HandleFunc("/"+name, func(w http.ResponseWriter, r *http.Request) {
+			http.ServeFileFS(w, r, assets, "assets/"+name)
+		})
 	}
 	mux.Handle("/", d.page(func(*http.Request) (page, error) {
 		return problem(http.StatusNotFound, "No such page", "The dashboard has no page at this address."), nil

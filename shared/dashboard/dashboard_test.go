@@ -35,12 +35,12 @@ func ask(t *testing.T, method, address string, headers ...string) (int, http.Hea
 	return result.StatusCode, result.Header, string(body)
 }
 
-func failing(err error) func(context.Context, func(dashboard.Home) error) error {
-	return func(context.Context, func(dashboard.Home) error) error { return err }
+func failing(err error) func(context.Context, func(dashboard.Backend) error) error {
+	return func(context.Context, func(dashboard.Backend) error) error { return err }
 }
 
 func TestGuard(t *testing.T) {
-	address := serve(t, failing(dashboard.ErrNoHome))
+	address := serve(t, failing(dashboard.ErrNoData))
 	for _, c := range []struct {
 		method  string
 		headers []string
@@ -58,17 +58,19 @@ func TestGuard(t *testing.T) {
 	} {
 		for _, path := range []string{"/", "/status.json", "/style.css"} {
 			code, header, _ := ask(t, c.method, address+path, c.headers...)
-			if policy := header.Get("Content-Security-Policy"); code != c.want || !strings.HasPrefix(policy, "default-src 'none'") {
+			if policy := header.Get("Content-Security-Policy"); code != c.want ||
+				!strings.HasPrefix(policy, "default-src 'none'") {
 				t.Errorf("%s %s with %q: %d and policy %q, want %d", c.method, path, c.headers, code, policy, c.want)
 			}
 		}
 	}
 }
 
-func TestUnreadableHomeNamesTheCause(t *testing.T) {
+func TestUnreadableBackendNamesTheCause(t *testing.T) {
 	address := serve(t, failing(errors.New("throttled "+hostile)))
 	for _, path := range []string{"/", "/source/news", "/url", "/status.json"} {
-		if code, _, body := ask(t, "GET", address+path); code != 503 || !strings.Contains(body, "throttled") || strings.Contains(body, "<script") {
+		if code, _, body := ask(t, "GET", address+path); code != 503 ||
+			!strings.Contains(body, "throttled") || strings.Contains(body, "<script") {
 			t.Errorf("%s: %d %s", path, code, body)
 		}
 	}
@@ -97,7 +99,8 @@ func TestPagesAndMistakes(t *testing.T) {
 		{"/status.json", 200, `"health":"failing"`},
 	} {
 		code, _, body := ask(t, "GET", w.url+c.path)
-		if code != c.code || !strings.Contains(body, c.has) || strings.Contains(body, "hush-hush") || strings.Contains(body, "NaN") {
+		if code != c.code || !strings.Contains(body, c.has) ||
+			strings.Contains(body, "hush-hush") || strings.Contains(body, "NaN") {
 			t.Errorf("%s: want %d with %q, got %d %s", c.path, c.code, c.has, code, body)
 		}
 	}
@@ -111,8 +114,9 @@ func TestPagesAndMistakes(t *testing.T) {
 
 func TestOpenRunAndItsFaults(t *testing.T) {
 	w := newWorld(t)
-	s := store.New(w.home.Tables, w.home.Bucket)
-	run := &model.Run{ID: model.RunID{Source: "news", Number: 1}, Kind: model.Crawl, Settings: config.Default(), Shards: 1, Started: time.Now()}
+	s := store.New(w.backend.Tables, w.backend.Bucket)
+	run := &model.Run{ID: model.RunID{Source: "news", Number: 1}, Kind: model.Crawl,
+		Settings: config.Default(), Shards: 1, Started: time.Now()}
 	segment := &model.Segment{Run: run.ID, ID: "g", Stage: model.Parse, Resends: 9, Due: run.Started}
 	var tx store.Tx
 	tx.PutSource(&model.Source{Name: "news", Runs: 1})

@@ -55,7 +55,8 @@ func sign(h status.Health) string {
 // tallies lists counts with their names, the largest first.
 func tallies[K ~string](m map[K]int) string {
 	var parts []string
-	for _, key := range slices.SortedFunc(maps.Keys(m), func(a, b K) int { return cmp.Or(cmp.Compare(m[b], m[a]), cmp.Compare(a, b)) }) {
+	largestFirst := func(a, b K) int { return cmp.Or(cmp.Compare(m[b], m[a]), cmp.Compare(a, b)) }
+	for _, key := range slices.SortedFunc(maps.Keys(m), largestFirst) {
 		parts = append(parts, comma(m[key])+" "+string(key))
 	}
 	return strings.Join(parts, ", ")

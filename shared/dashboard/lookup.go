@@ -30,7 +30,7 @@ type diffLine struct{ Class, Text string }
 
 func (d *dashboard) lookUp(r *http.Request) (page, error) {
 	l := &lookup{Source: r.FormValue("source"), URL: strings.TrimSpace(r.FormValue("url"))}
-	err := d.Visit(r.Context(), func(h Home) error { return l.read(r.Context(), h) })
+	err := d.Open(r.Context(), func(b Backend) error { return l.read(r.Context(), b) })
 	p := page{template: "lookup", code: http.StatusOK, Title: "Look up a URL", Data: l}
 	if l.Mistake != "" {
 		p.code = http.StatusBadRequest
@@ -38,14 +38,14 @@ func (d *dashboard) lookUp(r *http.Request) (page, error) {
 	return p, err
 }
 
-func (l *lookup) read(ctx context.Context, h Home) error {
-	sources, err := h.Store.Sources(ctx)
+func (l *lookup) read(ctx context.Context, b Backend) error {
+	sources, err := b.Store.Sources(ctx)
 	if err != nil {
 		return err
 	}
 	sources = slices.DeleteFunc(sources, func(s *model.Source) bool { return s.Runs == 0 })
 	if len(sources) == 0 {
-		return ErrNoHome
+		return ErrNoData
 	}
 	for _, s := range sources {
 		l.Sources = append(l.Sources, s.Name)
@@ -61,17 +61,17 @@ func (l *lookup) read(ctx context.Context, h Home) error {
 	case at < 0:
 		l.Mistake = "Pick a source that has been crawled."
 	default:
-		return l.find(ctx, h, sources[at], url)
+		return l.find(ctx, b, sources[at], url)
 	}
 	return nil
 }
 
-func (l *lookup) find(ctx context.Context, h Home, source *model.Source, url string) error {
-	run, err := h.Store.Run(ctx, source.LastRun())
+func (l *lookup) find(ctx context.Context, b Backend, source *model.Source, url string) error {
+	run, err := b.Store.Run(ctx, source.LastRun())
 	if err != nil {
 		return err
 	}
-	reader := query.Reader{Store: h.Store, Run: run, Now: h.Now, Forgets: h.Forgets}
+	reader := query.Reader{Store: b.Store, Run: run, Now: b.Now, Expires: b.Expires}
 	// Only a URL with a body has a page.
 	l.Explanation, err = reader.Why(ctx, url)
 	if err != nil || l.Explanation.Digest == "" {

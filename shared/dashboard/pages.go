@@ -25,8 +25,8 @@ type page struct {
 	Title    string
 	Refresh  bool
 	Data     any
-	// Home and Crawl are the options' Name and Crawl.
-	Home, Crawl string
+	// Backend and Crawl are the options' Name and Crawl.
+	Backend, Crawl string
 }
 
 func problem(code int, title, text string) page {
@@ -37,7 +37,7 @@ func (d *dashboard) page(build func(*http.Request) (page, error)) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		p, err := build(r)
 		switch {
-		case errors.Is(err, ErrNoHome):
+		case errors.Is(err, ErrNoData):
 			p = page{template: "empty", code: http.StatusOK, Title: "Nothing has been crawled yet", Refresh: true}
 		case errors.Is(err, status.ErrUnknownSource):
 			p = problem(http.StatusNotFound, "No such source", "It has never run, and the settings file does not name it.")
@@ -45,7 +45,7 @@ func (d *dashboard) page(build func(*http.Request) (page, error)) http.Handler {
 			p = problem(http.StatusServiceUnavailable, "The data cannot be read", err.Error())
 			p.Refresh = true
 		}
-		p.Home, p.Crawl = d.Name, d.Crawl
+		p.Backend, p.Crawl = d.Name, d.Crawl
 		var html bytes.Buffer
 		if err := d.templates.ExecuteTemplate(&html, p.template, p); err != nil {
 			http.Error(w, err.Error(), http.StatusInternalServerError)
@@ -92,8 +92,8 @@ func newLists(r *status.Report) lists {
 }
 
 func (d *dashboard) all(r *http.Request) (report *status.Report, err error) {
-	err = d.Visit(r.Context(), func(h Home) (err error) {
-		report, err = h.All(r.Context())
+	err = d.Open(r.Context(), func(b Backend) (err error) {
+		report, err = b.All(r.Context())
 		return err
 	})
 	return report, err
@@ -105,15 +105,17 @@ func (d *dashboard) overview(r *http.Request) (page, error) {
 		return page{}, err
 	}
 	if len(report.Sources) == 0 && !report.Trouble {
-		return page{}, ErrNoHome
+		return page{}, ErrNoData
 	}
-	return page{template: "overview", code: http.StatusOK, Title: report.Headline(), Refresh: true, Data: newLists(report)}, nil
+	return page{
+		template: "overview", code: http.StatusOK, Title: report.Headline(), Refresh: true, Data: newLists(report),
+	}, nil
 }
 
 func (d *dashboard) source(r *http.Request) (page, error) {
 	var report *status.Report
-	err := d.Visit(r.Context(), func(h Home) (err error) {
-		report, err = h.One(r.Context(), r.PathValue("name"), historyRuns)
+	err := d.Open(r.Context(), func(b Backend) (err error) {
+		report, err = b.One(r.Context(), r.PathValue("name"), historyRuns)
 		return err
 	})
 	if err != nil {
@@ -131,7 +133,7 @@ func (d *dashboard) statusJSON(w http.ResponseWriter, r *http.Request) {
 	report, err := d.all(r)
 	var body any = report
 	w.Header().Set("Content-Type", "application/json")
-	if errors.Is(err, ErrNoHome) {
+	if errors.Is(err, ErrNoData) {
 		body = status.Report{At: time.Now().UTC(), Sources: []*status.Source{}, Faults: []status.Fault{}}
 	} else if err != nil {
 		w.WriteHeader(http.StatusServiceUnavailable)

@@ -69,7 +69,8 @@ func plots(runs []status.Run) []plot {
 	lacking := func(c model.Counts) int { return c.Errors() + c.Retrying + c.Left[model.HostDown] }
 	tried := func(c model.Counts) int { return c.Settled() - c.Errors() + lacking(c) }
 	return []plot{
-		draw(runs, "Rows", "when each run ended", "", atEnd("rows", func(r status.Run) float64 { return float64(r.Audit.Rows) })),
+		draw(runs, "Rows", "when each run ended", "",
+			atEnd("rows", func(r status.Run) float64 { return float64(r.Audit.Rows) })),
 		draw(runs, "Throughput", "pages a minute", "", measure{"pages", func(r status.Run) (float64, float64) {
 			if r.Counts.Requests == 0 {
 				return 0, 0
@@ -91,7 +92,8 @@ func plots(runs []status.Run) []plot {
 			share("blocked or disallowed", func(c model.Counts) (int, int) {
 				return c.Outcomes[model.Blocked] + c.Outcomes[model.Disallowed], tried(c)
 			})),
-		draw(runs, "Staleness", "before the next run, or now", "%", atEnd("stale", func(r status.Run) float64 { return 100 * r.Stale })),
+		draw(runs, "Staleness", "before the next run, or now", "%",
+			atEnd("stale", func(r status.Run) float64 { return 100 * r.Stale })),
 	}
 }
 
@@ -110,7 +112,8 @@ func draw(runs []status.Run, title, note, unit string, measures ...measure) plot
 				x = plotLeft + (plotRight-plotLeft)*float64(i)/float64(len(runs)-1)
 			}
 			highest, l.Latest = max(highest, value), number(value)+unit
-			l.Points = append(l.Points, point{math.Round(x), value, fmt.Sprintf("run %d, %s: %s", run.Number, m.name, l.Latest)})
+			l.Points = append(l.Points,
+				point{math.Round(x), value, fmt.Sprintf("run %d, %s: %s", run.Number, m.name, l.Latest)})
 		}
 		p.Lines = append(p.Lines, l)
 	}

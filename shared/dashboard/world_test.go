@@ -29,9 +29,9 @@ const hostile = `"'></td></title><img id=pwned src=x><script>document.title='pwn
 
 // world is a data folder that the real stages fill from sites on one loopback listener, and its dashboard.
 type world struct {
-	t    *testing.T
-	home stage.Backend
-	port int
+	t       *testing.T
+	backend stage.Backend
+	port    int
 	// day changes what the sites serve.
 	day atomic.Int32
 	url string
@@ -41,20 +41,20 @@ func newWorld(t *testing.T) *world {
 	folder, err := local.Open(t.TempDir(), local.Options{Create: true, Crawls: true, Volatile: true})
 	must(t, err)
 	t.Cleanup(func() { must(t, folder.Close()) })
-	w := &world{t: t, home: stage.Backend{Tables: folder.Tables, Bucket: folder.Bucket, Log: slog.New(slog.DiscardHandler)}}
+	w := &world{t: t, backend: stage.Backend{Tables: folder.Tables, Bucket: folder.Bucket, Log: slog.New(slog.DiscardHandler)}}
 	sites := httptest.NewServer(w)
 	t.Cleanup(sites.Close)
 	w.port = sites.Listener.Addr().(*net.TCPAddr).Port
 
 	s := store.New(folder.Tables, folder.Bucket)
-	w.url = serve(t, func(_ context.Context, read func(dashboard.Home) error) error {
-		return read(dashboard.Home{Reader: status.Reader{Store: s, Now: time.Now()}})
+	w.url = serve(t, func(_ context.Context, read func(dashboard.Backend) error) error {
+		return read(dashboard.Backend{Reader: status.Reader{Store: s, Now: time.Now()}})
 	})
 	return w
 }
 
-func serve(t *testing.T, visit func(context.Context, func(dashboard.Home) error) error) string {
-	server := httptest.NewServer(dashboard.New(dashboard.Options{Name: "weft-data", Crawl: "weft crawl", Visit: visit}))
+func serve(t *testing.T, open func(context.Context, func(dashboard.Backend) error) error) string {
+	server := httptest.NewServer(dashboard.New(dashboard.Options{Name: "weft-data", Crawl: "weft crawl", Open: open}))
 	t.Cleanup(server.Close)
 	return server.URL
 }
@@ -120,7 +120,7 @@ func (w *world) crawl(source string, kind model.Kind, keys string) {
 	settings, err := file.Settings(source, config.Default(), nil)
 	must(w.t, err)
 	ctx := w.t.Context()
-	crawler, err := local.NewCrawler(ctx, w.home, source, nil)
+	crawler, err := local.NewCrawler(ctx, w.backend, source, nil)
 	must(w.t, err)
 	defer crawler.Close()
 	id, err := crawler.Start(ctx, seed.Request{Source: source, Settings: settings, Kind: kind, Name: "test",
@@ -131,7 +131,9 @@ func (w *world) crawl(source string, kind model.Kind, keys string) {
 
 // crawlAll runs 109 sources, of which five go wrong, and gives bay-news a history.
 func (w *world) crawlAll() {
-	keys := map[string]string{"port-recipes": "content: {select: article.recipe}", "hill-courts": "content: {each: .item, fields: {name: a}}"}
+	keys := map[string]string{
+		"port-recipes": "content: {select: article.recipe}", "hill-courts": "content: {each: .item, fields: {name: a}}",
+	}
 	var names []string
 	for _, place := range strings.Fields("bay city coast farm hill lake metro north port river valley") {
 		for _, topic := range strings.Fields("books courts docs events jobs music news recipes sport tenders") {

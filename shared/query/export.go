@@ -95,7 +95,8 @@ func (g *reading) pick(sel Selection) iter.Seq[picked] {
 			case sel.has(e.Page):
 			case change == Changed && (e.Page.Changed.Run > 0 || e.Result.Removed()):
 				p.Change = Gone
-			case !sel.All || e.Result.Removed() || g.plainRow(e).Outcome == model.OK || (sel.HonorOptOuts && len(e.Result.OptOuts) > 0):
+			case !sel.All || e.Result.Removed() || g.plainRow(e).Outcome == model.OK ||
+				(sel.HonorOptOuts && len(e.Result.OptOuts) > 0):
 				continue
 			}
 			if !yield(p) {

@@ -76,7 +76,8 @@ func prose(topic int) string {
 }
 
 func page(url string, content model.Content) model.Row {
-	row := model.Row{Link: model.Link{URL: url}, Result: model.Result{Outcome: model.OK, Status: 200}, Fingerprint: neardup.Of(content.Text)}
+	row := model.Row{Link: model.Link{URL: url}, Result: model.Result{Outcome: model.OK, Status: 200},
+		Fingerprint: neardup.Of(content.Text)}
 	row.ContentHash, row.RowHash = content.Hashes(time.Time{})
 	row.Digest = row.RowHash
 	row.Content, _ = store.MarshalContent(content)

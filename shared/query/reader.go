@@ -22,8 +22,8 @@ type Reader struct {
 	// Run is the source's last run.
 	Run *model.Run
 	Now time.Time
-	// Forgets is set if the backend deletes rows after the source's retention.
-	Forgets bool
+	// Expires is set if the backend deletes rows after the source's retention.
+	Expires bool
 	// Log, if set, takes warnings.
 	Log *slog.Logger
 }
@@ -38,7 +38,7 @@ type reading struct {
 
 func (r Reader) read(ctx context.Context, why catalog.Purpose, body func(*reading) error) error {
 	source := catalog.Source{Store: r.Store, Run: r.Run}
-	if r.Forgets {
+	if r.Expires {
 		source.Expired = r.Now.Add(-r.Run.Settings.Retention)
 	}
 	c, err := catalog.Open(ctx, source, why)
@@ -47,7 +47,8 @@ func (r Reader) read(ctx context.Context, why catalog.Purpose, body func(*readin
 	}
 	defer c.Close()
 	if c.Unsaved != nil && why == catalog.ToExport && r.Run.Open() && r.Log != nil {
-		r.Log.Warn("the run is open, and this export could not note how far it has come; give the next --since the run before",
+		r.Log.Warn("the run is open, and this export could not note how far it has come; "+
+			"give the next --since the run before",
 			"run", r.Run.ID.Number, "cause", c.Unsaved)
 	}
 	err = body(&reading{Catalog: c, store: r.Store, source: r.Run.ID.Source})

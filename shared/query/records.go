@@ -43,7 +43,8 @@ func (r Reader) Records(ctx context.Context, sel Selection, emit func(Record) er
 					return err
 				}
 			}
-			record := Record{URL: p.At.Page, Source: g.source, Run: p.Run, FetchedAt: p.FetchedAt, Key: p.At.Key, Change: p.Change, Fields: map[string]any{}}
+			record := Record{URL: p.At.Page, Source: g.source, Run: p.Run, FetchedAt: p.FetchedAt, Key: p.At.Key,
+				Change: p.Change, Fields: map[string]any{}}
 			if content != nil {
 				record.Fields = content.Records[p.At.Index].Fields
 			} else if p.Change != Gone {

@@ -26,9 +26,10 @@ func randomRow(dice *rand.Rand, at, urls int) model.Row {
 		return row
 	}
 	topic, edition := at/2+dice.IntN(4)/3, dice.IntN(3)
-	row = page(url(at), model.Content{Text: fmt.Sprint(prose(topic), edition), Lang: []string{"en", "en", "de"}[edition], Records: []model.Record{
-		{Key: fmt.Sprint("job ", topic/2), Fields: map[string]any{"pay": edition}}, {Fields: map[string]any{"topic": topic}},
-	}})
+	row = page(url(at), model.Content{Text: fmt.Sprint(prose(topic), edition),
+		Lang: []string{"en", "en", "de"}[edition], Records: []model.Record{
+			{Key: fmt.Sprint("job ", topic/2), Fields: map[string]any{"pay": edition}}, {Fields: map[string]any{"topic": topic}},
+		}})
 	if dice.IntN(5) == 0 {
 		row.Content, row.Status = nil, 304
 	}
@@ -75,7 +76,7 @@ func TestAnIndexThatFollowsSinceEqualsTheExport(t *testing.T) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()
 			h, dice, urls := newHistory(t), rand.New(rand.NewPCG(seed, 1)), 4+int(seed)
-			h.Forgets, h.Run.Settings.Retention = seed%3 == 0, 60*time.Hour
+			h.Expires, h.Run.Settings.Retention = seed%3 == 0, 60*time.Hour
 			var indexes []*index
 			for _, sel := range []Selection{{}, {Unique: true}, {HonorOptOuts: true}} {
 				indexes = append(indexes, &index{sel, 0, map[string]Row{}, map[string]Record{}})
@@ -98,14 +99,15 @@ func TestAnIndexThatFollowsSinceEqualsTheExport(t *testing.T) {
 				h.end()
 				sometimes()
 				if dice.IntN(3) == 0 {
-					h.put(model.Row{Link: model.Link{URL: fmt.Sprint("/", dice.IntN(urls))}, Result: model.Result{Outcome: model.Skipped, Rule: model.RuleRemoved}})
+					h.put(model.Row{Link: model.Link{URL: fmt.Sprint("/", dice.IntN(urls))},
+						Result: model.Result{Outcome: model.Skipped, Rule: model.RuleRemoved}})
 					sometimes()
 				}
 			}
 			for _, x := range indexes {
 				x.follow(h)
 			}
-			if !h.Forgets {
+			if !h.Expires {
 				h.wantTheSameFromScratch()
 			}
 		})
@@ -160,7 +162,7 @@ func TestOnlyRowsPastTheRetentionExpire(t *testing.T) {
 	const day = 24 * time.Hour
 	for retention, want := range map[time.Duration]map[string]string{2 * day: {"/old": Gone}, 36500 * day: {}} {
 		h := newHistory(t)
-		h.Forgets, h.Run.Settings.Retention = true, retention
+		h.Expires, h.Run.Settings.Retention = true, retention
 		h.run(page("/old", model.Content{Text: "old"}))
 		h.run(page("/new", model.Content{Text: "new"}))
 		h.export(Selection{})

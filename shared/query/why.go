@@ -48,14 +48,18 @@ func (r Reader) Why(ctx context.Context, url string) (*Explanation, error) {
 	if result.Outcome == "" {
 		result = seen.Setback
 	}
-	explanation := &Explanation{Row: newRow(source, url, catalog.Result{Result: result, Run: seen.Run, Depth: seen.Depth, Via: seen.Via}), Rule: result.Rule, FreshUntil: seen.FreshUntil}
+	row := newRow(source, url, catalog.Result{Result: result, Run: seen.Run, Depth: seen.Depth, Via: seen.Via})
+	explanation := &Explanation{Row: row, Rule: result.Rule, FreshUntil: seen.FreshUntil}
 	if setback := seen.Setback; setback.Outcome != "" && seen.Last.Outcome != "" {
-		explanation.Setback = fmt.Sprintf("%s at %s: %s", setback.Outcome, setback.FetchedAt.UTC().Format(time.RFC3339), setback.Reason)
+		explanation.Setback = fmt.Sprintf("%s at %s: %s", setback.Outcome,
+			setback.FetchedAt.UTC().Format(time.RFC3339), setback.Reason)
 	}
 	link, linked := seen.Link, seen.Known(now)
 	switch {
 	case !linked:
-		explanation = &Explanation{Row: Row{URL: url, Source: source, Run: run.ID.Number, Outcome: Unseen, Reason: "no link to it was seen"}}
+		explanation = &Explanation{Row: Row{
+			URL: url, Source: source, Run: run.ID.Number, Outcome: Unseen, Reason: "no link to it was seen",
+		}}
 		link = model.Link{URL: url}
 		var refused *model.RefusedLink
 		refused, err = findRefused(ctx, s, source, url)

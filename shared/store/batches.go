@@ -24,12 +24,15 @@ func batchPart(id model.RunID, part int) string {
 }
 
 func batchKey(b frontier.Batch) Key {
-	return Key{Frontier, batchPart(b.Run, spread(b.Host, batchParts)), b.Host + "/" + strconv.Itoa(int(b.Lane)) + "/" + b.Order}
+	sort := b.Host + "/" + strconv.Itoa(int(b.Lane)) + "/" + b.Order
+	return Key{Frontier, batchPart(b.Run, spread(b.Host, batchParts)), sort}
 }
 
 // Batches reads at most limit batches from the start of a host's lane, and stops once it has decoded the given number
 // of URLs. The remaining entries of the last batch stay in its Unread.
-func (s *Store) Batches(ctx context.Context, id model.RunID, host string, lane frontier.Lane, limit, urls int) ([]frontier.Batch, error) {
+func (s *Store) Batches(
+	ctx context.Context, id model.RunID, host string, lane frontier.Lane, limit, urls int,
+) ([]frontier.Batch, error) {
 	start := batchKey(frontier.Batch{Run: id, Host: host, Lane: lane})
 	items, err := s.tables.Scan(ctx, Range{Table: Frontier, Part: start.Part, Prefix: start.Sort, Limit: min(limit, urls)})
 	if err != nil {

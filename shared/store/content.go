@@ -70,6 +70,7 @@ func literalRun(s string) int {
 // sets the high bit of any byte that is less than the value subtracted.
 func plainASCII(s string) bool {
 	const each = 0x0101010101010101
-	w := uint64(s[0]) | uint64(s[1])<<8 | uint64(s[2])<<16 | uint64(s[3])<<24 | uint64(s[4])<<32 | uint64(s[5])<<40 | uint64(s[6])<<48 | uint64(s[7])<<56
+	w := uint64(s[0]) | uint64(s[1])<<8 | uint64(s[2])<<16 | uint64(s[3])<<24 |
+		uint64(s[4])<<32 | uint64(s[5])<<40 | uint64(s[6])<<48 | uint64(s[7])<<56
 	return (w|(w-each*' ')|((w^(each*'"'))-each)|((w^(each*'\\'))-each))&(each*0x80) == 0
 }

@@ -44,7 +44,9 @@ func (b DueBatch) Place() string { return fmt.Sprintf("%012d/%s", b.URLs[0].At, 
 func (b DueBatch) key() Key { return Key{Seen, duePart(b.Source, b.List), b.Place()} }
 
 // DueBatches reads up to limit of a list's batches whose Place follows after.
-func (s *Store) DueBatches(ctx context.Context, source string, list model.DueList, after string, limit int) ([]DueBatch, error) {
+func (s *Store) DueBatches(ctx context.Context, source string, list model.DueList, after string, limit int) (
+	[]DueBatch, error,
+) {
 	items, err := s.tables.Scan(ctx, Range{Table: Seen, Part: duePart(source, list), After: after, Limit: limit})
 	if err != nil {
 		return nil, err

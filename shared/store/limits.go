@@ -27,7 +27,8 @@ func CheckWrites(writes []Write, atomic bool) error {
 		case w.Part == "" || len(w.Part) > maxPartBytes || w.Sort == "" || len(w.Sort) > maxSortBytes:
 			return fmt.Errorf("key %.100q %.100q is empty or too long", w.Part, w.Sort)
 		case w.size() > maxItemBytes:
-			return fmt.Errorf("item %.100q %.100q has %d bytes, over the limit of %d", w.Part, w.Sort, w.size(), maxItemBytes)
+			return fmt.Errorf("item %.100q %.100q has %d bytes, over the limit of %d",
+				w.Part, w.Sort, w.size(), maxItemBytes)
 		case keys[w.Key]:
 			return fmt.Errorf("item %.100q %.100q is written twice at once", w.Part, w.Sort)
 		case w.Delete && !atomic:

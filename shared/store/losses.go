@@ -73,7 +73,9 @@ func (s *Store) SetAside(ctx context.Context, g *model.Segment, round int, pages
 
 // AsideSegments lists, from after on, the segments that have set pages aside for a round. It returns at most limit IDs,
 // whose objects total at most size bytes unless there is only one.
-func (s *Store) AsideSegments(ctx context.Context, id model.RunID, round int, after string, limit int, size int64) (ids []string, err error) {
+func (s *Store) AsideSegments(
+	ctx context.Context, id model.RunID, round int, after string, limit int, size int64,
+) (ids []string, err error) {
 	key := stagedKey(asideSegment(id, round, after), Results)
 	objects, err := s.bucket.List(ctx, path.Dir(key)+"/", key, limit)
 	for _, o := range objects {

@@ -97,5 +97,7 @@ func (s *Store) DeleteIndexes(ctx context.Context, source string, runs int) erro
 			return err
 		}
 	}
-	return s.eachObject(ctx, StagedPrefix+source+asideSuffix+"/", func(o Object) error { return s.bucket.Delete(ctx, []string{o.Key}) })
+	return s.eachObject(ctx, StagedPrefix+source+asideSuffix+"/", func(o Object) error {
+		return s.bucket.Delete(ctx, []string{o.Key})
+	})
 }

@@ -21,7 +21,9 @@ func robotsKey(source, origin string) Key { return Key{Frontier, "robots/" + ori
 
 // Robots reads a source's copy of an origin's robots.txt, with its text.
 func (s *Store) Robots(ctx context.Context, source, origin string) (*frontier.Robots, []byte, error) {
-	r, err := loadOne(ctx, s, &frontier.Robots{Origin: origin}, func(*frontier.Robots) Key { return robotsKey(source, origin) })
+	r, err := loadOne(ctx, s, &frontier.Robots{Origin: origin}, func(*frontier.Robots) Key {
+		return robotsKey(source, origin)
+	})
 	packed := r.Body
 	if err == nil && r.Object != "" {
 		if packed, err = s.read(ctx, r.Object); errors.Is(err, ErrNotFound) {

@@ -78,7 +78,9 @@ func (m *memberReader) read(data []byte) (r WARCRecord, err error) {
 		return r, errors.New("its header cannot be read")
 	}
 	_, err = m.text.WriteTo(io.Discard)
-	return WARCRecord{Type: fields.Get("WARC-Type"), Target: fields.Get("WARC-Target-URI"), Member: data[:len(data)-rest.Len()]}, err
+	return WARCRecord{
+		Type: fields.Get("WARC-Type"), Target: fields.Get("WARC-Target-URI"), Member: data[:len(data)-rest.Len()],
+	}, err
 }
 
 // EachWARC passes on a source's WARC objects, oldest run first. It leaves out the records that are

@@ -55,7 +55,9 @@ func (s *Store) PutRemovals(ctx context.Context, name string, list []string, rea
 		}
 		written = source.LastRun()
 		for some := range slices.Chunk(list, 5000) {
-			result := model.Result{Outcome: model.Skipped, Rule: model.RuleRemoved, Reason: reason, FetchedAt: time.Now().UTC()}
+			result := model.Result{
+				Outcome: model.Skipped, Rule: model.RuleRemoved, Reason: reason, FetchedAt: time.Now().UTC(),
+			}
 			rows := make([]model.Row, len(some))
 			for i, url := range some {
 				rows[i] = model.Row{RunID: written, Link: model.Link{URL: url}, Result: result}
@@ -102,7 +104,9 @@ const filesAhead = 8
 
 // EachRows passes on what Rows would return for each of the files, in order. It decompresses only
 // one file ahead, since a small file can hold large pages.
-func (s *Store) EachRows(ctx context.Context, keys []string, each func(key string, rows []model.Row, err error) error) error {
+func (s *Store) EachRows(
+	ctx context.Context, keys []string, each func(key string, rows []model.Row, err error) error,
+) error {
 	var readers sync.WaitGroup
 	defer readers.Wait()
 	ctx, cancel := context.WithCancel(ctx)

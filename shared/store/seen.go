@@ -72,10 +72,13 @@ func (t *Tx) PutHostStats(source string, h *HostStats) {
 
 // ScanSeen reads up to limit of a source's URLs from a cursor, which starts as the zero value. The
 // cursor that it returns has Part SeenParts when all are read.
-func (s *Store) ScanSeen(ctx context.Context, source string, at model.Cursor, limit int) ([]*model.Seen, model.Cursor, error) {
+func (s *Store) ScanSeen(ctx context.Context, source string, at model.Cursor, limit int) (
+	[]*model.Seen, model.Cursor, error,
+) {
 	var all []*model.Seen
 	for at.Part < SeenParts {
-		some, err := scan[model.Seen](ctx, s, Range{Table: Seen, Part: seenPart(source, at.Part), After: at.After, Limit: limit - len(all)})
+		some, err := scan[model.Seen](ctx, s,
+			Range{Table: Seen, Part: seenPart(source, at.Part), After: at.After, Limit: limit - len(all)})
 		if err != nil {
 			return nil, at, err
 		}

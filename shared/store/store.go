@@ -145,7 +145,8 @@ func (t *Tx) add(w Write, v any, stamp *int64) *Write {
 
 // Join adds the writes of another transaction.
 func (t *Tx) Join(other *Tx) {
-	t.writes, t.stamps, t.err = append(t.writes, other.writes...), append(t.stamps, other.stamps...), cmp.Or(t.err, other.err)
+	t.writes, t.stamps = append(t.writes, other.writes...), append(t.stamps, other.stamps...)
+	t.err = cmp.Or(t.err, other.err)
 }
 
 // Commit applies all of the writes or, with ErrConflict, none. The records then have their new versions.
@@ -195,7 +196,8 @@ func (s *Store) CheckFormat(ctx context.Context) error {
 // CheckFormat refuses a format version that is newer than this weft's.
 func CheckFormat(version int) error {
 	if version > model.Format {
-		return fmt.Errorf("the data has format version %d, and this weft reads up to version %d; use a newer weft", version, model.Format)
+		return fmt.Errorf("the data has format version %d, and this weft reads up to version %d; use a newer weft",
+			version, model.Format)
 	}
 	return nil
 }

@@ -59,7 +59,9 @@ func TestABatchKeepsWhatIsNotRead(t *testing.T) {
 	s := open(t)
 	var want []frontier.Entry
 	for i := range 9 {
-		want = append(want, frontier.Entry{Link: model.Link{URL: fmt.Sprintf(`http://a.example/?%d=]},{"entries":[`, i), Depth: 1}, Tries: i})
+		want = append(want, frontier.Entry{Link: model.Link{
+			URL: fmt.Sprintf(`http://a.example/?%d=]},{"entries":[`, i), Depth: 1,
+		}, Tries: i})
 	}
 	batch := (&frontier.Host{Name: "a.example"}).Batches(run, 0, want)[0]
 	// Each round reads some entries, and uses all of them or fewer.
@@ -70,7 +72,7 @@ func TestABatchKeepsWhatIsNotRead(t *testing.T) {
 		batches, err := s.Batches(t.Context(), run, "a.example", 0, 16, round[0])
 		must(t, err)
 		if len(batches) != min(len(want), 1) {
-			t.Fatalf("%d entries are in %d chunks", len(want), len(batches))
+			t.Fatalf("%d entries are in %d batches", len(want), len(batches))
 		} else if len(want) == 0 {
 			break
 		}
@@ -98,7 +100,8 @@ func TestRowsOfAnySizeReadBack(t *testing.T) {
 		must(t, err)
 		got, err := s.Rows(t.Context(), files[i])
 		must(t, err)
-		if !cmp.Equal(want, got, cmp.Comparer(func(a, b model.Row) bool { return a.Link == b.Link && bytes.Equal(a.Content, b.Content) })) {
+		if !cmp.Equal(want, got,
+			cmp.Comparer(func(a, b model.Row) bool { return a.Link == b.Link && bytes.Equal(a.Content, b.Content) })) {
 			t.Errorf("rows with %d lines of text differ", size)
 		}
 	}

@@ -34,7 +34,9 @@ func (b *batch) fail(ctx context.Context, record events.SQSMessage, err error) {
 
 // tickets returns the valid tickets, with their records. After an invalid one, the later messages of its group fail
 // too, to keep the group in order.
-func (b *batch) tickets(ctx context.Context, records []events.SQSMessage) (tickets []model.Message, used []events.SQSMessage) {
+func (b *batch) tickets(ctx context.Context, records []events.SQSMessage) (
+	tickets []model.Message, used []events.SQSMessage,
+) {
 	held := map[string]bool{}
 	for _, record := range records {
 		group := record.Attributes["MessageGroupId"]
@@ -81,7 +83,8 @@ func decodeMessages(body string, stage model.Stage) ([]model.Message, error) {
 		events.S3Event
 		Event string
 	}
-	if stage != model.Seed || json.Unmarshal([]byte(body), &notice) != nil || (len(notice.Records) == 0 && notice.Event != "s3:TestEvent") {
+	if stage != model.Seed || json.Unmarshal([]byte(body), &notice) != nil ||
+		(len(notice.Records) == 0 && notice.Event != "s3:TestEvent") {
 		m, err := decodeMessage(body, stage)
 		if err != nil {
 			return nil, err
@@ -92,7 +95,8 @@ func decodeMessages(body string, stage model.Stage) ([]model.Message, error) {
 	for _, r := range notice.Records {
 		// The S3 console makes a folder as an empty object whose key ends in a slash.
 		key := r.S3.Object.URLDecodedKey
-		if strings.HasPrefix(r.EventName, "ObjectCreated:") && strings.HasPrefix(key, store.SeedsPrefix) && !strings.HasSuffix(key, "/") {
+		if strings.HasPrefix(r.EventName, "ObjectCreated:") &&
+			strings.HasPrefix(key, store.SeedsPrefix) && !strings.HasSuffix(key, "/") {
 			messages = append(messages, model.Message{Stage: model.Seed, File: key})
 		}
 	}

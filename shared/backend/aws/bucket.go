@@ -30,7 +30,8 @@ type bucket struct {
 
 func (b *bucket) Put(ctx context.Context, key string, data []byte) error {
 	return b.failed("writing", key, retrying(ctx, func(ctx context.Context) error {
-		_, err := b.s3.PutObject(ctx, &s3.PutObjectInput{Bucket: &b.name, Key: &key, Body: bytes.NewReader(data), IfNoneMatch: new("*")})
+		_, err := b.s3.PutObject(ctx,
+			&s3.PutObjectInput{Bucket: &b.name, Key: &key, Body: bytes.NewReader(data), IfNoneMatch: new("*")})
 		switch errorCode(err) {
 		case "PreconditionFailed":
 			return nil
@@ -68,7 +69,8 @@ func (b *bucket) ReadAt(ctx context.Context, key string, offset, length int64) (
 	}
 	defer out.Body.Close()
 	if aws.ToInt64(out.ContentLength) != length {
-		return nil, b.failed("reading", key, fmt.Errorf("%w: %d bytes at %d are not within the object", store.ErrDamaged, length, offset))
+		return nil, b.failed("reading", key,
+			fmt.Errorf("%w: %d bytes at %d are not within the object", store.ErrDamaged, length, offset))
 	}
 	data := make([]byte, length)
 	if _, err := io.ReadFull(out.Body, data); err != nil {
@@ -126,7 +128,8 @@ func (b *bucket) Compact(context.Context) error { return nil }
 
 // deleteBatch checks each key's result, because S3 returns 200 even if no key was deleted.
 func (b *bucket) deleteBatch(ctx context.Context, objects []types.ObjectIdentifier) error {
-	out, err := b.s3.DeleteObjects(ctx, &s3.DeleteObjectsInput{Bucket: &b.name, Delete: &types.Delete{Objects: objects, Quiet: new(true)}})
+	out, err := b.s3.DeleteObjects(ctx,
+		&s3.DeleteObjectsInput{Bucket: &b.name, Delete: &types.Delete{Objects: objects, Quiet: new(true)}})
 	if err != nil {
 		return err
 	}

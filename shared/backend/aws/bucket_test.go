@@ -26,7 +26,7 @@ func TestOnlyAMissingKeyIsNotFound(t *testing.T) {
 	s, _ := scripted(t, inTurn(s3Error(404, "NoSuchKey"), s3Error(403, "AccessDenied"), s3Error(404, "NoSuchBucket")))
 	for i, want := range []bool{true, false, false} {
 		if _, _, err := s.Bucket.Open(t.Context(), "staged/a"); err == nil || errors.Is(err, store.ErrNotFound) != want {
-			t.Errorf("answer %d gave %v", i, err)
+			t.Errorf("response %d gave %v", i, err)
 		}
 	}
 }

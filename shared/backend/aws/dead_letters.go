@@ -92,7 +92,8 @@ func (q *queue) redriveBatch(ctx context.Context, stage model.Stage, url string)
 	for i, letter := range letters {
 		messages, _ := decodeMessages(aws.ToString(letter.Body), stage)
 		all = append(all, messages...)
-		done = append(done, types.DeleteMessageBatchRequestEntry{Id: new(strconv.Itoa(i)), ReceiptHandle: letter.ReceiptHandle})
+		done = append(done,
+			types.DeleteMessageBatchRequestEntry{Id: new(strconv.Itoa(i)), ReceiptHandle: letter.ReceiptHandle})
 	}
 	if err := q.Send(ctx, all); err != nil {
 		return 0, err
@@ -106,7 +107,8 @@ func (q *queue) redriveBatch(ctx context.Context, stage model.Stage, url string)
 
 // length also counts the messages that another reader holds.
 func (q *queue) length(ctx context.Context, url string) (int, error) {
-	names := []types.QueueAttributeName{types.QueueAttributeNameApproximateNumberOfMessages, types.QueueAttributeNameApproximateNumberOfMessagesNotVisible}
+	names := []types.QueueAttributeName{types.QueueAttributeNameApproximateNumberOfMessages,
+		types.QueueAttributeNameApproximateNumberOfMessagesNotVisible}
 	out, err := q.sqs.GetQueueAttributes(ctx, &sqs.GetQueueAttributesInput{QueueUrl: &url, AttributeNames: names})
 	if err != nil {
 		return 0, err

@@ -50,7 +50,8 @@ func TestPeekShowsDeadLettersAndLeavesThemVisible(t *testing.T) {
 	stack, calls := withDeadLetters(t, ok("{}"))
 	some, total, err := stack.DeadLetters.Peek(t.Context())
 	must(t, err)
-	want := []model.Message{{Stage: model.Seed, File: "seeds/news.txt"}, {Stage: model.Fetch, Host: "a.localhost", Version: 1}, {Stage: model.Fetch}}
+	want := []model.Message{{Stage: model.Seed, File: "seeds/news.txt"},
+		{Stage: model.Fetch, Host: "a.localhost", Version: 1}, {Stage: model.Fetch}}
 	if !slices.Equal(some, want) || total != 3 || !slices.Equal(*calls, slices.Repeat([]string{"show after 0"}, 3)) {
 		t.Errorf("got %v of %d, with the calls %q", some, total, *calls)
 	}

@@ -66,7 +66,8 @@ func (q *queue) address(m model.Message) (string, entry, error) {
 		return "", entry{}, err
 	}
 	// JSON escapes all the characters that SQS refuses, except these two.
-	e := entry{MessageBody: new(strings.ReplaceAll(strings.ReplaceAll(string(body), "\ufffe", `\ufffe`), "\uffff", `\uffff`))}
+	escaped := strings.ReplaceAll(strings.ReplaceAll(string(body), "\ufffe", `\ufffe`), "\uffff", `\uffff`)
+	e := entry{MessageBody: &escaped}
 	if m.Stage == model.Fetch {
 		e.MessageGroupId = new(fifoID(m.Host))
 		e.MessageDeduplicationId = new(fifoID(m.Host + "/" + strconv.FormatInt(m.Version, 10)))
@@ -137,6 +138,7 @@ func (q *queue) siblingURL(name string) string {
 }
 
 func (q *queue) showAfter(ctx context.Context, url, receipt string, seconds int32) error {
-	_, err := q.sqs.ChangeMessageVisibility(ctx, &sqs.ChangeMessageVisibilityInput{QueueUrl: &url, ReceiptHandle: &receipt, VisibilityTimeout: seconds})
+	_, err := q.sqs.ChangeMessageVisibility(ctx,
+		&sqs.ChangeMessageVisibilityInput{QueueUrl: &url, ReceiptHandle: &receipt, VisibilityTimeout: seconds})
 	return err
 }

@@ -42,7 +42,8 @@ func TestTicketsKeepWithinTheLimitsOfFIFO(t *testing.T) {
 		for _, e := range in.Entries {
 			m, err := decodeMessage(e.MessageBody, model.Fetch)
 			must(t, err)
-			if !valid.MatchString(e.MessageGroupID) || !valid.MatchString(e.MessageDeduplicationID) || strings.ContainsAny(e.MessageBody, "\x00\uffff") {
+			if !valid.MatchString(e.MessageGroupID) || !valid.MatchString(e.MessageDeduplicationID) ||
+				strings.ContainsAny(e.MessageBody, "\x00\uffff") {
 				t.Errorf("SQS would refuse %+v", e)
 			}
 			place := in.QueueURL + " " + e.MessageGroupID
@@ -53,7 +54,8 @@ func TestTicketsKeepWithinTheLimitsOfFIFO(t *testing.T) {
 		}
 	}
 	if n := len(hosts); len(places) != n || len(groups) != n || len(ids) != 2*n || len(queues) != 2 {
-		t.Errorf("%d hosts became %d, in %d groups and %d queues, with %d IDs", n, len(places), len(groups), len(queues), len(ids))
+		t.Errorf("%d hosts became %d, in %d groups and %d queues, with %d IDs",
+			n, len(places), len(groups), len(queues), len(ids))
 	}
 	if !groups["h1.example"] || !ids["h1.example/2"] {
 		t.Error("an ordinary host is not its own group")

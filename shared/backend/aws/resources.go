@@ -29,7 +29,8 @@ type Resources struct {
 
 func (r *Resources) nameOutputs() map[string]*string {
 	return map[string]*string{
-		"StackName": &r.StackName, "BucketName": &r.BucketName, "FrontierTable": &r.FrontierTable, "SeenTable": &r.SeenTable,
+		"StackName": &r.StackName, "BucketName": &r.BucketName,
+		"FrontierTable": &r.FrontierTable, "SeenTable": &r.SeenTable,
 	}
 }
 
@@ -39,7 +40,8 @@ func (r *Resources) durationOutputs() map[string]*time.Duration {
 
 func queueOutputs() map[string]model.Stage {
 	return map[string]model.Stage{
-		"SeedQueue": model.Seed, "ParseQueue": model.Parse, "DedupQueue": model.Dedup, "LinkextractQueue": model.LinkExtract,
+		"SeedQueue": model.Seed, "ParseQueue": model.Parse, "DedupQueue": model.Dedup,
+		"LinkextractQueue": model.LinkExtract,
 	}
 }
 

@@ -36,7 +36,8 @@ type secret struct {
 
 func (s *secrets) lookup(ctx context.Context, kind, name string) (string, error) {
 	if kind != "ssm" {
-		return "", fmt.Errorf("${%s:%s} has no value on AWS; store it in Parameter Store and write ${ssm:%s%s}", kind, name, SecretsPath(s.stack), name)
+		return "", fmt.Errorf("${%s:%s} has no value on AWS; store it in Parameter Store and write ${ssm:%s%s}",
+			kind, name, SecretsPath(s.stack), name)
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -46,9 +47,11 @@ func (s *secrets) lookup(ctx context.Context, kind, name string) (string, error)
 	out, err := s.ssm.GetParameter(ctx, &ssm.GetParameterInput{Name: &name, WithDecryption: new(true)})
 	switch code := errorCode(err); {
 	case code == "ParameterNotFound":
-		return "", fmt.Errorf("no parameter named %s in %s; create it with aws ssm put-parameter", name, s.ssm.Options().Region)
+		return "", fmt.Errorf("no parameter named %s in %s; create it with aws ssm put-parameter",
+			name, s.ssm.Options().Region)
 	case code == "AccessDeniedException":
-		return "", fmt.Errorf("parameter %s may not be read; keep it under %s with the default key, or name it in weft.yaml and run cdk deploy", name, SecretsPath(s.stack))
+		return "", fmt.Errorf("parameter %s may not be read; keep it under %s with the default key, "+
+			"or name it in weft.yaml and run cdk deploy", name, SecretsPath(s.stack))
 	case err != nil:
 		return "", fmt.Errorf("reading parameter %s: %w", name, err)
 	}

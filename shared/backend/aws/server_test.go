@@ -105,7 +105,9 @@ func serve(t *testing.T, script func(request) response) func() []request {
 func testResources() Resources {
 	return Resources{
 		StackName: "weft", BucketName: "pages", FrontierTable: "frontier-1", SeenTable: "seen-1",
-		StageQueues:  map[model.Stage]string{model.Seed: "q/seed", model.Parse: "q/parse", model.Dedup: "q/dedup", model.LinkExtract: "q/linkextract"},
+		StageQueues: map[model.Stage]string{
+			model.Seed: "q/seed", model.Parse: "q/parse", model.Dedup: "q/dedup", model.LinkExtract: "q/linkextract",
+		},
 		TicketQueues: []string{"q/0.fifo", "q/1.fifo"},
 	}
 }

@@ -38,14 +38,16 @@ func readSources(dir string) (Sources, error) {
 
 func (s Sources) settings(source string) (config.Settings, error) {
 	if region, ok := s.Elsewhere[source]; ok {
-		return config.Settings{}, fmt.Errorf("source %s belongs to the stack in %s; upload its seeds to that stack's bucket", source, region)
+		return config.Settings{}, fmt.Errorf("source %s belongs to the stack in %s; "+
+			"upload its seeds to that stack's bucket", source, region)
 	}
 	settings, ok := s.Named[source]
 	if !ok {
 		settings = s.Defaults
 	}
 	if settings.Contact == "" {
-		return config.Settings{}, fmt.Errorf("source %s has no contact, which AWS requires; set it under defaults in weft.yaml, run cdk deploy and upload again", source)
+		return config.Settings{}, fmt.Errorf("source %s has no contact, which AWS requires; "+
+			"set it under defaults in weft.yaml, run cdk deploy and upload again", source)
 	}
 	settings.Seeds = s.Seeds[source]
 	return settings, nil

@@ -53,7 +53,8 @@ func OpenIn(ctx context.Context, stackName, region string) (*Stack, error) {
 	if _, err := cfg.Credentials.Retrieve(ctx); err != nil {
 		return nil, fmt.Errorf("no AWS credentials; set AWS_PROFILE, or run aws configure or aws sso login (%w)", err)
 	}
-	out, err := cloudformation.NewFromConfig(cfg).DescribeStacks(ctx, &cloudformation.DescribeStacksInput{StackName: &stackName},
+	out, err := cloudformation.NewFromConfig(cfg).DescribeStacks(ctx,
+		&cloudformation.DescribeStacksInput{StackName: &stackName},
 		func(o *cloudformation.Options) { o.RetryMaxAttempts = awsretry.DefaultMaxAttempts })
 	if err != nil {
 		return nil, explain(err, stackName, cfg.Region)
@@ -67,7 +68,8 @@ func OpenIn(ctx context.Context, stackName, region string) (*Stack, error) {
 	}
 	r, err := readResources(func(name string) string { return outputs[name] })
 	if err != nil {
-		return nil, fmt.Errorf("stack %s in %s (%s) is not a deployed weft stack: output %w; check the name, or run cdk deploy", stackName, cfg.Region, status, err)
+		return nil, fmt.Errorf("stack %s in %s (%s) is not a deployed weft stack: output %w; "+
+			"check the name, or run cdk deploy", stackName, cfg.Region, status, err)
 	}
 	return Connect(cfg, r), nil
 }
@@ -80,7 +82,8 @@ func explain(err error, stack, region string) error {
 	case code == "ValidationError":
 		return fmt.Errorf("%q cannot be a stack's name, which has only letters, digits and dashes", stack)
 	case code == "AccessDenied":
-		return fmt.Errorf("these AWS credentials may not look up stack %s in %s; they need cloudformation:DescribeStacks (see docs/aws.md)", stack, region)
+		return fmt.Errorf("these AWS credentials may not look up stack %s in %s; "+
+			"they need cloudformation:DescribeStacks (see docs/aws.md)", stack, region)
 	case code == "ExpiredToken" || code == "InvalidClientTokenId" || code == "SignatureDoesNotMatch":
 		return fmt.Errorf("AWS refused the credentials (%s); renew them, for example with aws sso login", code)
 	}
@@ -101,7 +104,8 @@ func loadAWS(ctx context.Context, options ...func(*awsconfig.LoadOptions) error)
 			o.MaxAttempts, o.MaxBackoff, o.RateLimiter = maxTries, time.Second, ratelimit.None
 		})
 	}
-	cfg, err := awsconfig.LoadDefaultConfig(ctx, append(options, awsconfig.WithHTTPClient(client), awsconfig.WithRetryer(retryer))...)
+	cfg, err := awsconfig.LoadDefaultConfig(ctx,
+		append(options, awsconfig.WithHTTPClient(client), awsconfig.WithRetryer(retryer))...)
 	if err != nil {
 		return cfg, fmt.Errorf("reading the AWS configuration: %w", err)
 	}
@@ -120,9 +124,10 @@ func Connect(cfg aws.Config, r Resources) *Stack {
 	})
 	q := &queue{stack: r.StackName, sqs: sqs.NewFromConfig(cfg), stages: r.StageQueues, tickets: r.TicketQueues}
 	return &Stack{
-		Resources:   r,
-		AWS:         cfg,
-		Tables:      &tables{db: dynamodb.NewFromConfig(cfg), names: map[store.Table]string{store.Frontier: r.FrontierTable, store.Seen: r.SeenTable}},
+		Resources: r,
+		AWS:       cfg,
+		Tables: &tables{db: dynamodb.NewFromConfig(cfg),
+			names: map[store.Table]string{store.Frontier: r.FrontierTable, store.Seen: r.SeenTable}},
 		Bucket:      &bucket{s3: objects, name: r.BucketName},
 		Queue:       q,
 		DeadLetters: q,

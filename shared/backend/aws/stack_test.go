@@ -27,7 +27,7 @@ func TestOpenReadsTheOutputs(t *testing.T) {
 		t.Error(diff)
 	}
 	if p := s.tuning(); p.Visit != 3*time.Second || p.Resend != time.Minute {
-		t.Errorf("the pace is %+v", p)
+		t.Errorf("the tuning is %+v", p)
 	}
 }
 
@@ -39,8 +39,9 @@ func TestOpenSaysWhatToDo(t *testing.T) {
 		response response
 		unset    []string
 	}{
-		"no stack named news in eu-west-1; run cdk deploy": {response: refusal("ValidationError", "Stack with id news does not exist")},
-		"they need cloudformation:DescribeStacks":          {response: refusal("AccessDenied", "")},
+		"no stack named news in eu-west-1; run cdk deploy": {response: refusal("ValidationError",
+			"Stack with id news does not exist")},
+		"they need cloudformation:DescribeStacks": {response: refusal("AccessDenied", "")},
 		"renew them":                   {response: refusal("ExpiredToken", "")},
 		"is not a deployed weft stack": {response: described(map[string]string{"BucketName": "other"})},
 		"no AWS region":                {unset: []string{"AWS_REGION"}},

@@ -119,12 +119,16 @@ func TestTransact(t *testing.T) {
 		// tokens is the number of idempotency tokens that the requests carry.
 		tokens int
 	}{
-		"a failed condition":             {2, []response{cancelled("None", "ConditionalCheckFailed")}, "conflict", 1},
-		"another transaction":            {2, []response{cancelled("TransactionConflict", "None")}, "conflict", 1},
-		"throttled and failed":           {2, []response{cancelled("ThrottlingError", "ConditionalCheckFailed")}, "conflict", 1},
-		"throttled":                      {2, []response{cancelled("None", "ThrottlingError"), cancelled("ProvisionedThroughputExceeded", "None"), done}, "applied", 3},
-		"invalid":                        {2, []response{cancelled("ValidationError", "TransactionConflict")}, "error", 1},
-		"a lost answer":                  {2, []response{lost, jsonError(400, "TransactionInProgressException"), done}, "applied", 1},
+		"a failed condition":   {2, []response{cancelled("None", "ConditionalCheckFailed")}, "conflict", 1},
+		"another transaction":  {2, []response{cancelled("TransactionConflict", "None")}, "conflict", 1},
+		"throttled and failed": {2, []response{cancelled("ThrottlingError", "ConditionalCheckFailed")}, "conflict", 1},
+		"throttled": {2, []response{
+			cancelled("None", "ThrottlingError"), cancelled("ProvisionedThroughputExceeded", "None"), done,
+		}, "applied", 3},
+		"invalid": {2, []response{cancelled("ValidationError", "TransactionConflict")}, "error", 1},
+		"a lost response": {
+			2, []response{lost, jsonError(400, "TransactionInProgressException"), done}, "applied", 1,
+		},
 		"one write":                      {1, []response{done}, "applied", 0},
 		"one write that fails":           {1, []response{failed}, "conflict", 0},
 		"one write, throttled":           {1, []response{throttled, throttled, throttled, failed}, "conflict", 0},
@@ -195,7 +199,8 @@ func TestTheIndexIsSparseAndExpiryIsNeverEarly(t *testing.T) {
 	var plain, with struct{ Item wireItem }
 	requests()[0].decode(t, &plain)
 	requests()[1].decode(t, &with)
-	if len(plain.Item) != 3 || with.Item["due_at"]["N"] != "1800000000.000000005" || with.Item["expires_at"]["N"] != "1900000001" {
+	if len(plain.Item) != 3 || with.Item["due_at"]["N"] != "1800000000.000000005" ||
+		with.Item["expires_at"]["N"] != "1900000001" {
 		t.Errorf("stored %v and %v", plain.Item, with.Item)
 	}
 }

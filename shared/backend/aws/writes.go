@@ -90,7 +90,8 @@ func (t *tables) writeOne(ctx context.Context, w store.Write) error {
 			}, watched)
 		} else {
 			_, err = t.db.PutItem(ctx, &dynamodb.PutItemInput{
-				TableName: table, Item: encodeItem(w.Item), ConditionExpression: expression, ExpressionAttributeValues: values,
+				TableName: table, Item: encodeItem(w.Item), ConditionExpression: expression,
+				ExpressionAttributeValues: values,
 			}, watched)
 		}
 		switch errorCode(err) {
@@ -126,9 +127,11 @@ func (t *tables) writeAll(ctx context.Context, writes []store.Write) error {
 		table := new(t.names[w.Table])
 		expression, values := condition(w)
 		if w.Delete {
-			items[i].Delete = &types.Delete{TableName: table, Key: encodeKey(w.Key), ConditionExpression: expression, ExpressionAttributeValues: values}
+			items[i].Delete = &types.Delete{TableName: table, Key: encodeKey(w.Key), ConditionExpression: expression,
+				ExpressionAttributeValues: values}
 		} else {
-			items[i].Put = &types.Put{TableName: table, Item: encodeItem(w.Item), ConditionExpression: expression, ExpressionAttributeValues: values}
+			items[i].Put = &types.Put{TableName: table, Item: encodeItem(w.Item), ConditionExpression: expression,
+				ExpressionAttributeValues: values}
 		}
 	}
 	return retrying(ctx, func(ctx context.Context) error {

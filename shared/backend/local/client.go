@@ -140,6 +140,7 @@ type remoteOwner struct {
 }
 
 func (c remoteOwner) handle(ctx context.Context, q request, r *reply) error {
+	// An older owner would put the catalog's files into packs, which the next owner would delete as strays.
 	if q.Method == callPut && c.info.Format < model.Format {
 		return fmt.Errorf("an older weft owns the data folder%s; wait until it ends", c.info.describe())
 	}

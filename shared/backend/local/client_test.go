@@ -54,14 +54,17 @@ func startCrawl(t *testing.T, dir string) (pid int, kill func()) {
 }
 
 func create(part string) []store.Write {
-	return []store.Write{{Item: store.Item{Key: store.Key{Table: store.Frontier, Part: part, Sort: "-"}, Version: 1, Data: []byte("{}")}}}
+	return []store.Write{{Item: store.Item{
+		Key: store.Key{Table: store.Frontier, Part: part, Sort: "-"}, Version: 1, Data: []byte("{}"),
+	}}}
 }
 
 func TestSecondCrawlIsRefused(t *testing.T) {
 	dir := t.TempDir()
 	pid, _ := startCrawl(t, dir)
 	_, err := Open(dir, toCrawl)
-	if want := fmt.Sprintf("to crawl (weft, process %d)", pid); !errors.Is(err, ErrInUse) || !strings.Contains(err.Error(), want) {
+	if want := fmt.Sprintf("to crawl (weft, process %d)", pid); !errors.Is(err, ErrInUse) ||
+		!strings.Contains(err.Error(), want) {
 		t.Errorf("got %v, want %q", err, want)
 	}
 }
@@ -71,7 +74,8 @@ func TestCrawlWaitsForAClient(t *testing.T) {
 	dir := t.TempDir()
 	client := opened(t, dir, Options{Create: true})
 	_, err := Open(dir, toCrawl)
-	if want := fmt.Sprintf("using it (weft, process %d)", os.Getpid()); !errors.Is(err, ErrInUse) || !strings.Contains(err.Error(), want) {
+	if want := fmt.Sprintf("using it (weft, process %d)", os.Getpid()); !errors.Is(err, ErrInUse) ||
+		!strings.Contains(err.Error(), want) {
 		t.Errorf("got %v, want %q", err, want)
 	}
 	time.AfterFunc(4*lockRetry, func() { _ = client.Close() })
@@ -84,7 +88,8 @@ func TestClientsOutliveAKilledCrawl(t *testing.T) {
 			dir := filepath.Join(t.TempDir(), folder)
 			_, kill := startCrawl(t, dir)
 			socket := readOwnerInfo(dir).socketPath(dir)
-			if info, err := os.Stat(filepath.Dir(socket)); err != nil || (runtime.GOOS != "windows" && info.Mode().Perm() != 0o700) {
+			if info, err := os.Stat(filepath.Dir(socket)); err != nil ||
+				(runtime.GOOS != "windows" && info.Mode().Perm() != 0o700) {
 				t.Fatalf("the socket's folder is not private: %v, %v", info, err)
 			}
 			a, b := opened(t, dir, Options{}), opened(t, dir, Options{})
@@ -99,7 +104,9 @@ func TestClientsOutliveAKilledCrawl(t *testing.T) {
 				t.Errorf("the stream gave %d of %d bytes, %v", len(got), len(data), err)
 			}
 			must(t, errors.Join(b.Tables.Transact(t.Context(), create("y")), a.Close()))
-			if items, err := b.Tables.Get(t.Context(), []store.Key{create("x")[0].Key, create("y")[0].Key}); err != nil || items[0].Version+items[1].Version != 2 {
+			if items, err := b.Tables.Get(t.Context(), []store.Key{
+				create("x")[0].Key, create("y")[0].Key,
+			}); err != nil || items[0].Version+items[1].Version != 2 {
 				t.Errorf("the last client read %v, %v", items, err)
 			}
 			must(t, b.Close())
@@ -154,7 +161,8 @@ func TestControlsSendNothing(t *testing.T) {
 }
 
 func seedsOf(url string) seed.Request {
-	return seed.Request{Source: "s", Settings: config.Default(), Read: func(yield func(string) error, _ func(seeds.Problem)) error { return yield(url) }}
+	return seed.Request{Source: "s", Settings: config.Default(),
+		Read: func(yield func(string) error, _ func(seeds.Problem)) error { return yield(url) }}
 }
 
 func TestFolderThatCannotHaveASocket(t *testing.T) {

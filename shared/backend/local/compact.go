@@ -128,7 +128,8 @@ func (ps *packs) move(p *pack, from string, objects []packed) error {
 		}
 		end.size += o.size
 	}
-	if err := errors.Join(ps.files.sync(p.file), batch.Set(spaceKey(packSpace, path.Dir(from)), end.encode(), nil)); err != nil {
+	err = batch.Set(spaceKey(packSpace, path.Dir(from)), end.encode(), nil)
+	if err := errors.Join(err, ps.files.sync(p.file)); err != nil {
 		return err
 	}
 	if err := batch.Commit(pebble.NoSync); err != nil {

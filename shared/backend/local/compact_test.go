@@ -114,7 +114,8 @@ func TestCompactKeepsACutPack(t *testing.T) {
 	f := opened(t, dir, Options{})
 	must(t, f.Bucket.Delete(t.Context(), []string{warcA}))
 	err := f.Bucket.Compact(t.Context())
-	if got := filesOf(t, dir, "warc"); !errors.Is(err, store.ErrDamaged) || !maps.Equal(got, map[string]string{warcPack: "firstsec"}) {
+	if got := filesOf(t, dir, "warc"); !errors.Is(err, store.ErrDamaged) ||
+		!maps.Equal(got, map[string]string{warcPack: "firstsec"}) {
 		t.Errorf("got %v, and the packs %v", err, got)
 	}
 }

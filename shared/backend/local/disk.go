@@ -23,7 +23,8 @@ const (
 // checkRoom returns ErrDiskFull if less than need is free. It accepts a file system that does not report its size.
 func checkRoom(dir string, need int) error {
 	if usage, err := vfs.Default.GetDiskUsage(dir); err == nil && usage.TotalBytes > 0 && usage.AvailBytes < uint64(need) {
-		return fmt.Errorf("%w: %d MiB are free, and a crawl needs at least %d; make room", ErrDiskFull, usage.AvailBytes>>20, max(need, roomToStart)>>20)
+		return fmt.Errorf("%w: %d MiB are free, and a crawl needs at least %d; make room",
+			ErrDiskFull, usage.AvailBytes>>20, max(need, roomToStart)>>20)
 	}
 	return nil
 }
@@ -61,7 +62,8 @@ type exitLogger struct {
 func (exitLogger) Infof(string, ...any) {}
 
 func (h exitLogger) Fatalf(format string, args ...any) {
-	fmt.Fprintf(os.Stderr, "weft: data folder %s: %s\nIf the disk is full, make room. Then run the same command again.\n", h.dir, fmt.Sprintf(format, args...))
+	fmt.Fprintf(os.Stderr, "weft: data folder %s: %s\nIf the disk is full, make room. Then run the same command again.\n",
+		h.dir, fmt.Sprintf(format, args...))
 	os.Exit(1)
 }
 

@@ -90,7 +90,8 @@ func fullDisk(t *testing.T, weft string) {
 			run := func(fileLimit string, args ...string) (stdout, stderr string, status int) {
 				ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 				defer cancel()
-				args = append([]string{"-c", `ulimit -f "$0" && exec "$@"`, fileLimit, weft}, append(args, "--data", filepath.Join(disk, "data"))...)
+				args = append([]string{"-c", `ulimit -f "$0" && exec "$@"`, fileLimit, weft},
+					append(args, "--data", filepath.Join(disk, "data"))...)
 				command, complaints := exec.CommandContext(ctx, "sh", args...), &strings.Builder{}
 				command.Stderr = complaints
 				out, err := command.Output()
@@ -105,7 +106,8 @@ func fullDisk(t *testing.T, weft string) {
 			}
 			_, said, status := run(limit, crawl...)
 			t.Log(said)
-			if status != 1 || (!strings.Contains(said, cause) && !strings.Contains(said, "no space left")) || strings.Contains(said, "goroutine") {
+			if status != 1 || (!strings.Contains(said, cause) && !strings.Contains(said, "no space left")) ||
+				strings.Contains(said, "goroutine") {
 				t.Errorf("the crawl ended with status %d", status)
 			}
 

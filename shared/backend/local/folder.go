@@ -99,7 +99,8 @@ func acquireToCrawl(dir string, o Options) (*owner, error) {
 		// Just after a new owner takes the lock, the file may still describe a killed one, so read it twice.
 		n := readOwnerInfo(dir)
 		if (n.Crawls && n == last) || time.Now().After(deadline) {
-			return nil, fmt.Errorf("%w%s; wait until it ends, or give this one another folder with --data", ErrInUse, n.describe())
+			return nil, fmt.Errorf("%w%s; wait until it ends, or give this one another folder with --data",
+				ErrInUse, n.describe())
 		}
 		last = n
 	}
@@ -125,7 +126,8 @@ func checkFormat(dir string, create bool) error {
 	// weft deletes unknown files under staged/ and index/, so it must not take over a user's folders of those names.
 	for _, name := range []string{tablesDir, store.StagedPrefix, store.IndexPrefix} {
 		if _, err := os.Stat(filepath.Join(dir, name)); err == nil {
-			return fmt.Errorf("it holds %s, but no %s file, so it is not weft's; name another with --data", name, formatFile)
+			return fmt.Errorf("it holds %s, but no %s file, so it is not weft's; name another with --data",
+				name, formatFile)
 		}
 	}
 	if err := os.MkdirAll(dir, folderMode); err != nil {

@@ -43,8 +43,11 @@ func contents(t *testing.T, path ...string) []byte {
 
 func TestContract(t *testing.T) {
 	for name, folder := range map[string]func(t *testing.T, dir string) *Folder{
-		"crawl":           func(t *testing.T, dir string) *Folder { return opened(t, dir, toCrawl) },
-		"volatile":        func(t *testing.T, dir string) *Folder { return opened(t, dir, Options{Create: true, Volatile: true}) },
+		"crawl": func(t *testing.T, dir string) *Folder { return opened(t, dir, toCrawl) },
+		"volatile": func(t *testing.T,
+			dir string) *Folder {
+			return opened(t, dir, Options{Create: true, Volatile: true})
+		},
 		"client as owner": func(t *testing.T, dir string) *Folder { return opened(t, dir, Options{Create: true}) },
 		"client": func(t *testing.T, dir string) *Folder {
 			opened(t, dir, toCrawl)
@@ -66,7 +69,9 @@ func TestQueueContract(t *testing.T) {
 }
 
 func TestFormatIsChecked(t *testing.T) {
-	for text, want := range map[string]string{fmt.Sprintln(model.Format + 1): "use a newer weft", "one": "holds no format version"} {
+	for text, want := range map[string]string{
+		fmt.Sprintln(model.Format + 1): "use a newer weft", "one": "holds no format version",
+	} {
 		dir := t.TempDir()
 		must(t, os.WriteFile(filepath.Join(dir, formatFile), []byte(text), 0o666))
 		for _, o := range []Options{{}, toCrawl} {
@@ -119,7 +124,8 @@ func TestOpenFinishesAReplace(t *testing.T) {
 	b := f.closer.(*owner).bucket.packs
 	old, _, err := lookup(b.db, objectSpace, rowsA)
 	batch := b.db.NewBatch()
-	must(t, errors.Join(err, b.extend(b.lockPack(path.Dir(rowsA)), rowsA, frame("a\n"), batch), batch.Set(movedKey(old), nil, nil), batch.Commit(nil), f.Close()))
+	must(t, errors.Join(err, b.extend(b.lockPack(path.Dir(rowsA)), rowsA, frame("a\n"), batch),
+		batch.Set(movedKey(old), nil, nil), batch.Commit(nil), f.Close()))
 
 	opened(t, dir, Options{})
 	expectPack(t, dir, "a\n")

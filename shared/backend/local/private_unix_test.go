@@ -118,7 +118,8 @@ func TestAReadOnlyFolderIsRead(t *testing.T) {
 		return
 	}
 	// Modes do not bind root, so another user tries, with a copy of the test that it can reach.
-	must(t, errors.Join(os.WriteFile(binary, contents(t, os.Args[0]), 0o755), os.Chmod(top, 0o755), os.Chmod(filepath.Dir(top), 0o755)))
+	must(t, errors.Join(os.WriteFile(binary, contents(t, os.Args[0]), 0o755), os.Chmod(top, 0o755),
+		os.Chmod(filepath.Dir(top), 0o755)))
 	c := exec.Command(binary, "-test.run=^"+t.Name()+"$")
 	c.Dir, c.Env = top, append(os.Environ(), readOnlyVariable+"="+dir)
 	c.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: nobody, Gid: nobody}}

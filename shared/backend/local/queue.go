@@ -28,7 +28,9 @@ type ticket struct {
 
 // NewQueue returns an empty queue.
 func NewQueue() *Queue {
-	return &Queue{messages: map[model.Stage][]model.Message{}, byHost: map[string]*ticket{}, changed: make(chan struct{}, 1)}
+	return &Queue{
+		messages: map[model.Stage][]model.Message{}, byHost: map[string]*ticket{}, changed: make(chan struct{}, 1),
+	}
 }
 
 // Send implements store.Queue.

@@ -172,7 +172,9 @@ func TestAPackThatIsNotIndexedIsNeverWritten(t *testing.T) {
 }
 
 func TestCutOrMissingPackIsDamage(t *testing.T) {
-	for left, harm := range map[string]func(string) error{"fir": func(p string) error { return os.Truncate(p, 3) }, "": os.Remove} {
+	for left, harm := range map[string]func(string) error{
+		"fir": func(p string) error { return os.Truncate(p, 3) }, "": os.Remove,
+	} {
 		dir := t.TempDir()
 		putAndClose(t, dir, warcA, "first")
 		must(t, harm(filepath.Join(dir, warcPack)))

@@ -92,9 +92,9 @@ func (s *socket) close() {
 }
 
 // serve handles calls until stop, which waits only for those in progress.
-func (s *socket) serve(h *owner) (stop func() error) {
+func (s *socket) serve(own *owner) (stop func() error) {
 	server := rpc.NewServer()
-	_ = server.RegisterName(service, h) // fails only on a type without such a method as Answer
+	_ = server.RegisterName(service, own) // fails only on a type without such a method as Answer
 	ctx, cancel := context.WithCancel(context.Background())
 	var running sync.WaitGroup
 	running.Go(func() {

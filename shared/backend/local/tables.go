@@ -131,7 +131,8 @@ func (t *tables) Scan(_ context.Context, r store.Range) (items []store.Item, err
 	if r.After != "" {
 		after = encodeKey(store.Key{Table: r.Table, Part: r.Part, Sort: r.After})
 	}
-	err = walk(t.db, encodeKey(store.Key{Table: r.Table, Part: r.Part, Sort: r.Prefix}), after, r.Limit, func(key, value []byte) error {
+	prefix := encodeKey(store.Key{Table: r.Table, Part: r.Part, Sort: r.Prefix})
+	err = walk(t.db, prefix, after, r.Limit, func(key, value []byte) error {
 		e := decodeEntry(value)
 		items = append(items, store.Item{Key: decodeKey(key), Version: e.version, Data: e.data})
 		return nil
@@ -144,7 +145,8 @@ func (t *tables) Keys(_ context.Context, table store.Table, prefixes []string, b
 }
 
 // pageKeys implements Keys with a function that reads one batch.
-func pageKeys(table store.Table, prefixes []string, batch func([]store.Key) error, next func(string, store.Key) ([]store.Key, error)) error {
+func pageKeys(table store.Table, prefixes []string, batch func([]store.Key) error,
+	next func(string, store.Key) ([]store.Key, error)) error {
 	for _, prefix := range prefixes {
 		for after := (store.Key{Table: table}); ; {
 			keys, err := next(prefix, after)

@@ -21,7 +21,10 @@ type vault struct {
 
 // mapCredentials returns a copy of the credentials in which f has replaced each value that is set.
 func mapCredentials(c config.Credentials, f func(key, value string) string) config.Credentials {
-	for key, value := range map[string]*string{"cookies": &c.Cookies, "proxy": &c.Proxy, "ca_file": &c.CAFile, "fallback_proxy": &c.FallbackProxy, "notify": &c.Notify} {
+	for key, value := range map[string]*string{
+		"cookies": &c.Cookies, "proxy": &c.Proxy, "ca_file": &c.CAFile,
+		"fallback_proxy": &c.FallbackProxy, "notify": &c.Notify,
+	} {
 		if *value != "" {
 			*value = f(key, *value)
 		}

@@ -42,7 +42,8 @@ type body struct {
 }
 
 func newContent(at Ref, row model.Row) (*content, error) {
-	c := &content{Part{Ref: at, ContentHash: row.ContentHash, RowHash: cmp.Or(row.RowHash, row.ContentHash)}, row.FetchedAt, row.Fingerprint}
+	c := &content{Part{Ref: at, ContentHash: row.ContentHash, RowHash: cmp.Or(row.RowHash, row.ContentHash)},
+		row.FetchedAt, row.Fingerprint}
 	// Most rows need no decoding: they have their hashes, and no records.
 	if row.Pruned || (row.RowHash != "" && !bytes.Contains(row.Content, []byte(`"records":[`))) {
 		return c, nil

@@ -25,7 +25,8 @@ type near struct {
 
 func newNear(db *lsm.DB) near {
 	return near{
-		lsm.Named[likeness](db, "likenesses"), lsm.Named[bool](db, "bands"), lsm.Named[string](db, "originals"), lsm.Named[bool](db, "copies"),
+		lsm.Named[likeness](db, "likenesses"), lsm.Named[bool](db, "bands"),
+		lsm.Named[string](db, "originals"), lsm.Named[bool](db, "copies"),
 	}
 }
 

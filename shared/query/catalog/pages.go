@@ -47,16 +47,21 @@ func (p Page) Refs() []Ref {
 
 // SameContent reports whether two pages have the same content hashes.
 func (p Page) SameContent(other Page) bool {
-	return slices.EqualFunc(p.Parts, other.Parts, func(result, b Part) bool { return fresh.SameHash(result.ContentHash, b.ContentHash) })
+	return slices.EqualFunc(p.Parts, other.Parts, func(a, b Part) bool {
+		return fresh.SameHash(a.ContentHash, b.ContentHash)
+	})
 }
 
 func (p Page) sameRow(other Page) bool {
 	if !p.Readable() || !other.Readable() {
 		return p.Readable() == other.Readable()
 	}
-	return p.Exported() == other.Exported() && p.Like == other.Like && p.Partial == other.Partial && p.Facts == other.Facts &&
+	return p.Exported() == other.Exported() && p.Like == other.Like &&
+		p.Partial == other.Partial && p.Facts == other.Facts &&
 		slices.Equal(p.OptOuts, other.OptOuts) && p.SameContent(other) &&
-		slices.EqualFunc(p.Parts, other.Parts, func(result, b Part) bool { return fresh.SameHash(result.RowHash, b.RowHash) })
+		slices.EqualFunc(p.Parts, other.Parts, func(a, b Part) bool {
+			return fresh.SameHash(a.RowHash, b.RowHash)
+		})
 }
 
 // settlePages recomputes the page of each affected URL, and logs those that have changed.
@@ -111,7 +116,8 @@ func (s *step) draft(url string, result Result, b *body) (p Page, fingerprint []
 		}
 	}
 	p.OptOuts = slices.Compact(slices.Sorted(slices.Values(p.OptOuts)))
-	p.Facts = xxh3.HashString(fmt.Sprintln(result.Status, result.ContentType, result.Depth, result.Via, result.RedirectTo, result.Reason))
+	p.Facts = xxh3.HashString(fmt.Sprintln(result.Status, result.ContentType, result.Depth, result.Via,
+		result.RedirectTo, result.Reason))
 	// A fingerprint covers one page, so it cannot represent an article of several.
 	if p.Exported() && result.Next == "" {
 		fingerprint = b.Content.Fingerprint

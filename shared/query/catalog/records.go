@@ -20,7 +20,9 @@ type records struct {
 }
 
 func newRecords(db *lsm.DB) records {
-	return records{lsm.Named[Sighting](db, "sightings"), lsm.Named[Record](db, "records"), lsm.Named[Record](db, "record-log")}
+	return records{
+		lsm.Named[Sighting](db, "sightings"), lsm.Named[Record](db, "records"), lsm.Named[Record](db, "record-log"),
+	}
 }
 
 // item is a record within a body.

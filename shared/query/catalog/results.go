@@ -75,7 +75,8 @@ func (s *step) readRow(at Ref, row model.Row) error {
 	if row.FetchedAt.Before(s.source.Expired) {
 		return nil
 	}
-	r := Result{Result: row.Result, Run: row.Number, Depth: row.Depth, Via: row.Via, Seed: row.Seed, Since: row.Number, First: row.FetchedAt}
+	r := Result{Result: row.Result, Run: row.Number, Depth: row.Depth, Via: row.Via, Seed: row.Seed, Since: row.Number,
+		First: row.FetchedAt}
 	r.Status = r.ContentStatus()
 	s.rows.Set(terminated(row.URL)+timeKey(row.FetchedAt)+string(row.Outcome), r)
 	s.state.Articles = s.state.Articles || row.Next != ""
@@ -153,7 +154,8 @@ func (c *Catalog) expire() {
 		at, url := key[:len(limit)], key[len(limit):]
 		if old := c.results.Get(url); timeKey(old.FetchedAt) == at && !old.Removed() {
 			now := Result{Run: old.Run, Depth: old.Depth, Via: old.Via}
-			now.Outcome, now.Rule, now.Reason, now.FetchedAt = model.Skipped, model.RuleRemoved, "retention: its rows have expired", old.FetchedAt
+			now.Outcome, now.Rule, now.FetchedAt = model.Skipped, model.RuleRemoved, old.FetchedAt
+			now.Reason = "retention: its rows have expired"
 			s.putResult(url, old, now)
 		}
 		if b := c.bodies.Get(digest); b.Content != nil && timeKey(b.Content.FetchedAt) == at {

@@ -58,7 +58,9 @@ type step struct {
 }
 
 func (c *Catalog) newStep() *step {
-	return &step{c, lsm.Scratch[Result](c.DB), lsm.Scratch[*content](c.DB), lsm.Scratch[bool](c.DB), lsm.Scratch[*body](c.DB)}
+	return &step{
+		c, lsm.Scratch[Result](c.DB), lsm.Scratch[*content](c.DB), lsm.Scratch[bool](c.DB), lsm.Scratch[*body](c.DB),
+	}
 }
 
 func (c *Catalog) takeIn(ctx context.Context, files []string) error {

@@ -23,7 +23,8 @@ func (r Reader) readSeedsFiles(ctx context.Context, report *Report) error {
 	uploads, err := r.Store.Uploads(ctx)
 	for _, f := range files {
 		if slices.ContainsFunc(uploads, func(o store.Object) bool { return o.Key == f.Name && o.Edition == f.Edition }) {
-			report.Faults = append(report.Faults, Fault{Kind: SeedsFile, What: f.Name + " started no run", Cause: f.Problem})
+			report.Faults = append(report.Faults,
+				Fault{Kind: SeedsFile, What: f.Name + " started no run", Cause: f.Problem})
 		}
 	}
 	return err

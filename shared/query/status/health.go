@@ -86,12 +86,14 @@ func (e *evidence) judgeOpen(f *findings, run *model.Run, now time.Time) {
 	switch {
 	case example != "" && c.Settled() == c.Errors():
 		health := Failing
-		if before := e.ended(); before != nil && before.SourceStats != nil && negligible(c.Claimed, before.SourceStats.Pages) {
+		if before := e.ended(); before != nil && before.SourceStats != nil &&
+			negligible(c.Claimed, before.SourceStats.Pages) {
 			health = Degraded
 		}
 		f.add(health, "run %d has fetched no page so far, as %s", n, example)
 	case often || !negligible(lacking, c.Claimed):
-		f.add(Degraded, "run %d lacks %d of its %d URLs so far, as %s", n, lacking, c.Claimed, cmp.Or(example, "a host is down"))
+		f.add(Degraded, "run %d lacks %d of its %d URLs so far, as %s", n, lacking,
+			c.Claimed, cmp.Or(example, "a host is down"))
 	case e.live.unhealthy != "" && run.Settings.Scope != config.ScopeWeb:
 		f.add(Degraded, "run %d waits for %s", n, e.live.unhealthy)
 	default:
@@ -132,7 +134,8 @@ func (e *evidence) judgeEnded(f *findings, run *model.Run) {
 // lacksFew reports whether the run's only fault is a negligible number of URLs that could not be fetched.
 func lacksFew(run *model.Run) bool {
 	aboutURLs := []string{model.FlagErrors, model.FlagBlocked, model.FlagLimited, model.FlagWaiting, model.FlagDown}
-	if run.SourceStats == nil || slices.ContainsFunc(run.Audit.Flags, func(f model.Flag) bool { return !slices.Contains(aboutURLs, f.Name) }) {
+	if run.SourceStats == nil ||
+		slices.ContainsFunc(run.Audit.Flags, func(f model.Flag) bool { return !slices.Contains(aboutURLs, f.Name) }) {
 		return false
 	}
 	c := run.Counts
@@ -146,5 +149,7 @@ func lacksFew(run *model.Run) bool {
 // lostHost reports whether a host that the user chose gave no page. One failed seed can mean a whole missing site.
 func lostHost(run *model.Run) bool {
 	chosen := run.Settings.Scope != config.ScopeWeb && !run.Settings.Assets
-	return chosen && slices.ContainsFunc(run.SourceStats.Troubled, func(h model.HostCount) bool { return h.Answered <= h.Failed+h.Blocked })
+	return chosen && slices.ContainsFunc(run.SourceStats.Troubled, func(h model.HostCount) bool {
+		return h.Answered <= h.Failed+h.Blocked
+	})
 }

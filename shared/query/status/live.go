@@ -79,7 +79,8 @@ func (r Reader) readLive(ctx context.Context, all map[string]*evidence, report *
 		return err
 	}
 	for _, g := range stuck {
-		cause, err := r.cause(ctx, g.Message(), "no error was recorded, so its stage is far behind, times out or runs out of memory")
+		cause, err := r.cause(ctx, g.Message(),
+			"no error was recorded, so its stage is far behind, times out or runs out of memory")
 		if err != nil {
 			return err
 		}
@@ -91,7 +92,8 @@ func (r Reader) readLive(ctx context.Context, all map[string]*evidence, report *
 
 func (l *live) add(h *frontier.Host, w *frontier.Work, run *model.Run, now time.Time) {
 	s := h.Politeness
-	host := Host{Source: run.ID.Source, Host: h.Name, Live: true, Pages: w.Pages, PerMinute: perMinute(w.Pages, s.Last.Sub(run.Started))}
+	host := Host{Source: run.ID.Source, Host: h.Name, Live: true, Pages: w.Pages,
+		PerMinute: perMinute(w.Pages, s.Last.Sub(run.Started))}
 	if s.QuietUntil.After(now) {
 		host.QuietUntil = s.QuietUntil
 	}
@@ -105,12 +107,15 @@ func (l *live) add(h *frontier.Host, w *frontier.Work, run *model.Run, now time.
 	if s.Last.After(l.active) {
 		l.active = s.Last
 	}
-	l.late = l.late || now.Sub(h.WakeAt) > stallTime || (h.State == frontier.Visiting && now.Sub(s.NotBefore()) > stallTime && s.Last.After(run.Started))
+	l.late = l.late || now.Sub(h.WakeAt) > stallTime ||
+		(h.State == frontier.Visiting && now.Sub(s.NotBefore()) > stallTime && s.Last.After(run.Started))
 	l.hosts = append(l.hosts, host)
 }
 
 func (l *live) lists() (busiest, troubled []Host) {
-	slices.SortFunc(l.hosts, func(a, b Host) int { return cmp.Or(cmp.Compare(b.Pages, a.Pages), cmp.Compare(a.Host, b.Host)) })
+	slices.SortFunc(l.hosts, func(a, b Host) int {
+		return cmp.Or(cmp.Compare(b.Pages, a.Pages), cmp.Compare(a.Host, b.Host))
+	})
 	busiest, troubled = []Host{}, []Host{}
 	for _, h := range l.hosts {
 		if h.Pages > 0 && len(busiest) < listedHosts {

@@ -58,7 +58,8 @@ func (r Reader) All(ctx context.Context) (*Report, error) {
 		return nil, err
 	}
 	for _, name := range r.Settings.Names() {
-		if at, found := slices.BinarySearchFunc(sources, name, func(s *model.Source, name string) int { return cmp.Compare(s.Name, name) }); !found && !r.elsewhere(name) {
+		byName := func(s *model.Source, name string) int { return cmp.Compare(s.Name, name) }
+		if at, found := slices.BinarySearchFunc(sources, name, byName); !found && !r.elsewhere(name) {
 			sources = slices.Insert(sources, at, &model.Source{Name: name})
 		}
 	}

@@ -113,7 +113,9 @@ func (r *Report) Tallies() []Tally {
 
 // Busiest returns the hosts with the highest rates, of all sources.
 func (r *Report) Busiest(most int) []Host {
-	return gather(r, most, func(s *Source) []Host { return s.Busiest }, func(a, b Host) int { return cmp.Compare(b.PerMinute, a.PerMinute) })
+	return gather(r, most, func(s *Source) []Host { return s.Busiest }, func(a, b Host) int {
+		return cmp.Compare(b.PerMinute, a.PerMinute)
+	})
 }
 
 // Troubled returns the hosts in trouble, of all sources: those of open runs, and then those that lack the most.
@@ -131,7 +133,9 @@ func (r *Report) Troubled(most int) []Host {
 
 // Failures returns the failures of all sources, the newest first.
 func (r *Report) Failures(most int) []Failure {
-	return gather(r, most, func(s *Source) []Failure { return s.Failures }, func(a, b Failure) int { return b.At.Compare(a.At) })
+	return gather(r, most, func(s *Source) []Failure { return s.Failures }, func(a, b Failure) int {
+		return b.At.Compare(a.At)
+	})
 }
 
 // gather takes from the sources in turn, so that one with a long list does not hide the others.

@@ -89,7 +89,9 @@ func (h *fixture) run(name string, ok, failed int, edits ...func(*model.Run)) mo
 	if failed > 0 {
 		run.Counts.Note(model.Problem{URL: "http://a.localhost/x", Outcome: model.Failed, Reason: "HTTP 500"})
 		run.SourceStats.Problems = run.Counts.Problems
-		run.SourceStats.Troubled = []model.HostCount{{Host: "a.localhost", Answered: ok + failed, Failed: failed, Reason: "HTTP 500"}}
+		run.SourceStats.Troubled = []model.HostCount{{
+			Host: "a.localhost", Answered: ok + failed, Failed: failed, Reason: "HTTP 500",
+		}}
 	}
 	for _, edit := range edits {
 		edit(run)
@@ -117,7 +119,8 @@ func earlier(d time.Duration) func(*model.Run) {
 
 // host parks a host that has work for the run until its politeness delay ends.
 func (h *fixture) host(name string, id model.RunID, s frontier.Politeness) {
-	host := &frontier.Host{Name: name, State: frontier.Parked, WakeAt: s.NotBefore(), Politeness: s, Work: []*frontier.Work{{Run: id, Pages: 300}}}
+	host := &frontier.Host{Name: name, State: frontier.Parked, WakeAt: s.NotBefore(), Politeness: s,
+		Work: []*frontier.Work{{Run: id, Pages: 300}}}
 	h.write(func(tx *store.Tx) { tx.PutHost(host) })
 }
 
@@ -147,7 +150,8 @@ func TestHealth(t *testing.T) {
 		{"many failed", func(h *fixture) { h.run("s", 50, 10) }, status.Degraded, "HTTP 500"},
 		{"many, then idle runs", func(h *fixture) { h.run("s", 50, 10); idle(h) }, status.Degraded, "HTTP 500"},
 		{"all failed", func(h *fixture) { h.run("s", 50, 0); h.run("s", 0, 50) }, status.Failing, "no page could be fetched"},
-		{"only a handful were due, and failed", func(h *fixture) { h.run("s", 5000, 0); h.run("s", 0, 3) }, status.Degraded, "HTTP 500"},
+		{"only a handful were due, and failed", func(h *fixture) { h.run("s", 5000, 0); h.run("s", 0, 3) },
+			status.Degraded, "HTTP 500"},
 		{"one of its hosts is dead", func(h *fixture) {
 			h.run("s", 5000, 1, func(r *model.Run) { r.SourceStats.Troubled[0].Answered = 1 })
 		}, status.Degraded, "1 URL failed"},
@@ -155,7 +159,8 @@ func TestHealth(t *testing.T) {
 			h.run("s", 5000, 3, func(r *model.Run) { r.Settings.Expect.MinRows = 9000 })
 		}, status.Degraded, "expect.min_rows"},
 		{"mended", func(h *fixture) { h.run("s", 0, 5); h.run("s", 5, 0) }, status.Healthy, ""},
-		{"not notified", func(h *fixture) { h.run("s", 5, 0, func(r *model.Run) { r.Unsent = "HTTP 404" }) }, status.Degraded, "not delivered: HTTP 404"},
+		{"not notified", func(h *fixture) { h.run("s", 5, 0, func(r *model.Run) { r.Unsent = "HTTP 404" }) },
+			status.Degraded, "not delivered: HTTP 404"},
 
 		{"overdue", func(h *fixture) { h.run("s", 5, 0, daily, earlier(72*time.Hour)) }, status.Overdue, "3 days ago"},
 		{"its schedule was removed", func(h *fixture) {
@@ -176,22 +181,27 @@ func TestHealth(t *testing.T) {
 		}, status.Paused, "weft resume"},
 
 		{"open", func(h *fixture) { h.run("s", 500, 1, open(99)) }, status.Running, "501 of its 600"},
-		{"open after a failure", func(h *fixture) { h.run("s", 0, 5); h.run("s", 1, 0, open(9)) }, status.Failing, "in run 1, no page"},
+		{"open after a failure", func(h *fixture) { h.run("s", 0, 5); h.run("s", 1, 0, open(9)) },
+			status.Failing, "in run 1, no page"},
 		{"open, and half fail", func(h *fixture) { h.run("s", 20, 20, open(90000)) }, status.Degraded, "lacks 20"},
 		{"open, and its host is down", func(h *fixture) {
 			h.host("a.localhost", h.run("s", 0, 0, open(1)), frontier.Politeness{Last: h.Now, Trouble: "connection refused"})
 		}, status.Failing, "a.localhost: connection refused"},
 		{"open, and its host was down before", func(h *fixture) {
-			h.host("a.localhost", h.run("s", 0, 0, open(1)), frontier.Politeness{Last: h.Now.Add(-20 * time.Minute), Trouble: "connection refused"})
+			h.host("a.localhost", h.run("s", 0, 0, open(1)),
+				frontier.Politeness{Last: h.Now.Add(-20 * time.Minute), Trouble: "connection refused"})
 		}, status.Running, "is open"},
 		{"open, and told to wait", func(h *fixture) {
-			h.host("a.localhost", h.run("s", 9, 0, open(9)), frontier.Politeness{Last: h.Now, Trouble: "HTTP 429", QuietUntil: h.Now.Add(time.Hour)})
+			h.host("a.localhost", h.run("s", 9, 0, open(9)),
+				frontier.Politeness{Last: h.Now, Trouble: "HTTP 429", QuietUntil: h.Now.Add(time.Hour)})
 		}, status.Degraded, "HTTP 429"},
 		{"open, with a long Crawl-delay", func(h *fixture) {
-			h.host("a.localhost", h.run("s", 9, 0, earlier(9*time.Hour), open(9)), frontier.Politeness{Last: h.Now.Add(-time.Hour), Delay: 2 * time.Hour})
+			h.host("a.localhost", h.run("s", 9, 0, earlier(9*time.Hour), open(9)),
+				frontier.Politeness{Last: h.Now.Add(-time.Hour), Delay: 2 * time.Hour})
 		}, status.Running, "is open"},
 		{"interrupted", func(h *fixture) {
-			h.host("a.localhost", h.run("s", 9, 0, earlier(9*time.Hour), open(9)), frontier.Politeness{Last: h.Now.Add(-8 * time.Hour)})
+			h.host("a.localhost", h.run("s", 9, 0, earlier(9*time.Hour), open(9)),
+				frontier.Politeness{Last: h.Now.Add(-8 * time.Hour)})
 		}, status.Overdue, "interrupted or is stuck: it was last at work 8 hours ago"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
@@ -202,7 +212,8 @@ func TestHealth(t *testing.T) {
 			if s.Health != c.health || !strings.Contains(s.Cause, c.cause) || (c.cause == "") != (s.Cause == "") {
 				t.Errorf("%s because %q, want %s because %q", s.Health, s.Cause, c.health, c.cause)
 			}
-			if want := slices.Contains([]status.Health{status.Failing, status.Overdue, status.Degraded}, c.health); report.Trouble != want {
+			if want := slices.Contains([]status.Health{status.Failing, status.Overdue, status.Degraded},
+				c.health); report.Trouble != want {
 				t.Errorf("trouble is %v", report.Trouble)
 			}
 		})
@@ -267,10 +278,12 @@ func TestFaultsHaveCauses(t *testing.T) {
 
 	report := h.all()
 	want := []status.Fault{
-		{Kind: status.StuckSegment, Source: "s", What: "dedup of segment g1 in run 1 of source s, sent again 5 times", Cause: "access denied"},
+		{Kind: status.StuckSegment, Source: "s",
+			What: "dedup of segment g1 in run 1 of source s, sent again 5 times", Cause: "access denied"},
 		{Kind: status.SeedsFile, What: "seeds/x.xls started no run", Cause: "not text"},
 		{Kind: status.DeadLetter, Source: "s", What: "dedup of segment g1 in run 1 of source s", Cause: "access denied"},
-		{Kind: status.DeadLetter, What: "fetch of a.localhost", Cause: "no error was recorded, so the function timed out or ran out of memory"},
+		{Kind: status.DeadLetter, What: "fetch of a.localhost",
+			Cause: "no error was recorded, so the function timed out or ran out of memory"},
 	}
 	if !slices.Equal(report.Faults, want) || report.DeadLetters != 7 || !report.Trouble {
 		t.Errorf("got %+v", report)
@@ -287,7 +300,9 @@ func TestAStackLeavesOutOtherRegionsSources(t *testing.T) {
 	h := newFixture(t)
 	h.configure("sources: {anywhere: {}, here: {region: eu-west-1}, moved: {region: us-east-1}, there: {region: us-east-1}}")
 	h.run("moved", 3, 0)
-	for region, want := range map[string][]string{"eu-west-1": {"anywhere", "here", "moved"}, "": {"anywhere", "here", "moved", "there"}} {
+	for region, want := range map[string][]string{
+		"eu-west-1": {"anywhere", "here", "moved"}, "": {"anywhere", "here", "moved", "there"},
+	} {
 		h.Region = region
 		report, err := h.All(t.Context())
 		must(t, err)

@@ -93,7 +93,9 @@ func noise(n int) []byte {
 }
 
 func roundTrip(f folder) {
-	for key, data := range map[string][]byte{f.warc("large"): noise(1<<20 + 1), f.staged("a/small"): {0, 0xff}, f.staged("a/empty"): nil} {
+	for key, data := range map[string][]byte{
+		f.warc("large"): noise(1<<20 + 1), f.staged("a/small"): {0, 0xff}, f.staged("a/empty"): nil,
+	} {
 		must(f.T, f.bucket.Put(f.Context(), key, data))
 		opened := f.expect(key, data)
 		listed, err := f.bucket.List(f.Context(), key, "", 2)
@@ -164,8 +166,11 @@ func putRace(f folder) {
 
 func listRanges(f folder) {
 	// A walk through folders would put "a/" before "a-1/" and "a.1/".
-	keys := []string{f.staged("B/x"), f.staged("a-1/x"), f.staged("a.1/x"), f.staged("a/x"), f.staged("a/y"), f.staged("a0/x")}
-	f.putAll(keys[4], keys[0], keys[5], keys[2], keys[3], keys[1], store.StagedPrefix+f.source+"x/a/x", f.warc("b"), f.warc("a"))
+	keys := []string{
+		f.staged("B/x"), f.staged("a-1/x"), f.staged("a.1/x"), f.staged("a/x"), f.staged("a/y"), f.staged("a0/x"),
+	}
+	f.putAll(keys[4], keys[0], keys[5], keys[2], keys[3], keys[1],
+		store.StagedPrefix+f.source+"x/a/x", f.warc("b"), f.warc("a"))
 	all := f.staged("")
 	f.expectList(all, "", 100, keys...)
 	f.expectList(all, "", 1, keys[0])

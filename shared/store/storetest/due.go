@@ -52,7 +52,8 @@ func (p partition) expectDue(by time.Time, writes ...store.Write) {
 func dueIndex(p partition) {
 	at := farOff()
 	later := at.Add(time.Hour)
-	early, exact, late := dueAt(p.put("early", 1, ""), at.Add(-time.Hour)), dueAt(p.put("exact", 1, ""), at), dueAt(p.put("late", 1, ""), later)
+	early := dueAt(p.put("early", 1, ""), at.Add(-time.Hour))
+	exact, late := dueAt(p.put("exact", 1, ""), at), dueAt(p.put("late", 1, ""), later)
 	fraction := dueAt(p.put("fraction", 1, ""), at.Add(1500*time.Microsecond))
 	p.transact(early, late, fraction, p.put("never", 1, ""))
 	p.putAll(exact)

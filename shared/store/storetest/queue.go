@@ -45,7 +45,9 @@ func expectMessages(t *testing.T, name string, messages []model.Message, receive
 	}
 	// A queue may drop a host's older tickets, since the newest does their work.
 	for _, m := range messages {
-		maps.DeleteFunc(awaited, func(old model.Message, _ bool) bool { return old.Host == m.Host && old.Version < m.Version })
+		maps.DeleteFunc(awaited, func(old model.Message, _ bool) bool {
+			return old.Host == m.Host && old.Version < m.Version
+		})
 	}
 	deadline := time.Now().Add(deliveryLag)
 	for _, next := range messages {

@@ -219,7 +219,8 @@ func listKeys(p partition) {
 		slices.Sort(listed)
 		return listed
 	}
-	got := fmt.Sprint(take(store.Seen, p.part+"/"), take(store.Frontier, p.part+"/b", p.part+"/a/"), take(store.Frontier, p.part+"/"))
+	got := fmt.Sprint(take(store.Seen, p.part+"/"), take(store.Frontier, p.part+"/b", p.part+"/a/"),
+		take(store.Frontier, p.part+"/"))
 	if want := "[] [/a/1x /a/1y /a/2x /a/2y /bx /by] [/abx /aby]"; got != want {
 		p.Errorf("Keys gave %s, want %s", got, want)
 	}

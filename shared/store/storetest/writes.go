@@ -66,7 +66,8 @@ func putEach(p partition) {
 	p.putAll(kept, p.put("updated", 1, "old"), p.put("replaced", 1, "old"))
 	replaced := p.put("replaced", 9, "new")
 	replaced.If = store.Any
-	puts := []store.Write{p.put("kept", 1, "loses"), p.put("updated", 2, "new"), p.put("none", 2, "loses"), p.put("created", 1, "new"), replaced}
+	puts := []store.Write{p.put("kept", 1, "loses"), p.put("updated", 2, "new"),
+		p.put("none", 2, "loses"), p.put("created", 1, "new"), replaced}
 	applied, err := p.tables.PutEach(p.Context(), puts)
 	must(p.T, err)
 	if want := []bool{false, true, false, true, true}; !slices.Equal(applied, want) {

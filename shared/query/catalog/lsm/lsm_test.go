@@ -94,8 +94,9 @@ func TestALookUpFetchesLittleOfALargeMap(t *testing.T) {
 		t.Fatalf("the last value is wrong (%v)", db.Err())
 	}
 	lacking := m.tables[0].lacking
-	if fetched := len(slices.DeleteFunc(slices.Clone(lacking), func(b bool) bool { return b })); fetched > 3 || len(lacking) <= partSize/fetchSize {
-		t.Errorf("%d of %d chunks were fetched", fetched, len(lacking))
+	if fetched := len(slices.DeleteFunc(slices.Clone(lacking), func(b bool) bool { return b })); fetched > 3 ||
+		len(lacking) <= partSize/fetchSize {
+		t.Errorf("%d of %d blocks were fetched", fetched, len(lacking))
 	}
 }
 

@@ -106,7 +106,8 @@ func (t *table) fetch(from, to int64) error {
 		if !t.lacking[at/fetchSize] {
 			continue
 		}
-		data, err := t.db.store.ReadCatalogObject(t.db.ctx, t.db.record.Source, partName(t.Name, at), at%partSize, min(fetchSize, t.Size-at))
+		data, err := t.db.store.ReadCatalogObject(t.db.ctx, t.db.record.Source, partName(t.Name, at), at%partSize,
+			min(fetchSize, t.Size-at))
 		if errors.Is(err, store.ErrNotFound) || errors.Is(err, store.ErrDamaged) {
 			return unreadable(err)
 		} else if err != nil {

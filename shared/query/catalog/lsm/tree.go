@@ -42,7 +42,8 @@ func (t *tree) write(key string, value []byte) {
 	copy(head[:], key)
 	at := len(t.buffer)
 	t.buffer = append(append(t.buffer, key...), value...)
-	t.entries = append(t.entries, entry{binary.BigEndian.Uint64(head[:]), uint32(at), uint32(at + len(key)), uint32(len(t.buffer))})
+	t.entries = append(t.entries,
+		entry{binary.BigEndian.Uint64(head[:]), uint32(at), uint32(at + len(key)), uint32(len(t.buffer))})
 	if len(t.buffer)+len(t.entries)*int(unsafe.Sizeof(entry{})) >= bufferSize {
 		t.spill()
 	}
