@@ -48,8 +48,8 @@ func (c Crawl) Estimate() Usage {
 	waiting := (pages*gap + hosts*responseSeconds) / c.Batch * (1 + 0.025*(c.Batch-1))
 
 	return Usage{GBSeconds: waiting * fetchGB}.
-		Plus(Usage{Writes: 4.75, Reads: 2.25, GBSeconds: 0.008, BucketBytes: 13_000, TableBytes: 1350}, pages).
-		Plus(Usage{Writes: 4, Reads: 4, TableBytes: 1500}, hosts).
-		Plus(Usage{Writes: 17, Reads: 6, FIFO: 2.5}, visits).
-		Plus(Usage{Writes: 21, Reads: 14, Puts: 4, Gets: 4, Queue: 9, Calls: 4, GBSeconds: 0.5}, segments)
+		Plus(Usage{Writes: 4.75, Reads: 2.25, GBSeconds: 0.008, BucketBytes: 13_300, TableBytes: 1350}, pages).
+		Plus(Usage{Writes: 4, Reads: 5, BucketBytes: 2200, TableBytes: 1500}, hosts).
+		Plus(Usage{Writes: 17, Reads: 7, FIFO: 2.5}, visits).
+		Plus(Usage{Writes: 21, Reads: 13, Puts: 4, Gets: 4, Queue: 9, Calls: 4, GBSeconds: 0.5, BucketBytes: 3400}, segments)
 }
