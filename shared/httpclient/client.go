@@ -162,7 +162,7 @@ func (c *Client) exchange(ctx context.Context, r Request, abort func()) (*Respon
 	}
 	wire := &spool{wire: raw.Body, diskUsed: &c.spooled}
 	raw.Body = wire
-	defer wire.Close()
+	defer raw.Body.Close()
 
 	secrets := c.credentials.secretsFor(r.URL, at.host)
 	response.Status, response.Header = raw.StatusCode, raw.Header

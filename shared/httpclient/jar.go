@@ -111,5 +111,7 @@ func (j *Jar) cookiesFor(at target, scope string, now time.Time) []cookie {
 	}
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	return slices.DeleteFunc(slices.Clone(j.cookies), func(c cookie) bool { return c.scope != scope || !c.matches(at, now) })
+	return slices.DeleteFunc(slices.Clone(j.cookies), func(c cookie) bool {
+		return c.scope != scope || !c.matches(at, now)
+	})
 }

@@ -64,12 +64,11 @@ func (t *tab) render(ctx context.Context, p browser.Page, f *fetcher) (*browser.
 	if err != nil {
 		return nil, err
 	}
-	if to, err := urls.Canonical(cmp.Or(result.Navigated, navigatedTo)); err == nil && to != p.URL && len(to) <= urls.MaxLength {
-		result.Navigated = to
-	} else {
-		result.Navigated = ""
+	to, err := urls.Canonical(cmp.Or(result.Navigated, navigatedTo))
+	if err != nil || to == p.URL || len(to) > urls.MaxLength {
+		to = ""
 	}
-	result.Requests = int(f.made.Load())
+	result.Navigated, result.Requests = to, int(f.made.Load())
 	return result, nil
 }
 
