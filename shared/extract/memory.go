@@ -1,6 +1,9 @@
 package extract
 
-import "bytes"
+import (
+	"bytes"
+	"unicode/utf8"
+)
 
 // The bytes that parsing holds, and the most that the limits allow it.
 const (
@@ -21,6 +24,9 @@ func Memory(in Input) int {
 		return len(in.Body)
 	case t.name == "html":
 		total += memoryPerTag*bytes.Count(in.Body, []byte("<")) + memoryPerAttr*bytes.Count(in.Body, []byte("="))
+		if !utf8.Valid(in.Body) { // text in a legacy encoding is about twice as long once it is decoded
+			total += memoryPerByte * len(in.Body)
+		}
 	case t.name == "sitemap" && bytes.HasPrefix(in.Body, []byte("\x1f\x8b")):
 		total = memoryPerPackedByte * len(in.Body)
 	}

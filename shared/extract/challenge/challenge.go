@@ -1,5 +1,5 @@
-// Package challenge tells a bot challenge, a CAPTCHA wall or a denial page from
-// content. Of the project it may import only dom.
+// Package challenge recognises bot challenges, CAPTCHA pages, denial pages and sign-in forms.
+// Of the project it may import only dom.
 package challenge
 
 import (
