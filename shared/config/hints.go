@@ -26,7 +26,8 @@ var (
 	attributeTest = regexp.MustCompile(`^(?:(?:data|aria)-[\w-]+$|(?:hidden|href|itemprop|itemscope|role)$|[\w-]+ ?[~|^$*]?=)`)
 
 	errHash = errors.New(
-		"YAML reads # as the start of a comment; put the selector in single quotes, as in '#story', or a space after the # of a comment")
+		"YAML reads # as the start of a comment; put the selector in single quotes, " +
+			"as in '#story', or a space after the # of a comment")
 )
 
 // syntaxError names the usual causes, since YAML reports their effects, often lines away.
@@ -89,7 +90,8 @@ func (r *reader) misreadSelector(value *yaml.Node, form shape) (int, error) {
 		}
 		if form != single && node.Kind == yaml.SequenceNode && node.Style == yaml.FlowStyle && len(node.Content) == 1 {
 			if only := node.Content[0]; only.Style == 0 && attributeTest.MatchString(only.Value) {
-				return node.Line, fmt.Errorf("YAML reads [ ] as a list, here of the element %s; for the attribute, put the brackets in single quotes, as in '[data-x]'",
+				return node.Line, fmt.Errorf("YAML reads [ ] as a list, here of the element %s; "+
+					"for the attribute, put the brackets in single quotes, as in '[data-x]'",
 					quote(only.Value))
 			}
 		}

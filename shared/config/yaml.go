@@ -121,7 +121,8 @@ func (r *reader) merge(pairs []pair, taken map[string]bool, node *yaml.Node, wha
 		return nil, fmt.Errorf("%s: merges (<<) are nested more than %d deep, or in a circle", r.at(node.Line), maxMerges)
 	}
 	if node.Kind != yaml.MappingNode && !isNull(node) {
-		return nil, fmt.Errorf("%s: %s must hold lines of the form name: value, with a space after the colon and no dash in front",
+		return nil, fmt.Errorf("%s: %s must hold lines of the form name: value, "+
+			"with a space after the colon and no dash in front",
 			r.at(node.Line), what)
 	}
 	var merged []pair

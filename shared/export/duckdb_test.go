@@ -33,12 +33,12 @@ func askDuckDB(t *testing.T, format string, s Source, sql string) (rows []map[st
 	dir := t.TempDir()
 	must(t, Write(format, filepath.Join(dir, "out"), nil, s))
 	duckdb := exec.CommandContext(t.Context(), tool(t, "WEFT_DUCKDB", ".tools/duckdb/bin/duckdb"), "-init", os.DevNull, "-c",
-		"SET autoinstall_known_extensions = false; COPY ("+sql+") TO 'answer.json' (ARRAY)")
+		"SET autoinstall_known_extensions = false; COPY ("+sql+") TO 'result.json' (ARRAY)")
 	duckdb.Dir = dir
 	if out, err := duckdb.CombinedOutput(); err != nil {
 		t.Fatalf("duckdb: %v\n%s", err, bytes.TrimSpace(out))
 	}
-	must(t, json.Unmarshal([]byte(readFile(t, dir, "answer.json")), &rows))
+	must(t, json.Unmarshal([]byte(readFile(t, dir, "result.json")), &rows))
 	return rows
 }
 

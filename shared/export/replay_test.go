@@ -36,8 +36,8 @@ try {
   const heading = frame.contentDocument.querySelector("h1");
   seen.page = [frame.contentDocument.title, heading.textContent, getComputedStyle(heading).color].join("|");
   for (const path of %s) {
-    const answer = await fetch("/w/c/" + path);
-    seen[path] = answer.status + " " + await answer.text();
+    const response = await fetch("/w/c/" + path);
+    seen[path] = response.status + " " + await response.text();
   }
 } catch (error) { seen.error = String(error) }
 fetch("/seen", {method: "POST", body: JSON.stringify(seen)});

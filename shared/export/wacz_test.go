@@ -35,7 +35,7 @@ func awkwardURLs() []string {
 
 // archived returns a source with each kind of record, and enough of them for several index blocks.
 func archived(t testing.TB) Source {
-	answer := func(url string, status int, body string, header ...string) warc.Response {
+	response := func(url string, status int, body string, header ...string) warc.Response {
 		r := warc.Response{ID: warc.ID(url + body), URL: url, Date: noon().Add(123456), Status: status, Body: []byte(body), Header: http.Header{"Content-Type": {"text/html; charset=utf-8"}}}
 		for pair := range slices.Chunk(header, 2) {
 			r.Header.Set(pair[0], pair[1])
@@ -47,7 +47,7 @@ func archived(t testing.TB) Source {
 		return warc.Encode(r)
 	}
 	revisit := func(url, of string) []byte {
-		return warc.EncodeRevisit(answer(url, 200, homePage), warc.Original{ID: warc.ID(of + homePage), URL: of, Date: noon().Add(123456)})
+		return warc.EncodeRevisit(response(url, 200, homePage), warc.Original{ID: warc.ID(of + homePage), URL: of, Date: noon().Add(123456)})
 	}
 	var purged bytes.Buffer
 	member := gzip.NewWriter(&purged)
@@ -59,24 +59,24 @@ func archived(t testing.TB) Source {
 		revisit("https://z.example/copy", "https://a.example/"),
 		purged.Bytes(),
 		revisit("https://a.example/orphan", "https://a.example/purged"),
-		on(0, answer("https://a.example/news", 200, "Monday")),
-		on(0, answer("https://a.example/site.css", 200, "h1 { color: rgb(1, 2, 3) }", "Content-Type", "text/css")),
-		on(0, answer("https://cdn.example/app.js", 200, `document.title = "Scripted"`, "Content-Type", "text/javascript")),
-		on(0, answer("https://a.example/old", 301, "", "Location", "/news")),
-		on(0, answer("https://a.example/missing", 404, "No such page", "Content-Type", "text/\x1b\xff\" {", "X-Long", strings.Repeat("x", 70_000))),
+		on(0, response("https://a.example/news", 200, "Monday")),
+		on(0, response("https://a.example/site.css", 200, "h1 { color: rgb(1, 2, 3) }", "Content-Type", "text/css")),
+		on(0, response("https://cdn.example/app.js", 200, `document.title = "Scripted"`, "Content-Type", "text/javascript")),
+		on(0, response("https://a.example/old", 301, "", "Location", "/news")),
+		on(0, response("https://a.example/missing", 404, "No such page", "Content-Type", "text/\x1b\xff\" {", "X-Long", strings.Repeat("x", 70_000))),
 	)
 	second := slices.Concat(
-		on(0, answer("https://a.example/", 200, homePage)),
-		on(0, answer("urn:rendered:https://a.example/", 200, "Rendered")),
-		on(1, answer("https://a.example/news", 200, "Tuesday")),
-		on(2, answer("https://a.example/news", 304, "")),
+		on(0, response("https://a.example/", 200, homePage)),
+		on(0, response("urn:rendered:https://a.example/", 200, "Rendered")),
+		on(1, response("https://a.example/news", 200, "Tuesday")),
+		on(2, response("https://a.example/news", 304, "")),
 	)
 	for _, url := range awkwardURLs() {
-		second = append(second, on(0, answer(url, 200, url))...)
+		second = append(second, on(0, response(url, 200, url))...)
 	}
 	for i := range 4 * blockLines {
 		url := fmt.Sprintf("https://%c.example/%d", 'a'+i%26, i)
-		second = append(second, on(0, answer(url, 200, url))...)
+		second = append(second, on(0, response(url, 200, url))...)
 	}
 	s := rowsOf(page("https://a.example/", "Home\n\x1b"), query.Row{URL: "https://a.example/missing"})
 	s.WARC = func(emit func(io.Reader) error) error {
@@ -223,15 +223,15 @@ func TestIntactRowsOutliveDamage(t *testing.T) {
 }
 
 func TestOldRevisitsAreExportedMended(t *testing.T) {
-	answer := warc.Response{ID: warc.ID("copy"), URL: "https://a.example/copy", Date: noon(), Status: 200, Body: []byte(homePage)}
-	revisit := gunzip(t, string(warc.EncodeRevisit(answer, warc.Original{URL: "https://a.example/", Date: noon()})))
+	response := warc.Response{ID: warc.ID("copy"), URL: "https://a.example/copy", Date: noon(), Status: 200, Body: []byte(homePage)}
+	revisit := gunzip(t, string(warc.EncodeRevisit(response, warc.Original{URL: "https://a.example/", Date: noon()})))
 	var stored bytes.Buffer
 	member := gzip.NewWriter(&stored)
 	_, err := strings.NewReplacer("/revisit/", "/revisits/", "WARC-Truncated: length\r\n", "").WriteString(member, revisit)
 	must(t, errors.Join(err, member.Close()))
-	answer.URL = "https://a.example/"
+	response.URL = "https://a.example/"
 	s := rowsOf()
-	s.WARC = each[io.Reader](bytes.NewReader(slices.Concat(warc.EncodeInfo(warc.Info{}), stored.Bytes(), warc.Encode(answer))))
+	s.WARC = each[io.Reader](bytes.NewReader(slices.Concat(warc.EncodeInfo(warc.Info{}), stored.Bytes(), warc.Encode(response))))
 
 	files := unzip(t, exported(t, "wacz", s))
 	equal(t, "warcinfo records", strings.Count(gunzip(t, files[archivePath]), "WARC-Type: warcinfo"), 1)
@@ -244,7 +244,7 @@ func TestOldRevisitsAreExportedMended(t *testing.T) {
 		must(t, json.Unmarshal([]byte(strings.SplitN(line, " ", 3)[2]), &at))
 		indexed = append(indexed, gunzip(t, files[archivePath][at.Offset:][:at.Length]))
 	}
-	equal(t, "records", indexed, []string{gunzip(t, string(warc.Encode(answer))), revisit})
+	equal(t, "records", indexed, []string{gunzip(t, string(warc.Encode(response))), revisit})
 }
 
 func TestSorterMergesItsParts(t *testing.T) {

@@ -159,7 +159,7 @@ func TestFailuresBackOff(t *testing.T) {
 		t.Errorf("waits %v after 300 failures", got)
 	}
 	if got := f.see(Same, Failed).Round(time.Second); got != time.Hour {
-		t.Errorf("waits %v after an answer and a failure", got)
+		t.Errorf("waits %v after a success and a failure", got)
 	}
 }
 

@@ -43,7 +43,7 @@ func lossKind(s *model.Seen, page *model.Page) model.LossKind {
 	switch {
 	case r.Outcome == model.Missing:
 		return model.LossMissing
-	case r.Outcome == model.Redirect && (urls.SamePlace(s.URL, r.RedirectTo) || samePath(s.URL, r.RedirectTo)):
+	case r.Outcome == model.Redirect && (urls.SameOrPlusSlash(s.URL, r.RedirectTo) || samePath(s.URL, r.RedirectTo)):
 		return ""
 	case r.Outcome == model.Redirect && isLoginURL(r.RedirectTo) && !isLoginURL(s.URL):
 		return model.LossSignIn

@@ -26,15 +26,15 @@ func SeedKeys(seed string) []string {
 }
 
 // MayBeFolder reports whether seed, like /docs, may be a folder that lacks its final slash. Its
-// FolderKey is the parent's, which is too wide if the seed redirects to the SamePlace.
+// FolderKey is the parent's, which is too wide if the seed redirects to itself plus a slash.
 func MayBeFolder(seed string) bool {
 	path, query := splitAt(PathQuery(seed), '?')
 	last := lastSegment(path)
 	return query == "" && last != "" && extension(last) == ""
 }
 
-// SamePlace reports whether to is from, or from plus a slash, apart from the scheme and "www.".
-func SamePlace(from, to string) bool {
+// SameOrPlusSlash reports whether to is from, or from plus a slash, apart from the scheme and "www.".
+func SameOrPlusSlash(from, to string) bool {
 	a, b := site(from)+PathQuery(from), site(to)+PathQuery(to)
 	return a == b || a+"/" == b
 }

@@ -70,13 +70,13 @@ func TestMayBeFolder(t *testing.T) {
 	}
 }
 
-func TestSamePlace(t *testing.T) {
+func TestSameOrPlusSlash(t *testing.T) {
 	for to, want := range map[string]bool{
 		"https://www.a.example/docs/": true, "https://a.example/docs": true,
 		"http://a.example/docs/en/": false, "http://b.example/docs/": false, "http://a.example:81/docs/": false,
 	} {
-		if SamePlace("http://a.example/docs", to) != want {
-			t.Errorf("SamePlace(%s) is not %v", to, want)
+		if SameOrPlusSlash("http://a.example/docs", to) != want {
+			t.Errorf("SameOrPlusSlash(%s) is not %v", to, want)
 		}
 	}
 }

@@ -61,7 +61,7 @@ func takePages(ctx context.Context, j *job) error {
 func answeredScope(seed string, a model.Result) []string {
 	var keys []string
 	if a.Outcome == model.Redirect {
-		if keys = urls.SeedKeys(a.RedirectTo); urls.SamePlace(seed, a.RedirectTo) {
+		if keys = urls.SeedKeys(a.RedirectTo); urls.SameOrPlusSlash(seed, a.RedirectTo) {
 			return keys
 		}
 	}
