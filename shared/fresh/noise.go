@@ -95,11 +95,12 @@ func nearDate(date string, fetched time.Time) bool {
 	slices.Sort(shown)
 	return slices.ContainsFunc([]time.Duration{-widestZone, 0, widestZone}, func(zone time.Duration) bool {
 		year, month, day := fetched.UTC().Add(zone).Date()
-		return slices.Equal(shown, []int{day, year}) || slices.Equal(shown, []int{min(day, int(month)), max(day, int(month)), year})
+		return slices.Equal(shown, []int{day, year}) ||
+			slices.Equal(shown, []int{min(day, int(month)), max(day, int(month)), year})
 	})
 }
 
-// monthNumber returns 0 for a word that is no English month.
+// monthNumber returns 0 for a word that is not an English month.
 func monthNumber(word string) int {
 	for month := time.January; month <= time.December; month++ {
 		if len(word) >= 3 && strings.EqualFold(word[:3], month.String()[:3]) {
