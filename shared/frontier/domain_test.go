@@ -9,7 +9,7 @@ func TestHostsWaitForTurnsInTheirDomain(t *testing.T) {
 	var d Domain
 	for i, c := range []struct {
 		host    string
-		now, at time.Duration // in seconds from the start
+		now, at int // in seconds from the start
 		waited  bool
 		booked  bool
 	}{
@@ -23,11 +23,11 @@ func TestHostsWaitForTurnsInTheirDomain(t *testing.T) {
 		{host: "b", now: 60, at: 120},
 		{host: "c", now: 60, at: 60, waited: true, booked: true},
 	} {
-		now := start.Add(c.now * time.Second)
+		now := in(c.now)
 		at, booked := d.Book(Booking{
 			Host: c.host, Places: 2, Earliest: now, Latest: now.Add(time.Second), Length: time.Minute, Waited: c.waited,
 		}, now)
-		if at.Sub(start) != c.at*time.Second || booked != c.booked {
+		if !at.Equal(in(c.at)) || booked != c.booked {
 			t.Fatalf("booking %d, for %s: got %s, and booked is %t", i, c.host, at.Sub(start), booked)
 		}
 	}

@@ -13,6 +13,8 @@ var (
 	policy  = Policy{Tuning: model.Tuning{Wait: 20 * time.Second, RetryWait: 3 * time.Second, Resend: time.Minute}}
 )
 
+func in(seconds int) time.Time { return start.Add(time.Duration(seconds) * time.Second) }
+
 // hostWithURLs returns a host at which someRun has ready URLs, and a delay of a second.
 func hostWithURLs() (*Host, *Work) {
 	h := &Host{Name: "a.localhost"}
@@ -22,7 +24,6 @@ func hostWithURLs() (*Host, *Work) {
 }
 
 func TestSchedule(t *testing.T) {
-	in := func(seconds time.Duration) time.Time { return start.Add(seconds * time.Second) }
 	for _, c := range []struct {
 		name    string
 		change  func(*Host, *Work)

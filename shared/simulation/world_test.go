@@ -119,8 +119,15 @@ func (w *world) newProcess(role model.Stage) *process {
 func (w *world) runs() []*model.Run { return w.runsOf(source) }
 
 func (w *world) lastRun() *model.Run {
-	runs := w.runs()
-	return runs[len(runs)-1]
+	s, err := w.store.Source(w.t.Context(), source)
+	if err != nil {
+		w.fatalf("%v", err)
+	}
+	run, err := w.store.Run(w.t.Context(), s.LastRun())
+	if err != nil || !run.Exists() {
+		w.fatalf("%s cannot be read: %v", s.LastRun(), err)
+	}
+	return run
 }
 
 func (w *world) runsOf(source string) []*model.Run {
