@@ -147,7 +147,7 @@ func (w *world) checkNothingTwice() {
 }
 
 func (w *world) reader() query.Reader {
-	return query.Reader{Store: w.store, Run: w.lastRun(), Now: time.Now(), Forgets: !w.onLaptop}
+	return query.Reader{Store: w.store, Run: w.lastRun(), Now: time.Now(), Expires: !w.onLaptop}
 }
 
 // export returns each URL's outcome, with duplicates as ok.
