@@ -33,7 +33,7 @@ var layers = [][]string{
 	{"pipeline", "control", "export", "dashboard"},
 	// where it all runs
 	{"backend/aws", "backend/local"},
-	{"backend"},
+	{"backend", "stage/stagetest"},
 }
 
 // pureLayers is how many of the first layers are pure.
