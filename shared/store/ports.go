@@ -49,7 +49,7 @@ type Item struct {
 	Expires time.Time
 }
 
-// Any, as Write.If, makes a write unconditional.
+// Any is the value of Write.If for an unconditional write.
 const Any = -1
 
 // Write puts an item as it is given, or deletes it.
