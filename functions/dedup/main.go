@@ -1,5 +1,5 @@
 // Command dedup is the Lambda function that stores a segment's records, rows and outcomes.
-// It is only wiring, and may import cloud and crawl.
+// It is only wiring.
 package main
 
 import (

@@ -1,5 +1,5 @@
 // Command fetch is the Lambda function that visits the hosts that its tickets name.
-// It is only wiring, and may import cloud and crawl.
+// It is only wiring.
 package main
 
 import (

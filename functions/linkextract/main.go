@@ -1,5 +1,5 @@
 // Command linkextract is the Lambda function that claims a segment's links and closes it.
-// It is only wiring, and may import cloud and crawl.
+// It is only wiring.
 package main
 
 import (

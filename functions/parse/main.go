@@ -1,5 +1,5 @@
 // Command parse is the Lambda function that derives the content and links of a segment's pages.
-// It is only wiring, and may import cloud and crawl.
+// It is only wiring.
 package main
 
 import (

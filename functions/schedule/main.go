@@ -1,5 +1,5 @@
 // Command schedule is the Lambda function that runs the sweep each minute, and the review of the sources' health.
-// It is only wiring, and may import cloud and crawl.
+// It is only wiring.
 package main
 
 import (

@@ -1,5 +1,5 @@
 // Command seed is the Lambda function that starts a run from an uploaded seeds file or a schedule.
-// It is only wiring, and may import cloud and crawl.
+// It is only wiring.
 package main
 
 import (
