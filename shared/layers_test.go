@@ -3,8 +3,10 @@
 package shared
 
 import (
+	"go/ast"
 	"go/parser"
 	"go/token"
+	"go/types"
 	"io/fs"
 	"path"
 	"path/filepath"
@@ -90,25 +92,20 @@ func violation(dir, imported string) string {
 	return ""
 }
 
-func TestImportOrder(t *testing.T) {
+// eachSourceFile passes on the project's Go files but for the tests, by their paths from its root.
+func eachSourceFile(t *testing.T, each func(name string, file *ast.File)) {
 	files := 0
 	for _, root := range []string{"shared", "cmd", "functions", "infra", "localstack", "bench"} {
 		err := filepath.WalkDir(filepath.Join("..", root), func(name string, _ fs.DirEntry, err error) error {
 			if err != nil || !strings.HasSuffix(name, ".go") || strings.HasSuffix(name, "_test.go") {
 				return err
 			}
-			file, err := parser.ParseFile(token.NewFileSet(), name, nil, parser.ImportsOnly)
-			if err != nil {
-				return err
+			file, err := parser.ParseFile(token.NewFileSet(), name, nil, parser.SkipObjectResolution)
+			if err == nil {
+				files++
+				each(strings.TrimPrefix(filepath.ToSlash(name), "../"), file)
 			}
-			files++
-			for _, spec := range file.Imports {
-				imported, _ := strconv.Unquote(spec.Path.Value)
-				if why := violation(path.Dir(strings.TrimPrefix(filepath.ToSlash(name), "../")), imported); why != "" {
-					t.Errorf("%s imports %s: %s", name, imported, why)
-				}
-			}
-			return nil
+			return err
 		})
 		if err != nil {
 			t.Fatal(err)
@@ -117,6 +114,17 @@ func TestImportOrder(t *testing.T) {
 	if files < 100 {
 		t.Errorf("only %d files were found", files)
 	}
+}
+
+func TestImportOrder(t *testing.T) {
+	eachSourceFile(t, func(name string, file *ast.File) {
+		for _, spec := range file.Imports {
+			imported, _ := strconv.Unquote(spec.Path.Value)
+			if why := violation(path.Dir(name), imported); why != "" {
+				t.Errorf("%s imports %s: %s", name, imported, why)
+			}
+		}
+	})
 }
 
 func TestViolationsAreSeen(t *testing.T) {
@@ -132,6 +140,25 @@ func TestViolationsAreSeen(t *testing.T) {
 	} {
 		if violation(dir, imported) == "" {
 			t.Errorf("%s may import %s", dir, imported)
+		}
+	}
+}
+
+// mostMethods keeps a type to one job. The repository has a method for each kind of record.
+const mostMethods = 20
+
+func TestNoTypeHasManyMethods(t *testing.T) {
+	methods := map[string]int{}
+	eachSourceFile(t, func(name string, file *ast.File) {
+		for _, decl := range file.Decls {
+			if f, ok := decl.(*ast.FuncDecl); ok && f.Recv != nil && path.Dir(name) != "shared/store" {
+				methods[path.Dir(name)+"."+strings.TrimPrefix(types.ExprString(f.Recv.List[0].Type), "*")]++
+			}
+		}
+	})
+	for name, n := range methods {
+		if n > mostMethods {
+			t.Errorf("%s has %d methods", name, n)
 		}
 	}
 }
