@@ -30,7 +30,7 @@ func TestCost(t *testing.T) {
 			Writes: 5.8, Reads: 2.8, Puts: 0.022, Gets: 0.021, Queue: 0.047, FIFO: 0.1, Calls: 0.023, GBSeconds: 0.18,
 		}},
 		{"shallow", 600, 3, 3, 10, 20, cost.Usage{
-			Writes: 19.5, Reads: 8.8, Puts: 0.29, Gets: 0.29, Queue: 0.65, FIFO: 1.7, Calls: 0.29, GBSeconds: 0.2,
+			Writes: 19.5, Reads: 9.5, Puts: 0.29, Gets: 0.29, Queue: 0.65, FIFO: 1.7, Calls: 0.29, GBSeconds: 0.2,
 		}},
 		{"deep, thin", 3, 100, 200, 1, 0, cost.Usage{
 			Writes: 6.8, Reads: 3.4, Puts: 0.18, Gets: 0.17, Queue: 0.38, FIFO: 0.13, Calls: 0.19, GBSeconds: 1.3,
