@@ -40,7 +40,8 @@ func changesCommand() *cobra.Command {
 			out := bufio.NewWriter(c.OutOrStdout())
 			var counts map[string]int
 			err := b.Reader(run).Changes(c.Context(), *since, func(change query.Change) error {
-				if model.Tally(&counts, change.Change, 1); *asJSON {
+				model.Tally(&counts, change.Change, 1)
+				if *asJSON {
 					return printJSON(out, change)
 				}
 				return printChange(out, change)

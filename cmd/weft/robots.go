@@ -42,9 +42,9 @@ func robotsCommand() *cobra.Command {
 			if url, err = typedURL(url); err != nil {
 				return err
 			}
-			v := verdict{URL: typed, Verdict: "disallow"}
-			var allowed bool
-			if allowed, v.Rule = rules.Check(url); allowed {
+			allowed, rule := rules.Check(url)
+			v := verdict{URL: typed, Verdict: "disallow", Rule: rule}
+			if allowed {
 				v.Verdict = "allow"
 			}
 			verdicts = append(verdicts, v)

@@ -69,7 +69,8 @@ func (in *seedInput) offer(to *seed.Request, warn func(string)) error {
 			}
 		}()
 		return in.read(yield, func(p seeds.Problem) {
-			if problems++; problems <= shownProblems {
+			problems++
+			if problems <= shownProblems {
 				warn(p.String())
 			}
 			bad(p)

@@ -1,21 +1,11 @@
 // Command dedup is the Lambda function that stores a segment's records, rows and outcomes.
-// It is only wiring.
 package main
 
 import (
-	"context"
-	"log"
-
-	"github.com/aws/aws-lambda-go/lambda"
-
 	"github.com/weftcrawl/weft/shared/backend/aws"
 	"github.com/weftcrawl/weft/shared/model"
 )
 
 func main() {
-	function, err := aws.NewFunction(context.Background())
-	if err != nil {
-		log.Fatal(err)
-	}
-	lambda.Start(function.Segments(model.Dedup))
+	aws.Start(func(f *aws.Function) any { return f.Segments(model.Dedup) })
 }

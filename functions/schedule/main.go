@@ -1,20 +1,8 @@
 // Command schedule is the Lambda function that runs the sweep each minute, and the review of the sources' health.
-// It is only wiring.
 package main
 
-import (
-	"context"
-	"log"
-
-	"github.com/aws/aws-lambda-go/lambda"
-
-	"github.com/weftcrawl/weft/shared/backend/aws"
-)
+import "github.com/weftcrawl/weft/shared/backend/aws"
 
 func main() {
-	function, err := aws.NewFunction(context.Background())
-	if err != nil {
-		log.Fatal(err)
-	}
-	lambda.Start(function.Schedule)
+	aws.Start(func(f *aws.Function) any { return f.Schedule })
 }

@@ -55,7 +55,8 @@ func (t *timetable) plan(ctx context.Context, name string) error {
 		return err
 	}
 	last, err := t.store.Run(ctx, source.LastRun())
-	if t.due[name] = time.Now(); last.Exists() {
+	t.due[name] = time.Now()
+	if last.Exists() {
 		t.due[name] = schedule.Next(last.Started)
 	}
 	return err
