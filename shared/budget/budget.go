@@ -11,7 +11,7 @@ import (
 	"sync"
 )
 
-// looseShare is the part of a budget, one in so many, from which loose claims are granted.
+// Loose claims are granted from 1/looseShare of a budget.
 const looseShare = 5
 
 // Budget is safe for concurrent use.
@@ -19,7 +19,7 @@ type Budget struct {
 	mu          sync.Mutex
 	size        int
 	loose, firm int
-	line        []*wish
+	line        []*waiter
 }
 
 // Claim is one holder's part of a budget. It is for one goroutine at a time.
@@ -29,8 +29,8 @@ type Claim struct {
 	firm   bool
 }
 
-// wish is a claim that waits to become a firm one of most bytes or, if some is set, a loose one of so many.
-type wish struct {
+// waiter is a claim that waits to become firm with most bytes or, if some is set, loose with some bytes.
+type waiter struct {
 	claim      *Claim
 	some, most int
 	granted    chan struct{}
@@ -42,11 +42,11 @@ func New(size int) *Budget { return &Budget{size: size} }
 // Claim returns a claim that holds nothing yet.
 func (b *Budget) Claim() *Claim { return &Claim{budget: b} }
 
-// Tight reports whether work that could be put off should be.
+// Tight reports whether memory is short, so that optional work should wait.
 func (b *Budget) Tight() bool {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	return b.loose > b.size/looseShare || slices.ContainsFunc(b.line, func(w *wish) bool { return w.some > 0 })
+	return b.loose > b.size/looseShare || slices.ContainsFunc(b.line, func(w *waiter) bool { return w.some > 0 })
 }
 
 // Take waits until the claim is firm, and at least of the given size. Meanwhile it holds only kept bytes.
@@ -58,8 +58,8 @@ func (c *Claim) Take(ctx context.Context, size, kept int) error {
 	return c.await(ctx, 0, size)
 }
 
-// Grow waits until the claim has the given size, on its way to at most most. If there is no room for
-// that step, it waits for all of most, and then never again.
+// Grow waits until the claim has the given size. most is the largest size that it will need. If the loose share has
+// no room, it waits for a firm claim of most bytes, so that later calls never wait.
 func (c *Claim) Grow(ctx context.Context, size, most int) error {
 	switch {
 	case size <= c.size:
@@ -102,7 +102,7 @@ func (c *Claim) sum() *int {
 }
 
 func (c *Claim) await(ctx context.Context, some, most int) error {
-	b, mine := c.budget, &wish{c, some, most, make(chan struct{})}
+	b, mine := c.budget, &waiter{c, some, most, make(chan struct{})}
 	b.mu.Lock()
 	b.line = append(b.line, mine)
 	b.grant()
@@ -114,15 +114,15 @@ func (c *Claim) await(ctx context.Context, some, most int) error {
 	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	b.line = slices.DeleteFunc(b.line, func(w *wish) bool { return w == mine })
+	b.line = slices.DeleteFunc(b.line, func(w *waiter) bool { return w == mine })
 	b.grant()
 	return ctx.Err()
 }
 
-// grant gives firm claims in the order of asking, so that a large one is not passed for ever.
+// grant gives firm claims in the order of asking, so that a large one cannot starve.
 func (b *Budget) grant() {
 	share, first := b.size/looseShare, true
-	b.line = slices.DeleteFunc(b.line, func(w *wish) bool {
+	b.line = slices.DeleteFunc(b.line, func(w *waiter) bool {
 		switch others := b.loose - w.claim.size; {
 		case w.some > 0 && others+w.some <= share:
 			w.claim.set(w.some, false)

@@ -39,7 +39,8 @@ func TestGrowingHoldersFinishWithinTheBudget(t *testing.T) {
 				}
 			})
 		}
-		if group.Wait(); b.held() != 0 || b.Tight() {
+		group.Wait()
+		if b.held() != 0 || b.Tight() {
 			t.Errorf("%d bytes are still held", b.held())
 		}
 	})
@@ -82,7 +83,8 @@ func TestKeptBytesBlockNobodyForEver(t *testing.T) {
 		if err := b.Claim().Grow(ctx, 1, 10); !errors.Is(err, context.DeadlineExceeded) {
 			t.Errorf("a second claim beyond the budget: %v", err)
 		}
-		if first.Release(); b.held() != 200 {
+		first.Release()
+		if b.held() != 200 {
 			t.Errorf("%d bytes are held", b.held())
 		}
 	})

@@ -30,6 +30,7 @@ type Pipeline struct {
 func New(b stage.Backend) *Pipeline {
 	env := stage.NewEnv(b)
 	opener := seed.New(env)
+	notifier := sweep.Notifier{Credentials: b.Credentials, Transport: b.Transport}
 	return &Pipeline{
 		Env:  env,
 		Seed: opener,
@@ -39,7 +40,7 @@ func New(b stage.Backend) *Pipeline {
 		Parse:       parse.New(env, b.Parse),
 		Dedup:       dedup.New(env),
 		LinkExtract: linkextract.New(env),
-		Sweep:       sweep.New(env, sweep.Notifier{Credentials: b.Credentials, Transport: b.Transport}, opener.OpenRecheck),
+		Sweep:       sweep.New(env, notifier, opener.OpenRecheck),
 	}
 }
 

@@ -10,8 +10,8 @@ import (
 	"github.com/weftcrawl/weft/shared/store"
 )
 
-// books holds the ledgers that one transaction reads, so that each is read once and each changed
-// Shard written once.
+// Counters holds the run counters, quotas and domains that one transaction reads. Each is read once, and each that
+// has changed is written once.
 type Counters struct {
 	store   *store.Store
 	ledgers map[model.RunID]model.Ledger
@@ -76,11 +76,13 @@ func (c *Counters) Release(ctx context.Context, lease frontier.Lease, did model.
 }
 
 // Quota returns a source's count of requests, for changing.
-func (c *Counters) Quota(ctx context.Context, source string) (q *model.Quota, err error) {
-	if q = c.quotas[source]; q == nil {
-		if q, err = c.store.Quota(ctx, source); err == nil {
-			c.quotas[source] = q
-		}
+func (c *Counters) Quota(ctx context.Context, source string) (*model.Quota, error) {
+	if q, ok := c.quotas[source]; ok {
+		return q, nil
+	}
+	q, err := c.store.Quota(ctx, source)
+	if err == nil {
+		c.quotas[source] = q
 	}
 	return q, err
 }
@@ -97,7 +99,7 @@ func (c *Counters) Domain(ctx context.Context, name string) (*frontier.Domain, e
 	return d, err
 }
 
-// Stop tells a run to end, unless something has already.
+// Stop tells a run to end, unless it has been told so already.
 func (c *Counters) Stop(run *model.Run, why model.Ending) {
 	if run.Ending == "" {
 		run.Ending, c.stopped = why, append(c.stopped, run)

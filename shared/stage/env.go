@@ -1,5 +1,6 @@
 // Package stage holds what the stages share: their access to the backend, a segment's life cycle, a run's
 // compiled settings, and the ending of a run. Each stage is a sub-package, and none imports another.
+// It may import the rules, the records and the ports, but no stage and no backend.
 //
 // Any step of a stage may be repeated, raced by a copy of itself, or cut short at any write.
 package stage
@@ -26,7 +27,7 @@ import (
 	"github.com/weftcrawl/weft/shared/store"
 )
 
-// Backend is what the stages need from the place where they run: a stack, or a data folder.
+// Backend is what the stages need from a stack or a data folder.
 type Backend struct {
 	Tables store.Tables
 	Bucket store.Bucket
@@ -70,7 +71,7 @@ type Env struct {
 	Store  *store.Store
 	Tuning model.Tuning
 	Policy frontier.Policy
-	// Expires, Counted, Log and Now are the Backend's.
+	// Expires, Counted, Log and Now come from the Backend.
 	Expires bool
 	Counted func(model.RunID, model.Counts)
 	Log     *slog.Logger
@@ -133,7 +134,7 @@ func (e *Env) NewID() string { return fmt.Sprintf("%011x%016x", e.Now().UnixMill
 
 const maxAttempts = 50
 
-// Retry calls attempt, which reads and then writes, until no other write comes between the two.
+// Retry calls attempt, which reads and then writes, again after each conflict with another writer.
 func (e *Env) Retry(ctx context.Context, attempt func(n int) error) error {
 	for n := 0; ; n++ {
 		err := attempt(n)

@@ -6,7 +6,7 @@ import (
 	"github.com/weftcrawl/weft/shared/model"
 )
 
-// Handoff is what a step has staged for the next, as it was in memory.
+// Handoff is the in-memory copy of what a step has staged for the next one.
 type Handoff struct {
 	Results, Parsed []model.Page
 	// Bodies holds the decompressed bodies of the results, by their digests.
@@ -22,8 +22,8 @@ func (h *Handoff) KeepLinks() {
 	}
 }
 
-// Handoffs spares a step the reading of what the last one staged, if both run in one process. A handoff
-// goes in after its step's commit and comes out once, so a repeated step reads the bucket.
+// Handoffs saves a step from reading the bucket when the step before it ran in the same process. A handoff is added
+// after its step's commit and taken once, so a repeated step reads the bucket.
 type Handoffs struct {
 	mu      sync.Mutex
 	room    int

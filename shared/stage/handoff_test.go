@@ -18,7 +18,8 @@ func TestAHandoffComesOutOnceAndFreesItsRoom(t *testing.T) {
 	if h.take(first) != p || h.take(first) != nil {
 		t.Error("the handoff did not come out exactly once")
 	}
-	if h.Put(second, p); h.take(second) != p {
+	h.Put(second, p)
+	if h.take(second) != p {
 		t.Error("the room was not given back")
 	}
 }

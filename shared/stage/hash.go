@@ -7,7 +7,7 @@ import (
 	"github.com/zeebo/xxh3"
 )
 
-// digest is a short hash of the values' JSON. Such hashes are stored, so it must never change.
+// Hash returns a short hash of the values' JSON. Such hashes are stored, so it must never change.
 func Hash(values ...any) string {
 	sum := xxh3.New()
 	_ = json.NewEncoder(sum).Encode(values) // settings and parsed JSON always encode

@@ -2,8 +2,9 @@ package stage
 
 import "sync"
 
-// Isolation lets any number of visits and parses run together, or one that may crash the process run alone.
-// One that waits to be alone keeps others from beginning. Unlike a sync.RWMutex, it lets a fake clock move meanwhile.
+// Isolation lets any number of visits and parses run together, or one that may crash the process run alone. While one
+// waits to run alone, no other begins. Unlike a sync.RWMutex, it lets a test's fake clock advance while goroutines
+// wait.
 type Isolation struct {
 	mu              sync.Mutex
 	changed         *sync.Cond

@@ -12,17 +12,19 @@ import (
 const (
 	// linkSize is about the memory of a link with its URL.
 	linkSize = 200
-	// OutputCopies is how often a step holds what parse has made of a page: as it is, and on its way to or from the bucket.
+	// OutputCopies is how many copies of a parsed page a step holds, counting those made for the bucket.
 	OutputCopies = 3
-	// usualRatio guesses a body's size from its record's.
+	// usualRatio is the usual size of a body divided by that of its compressed record.
 	usualRatio = 5
 )
 
-// footprint is the memory of a page as it stands.
+// Footprint estimates the bytes of memory that a page holds.
 func Footprint(page *model.Page) int {
-	return len(page.Request) + len(page.Record) + len(page.Plain) + cap(page.Content) + (4+len(page.Links)+len(page.Refused))*linkSize
+	links := 4 + len(page.Links) + len(page.Refused)
+	return len(page.Request) + len(page.Record) + len(page.Plain) + cap(page.Content) + links*linkSize
 }
 
+// Footprints is the sum of the pages' footprints.
 func Footprints(pages []model.Page) (sum int) {
 	for i := range pages {
 		sum += Footprint(&pages[i])
@@ -36,6 +38,7 @@ func (e *Env) StageResults(ctx context.Context, g *model.Segment, pages []model.
 	return e.Store.StagePages(ctx, g, store.Results, pages)
 }
 
+// ParseMemory estimates the most memory that parse needs for the pages.
 func (e *Env) ParseMemory(pages []model.Page) int {
 	bodies, largest := 0, 0
 	for i := range pages {

@@ -12,7 +12,7 @@ import (
 	"github.com/weftcrawl/weft/shared/store"
 )
 
-// ErrOvertaken means that another copy of the stage has finished the step.
+// ErrOvertaken means that another invocation has finished the same step.
 var ErrOvertaken = errors.New("the segment has moved on")
 
 // Step is one stage's work on one segment.
@@ -45,7 +45,7 @@ func RunStep[T any](ctx context.Context, e *Env, m model.Message, plans Plans[T]
 	s := &Step{env: e, Segment: segment, Handoff: handoff, Memory: e.Budget.Claim()}
 	defer s.Memory.Release()
 	if m.Stage == model.Parse {
-		// A crash counts against the page that is being parsed, so a stuck segment has the process to itself.
+		// A crash is blamed on the page being parsed, so a stuck segment runs alone in the process.
 		defer e.Isolation.Enter(segment.Stuck())()
 	}
 	if err := s.Memory.Take(ctx, segment.Memory, 0); err != nil {
@@ -130,9 +130,12 @@ func (s *Step) HandTo(ctx context.Context, next model.Stage, memory int, counts 
 	return err
 }
 
-// Finish adds the segment's counts to its run. With a cursor, the segment goes on from there. With
-// none, it goes on as its next kind, or closes. also, if given, adds to the transaction.
-func (s *Step) Finish(ctx context.Context, counts model.Counts, next *model.Cursor, also func(*store.Tx, *model.Run)) error {
+// Finish ends a step of linkextract, and adds the segment's counts to its run. With a cursor, the segment's next step
+// starts there. Without one, the segment becomes its next kind, or closes if it has none. also, if not nil, adds to
+// the transaction.
+func (s *Step) Finish(
+	ctx context.Context, counts model.Counts, next *model.Cursor, also func(*store.Tx, *model.Run),
+) error {
 	closes := next == nil && len(s.Segment.Then) == 0
 	var added model.Counts
 	build := func(tx *store.Tx, _ int) error {

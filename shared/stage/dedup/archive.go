@@ -9,7 +9,7 @@ import (
 	"github.com/weftcrawl/weft/shared/warc"
 )
 
-// archive is a segment's lasting WARC object, as it is put together.
+// archive builds a segment's permanent WARC object.
 type archive struct {
 	key string
 	// info goes before the first record.
@@ -18,8 +18,8 @@ type archive struct {
 	size    int64
 }
 
-// newArchive takes nothing from the clock or the settings that a repeated step might find changed, as
-// the rows of one copy must fit the object of another.
+// newArchive uses neither the clock nor the settings. Two invocations of a step must build the same bytes, since the
+// rows of one may point into the object of the other.
 func (j *job) newArchive() *archive {
 	key := store.WARCKey(j.step.Segment)
 	return &archive{key: key, info: warc.Info{ID: warc.ID(key), Source: j.plan.ID.Source}}
@@ -39,7 +39,8 @@ func (a *archive) add(row *model.Row, fetched model.Page, original *model.Origin
 			if fetched.Plain != nil {
 				target = stage.RenderedPrefix + target
 			}
-			record, row.Stored = warc.EncodeRevisit(head, warc.Original{ID: original.Record, URL: target, Date: original.FetchedAt}), false
+			first := warc.Original{ID: original.Record, URL: target, Date: original.FetchedAt}
+			record, row.Stored = warc.EncodeRevisit(head, first), false
 		}
 	}
 	if a.size == 0 && record != nil {
@@ -56,4 +57,17 @@ func (a *archive) append(record []byte) model.Extent {
 	at := model.Extent{Object: a.key, Offset: a.size, Length: int64(len(record))}
 	a.records, a.size = append(a.records, record), a.size+at.Length
 	return at
+}
+
+// archiveRobots makes the rows for robots.txt responses, and returns the other results with their parsed pages.
+func (j *job) archiveRobots(archive *archive, results, pages []model.Page) (rows []model.Row, _, _ []model.Page) {
+	isRobots := func(p model.Page) bool { return p.Robots }
+	for _, page := range results[:len(pages)] {
+		if page.Robots {
+			row := model.Row{RunID: j.step.Segment.Run, Link: page.Link, Result: page.Result}
+			archive.add(&row, page, nil, "")
+			rows = append(rows, row)
+		}
+	}
+	return rows, slices.DeleteFunc(results, isRobots), slices.DeleteFunc(pages, isRobots)
 }

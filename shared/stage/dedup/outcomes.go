@@ -12,7 +12,7 @@ import (
 	"github.com/weftcrawl/weft/shared/urls"
 )
 
-// recordOutcomes writes each URL's outcome and fresh_until, and what they teach about its host.
+// recordOutcomes writes each URL's outcome and fresh_until, and updates the host statistics.
 func (j *job) recordOutcomes(ctx context.Context, pages []model.Page, kept []model.Kept, records []*model.Seen) error {
 	source := j.step.Segment.Run.Source
 	var hosts []string
@@ -46,7 +46,8 @@ func (j *job) recordOutcomes(ctx context.Context, pages []model.Page, kept []mod
 			}
 		}
 		applied, err := j.store.CommitEach(ctx, &tx)
-		if todo = unapplied(written, applied); err == nil && len(todo) > 0 {
+		todo = unapplied(written, applied)
+		if err == nil && len(todo) > 0 {
 			err = store.ErrConflict
 		}
 		return err
@@ -54,7 +55,7 @@ func (j *job) recordOutcomes(ctx context.Context, pages []model.Page, kept []mod
 	if err != nil {
 		return err
 	}
-	// HostStats are estimates, so evidence that loses a race is not worth another try.
+	// Host statistics are estimates, so an update that meets a conflict is dropped.
 	var tx store.Tx
 	for _, host := range hosts {
 		if hostStats[host].HostStats != before[host] {
@@ -65,62 +66,67 @@ func (j *job) recordOutcomes(ctx context.Context, pages []model.Page, kept []mod
 	return err
 }
 
-// record notes an answer in its URL's record, and reports whether that changed. Segments can
-// overtake each other, so nothing replaces the run's final answer.
+// record puts a result into its URL's record, and reports whether that changed. Segments can overtake each other, so
+// nothing replaces the run's final result.
 func (j *job) record(seen *model.Seen, fetched *model.Page, kept model.Kept, host *fresh.HostStats) bool {
-	p, a := j.plan, fetched.Result
+	p, result := j.plan, fetched.Result
 	switch {
 	case p.Run.Kind == model.Reparse:
-		if !a.Definite() || !seen.Last.FetchedAt.Equal(a.FetchedAt) {
+		if !result.Definite() || !seen.Last.FetchedAt.Equal(result.FetchedAt) {
 			return false
 		}
-		seen.Last, seen.Kept.Yield, seen.Kept.Text, seen.Kept.Rules = a, kept.Yield, kept.Text, kept.Rules
+		seen.Last, seen.Kept.Yield, seen.Kept.Text, seen.Kept.Rules = result, kept.Yield, kept.Text, kept.Rules
 		return true
-	case a.Withdrawn() && seen.Exists() && seen.Run < p.ID.Number:
-		seen.Settle(a, kept)
+	case result.Withdrawn() && seen.Exists() && seen.Run < p.ID.Number:
+		seen.Settle(result, kept)
 		seen.Run, seen.FreshUntil, seen.History = p.ID.Number, time.Time{}, fresh.History{}
 		return true
 	case !j.step.Awaits(seen):
 		return false
-	case a.Outcome == model.Pending:
-		changed := seen.Trouble != a.Reason
-		seen.Trouble = a.Reason
+	case result.Outcome == model.Pending:
+		changed := seen.Trouble != result.Reason
+		seen.Trouble = result.Reason
 		return changed
 	}
-	host.Add(earlyDeath(seen, a))
-	result := seen.Settle(a, kept)
-	if a.Rule == model.RuleHeld || a.Rule == model.RuleSignIn {
+	host.Add(earlyDeath(seen, result))
+	change := seen.Settle(result, kept)
+	if result.Rule == model.RuleHeld || result.Rule == model.RuleSignIn {
 		seen.Hold = fetched.Outage.Hold
 	}
-	if j.env.Expires && (a.Definite() || seen.Expires.IsZero()) {
-		seen.Expires = a.FetchedAt.Add(p.Retention)
+	if j.env.Expires && (result.Definite() || seen.Expires.IsZero()) {
+		seen.Expires = result.FetchedAt.Add(p.Retention)
 	}
-	if a.Unasked {
+	if result.Unasked {
 		return true
 	}
-	page := fresh.Page{Importance: seen.Importance(p.Priority, a.FetchedAt), Type: cmp.Or(seen.Kept.Type, "html"), Jitter: j.env.Jitter()}
-	if a.Outcome == model.Redirect {
+	page := fresh.Page{
+		Importance: seen.Importance(p.Priority, result.FetchedAt), Type: cmp.Or(seen.Kept.Type, "html"),
+		Jitter: j.env.Jitter(),
+	}
+	if result.Outcome == model.Redirect {
 		page.Type = "redirect"
 	}
-	until, evidence := fresh.Policy{MinAge: p.MinAge, MaxAge: p.MaxAge}.Observe(&seen.History, a.FetchedAt, result, page, *host)
+	policy := fresh.Policy{MinAge: p.MinAge, MaxAge: p.MaxAge}
+	until, evidence := policy.Observe(&seen.History, result.FetchedAt, change, page, *host)
 	host.Add(evidence)
-	// A page must be fetched in time to be stored again. Once that time has passed, only a failure's backoff puts it off.
+	// A page must be fetched before its stored copy expires. Once that is overdue, only a failure's backoff delays
+	// it.
 	renew := p.Run.RenewAt(seen.Kept.Stored)
-	if !seen.Kept.Stored.IsZero() && renew.Before(until) && (a.Definite() || renew.After(a.FetchedAt)) {
+	if !seen.Kept.Stored.IsZero() && renew.Before(until) && (result.Definite() || renew.After(result.FetchedAt)) {
 		until = renew
 	}
 	seen.FreshUntil = until.UTC()
 	return true
 }
 
-// earlyDeath returns the evidence on whether a host's pages turn to 404 while they are young. A page
-// that was on hold died when that began.
-func earlyDeath(seen *model.Seen, a model.Result) fresh.HostStats {
+// earlyDeath returns what a result says about whether the host's new pages soon turn to 404. A page that was on hold
+// counts as missing from the start of the hold.
+func earlyDeath(seen *model.Seen, result model.Result) fresh.HostStats {
 	switch {
-	case a.Outcome == model.Missing && seen.Good() && seen.History.Young(cmp.Or(seen.Hold.Since, a.FetchedAt)):
-		return fresh.HostStats{At: a.FetchedAt.Unix(), MissedYoung: 1}
-	case a.Outcome == model.OK && seen.Last.Outcome == model.Missing:
-		return fresh.HostStats{At: a.FetchedAt.Unix(), MissedYoung: -1}
+	case result.Outcome == model.Missing && seen.Good() && seen.History.Young(cmp.Or(seen.Hold.Since, result.FetchedAt)):
+		return fresh.HostStats{At: result.FetchedAt.Unix(), MissedYoung: 1}
+	case result.Outcome == model.OK && seen.Last.Outcome == model.Missing:
+		return fresh.HostStats{At: result.FetchedAt.Unix(), MissedYoung: -1}
 	}
 	return fresh.HostStats{}
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/weftcrawl/weft/shared/stage"
 )
 
-// A run reads as many sitemaps and feeds as it may take pages, and at least minFreeListings. They do not count as pages.
+// A run may read as many sitemaps and feeds as pages, and at least minFreeListings. They do not count as pages.
 const minFreeListings = 10
 
 // allowance is what a run's limits leave for one more visit.
@@ -38,8 +38,9 @@ func allow(ctx context.Context, counters *stage.Counters, l model.Ledger, now ti
 		if a.quota, err = counters.Quota(ctx, run.ID.Source); err != nil {
 			return a, err
 		}
-		// A visit in progress may yet give some back.
-		if a.requests = a.quota.Left(s.MaxRequestsPerDay, now); a.requests == 0 && l.Visits() == 0 {
+		// The run does not stop while a visit is in progress, since that may return unused requests.
+		a.requests = a.quota.Left(s.MaxRequestsPerDay, now)
+		if a.requests == 0 && l.Visits() == 0 {
 			counters.Stop(run, model.OutOfQuota)
 		}
 	}

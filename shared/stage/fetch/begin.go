@@ -10,17 +10,17 @@ import (
 	"github.com/weftcrawl/weft/shared/store"
 )
 
-// What one visit takes at most. Its commit must fit in a transaction.
+// The most that one visit takes, so that its commit fits in one transaction.
 const (
 	maxVisitURLs    = 256
 	maxReadyBatches = 16
 	maxRetryBatches = 4
 )
 
-// errCrowded means that a batch of hosts must begin one by one.
+// errCrowded means that the hosts must be leased one by one: together they conflict or overfill a transaction.
 var errCrowded = errors.New("crowded")
 
-// begun is the visits that a batch of tickets has led to, and the hosts that must be visited alone.
+// begun holds the visits that tickets have started, and the hosts that must be visited in isolation.
 type begun struct {
 	visits   []*visit
 	isolated []string
@@ -117,10 +117,14 @@ func (s *Stage) beginAt(ctx context.Context, h *frontier.Host, counters *stage.C
 		v := s.newVisit(p, h, work, now)
 		if v.closed != "" {
 			h.InLineUntil = time.Time{}
-		} else if booked, err := v.gate.bookTurn(ctx, counters, h, work, now); err != nil {
-			return nil, err
-		} else if !booked {
-			continue
+		} else {
+			booked, err := v.gate.bookTurn(ctx, counters, h, work, now)
+			if err != nil {
+				return nil, err
+			}
+			if !booked {
+				continue
+			}
 		}
 		if err := v.prepare(ctx, work, allowed); err != nil {
 			return nil, err
@@ -161,17 +165,19 @@ func (v *visit) prepare(ctx context.Context, work *frontier.Work, allowed allowa
 	return nil
 }
 
-// takeReady takes the first batches of each ready lane: enough for the whole visit from the first
-// lanes, and for the few turns of the others.
+// takeReady takes the first batches of each ready lane. The first lanes give enough URLs for the whole visit, and the
+// others a few, since they are drawn from less often.
 func (v *visit) takeReady(ctx context.Context, work *frontier.Work, want int) error {
 	urls, batches := want, maxReadyBatches
 	for i := range frontier.RetryLane {
 		name := (i + frontier.AssetLane) % frontier.RetryLane
 		lane := &v.queue.ready[name]
-		if lane.total = work.Ready[name]; lane.total == 0 {
+		lane.total = work.Ready[name]
+		if lane.total == 0 {
 			continue
 		}
-		taken, err := v.store.Batches(ctx, work.Run, v.host.Name, name, max(batches, 2), min(max(urls, want/8+1), lane.total))
+		taken, err := v.store.Batches(ctx, work.Run, v.host.Name, name, max(batches, 2),
+			min(max(urls, want/8+1), lane.total))
 		if err != nil {
 			return err
 		}
@@ -184,7 +190,8 @@ func (v *visit) takeReady(ctx context.Context, work *frontier.Work, want int) er
 // takeRetries takes the retries that fall due while the visit lasts.
 func (v *visit) takeRetries(ctx context.Context, work *frontier.Work) error {
 	due := func(t time.Time) bool { return v.closed != "" || !t.After(v.gate.until.Add(v.env.Tuning.RetryWait)) }
-	if v.queue.later = work.RetryAt; work.RetryAt.IsZero() || !due(work.RetryAt) {
+	v.queue.later = work.RetryAt
+	if work.RetryAt.IsZero() || !due(work.RetryAt) {
 		return nil
 	}
 	const all = (maxRetryBatches + 1) * frontier.MaxBatchURLs

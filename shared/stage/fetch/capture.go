@@ -8,7 +8,7 @@ import (
 	"github.com/weftcrawl/weft/shared/warc"
 )
 
-// capture returns an answer to a URL as the page's record holds it.
+// capture returns an HTTP response in the form that the page's WARC record holds.
 func (p *plan) capture(page model.Page, url string, r *httpclient.Response) warc.Response {
 	return warc.Response{
 		ID: stage.RecordID(p.ID, page), URL: url, Date: page.Result.FetchedAt, IP: r.IP, Status: r.Status,
@@ -16,7 +16,7 @@ func (p *plan) capture(page model.Page, url string, r *httpclient.Response) warc
 	}
 }
 
-// requestRecord returns nil unless the crawl is for an archive.
+// requestRecord returns the WARC record of the request. It is nil unless the assets setting is on.
 func (p *plan) requestRecord(result warc.Response, r *httpclient.Response) []byte {
 	if !p.Assets {
 		return nil
@@ -24,8 +24,8 @@ func (p *plan) requestRecord(result warc.Response, r *httpclient.Response) []byt
 	return warc.EncodeRequest(result, r.Sent)
 }
 
-// robotsPage keeps an answer from the way to an origin's robots.txt. Its row says nothing definite, so it
-// replaces no answer to a link to that file.
+// robotsPage archives a response to a robots.txt request. Its result is not definite, so it never replaces the result
+// of a link to the same file.
 func (p *plan) robotsPage(o *origin, r reply) model.Page {
 	result := model.Result{FetchedAt: r.start.UTC(), Unasked: true}
 	page := model.Page{

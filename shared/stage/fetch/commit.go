@@ -13,7 +13,7 @@ import (
 	"github.com/weftcrawl/weft/shared/store"
 )
 
-// maxBatchesBytes is what the batches of one transaction hold at most.
+// maxBatchesBytes bounds the size of the batches in one transaction.
 const maxBatchesBytes = 3 << 20
 
 // commit makes ended visits final, in one transaction for as many of a run's visits as fit.
@@ -28,15 +28,17 @@ func (s *Stage) commit(ctx context.Context, visits []*visit) error {
 			if !slices.Contains(shards, v.lease.Shard) {
 				n++
 			}
-			if len(group) > 0 && (v.lease.Run != group[0].lease.Run ||
-				items+n > store.MaxTransactItems || bodies+v.bytes > s.env.Tuning.SegmentBytes || batches+size > maxBatchesBytes) {
+			fits := items+n <= store.MaxTransactItems && bodies+v.bytes <= s.env.Tuning.SegmentBytes &&
+				batches+size <= maxBatchesBytes
+			if len(group) > 0 && (v.lease.Run != group[0].lease.Run || !fits) {
 				rest = append(rest, v)
 				continue
 			}
 			group, shards = append(group, v), append(shards, v.lease.Shard)
 			items, bodies, batches = items+n, bodies+v.bytes, batches+size
 		}
-		err := s.env.Bill(float64(len(group))/float64(len(visits)), func(used cost.Usage) error { return s.commitGroup(ctx, group, used) })
+		share := float64(len(group)) / float64(len(visits))
+		err := s.env.Bill(share, func(used cost.Usage) error { return s.commitGroup(ctx, group, used) })
 		errs, visits = append(errs, err), rest
 	}
 	return errors.Join(errs...)
@@ -68,9 +70,10 @@ func (s *Stage) commitGroup(ctx context.Context, visits []*visit, used cost.Usag
 			}
 		}
 		if len(held) < len(visits) {
-			// Another visit will fetch the same URLs, so these answers must not become rows.
-			s.env.Log.Warn("visits outlasted their leases, and their answers are dropped", "count", len(visits)-len(held))
-			if visits, segment = held, nil; len(held) == 0 {
+			// Another visit will fetch the same URLs, so these results must not become rows.
+			s.env.Log.Warn("visits outlasted their leases, and their results are dropped", "count", len(visits)-len(held))
+			visits, segment = held, nil
+			if len(held) == 0 {
 				return nil
 			}
 			return store.ErrConflict
@@ -111,7 +114,8 @@ func (s *Stage) commitGroup(ctx context.Context, visits []*visit, used cost.Usag
 
 // stagePages returns the visits' segment, which has no ID if they have no pages.
 func (s *Stage) stagePages(ctx context.Context, visits []*visit) (*model.Segment, *stage.Handoff, error) {
-	segment, staged := &model.Segment{Run: visits[0].lease.Run, Kind: model.Pages}, &stage.Handoff{Bodies: map[string][]byte{}}
+	segment := &model.Segment{Run: visits[0].lease.Run, Kind: model.Pages}
+	staged := &stage.Handoff{Bodies: map[string][]byte{}}
 	for _, v := range visits {
 		staged.Results = append(staged.Results, v.pages...)
 		maps.Copy(staged.Bodies, v.bodies)
@@ -120,7 +124,7 @@ func (s *Stage) stagePages(ctx context.Context, visits []*visit) (*model.Segment
 		return segment, nil, nil
 	}
 	segment.ID = s.env.NewID()
-	// Staging copies the records, and must not wait: the visits' own memory is free only after it.
+	// Staging copies the records. It must not wait for memory, since the visits free theirs only afterwards.
 	copied := s.env.Budget.Claim()
 	defer copied.Release()
 	copied.Force(stage.Footprints(staged.Results))

@@ -1,7 +1,9 @@
 // Package fetch is the second stage. For each ticket it leases the host, takes URLs from the host's
 // batches, and requests them politely. Then it stages the responses as a segment for parse.
 //
-// A visit's life is in begin.go, visit.go and commit.go, in that order.
+// Read begin.go, visit.go and commit.go first, in that order. A visit takes URLs from queue.go, checks them with
+// robots.go, waits at gate.go, requests them in page.go and records the replies in settle.go. The package may import
+// package stage and the layers above it, but no other stage.
 package fetch
 
 import (
@@ -54,9 +56,8 @@ func (s *Stage) Handle(ctx context.Context, messages []model.Message) error {
 	return errors.Join(err, visit())
 }
 
-// Begin leases the tickets' hosts, and returns the rest of Handle, which must be called even
-// after an error. If ctx ends, that cuts the requests in progress short and still commits every
-// answer received.
+// Begin leases the tickets' hosts. It returns the rest of Handle, which must be called even after an error. If ctx
+// ends, the requests in progress are cancelled, and the responses so far are still committed.
 func (s *Stage) Begin(ctx context.Context, messages []model.Message) (rest func() error, err error) {
 	if err := s.env.CheckFormat(ctx); err != nil {
 		return func() error { return nil }, err
@@ -78,7 +79,9 @@ func (s *Stage) Begin(ctx context.Context, messages []model.Message) (rest func(
 	}, err
 }
 
-func (s *Stage) beginVisits(ctx context.Context, names []string, alone bool) (visit func() error, isolated []string, err error) {
+func (s *Stage) beginVisits(
+	ctx context.Context, names []string, alone bool,
+) (visit func() error, isolated []string, err error) {
 	leave := s.env.Isolation.Enter(alone)
 	// Timers run at the same rate everywhere, so no request outlives its lease whatever the clocks say.
 	limit := s.env.Tuning.Lease - s.env.Tuning.Skew
@@ -108,7 +111,7 @@ func (s *Stage) runVisits(requests, writes context.Context, visits []*visit) err
 		// Only its own goroutine holds a visit, so its pages are freed while slower ones go on.
 		visits[i] = nil
 		group.Go(func() {
-			errs[i] = errors.Join(v.run(requests, writes), s.ending.join(v, v.leisure(), commit))
+			errs[i] = errors.Join(v.run(requests, writes), s.ending.join(v, v.gatherWait(), commit))
 			for _, claim := range v.claims {
 				claim.Release()
 			}
@@ -118,9 +121,9 @@ func (s *Stage) runVisits(requests, writes context.Context, visits []*visit) err
 	return errors.Join(errs...)
 }
 
-// leisure is how long an ended visit can wait for others. Most of the host's pause is left for the
-// later stages, which may have to find its next URL.
-func (v *visit) leisure() time.Duration {
+// gatherWait is how long an ended visit may wait to share a segment with others. It uses little of the host's delay,
+// because the later stages may need the rest to find the host's next URL.
+func (v *visit) gatherWait() time.Duration {
 	if v.bytes > 0 && v.env.Budget.Tight() {
 		return 0
 	}

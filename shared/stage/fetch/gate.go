@@ -14,15 +14,15 @@ import (
 type gate struct {
 	env                *stage.Env
 	perHost, perDomain int
-	// counts is the visit's, and fallback is set if its requests go through fallback_proxy.
+	// counts points to the visit's counts. fallback is set if its requests go through fallback_proxy.
 	counts   *model.Counts
 	fallback bool
 
 	politeness frontier.Politeness
-	// delay is the longest of the sources' delays and the Crawl-delays so far. imposed is set if it is a Crawl-delay.
+	// delay is the longest of the sources' delays and the Crawl-delays so far. imposed marks a Crawl-delay.
 	delay   time.Duration
 	imposed bool
-	// until is when the visit stops starting requests, once asked says that it has made one.
+	// until is when the visit stops starting requests. It applies only once asked is set, by the first request.
 	until time.Time
 	asked bool
 	// turnFrom and turnUntil bound the starts of its requests, if it has booked a turn in its domain.
@@ -40,7 +40,7 @@ func (g *gate) parallel() int {
 	return g.perHost
 }
 
-// obey takes on an origin's Crawl-delay, which also holds for the request that came before.
+// obey applies an origin's Crawl-delay, which also counts from the request that came before.
 func (g *gate) obey(o *origin) {
 	if delay := min(o.rules.Delay(), frontier.MaxQuiet); delay > g.delay {
 		g.delay, g.imposed, g.politeness.Imposed = delay, true, true
@@ -48,7 +48,8 @@ func (g *gate) obey(o *origin) {
 	g.politeness.Delay = max(g.politeness.Delay, g.delay)
 }
 
-// awaitTurn waits until the host may be asked, and reports false if that is too far off for this visit.
+// awaitTurn waits until the next request may start, and counts it. It reports false if that is too late for this
+// visit.
 func (g *gate) awaitTurn(ctx context.Context) bool {
 	g.politeness.Delay = max(g.politeness.Delay, g.delay)
 	patience := g.env.Tuning.Wait
@@ -61,7 +62,11 @@ func (g *gate) awaitTurn(ctx context.Context) bool {
 	if g.turnFrom.After(at) {
 		at = g.turnFrom
 	}
-	if g.spent() || (g.asked && !g.inTurn(at)) || !g.sleepUntil(ctx, at, patience) || g.spent() || !g.inTurn(g.env.Now()) {
+	if g.spent() || (g.asked && !g.inTurn(at)) {
+		return false
+	}
+	slept := g.sleepUntil(ctx, at, patience)
+	if !slept || g.spent() || !g.inTurn(g.env.Now()) {
 		return false
 	}
 	g.asked = true
@@ -69,17 +74,19 @@ func (g *gate) awaitTurn(ctx context.Context) bool {
 	return true
 }
 
-// spent reports whether the visit has no request left. Those from a day's quota lapse at its end.
+// spent reports whether the visit has no request left. Requests from a day's quota expire with that day.
 func (g *gate) spent() bool {
 	return g.counts.Requests >= g.requests || (!g.day.IsZero() && !g.env.Now().Before(g.day.AddDate(0, 0, 1)))
 }
 
 func (g *gate) countRequest() {
-	if g.counts.Requests++; g.fallback {
+	g.counts.Requests++
+	if g.fallback {
 		g.counts.Fallback++
 	}
 }
 
+// sleepUntil waits until t. It reports false if t is more than patience away or past the visit's end, or ctx ends.
 func (g *gate) sleepUntil(ctx context.Context, t time.Time, patience time.Duration) bool {
 	wait := t.Sub(g.env.Now())
 	return wait <= 0 || (wait <= patience && (!g.asked || !t.After(g.until)) && model.Sleep(ctx, wait) == nil)

@@ -17,7 +17,7 @@ type gathering struct {
 	// timer fires at until, when the first of the visits has waited long enough.
 	timer *time.Timer
 	until time.Time
-	// whole is closed when no visit is left to wait for, and done when the commit is over.
+	// whole is closed when no visit is left to wait for, and done when the commit has returned.
 	whole, done chan struct{}
 }
 
@@ -27,20 +27,23 @@ func (g *gatherer) expect(n int) {
 	g.running += n
 }
 
-// join adds an ended visit and returns when it is committed. The first to join a gathering waits
-// for the others, commits them all, and alone returns the error.
+// join adds an ended visit and returns when it is committed. The first visit to join a gathering waits for the others
+// and commits them all. Only its call returns the commit's error.
 func (g *gatherer) join(v *visit, wait time.Duration, commit func([]*visit) error) error {
 	g.mu.Lock()
 	first, until := g.open == nil, time.Now().Add(wait)
 	if first {
-		g.open = &gathering{timer: time.NewTimer(wait), until: until, whole: make(chan struct{}), done: make(chan struct{})}
+		g.open = &gathering{
+			timer: time.NewTimer(wait), until: until, whole: make(chan struct{}), done: make(chan struct{}),
+		}
 	} else if until.Before(g.open.until) {
 		g.open.until = until
 		g.open.timer.Reset(wait)
 	}
 	mine := g.open
 	mine.visits = append(mine.visits, v)
-	if g.running--; g.running == 0 {
+	g.running--
+	if g.running == 0 {
 		close(mine.whole)
 		g.open = nil
 	}

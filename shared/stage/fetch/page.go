@@ -2,19 +2,14 @@ package fetch
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"net/http"
-	"strings"
 	"time"
 
 	"github.com/weftcrawl/weft/shared/config"
 	"github.com/weftcrawl/weft/shared/extract"
 	"github.com/weftcrawl/weft/shared/extract/sitemap"
 	"github.com/weftcrawl/weft/shared/frontier"
-	"github.com/weftcrawl/weft/shared/httpclient"
 	"github.com/weftcrawl/weft/shared/model"
-	"github.com/weftcrawl/weft/shared/urls"
 	"github.com/weftcrawl/weft/shared/warc"
 )
 
@@ -27,8 +22,8 @@ const (
 	precheckTimeout = 800 * time.Millisecond
 )
 
-// fetchPage asks for a page and turns the answer into what the segment stages. It runs beside the
-// visit's goroutine, and reads only what does not change.
+// fetchPage requests a page and turns the response into what the segment stages. It runs concurrently with the
+// visit's goroutine, so it reads only fields that never change.
 func (q *requester) fetchPage(ctx context.Context, e frontier.Entry, request call) reply {
 	var kind string
 	request.Limit = func(status int, header http.Header, head []byte) (int64, bool) {
@@ -52,26 +47,27 @@ func (q *requester) fetchPage(ctx context.Context, e frontier.Entry, request cal
 	}
 	r.entry, r.page = e, model.Page{Link: e.Link, Result: q.plan.resultOf(e, r)}
 	r.listing = kind == "sitemap" || (e.Listing && (e.Aside || kind != "html"))
-	response, a := r.response, &r.page.Result
-	a.Fallback = q.fallback
-	// The proxy is for public pages, so it never sees a secret and is no way past a login.
+	response, result := r.response, &r.page.Result
+	result.Fallback = q.fallback
+	// fallback_proxy is for public pages only. It never sees a secret, and is not used to get past a login.
 	credentials := q.plan.Credentials
-	r.page.MayFallBack = credentials.FallbackProxy != "" && !q.fallback && a.Status != http.StatusUnauthorized && len(request.Keys) == 0 &&
-		(!request.Secrets || len(credentials.Headers)+len(credentials.Params)+len(credentials.Cookies) == 0)
-	if r.err != nil || r.fault != nil || r.alive || response.Unread || a.Status == http.StatusNotModified {
+	hasSecrets := len(credentials.Headers)+len(credentials.Params)+len(credentials.Cookies) > 0
+	public := result.Status != http.StatusUnauthorized && len(request.Keys) == 0 && (!request.Secrets || !hasSecrets)
+	r.page.MayFallBack = credentials.FallbackProxy != "" && !q.fallback && public
+	if r.err != nil || r.fault != nil || r.alive || response.Unread || result.Status == http.StatusNotModified {
 		return r
 	}
 
-	r.bounce, r.size = redirects(a.Status) && response.Location == e.URL && response.SetCookie, len(response.Body)
+	r.bounce, r.size = redirects(result.Status) && response.Location == e.URL && response.SetCookie, len(response.Body)
 	plain := q.plan.capture(r.page, e.URL, response)
-	if a.Outcome == model.OK {
-		a.Digest, r.page.Validators = plain.Digest, validatorsOf(response.Header)
+	if result.Outcome == model.OK {
+		result.Digest, r.page.Validators = plain.Digest, validatorsOf(response.Header)
 	}
-	if a.Outcome == model.OK && kind == "html" && q.plan.renders(e, plain) {
+	if result.Outcome == model.OK && kind == "html" && q.plan.renders(e, plain) {
 		q.render(ctx, &r, request, plain)
 	} else {
 		r.page.Record, r.page.Request = warc.Encode(plain), q.plan.requestRecord(plain, response)
-		if a.Digest != "" && r.size <= keptBodies(q.env.Tuning) {
+		if result.Digest != "" && r.size <= keptBodies(q.env.Tuning) {
 			r.body = response.Body
 		}
 	}
@@ -79,7 +75,7 @@ func (q *requester) fetchPage(ctx context.Context, e frontier.Entry, request cal
 	return r
 }
 
-// precheck asks for a dead URL's headers alone. Anything but another 404 or 410 calls for a real request.
+// precheck sends a HEAD request for a dead URL. Anything but another 404 or 410 calls for a GET.
 func (q *requester) precheck(ctx context.Context, request call) reply {
 	brief, cancel := context.WithTimeout(ctx, precheckTimeout)
 	defer cancel()
@@ -102,7 +98,7 @@ func validatorsOf(h http.Header) model.Validators {
 	return model.Validators{ETag: whole("ETag"), LastModified: whole("Last-Modified")}
 }
 
-// bodyLimit says how much of a body of the given type to read, and whether its beginning will do.
+// bodyLimit returns how much of a body to read, and whether a longer one is truncated instead of skipped.
 func (p *plan) bodyLimit(link model.Link, kind string) (size int64, truncate bool) {
 	switch {
 	case link.Asset:
@@ -115,52 +111,4 @@ func (p *plan) bodyLimit(link model.Link, kind string) (size int64, truncate boo
 		return p.MaxSize, false
 	}
 	return 0, false
-}
-
-// resultOf gives the outcome of a request, as if it were the last try.
-func (p *plan) resultOf(e frontier.Entry, r reply) model.Result {
-	a := model.Result{FetchedAt: r.start.UTC()}
-	if r.response != nil {
-		a.Status, a.ContentType = r.response.Status, model.ShortText(r.response.Header.Get("Content-Type"))
-	}
-	switch {
-	case errors.Is(r.err, httpclient.ErrPrivate):
-		return privateResult(a)
-	case errors.Is(r.err, httpclient.ErrTooLarge):
-		return a.Skip(model.RuleMaxSize, r.err.Error())
-	case r.fault != nil:
-		a.Outcome, a.Reason = model.Failed, r.fault.Reason
-		return a
-	case r.err != nil:
-		return a
-	case succeeded(a.Status) && r.response.Unread:
-		return a.Skip(model.RuleTypes, fmt.Sprintf("%q is not among %s", a.ContentType, strings.Join(p.Types, ", ")))
-	case succeeded(a.Status), a.Status == http.StatusNotModified && e.Validators != model.Validators{}:
-		a.Outcome = model.OK
-		return a
-	}
-	a.Outcome, a.Reason = model.Failed, statusReason(a.Status)
-	switch location := urls.Without(r.response.Location, p.Params); {
-	case a.Status == http.StatusNotFound:
-		a.Outcome = model.Missing
-	case a.Status == http.StatusGone:
-		a.Outcome = model.Gone
-	case a.Status == http.StatusUnauthorized, a.Status == http.StatusForbidden, a.Status == http.StatusUnavailableForLegalReasons:
-		a.Outcome = model.Blocked
-	case !redirects(a.Status):
-	case location == "":
-		a.Reason += " with no usable Location"
-	case location == e.URL:
-		a.Reason += " to itself"
-	case len(location) > 4*urls.MaxLength:
-		a.Reason += " to a URL that is too long"
-	default:
-		a.Outcome, a.RedirectTo = model.Redirect, location
-	}
-	return a
-}
-
-func privateResult(a model.Result) model.Result {
-	a.Unasked = true
-	return a.Skip(model.RulePrivate, "the host has a private address, and allow_private is off")
 }

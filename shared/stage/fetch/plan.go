@@ -10,7 +10,7 @@ import (
 	"github.com/weftcrawl/weft/shared/stage"
 )
 
-// plan is what this process keeps for a run: its rules, its HTTP clients and the robots.txt files that are read.
+// plan is what this process keeps for a run: its rules, its HTTP clients and its robots.txt cache.
 type plan struct {
 	*stage.Plan
 	rules            *admit.Rules
@@ -18,7 +18,7 @@ type plan struct {
 	direct, fallback atomic.Pointer[httpclient.Client]
 }
 
-// settings returns the settings for requests, with the door still as it is stored.
+// settings returns the settings for requests. Their credentials still refer to the secrets, as stored.
 func (q *requester) settings() config.Settings {
 	settings := q.plan.Settings
 	if q.env.Tuning.Request > 0 {
@@ -32,7 +32,7 @@ func (q *requester) settings() config.Settings {
 	return settings
 }
 
-// client returns the run's HTTP client. Only fetch calls it, so only fetch reads a site's secrets.
+// client returns the run's HTTP client. No other stage looks up a site's secrets.
 func (q *requester) client(ctx context.Context) (*httpclient.Client, error) {
 	kept := &q.plan.direct
 	if q.fallback {

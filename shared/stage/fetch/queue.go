@@ -10,11 +10,11 @@ import (
 	"github.com/weftcrawl/weft/shared/store"
 )
 
-// agenda is the URLs that a visit has taken from its host's batches, and those that it puts back.
+// hostQueue holds the URLs that a visit has taken from its host's batches, and those that it puts back.
 type hostQueue struct {
 	ready [frontier.RetryLane]lane
-	// draws is how many URLs the bands have given in the run. With strict, a page limit is going to
-	// cut the run short, so the highest band always goes first.
+	// draws is how many URLs the run has taken from the priority bands. strict is set if a page limit will cut the
+	// run short, and then the highest band always goes first.
 	draws  int
 	strict bool
 
@@ -170,7 +170,8 @@ func (q *hostQueue) write(tx *store.Tx, h *frontier.Host, work *frontier.Work) {
 		work.Ready[i] -= l.used
 	}
 	work.Draws = q.draws
-	if work.RetryAt = q.later; len(q.retries) > 0 && (q.later.IsZero() || q.retries[0].Due.Before(q.later)) {
+	work.RetryAt = q.later
+	if len(q.retries) > 0 && (q.later.IsZero() || q.retries[0].Due.Before(q.later)) {
 		work.RetryAt = q.retries[0].Due
 	}
 }

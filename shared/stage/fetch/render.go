@@ -15,7 +15,11 @@ import (
 )
 
 func (p *plan) renders(e frontier.Entry, plain warc.Response) bool {
-	return !e.Asset && !e.Aside && (p.Render == config.RenderAlways || (p.Render == config.RenderAuto && extract.NeedsScript(stage.ParserInput(e.URL, plain))))
+	if e.Asset || e.Aside {
+		return false
+	}
+	return p.Render == config.RenderAlways ||
+		(p.Render == config.RenderAuto && extract.NeedsScript(stage.ParserInput(e.URL, plain)))
 }
 
 // render runs a page's scripts, and makes the DOM its body. The host's delay runs from the end of that.
@@ -25,12 +29,15 @@ func (q *requester) render(ctx context.Context, r *reply, request call, plain wa
 		cookies, _ := request.Jar.Save()
 		result, err = q.network.Renderer.Render(ctx, browser.Page{
 			URL: request.URL, Header: plain.Header, Body: plain.Body, Settings: q.settings(),
-			Robots: request.robots, Seeded: request.Secrets, Keys: request.Keys, Private: request.Private, Cookies: cookies, Denied: q.denials,
+			Robots: request.robots, Seeded: request.Secrets, Keys: request.Keys, Private: request.Private,
+			Cookies: cookies, Denied: q.denials,
 		})
 	}
 	page := &r.page
-	if r.end = q.env.Now(); err != nil {
-		if r.cancelled = ctx.Err() != nil; !r.cancelled {
+	r.end = q.env.Now()
+	if err != nil {
+		r.cancelled = ctx.Err() != nil
+		if !r.cancelled {
 			r.fault = &frontier.Fault{Kind: frontier.ServerError, Reason: "render: " + model.ShortText(err.Error())}
 			page.Result.Outcome, page.Result.Reason, page.Result.Digest = model.Failed, r.fault.Reason, ""
 		}
@@ -38,7 +45,9 @@ func (q *requester) render(ctx context.Context, r *reply, request call, plain wa
 	}
 	r.extra, r.size = result.Requests, r.size+len(result.HTML)
 	if result.Navigated != "" {
-		page.Links = append(page.Links, model.Link{URL: urls.Without(result.Navigated, q.plan.Params), Depth: page.Link.Depth + 1})
+		page.Links = append(page.Links, model.Link{
+			URL: urls.Without(result.Navigated, q.plan.Params), Depth: page.Link.Depth + 1,
+		})
 	}
 	dom := plain
 	dom.URL, dom.Body, dom.Digest = stage.RenderedPrefix+plain.URL, result.HTML, warc.Digest(result.HTML)
@@ -46,6 +55,7 @@ func (q *requester) render(ctx context.Context, r *reply, request call, plain wa
 	dom.Header.Set("Content-Type", "text/html; charset=utf-8")
 	plain.ID = warc.ID("plain " + plain.ID)
 	page.Request = q.plan.requestRecord(plain, r.response)
-	// The same shell can show other content next time, so its validators say nothing.
-	page.Plain, page.Record, page.Result.Digest, page.Validators = warc.Encode(plain), warc.Encode(dom), dom.Digest, model.Validators{}
+	// The same HTML can render other content next time, so its validators are not kept.
+	page.Validators = model.Validators{}
+	page.Plain, page.Record, page.Result.Digest = warc.Encode(plain), warc.Encode(dom), dom.Digest
 }

@@ -16,7 +16,7 @@ import (
 )
 
 const (
-	// hopelessTries is enough for a name that does not resolve or a certificate that does not hold.
+	// hopelessTries is the limit for a name that does not resolve or a certificate that is not valid.
 	hopelessTries = 2
 )
 
@@ -25,7 +25,7 @@ type origin struct {
 	frontier.Robots
 	// rules is set once robots.txt is read.
 	rules *robots.Rules
-	// text is kept only for a browser.
+	// text is the file itself, which is kept only for a browser.
 	text []byte
 	// seeded is set on the origin of a seed.
 	seeded bool
@@ -48,14 +48,15 @@ func (f *robotsFetcher) origin(ctx context.Context, name string) (*origin, error
 		return o, nil
 	}
 	var o origin
-	if cached, ok := f.plan.origins.get(name); ok && cached.Current(f.plan.ID.Number, f.visit.requester.fallback, f.env.Now()) {
+	if cached, ok := f.plan.origins.get(name); ok && f.current(&cached.Robots) {
 		o = *cached
 	} else {
 		record, text, err := f.store.Robots(ctx, f.plan.ID.Source, name)
 		if err != nil {
 			return nil, err
 		}
-		if o.Robots = *record; !o.Current(f.plan.ID.Number, f.visit.requester.fallback, f.env.Now()) {
+		o.Robots = *record
+		if !f.current(&o.Robots) {
 			o.Robots = frontier.Robots{Origin: name, Run: f.plan.ID.Number, Fallback: f.visit.requester.fallback}
 		}
 		f.plan.learn(&o, text)
@@ -68,7 +69,12 @@ func (f *robotsFetcher) origin(ctx context.Context, name string) (*origin, error
 	return &o, nil
 }
 
-// learn compiles the rules of a robots.txt that is read, and keeps them for later visits.
+// current reports whether a stored robots.txt still holds for this visit.
+func (f *robotsFetcher) current(r *frontier.Robots) bool {
+	return r.Current(f.plan.ID.Number, f.visit.requester.fallback, f.env.Now())
+}
+
+// learn compiles a robots.txt that has been read, and caches its rules for later visits.
 func (p *plan) learn(o *origin, text []byte) {
 	if o.State == frontier.RobotsRead {
 		o.Body, o.rules = nil, robots.Parse(text, p.Agent())
@@ -79,23 +85,24 @@ func (p *plan) learn(o *origin, text []byte) {
 	}
 }
 
-// refuse returns the answer for a URL that may not be asked for, now or at all.
+// refuse reports whether robots.txt keeps a URL from being requested, now or at all, and returns its result.
 func (o *origin) refuse(url string) (model.Result, bool) {
-	a := model.Result{Outcome: model.Pending, Reason: "robots.txt: " + o.Trouble, Unasked: true}
+	result := model.Result{Outcome: model.Pending, Reason: "robots.txt: " + o.Trouble, Unasked: true}
 	switch o.State {
 	case frontier.RobotsPrivate:
-		a = privateResult(a)
+		result = privateResult(result)
 	case frontier.RobotsFailed:
-		a.Outcome = model.Failed
+		result.Outcome = model.Failed
 	case frontier.RobotsRead:
 		allowed, rule := o.rules.Check(url)
-		a.Outcome, a.Reason = model.Disallowed, "robots.txt: "+model.ShortText(rule)
-		return a, !allowed
+		result.Outcome, result.Reason = model.Disallowed, "robots.txt: "+model.ShortText(rule)
+		return result, !allowed
 	}
-	return a, true
+	return result, true
 }
 
-// askRobots makes the next request on the way to an origin's robots.txt, and saves where that leads.
+// askRobots makes the next request for an origin's robots.txt, which may be a redirect's target, and saves the
+// origin's new state. It reports false if the request could not be made.
 func (f *robotsFetcher) askRobots(ctx, writes context.Context, o *origin) (moved bool, err error) {
 	if moved, err := f.adoptRobots(writes, o); moved || err != nil {
 		return moved, err
@@ -106,7 +113,7 @@ func (f *robotsFetcher) askRobots(ctx, writes context.Context, o *origin) (moved
 		return false, err
 	}
 	if urls.Host(target) != f.visit.host.Name {
-		// What this visit knows of another host is out of date as soon as it lets go of it.
+		// This visit does not hold the other host's lease, so it must not keep that origin's state.
 		delete(f.origins, at.Origin)
 		return f.askOtherHost(ctx, writes, o, at)
 	}
@@ -114,7 +121,8 @@ func (f *robotsFetcher) askRobots(ctx, writes context.Context, o *origin) (moved
 		return false, nil
 	}
 	r := f.fetchRobots(ctx, o, f.robotsCall(target, at))
-	if f.visit.ended(r); r.cancelled {
+	f.visit.ended(r)
+	if r.cancelled {
 		return false, nil
 	}
 	if r.fault != nil {
@@ -131,15 +139,15 @@ func (f *robotsFetcher) adoptRobots(ctx context.Context, o *origin) (bool, error
 		return false, nil
 	}
 	record, text, err := f.store.Robots(ctx, f.plan.ID.Source, name)
-	if err != nil || record.State != frontier.RobotsRead || !record.Current(f.plan.ID.Number, f.visit.requester.fallback, f.env.Now()) {
+	if err != nil || record.State != frontier.RobotsRead || !f.current(record) {
 		return false, err
 	}
 	o.State = frontier.RobotsRead
 	return true, f.saveRobots(ctx, o, text)
 }
 
-// takeRobots saves what a reply from the origin at means for o. If it is at's own robots.txt, it
-// serves both, so that file is asked for once.
+// takeRobots updates o from a reply that came from the origin at. If the reply is also the robots.txt of at, it is
+// saved for both, so that the file is requested once.
 func (f *robotsFetcher) takeRobots(ctx context.Context, o, at *origin, r reply) error {
 	shared := at != o && o.URL() == frontier.RobotsURL(at.Origin)
 	text := f.followRobots(o, r)
@@ -158,12 +166,14 @@ func (f *robotsFetcher) robotsCall(url string, at *origin) call {
 	return request
 }
 
-// fetchRobots makes an origin's next request for its robots.txt, and with assets keeps the answer.
+// fetchRobots makes one request for a robots.txt, and archives the response if the assets setting is on.
 func (f *robotsFetcher) fetchRobots(ctx context.Context, o *origin, request call) reply {
 	r, kept := f.visit.requester.ask(ctx, request), 0
 	if f.plan.Assets && r.err == nil {
 		page := f.plan.robotsPage(o, r)
-		f.visit.pages, f.visit.bytes, kept = append(f.visit.pages, page), f.visit.bytes+len(r.response.Body), stage.Footprint(&page)
+		f.visit.pages = append(f.visit.pages, page)
+		f.visit.bytes += len(r.response.Body)
+		kept = stage.Footprint(&page)
 	}
 	request.memory.Keep(kept)
 	return r

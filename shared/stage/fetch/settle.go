@@ -6,7 +6,7 @@ import (
 	"github.com/weftcrawl/weft/shared/urls"
 )
 
-// ended notes the end of a request to the visit's host.
+// ended updates the host's politeness and the visit's counts after a request.
 func (v *visit) ended(r reply) {
 	if r.end.After(v.gate.politeness.Last) {
 		v.gate.politeness.Last = r.end
@@ -22,14 +22,14 @@ func (v *visit) ended(r reply) {
 			v.closed = model.HostDown
 		}
 	case v.plan.PerHost > 1:
-		v.gate.politeness.Answered(0) // the site's owner has asked for all that it can give, however slow
+		v.gate.politeness.Answered(0) // with per_host above 1, slow responses do not slow the crawl
 	default:
 		v.gate.politeness.Answered(r.latency)
 	}
 	v.gate.politeness.Delay, v.gate.politeness.Imposed = v.gate.politeness.Gap(v.gate.delay), v.gate.imposed
 }
 
-// settle takes in the reply to a request for a page.
+// settle records the reply to a request for a page, or puts its URL back for another try.
 func (v *visit) settle(r reply) {
 	e, page := r.entry, r.page
 	if f := r.fault; f != nil && v.gate.politeness.Failed(*f, e.Tries, r.end, v.env.Jitter()) {
@@ -49,34 +49,37 @@ func (v *visit) settle(r reply) {
 		v.queue.putBack(e, r.end)
 		return
 	case r.fault != nil:
-		if e.Tries++; e.Tries < frontier.MaxTries {
+		e.Tries++
+		if e.Tries < frontier.MaxTries {
 			v.queue.putBack(e, r.end.Add(r.fault.Backoff(e.Tries, v.env.Jitter())))
 			page.Result.Outcome = model.Pending
 		}
 	}
-	if a := &page.Result; a.Outcome != model.Pending && !a.Unasked && !e.Listing && !e.Asset && a.Outcome != model.Redirect {
+	result := &page.Result
+	if result.Outcome != model.Pending && result.Outcome != model.Redirect && !result.Unasked && !e.Listing && !e.Asset {
 		o := v.robots.origins[urls.Origin(e.URL)]
-		// Sitemaps wait for a real page, because a seed's own answer decides the scope of their entries.
+		// Sitemaps are passed on only with a real page, because a seed's result decides the scope of their entries.
 		if v.plan.Sitemaps && !o.announced {
 			page.Sitemaps, o.announced = o.rules.Sitemaps(), true
 		}
-		if a.Outcome == model.OK {
-			a.OptOuts = o.rules.OptOuts(e.URL)
+		if result.Outcome == model.OK {
+			result.OptOuts = o.rules.OptOuts(e.URL)
 		}
 	}
-	if v.bytes += r.size; r.body != nil && v.bytes <= keptBodies(v.env.Tuning) {
+	v.bytes += r.size
+	if r.body != nil && v.bytes <= keptBodies(v.env.Tuning) {
 		v.bodies[page.Result.Digest] = r.body
 	}
 	v.record(e, page, r.listing)
 }
 
-// keptBodies is how many bytes of bodies a visit keeps for the handover. Many visits run at once, so it is few.
+// keptBodies is how many bytes of bodies a visit keeps for the handoff. It is small, as many visits run at once.
 func keptBodies(t model.Tuning) int { return t.Handoff / 64 }
 
 // record adds a page to the visit's segment, in place of an earlier try at the same URL.
 func (v *visit) record(e frontier.Entry, page model.Page, listing bool) {
-	switch a := page.Result; {
-	case a.Outcome == model.Pending || a.Unasked || e.Asset || e.Again:
+	switch result := page.Result; {
+	case result.Outcome == model.Pending || result.Unasked || e.Asset || e.Again:
 	case listing && v.counts.Listings < v.freeListings:
 		v.counts.Listings++
 	default:

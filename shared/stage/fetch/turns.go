@@ -16,9 +16,11 @@ const (
 	maxMissedTurns = 8
 )
 
-// bookTurn gives the visit a turn in its domain, if it needs one. If it reports false, the host has been
-// put in the domain's line.
-func (g *gate) bookTurn(ctx context.Context, counters *stage.Counters, h *frontier.Host, work *frontier.Work, now time.Time) (bool, error) {
+// bookTurn reserves a time slot in the host's domain, if per_domain calls for one. It reports false if no slot is
+// near, and the host then waits in the domain's line.
+func (g *gate) bookTurn(
+	ctx context.Context, counters *stage.Counters, h *frontier.Host, work *frontier.Work, now time.Time,
+) (bool, error) {
 	places, waited := frontier.Places(h.Name, g.perDomain), !h.InLineUntil.IsZero()
 	h.InLineUntil = time.Time{}
 	if places == 0 || g.delay == 0 {
@@ -37,7 +39,8 @@ func (g *gate) bookTurn(ctx context.Context, counters *stage.Counters, h *fronti
 	span := g.turnSpan(work)
 	at, booked := domain.Book(frontier.Booking{
 		Host: h.Name, Places: places, Waited: waited,
-		Earliest: earliest, Latest: now.Add(g.env.Tuning.Wait + g.env.Tuning.Skew), Length: span + g.delay + g.env.Tuning.Skew,
+		Earliest: earliest, Latest: now.Add(g.env.Tuning.Wait + g.env.Tuning.Skew),
+		Length: span + g.delay + g.env.Tuning.Skew,
 	}, now)
 	if booked {
 		g.turnFrom, g.turnUntil = at, at.Add(span)

@@ -17,7 +17,8 @@ import (
 	"github.com/weftcrawl/weft/shared/urls"
 )
 
-// visit is one exclusive stay at a host. One goroutine runs it, and its requests report back over replies.
+// visit is the work done under one lease of a host. One goroutine runs it. Each request runs in a goroutine of its
+// own, and sends its result on replies.
 type visit struct {
 	env   *stage.Env
 	store *store.Store
@@ -38,7 +39,7 @@ type visit struct {
 	// blocks is how many blocked pages parse had found here when the visit began.
 	blocks int
 	jar    *httpclient.Jar
-	// keys is some of the keys that the source's seeds have for the host. Any response may repeat them.
+	// keys holds some of the secrets in the source's seed URLs for this host. Any response may repeat them.
 	keys []seeds.Key
 
 	replies  chan reply
@@ -58,7 +59,7 @@ type visit struct {
 }
 
 func (s *Stage) newVisit(p *plan, h *frontier.Host, work *frontier.Work, now time.Time) *visit {
-	// A host that has given its pages still gives the assets that they need, which may be found later.
+	// A host that has reached max_pages_per_host stays open for its pages' assets, which may be found later.
 	closed := work.Closed
 	if closed == "" && work.Pages >= p.MaxPagesPerHost && work.Ready[frontier.AssetLane] == 0 {
 		closed = model.HostFull
@@ -77,8 +78,8 @@ func (s *Stage) newVisit(p *plan, h *frontier.Host, work *frontier.Work, now tim
 	return v
 }
 
-// run works through the agenda until it is done, the time is spent or ctx ends. Writes use their
-// own context, since they must outlast the requests. After an error the visit can still be committed.
+// run works through the queue until it is empty, the time is up or ctx ends. Writes use their own context, since they
+// must outlast the requests. After an error the visit can still be committed.
 func (v *visit) run(ctx, writes context.Context) error {
 	v.gate.politeness.Adopt(v.env.Now(), v.env.Tuning.Skew)
 	for range min(v.blocks, 3) {
@@ -153,7 +154,8 @@ func (v *visit) step(ctx, writes context.Context) (bool, error) {
 		model.Tally(&v.counts.Left, model.TooManyListings, 1)
 		return true, nil
 	case listing && v.counts.Listings+v.inFlight >= min(v.freeListings, max(v.lease.Reserved, 1)):
-		// Visits reserve no listings. With this limit, those that run at once overrun the bound by max_pages at most.
+		// Visits do not reserve listings. This limit keeps concurrent visits from overrunning the run's share of them
+		// by more than max_pages.
 		return false, nil
 	}
 	result, refused := v.forbidden(e)
@@ -173,12 +175,14 @@ func (v *visit) step(ctx, writes context.Context) (bool, error) {
 		result, refused = o.refuse(e.URL)
 	}
 	if !refused {
-		if v.gate.obey(o); v.inFlight >= v.gate.parallel() || !v.gate.awaitTurn(ctx) {
+		v.gate.obey(o)
+		if v.inFlight >= v.gate.parallel() || !v.gate.awaitTurn(ctx) {
 			return false, nil
 		}
 	}
 	v.queue.pop(lane)
-	if v.popped = true; refused {
+	v.popped = true
+	if refused {
 		if result.Outcome == model.Pending {
 			v.queue.putBack(e, o.RetryAt)
 		}
@@ -201,13 +205,15 @@ func (v *visit) full() bool {
 	return v.bytes >= v.env.Tuning.VisitBytes || (v.bytes > 0 && v.env.Budget.Tight())
 }
 
-// forbidden returns the answer for a URL that is on the deny list, or that kills its visits.
+// forbidden returns the result for a URL that is on the deny list, or is a poison URL.
 func (v *visit) forbidden(e frontier.Entry) (model.Result, bool) {
 	if prefix, denied := v.host.Denies(urls.PathQuery(e.URL)); denied {
 		return model.Result{Unasked: true}.Skip(model.RuleDenied, prefix+" is on the deny list"), true
 	}
 	if e.URL == v.host.PoisonSearch.PoisonURL() {
-		return model.Result{Outcome: model.Failed, Reason: fmt.Sprintf("fetch: the URL killed its visit %d times", frontier.MaxCrashes)}, true
+		return model.Result{
+			Outcome: model.Failed, Reason: fmt.Sprintf("fetch: the URL killed its visit %d times", frontier.MaxCrashes),
+		}, true
 	}
 	return model.Result{}, false
 }
@@ -219,5 +225,9 @@ func (v *visit) call(url string, o *origin, keys []seeds.Key) call {
 	}
 	memory := v.env.Budget.Claim()
 	v.claims = append(v.claims, memory)
-	return call{httpclient.Request{URL: url, Keys: keys, Secrets: o.seeded, Private: o.seeded && v.requester.network.TrustSeeds, Jar: v.jar}, v.gate.politeness.Delay, o.text, memory}
+	private := o.seeded && v.requester.network.TrustSeeds
+	return call{
+		Request: httpclient.Request{URL: url, Keys: keys, Secrets: o.seeded, Private: private, Jar: v.jar},
+		gap:     v.gate.politeness.Delay, robots: o.text, memory: memory,
+	}
 }

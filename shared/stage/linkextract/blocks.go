@@ -10,23 +10,23 @@ import (
 	"github.com/weftcrawl/weft/shared/urls"
 )
 
-// blocksPerWrite leaves room for a batch with each URL.
+// blocksPerWrite leaves room in a transaction for one batch for each URL.
 const blocksPerWrite = 40
 
-// heedBlocks slows the hosts whose pages parse has found to be blocks, and puts back the URLs that
-// are to be tried through fallback_proxy.
-func (c *claimer) heedBlocks(ctx context.Context, pages []model.Page) error {
+// handleBlocks slows down the hosts that have served block pages, and queues again the URLs that are to be tried
+// through fallback_proxy.
+func (c *claimer) handleBlocks(ctx context.Context, pages []model.Page) error {
 	if c.plan.Run.Kind == model.Reparse {
 		return nil
 	}
 	pages = slices.DeleteFunc(slices.Clone(pages), func(p model.Page) bool { return !p.Challenged && !p.Again })
 	for len(pages) > 0 {
-		// A visit's pages stand together.
+		// The pages of one visit are adjacent.
 		host, n := urls.Host(pages[0].Link.URL), 1
 		for n < min(len(pages), blocksPerWrite) && urls.Host(pages[n].Link.URL) == host {
 			n++
 		}
-		if err := c.heedHost(ctx, host, pages[:n]); err != nil {
+		if err := c.handleHostBlocks(ctx, host, pages[:n]); err != nil {
 			return err
 		}
 		pages = pages[n:]
@@ -34,7 +34,7 @@ func (c *claimer) heedBlocks(ctx context.Context, pages []model.Page) error {
 	return nil
 }
 
-func (c *claimer) heedHost(ctx context.Context, name string, pages []model.Page) error {
+func (c *claimer) handleHostBlocks(ctx context.Context, name string, pages []model.Page) error {
 	var woken []*frontier.Host
 	err := c.step.Write(ctx, func(tx *store.Tx, _ int) error {
 		records, err := c.step.Seen(ctx, pages)

@@ -16,13 +16,13 @@ const (
 	falsePositives = 1e-9
 )
 
-// memory holds Bloom filters of the links that this process has dealt with in a run. It saves the
-// reads for menus and footers. A link goes in only after its write has succeeded, so a retry never
-// skips one. A full filter is joined by a larger one, and at last the oldest makes way. Each memory
-// has its own salt, so no URL is unlucky twice.
+// linkFilter holds Bloom filters of the links that this process has handled in a run, which saves table reads for
+// menus and footers. A link is added only after its write has succeeded, so a retry never skips one. When a filter is
+// full a larger one is added, and beyond maxFilters the oldest is dropped. Each linkFilter has its own salt, so a
+// false positive does not repeat in another.
 type linkFilter struct {
 	mu sync.Mutex
-	// filters holds the newest last, which has room for so many more links out of size.
+	// The newest filter is last. size is its capacity, and room how many more links it takes.
 	filters    []*bloom.BloomFilter
 	size, room uint
 	// key begins with the salt.

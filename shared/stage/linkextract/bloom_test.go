@@ -11,19 +11,21 @@ func TestTheFilterGrowsAndThenForgetsTheOldest(t *testing.T) {
 		links[i] = strconv.Itoa(i)
 	}
 	if m.has("0") {
-		t.Fatal("an empty memory has a link")
+		t.Fatal("an empty filter has a link")
 	}
 	m.add(links)
 	for _, link := range links {
 		if !m.has(link) || m.has("other "+link) {
-			t.Fatalf("a full memory is wrong about %s", link)
+			t.Fatalf("a full filter is wrong about %s", link)
 		}
 	}
 	for n := 2; n <= maxFilters+1; n++ {
 		m.room = 0
 		m.add([]string{"one more"})
-		if !m.has("one more") || m.has("0") != (n <= maxFilters) || len(m.filters) > maxFilters || m.size > largestFilter {
-			t.Errorf("after filter %d there are %d, the last for %d links, and the first link is known: %v", n, len(m.filters), m.size, m.has("0"))
+		if !m.has("one more") || m.has("0") != (n <= maxFilters) || len(m.filters) > maxFilters ||
+			m.size > largestFilter {
+			t.Errorf("after filter %d there are %d, the last for %d links, and the first link is known: %v", n,
+				len(m.filters), m.size, m.has("0"))
 		}
 	}
 }

@@ -17,7 +17,7 @@ const claimsPerRead = 2000
 // claimer is the part of a job that writes URLs into their hosts' batches.
 type claimer job
 
-// claim takes in those of the links that the run may take.
+// claim marks as waiting the links' URLs that the run may fetch, and adds them to their hosts' batches.
 func (c *claimer) claim(ctx context.Context, links []model.Link) error {
 	pages := map[string]bool{}
 	for _, link := range links {
@@ -48,12 +48,12 @@ func (c *claimer) claim(ctx context.Context, links []model.Link) error {
 				done = append(done, linkKey(link))
 			}
 		}
-		c.plan.met.add(done)
+		c.plan.handled.add(done)
 	}
 	return nil
 }
 
-// claimable reads the links' records, and returns those that the run may take, changed to say that it has.
+// claimable reads the links' records, and returns those that the run may claim, marked as claimed but not written.
 func (c *claimer) claimable(ctx context.Context, links []model.Link) ([]*model.Seen, error) {
 	list := make([]string, len(links))
 	for i, link := range links {
@@ -72,8 +72,8 @@ func (c *claimer) claimable(ctx context.Context, links []model.Link) ([]*model.S
 			seen.Claim(links[i], c.plan.Run)
 			claims = append(claims, seen)
 		case links[i].Seed && !seen.Seed:
-			// It was taken in as an ordinary link, so no answer is still to come that widens the scope.
-			scope = append(scope, answeredScope(seen.URL, seen.Last)...)
+			// The URL was claimed as an ordinary link, so no seed's result will come to widen the scope.
+			scope = append(scope, seedResultScope(seen.URL, seen.Last)...)
 		}
 	}
 	c.sortClaims(claims)
@@ -85,7 +85,8 @@ func (c *claimer) sortClaims(claims []*model.Seen) { slices.SortStableFunc(claim
 
 func (c *claimer) compareBatches(a, b *model.Seen) int {
 	asOf := c.plan.Run.AsOf
-	return cmp.Or(cmp.Compare(urls.Host(a.URL), urls.Host(b.URL)), cmp.Compare(frontier.LaneOf(a, asOf), frontier.LaneOf(b, asOf)), cmp.Compare(a.Depth, b.Depth))
+	return cmp.Or(cmp.Compare(urls.Host(a.URL), urls.Host(b.URL)),
+		cmp.Compare(frontier.LaneOf(a, asOf), frontier.LaneOf(b, asOf)), cmp.Compare(a.Depth, b.Depth))
 }
 
 // claimSome writes the first claims, as many as fit in one transaction with their batches, their

@@ -15,7 +15,7 @@ const urlsPerStep = 5000
 // dueBatchesPerStep makes a step about as large as urlsPerStep does.
 const dueBatchesPerStep = 20
 
-// takeLeftovers looks through the source's next URLs for those that the run asks for.
+// takeLeftovers scans the source's next URLs, and claims those that the run's kind asks for.
 func takeLeftovers(ctx context.Context, j *job) error {
 	if over, err := j.endIfCutShort(ctx); over || err != nil {
 		return err
@@ -46,8 +46,8 @@ func (j *job) wants(seen *model.Seen) bool {
 	return seen.Known(j.plan.Run.Started) && seen.Claimable(j.plan.Run, model.Link{})
 }
 
-// endIfCutShort ends the search if the run will fetch no more. What it does not claim stays due all
-// the same. But only a batch that is left shows that it was cut short, so there must be one.
+// endIfCutShort ends the search if the run will fetch no more. The URLs that it skips stay due. It waits until a
+// batch is left over, because otherwise the run would end as complete.
 func (j *job) endIfCutShort(ctx context.Context) (bool, error) {
 	ledger, err := j.store.Ledger(ctx, j.plan.ID)
 	if err != nil {
@@ -63,13 +63,14 @@ func (j *job) endIfCutShort(ctx context.Context) (bool, error) {
 	return true, j.step.Finish(ctx, model.Counts{}, nil, nil)
 }
 
-// takeDue is takeLeftovers for an incremental run, which reads only the front of the due lists. An
-// entry leaves its list once its URL is claimed, and the run's census enters the URL again.
+// takeDue is takeLeftovers for an incremental run, which reads only the front of the due lists. An entry leaves its
+// list once its URL is claimed, and countURLs lists the URL again at the run's end.
 func takeDue(ctx context.Context, j *job) error {
 	if over, err := j.endIfCutShort(ctx); over || err != nil {
 		return err
 	}
-	batches, next, err := j.nextDue(ctx, j.step.Segment.Lists, func(b store.DueBatch) bool { return b.URLs[0].DueBy(j.plan.Run.AsOf) })
+	batches, next, err := j.nextDue(ctx, j.step.Segment.Lists,
+		func(b store.DueBatch) bool { return b.URLs[0].DueBy(j.plan.Run.AsOf) })
 	if err != nil {
 		return err
 	}
@@ -90,7 +91,9 @@ func takeDue(ctx context.Context, j *job) error {
 
 // nextDue reads a step's worth of batches from the lists, each up to the first that is not wanted.
 // The cursor is nil after the last.
-func (j *job) nextDue(ctx context.Context, lists []model.DueList, wanted func(store.DueBatch) bool) ([]store.DueBatch, *model.Cursor, error) {
+func (j *job) nextDue(
+	ctx context.Context, lists []model.DueList, wanted func(store.DueBatch) bool,
+) ([]store.DueBatch, *model.Cursor, error) {
 	var all []store.DueBatch
 	for at := j.step.Segment.Cursor; at.Part < len(lists); at = (model.Cursor{Part: at.Part + 1}) {
 		batches, err := j.store.DueBatches(ctx, j.plan.ID.Source, lists[at.Part], at.After, dueBatchesPerStep-len(all))
@@ -108,7 +111,7 @@ func (j *job) nextDue(ctx context.Context, lists []model.DueList, wanted func(st
 	return all, nil, nil
 }
 
-// sortOutDue adds a batch's URLs that the run wants to found, and returns the entries that still hold.
+// sortOutDue adds a batch's URLs that the run wants to found, and returns the entries that stay in the list.
 func sortOutDue(ctx context.Context, j *job, b store.DueBatch, found *findings) (kept []model.DueURL, err error) {
 	due := b.URLs
 	if later := slices.IndexFunc(due, func(d model.DueURL) bool { return !d.DueBy(j.plan.Run.AsOf) }); later >= 0 {

@@ -1,6 +1,7 @@
-// Package linkextract is the way into the frontier. It judges links, claims the URLs that the run may
-// fetch, and adds them to their hosts' batches. The links come from parsed pages, from seeds, or from
-// what earlier runs know. It also does a run's last steps: the verdicts on its losses, and the source statistics.
+// Package linkextract is the only way into the frontier. It judges links, claims the URLs that the run may fetch, and
+// adds them to their hosts' batches (claim.go). The links come from parse (pages.go), seeds (parts.go) or earlier
+// runs (known.go). It also does a run's last steps: the verdicts on its losses (verdicts.go) and the source
+// statistics (stats.go). It may import package stage and the layers above it, but no other stage.
 package linkextract
 
 import (
@@ -24,8 +25,8 @@ type Stage struct {
 // plan is a run's rules, with the links that this process has dealt with in it.
 type plan struct {
 	*stage.Plan
-	rules *admit.Rules
-	met   *linkFilter
+	rules   *admit.Rules
+	handled *linkFilter
 }
 
 // New returns the stage.
@@ -69,30 +70,11 @@ func (s *Stage) Handle(ctx context.Context, m model.Message) error {
 	})
 }
 
-func takeRefusals(ctx context.Context, j *job) error {
-	links, after, err := j.store.Refused(ctx, j.step.Segment.Run.Source, j.step.Segment.Cursor.After)
-	if err != nil {
-		return err
-	}
-	var found findings
-	for _, link := range links {
-		if !refusedByPage(link.Rule) {
-			found.add(link.Link)
-		}
-	}
-	var next *model.Cursor
-	if after != "" {
-		next = &model.Cursor{After: after}
-	}
-	return j.takeIn(ctx, &found, nil, next)
-}
-
-// RefusedByPage reports whether a rule judges the linking page, so that no setting lifts it.
-func refusedByPage(rule string) bool { return rule == model.RuleNofollow || rule == "spam" }
-
-// takeIn is a step of linkextract: it widens the scope, judges the links, claims the unseen ones,
-// stores the refused ones and finishes the step. Only then does it let go of the step's staged objects.
-func (j *job) takeIn(ctx context.Context, found *findings, scope []string, next *model.Cursor, staged ...store.Staged) error {
+// takeIn widens the scope, judges the links, claims the unseen ones, stores the refused ones and finishes the step.
+// It deletes the staged objects last, since a repeated step needs them.
+func (j *job) takeIn(
+	ctx context.Context, found *findings, scope []string, next *model.Cursor, staged ...store.Staged,
+) error {
 	if err := j.plan.rules.Extend(ctx, scope); err != nil {
 		return err
 	}
@@ -108,7 +90,7 @@ func (j *job) takeIn(ctx context.Context, found *findings, scope []string, next 
 	} else {
 		found.counts = model.Counts{} // the run that first met these links counted them
 	}
-	if err := j.sendPages(ctx, found.unparsed, found.counts, next, func() {}); err != nil {
+	if err := j.sendPages(ctx, found.unparsed, found.counts, next, nil); err != nil {
 		return err
 	}
 	if len(staged) > 0 {
@@ -121,16 +103,18 @@ func (j *job) takeIn(ctx context.Context, found *findings, scope []string, next 
 
 // admit judges the links that were found, claims those that pass, and adds the others to the refused ones.
 func (j *job) admit(ctx context.Context, found *findings) error {
-	links := slices.DeleteFunc(found.links, func(l model.Link) bool { return l.Plain() && j.plan.met.has(linkKey(l)) })
+	links := slices.DeleteFunc(found.links,
+		func(l model.Link) bool { return l.Plain() && j.plan.handled.has(linkKey(l)) })
 	refusals, err := j.plan.rules.Judge(ctx, links, j.env.Now())
 	if err != nil {
 		return err
 	}
-	// A link that is too deep leaves nothing out if a shorter path has led to its URL.
+	// A link that is too deep does not count as refused if a shorter path has led to its URL.
 	var admitted []model.Link
 	var tooDeep []model.RefusedLink
 	for i, link := range links {
-		switch refused := (model.RefusedLink{Link: link, Rule: refusals[i].Rule, Detail: refusals[i].Detail}); refused.Rule {
+		refused := model.RefusedLink{Link: link, Rule: refusals[i].Rule, Detail: refusals[i].Detail}
+		switch refused.Rule {
 		case "":
 			if n := found.times(link); n > 1 {
 				link.Links = max(link.Links, n)
@@ -148,10 +132,16 @@ func (j *job) admit(ctx context.Context, found *findings) error {
 	return (*claimer)(j).claim(ctx, admitted)
 }
 
-// sendPages finishes a step, and opens a segment for its pages if it has any. update may change the step's own segment.
-func (j *job) sendPages(ctx context.Context, pages []model.Page, counts model.Counts, next *model.Cursor, update func()) error {
+// sendPages finishes a step, and opens a segment for its pages if it has any. update, if not nil, changes the step's
+// own segment.
+func (j *job) sendPages(
+	ctx context.Context, pages []model.Page, counts model.Counts, next *model.Cursor, update func(),
+) error {
 	root, _, _ := strings.Cut(j.step.Segment.ID, "-")
-	part := &model.Segment{Run: j.plan.ID, ID: root + "-" + stage.Hash(j.step.Segment.ID, j.step.Segment.Kind, j.step.Segment.Cursor), Kind: model.Pages}
+	part := &model.Segment{
+		Run: j.plan.ID, ID: root + "-" + stage.Hash(j.step.Segment.ID, j.step.Segment.Kind, j.step.Segment.Cursor),
+		Kind: model.Pages,
+	}
 	if len(pages) > 0 {
 		if err := j.env.StageResults(ctx, part, pages); err != nil {
 			return err
@@ -159,7 +149,9 @@ func (j *job) sendPages(ctx context.Context, pages []model.Page, counts model.Co
 	}
 	part.HandTo(model.Parse, j.env.Now(), j.env.Tuning)
 	err := j.step.Finish(ctx, counts, next, func(tx *store.Tx, _ *model.Run) {
-		update()
+		if update != nil {
+			update()
+		}
 		if len(pages) > 0 {
 			tx.PutSegment(part)
 		}

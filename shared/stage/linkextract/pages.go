@@ -11,12 +11,13 @@ import (
 	"github.com/weftcrawl/weft/shared/urls"
 )
 
+// takePages takes in the links, redirects and sitemaps of a segment's parsed pages.
 func takePages(ctx context.Context, j *job) error {
 	pages, err := j.step.Staged(ctx, store.Parsed)
 	if err != nil {
 		return err
 	}
-	if err := (*claimer)(j).heedBlocks(ctx, pages); err != nil {
+	if err := (*claimer)(j).handleBlocks(ctx, pages); err != nil {
 		return err
 	}
 	found := newFindings(pages)
@@ -25,23 +26,26 @@ func takePages(ctx context.Context, j *job) error {
 	}
 	var scope []string
 	for _, page := range pages {
-		from, a := page.Link, page.Result
+		from, result := page.Link, page.Result
 		if j.plan.Run.Kind == model.Reparse {
-			// The page's own links were dealt with when it was fetched. New rules can only add sequels.
-			page.Links, page.Refused = slices.DeleteFunc(page.Links, func(l model.Link) bool { return l.Part == 0 && l.After == "" }), nil
+			// The page's links were handled when it was fetched. New rules can only add next pages.
+			page.Links = slices.DeleteFunc(page.Links, func(l model.Link) bool { return l.Part == 0 && l.After == "" })
+			page.Refused = nil
 		}
-		if from.Seed && a.Definite() && !a.Unasked {
-			scope = append(scope, answeredScope(from.URL, a)...)
+		if from.Seed && result.Definite() && !result.Unasked {
+			scope = append(scope, seedResultScope(from.URL, result)...)
 		}
-		if a.Outcome == model.Redirect {
+		if result.Outcome == model.Redirect {
 			to := from
-			to.URL, to.Via, to.Hops, to.Aside, to.Modified = a.RedirectTo, from.URL, from.Hops+1, false, time.Time{}
+			to.URL, to.Via, to.Hops, to.Aside, to.Modified = result.RedirectTo, from.URL, from.Hops+1, false, time.Time{}
 			found.add(to)
 		}
 		robotsURL := frontier.RobotsURL(urls.Origin(from.URL))
 		for _, raw := range page.Sitemaps {
 			if url, err := urls.Location(robotsURL, raw); err == nil {
-				found.add(model.Link{URL: urls.Without(url, j.plan.Params), Via: robotsURL, Depth: from.Depth + 1, Listing: true})
+				found.add(model.Link{
+					URL: urls.Without(url, j.plan.Params), Via: robotsURL, Depth: from.Depth + 1, Listing: true,
+				})
 			}
 		}
 		for _, link := range page.Links {
@@ -56,40 +60,20 @@ func takePages(ctx context.Context, j *job) error {
 	return j.takeIn(ctx, &found, scope, nil, store.Results, store.Parsed)
 }
 
-// answeredScope returns the scope keys that a seed's answer adds: where it redirects, and the folder
-// that it is in, unless it has turned out to be a folder itself.
-func answeredScope(seed string, a model.Result) []string {
+// seedResultScope returns the scope keys that a seed's result adds: where it redirects, and the folder that it is in,
+// unless it has turned out to be a folder itself.
+func seedResultScope(seed string, result model.Result) []string {
 	var keys []string
-	if a.Outcome == model.Redirect {
-		if keys = urls.SeedKeys(a.RedirectTo); urls.SameOrPlusSlash(seed, a.RedirectTo) {
+	if result.Outcome == model.Redirect {
+		keys = urls.SeedKeys(result.RedirectTo)
+		if urls.SameOrPlusSlash(seed, result.RedirectTo) {
 			return keys
 		}
 	}
 	return append(keys, urls.FolderKey(seed))
 }
 
-func takeSeeds(ctx context.Context, j *job) error {
-	part := j.step.Segment.Cursor.Part
-	list, err := j.store.StagedSeeds(ctx, j.step.Segment, part)
-	if err != nil {
-		return err
-	}
-	for i, url := range list {
-		list[i] = urls.Without(url, j.plan.Params)
-	}
-	if err := j.store.HideKeys(ctx, j.plan.ID.Source, list); err != nil {
-		return err
-	}
-	var found findings
-	var scope []string
-	for _, url := range list {
-		found.add(model.Link{URL: url, Seed: true})
-		scope = append(append(scope, urls.SeedKeys(url)...), urls.OriginKey(url))
-	}
-	return j.takeIn(ctx, &found, scope, j.nextPart(), store.SeedsPart(part))
-}
-
-// unparsed returns the answers that parse has left for another segment.
+// unparsed returns the results that parse has left for another segment.
 func unparsed(ctx context.Context, j *job, parsed []model.Page) ([]model.Page, error) {
 	if len(parsed) == 0 || !parsed[len(parsed)-1].More {
 		return nil, nil
@@ -99,28 +83,4 @@ func unparsed(ctx context.Context, j *job, parsed []model.Page) ([]model.Page, e
 		return nil, err
 	}
 	return results[len(parsed):], nil
-}
-
-// takeStored opens the next part of a reparse as a segment of its own.
-func takeStored(ctx context.Context, j *job) error {
-	part := store.StoredPart(j.step.Segment, j.step.Segment.Cursor.Part)
-	pages, err := j.store.StagedPages(ctx, part, store.Results)
-	if err != nil {
-		return err
-	}
-	part.Memory = j.env.ParseMemory(pages)
-	part.HandTo(model.Parse, j.env.Now(), j.env.Tuning)
-	err = j.step.Finish(ctx, model.Counts{Claimed: len(pages)}, j.nextPart(), func(tx *store.Tx, _ *model.Run) { tx.PutSegment(part) })
-	if err == nil {
-		j.env.Send(ctx, part.Message())
-	}
-	return err
-}
-
-// nextPart returns the cursor of the segment's next staged part, or nil after the last.
-func (j *job) nextPart() *model.Cursor {
-	if n := j.step.Segment.Cursor.Part + 1; n < j.step.Segment.Parts {
-		return &model.Cursor{Part: n}
-	}
-	return nil
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/weftcrawl/weft/shared/store"
 )
 
-// dueID begins the IDs of the batches that the census adds to the due lists. A later census has a higher one.
+// dueID is the prefix of the IDs of the batches that this count adds to the due lists. A later count's sorts higher.
 func (j *job) dueID() string {
 	return fmt.Sprintf("%06d-%012d", j.plan.ID.Number, j.step.Segment.SourceStats.Of)
 }
@@ -56,8 +56,8 @@ func urlsToCount(ctx context.Context, j *job) ([]*model.Seen, *model.Cursor, err
 	return records, &model.Cursor{After: after}, err
 }
 
-// closeStats goes through the due lists. A whole census deletes the batches that it has replaced,
-// and an incremental one finds the next recheck. After the last step it gives the run the result.
+// closeStats goes through the due lists. After a full count it deletes the batches that were replaced, and after an
+// incremental one it finds the next recheck. Its last step stores the statistics in the run.
 func closeStats(ctx context.Context, j *job) error {
 	stats, lists := j.step.Segment.SourceStats, model.Recrawl.DueLists()
 	if stats.Incremental {
@@ -86,7 +86,7 @@ func closeStats(ctx context.Context, j *job) error {
 	err = j.step.Finish(ctx, model.Counts{}, next, func(tx *store.Tx, run *model.Run) {
 		tx.Join(&replaced)
 		j.step.Segment.SourceStats = stats
-		// A purge during an incremental census has made the run one that counts everything.
+		// If a purge has made the run non-incremental meanwhile, this incremental count is dropped.
 		if next == nil && (run.Incremental || !stats.Incremental) {
 			run.SourceStats = stats
 			tx.PutRun(run)

@@ -11,7 +11,7 @@ import (
 	"github.com/weftcrawl/weft/shared/urls"
 )
 
-// A step of judgeLosses takes the pages that at most so many segments have set aside, or so many bytes.
+// One step of judgeLosses takes the pages of at most asidePerStep segments, or about asideBytes.
 const (
 	asidePerStep = 50
 	asideBytes   = 8 << 20

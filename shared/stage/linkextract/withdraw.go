@@ -15,7 +15,8 @@ func withdrawRefused(ctx context.Context, j *job) error {
 		return err
 	}
 	records = slices.DeleteFunc(records, func(seen *model.Seen) bool {
-		return !seen.Known(j.plan.Run.Started) || seen.Last.Outcome == "" || seen.Last.Withdrawn() || seen.Run == j.plan.ID.Number
+		return !seen.Known(j.plan.Run.Started) || seen.Last.Outcome == "" || seen.Last.Withdrawn() ||
+			seen.Run == j.plan.ID.Number
 	})
 	links := make([]model.Link, len(records))
 	for i, seen := range records {
@@ -35,5 +36,5 @@ func withdrawRefused(ctx context.Context, j *job) error {
 			counts.Withdrawn += records[i].Kept.Rows
 		}
 	}
-	return j.sendPages(ctx, pages, counts, next, func() {})
+	return j.sendPages(ctx, pages, counts, next, nil)
 }

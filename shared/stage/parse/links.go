@@ -15,7 +15,7 @@ import (
 // listLinks sorts a document's links into those to judge and those that the page itself rules out.
 func (p *plan) listLinks(page *model.Page, doc *extract.Document) {
 	from := page.Link
-	// Being named as a sitemap or a feed has cost a step already, so its entries add none.
+	// The link to a sitemap or a feed has added one to the depth already, so its entries add none.
 	depth := from.Depth + 1
 	if doc.Listing && from.Listing {
 		depth = from.Depth
@@ -29,7 +29,7 @@ func (p *plan) listLinks(page *model.Page, doc *extract.Document) {
 		farm = urls.LinkFarm(from.URL, list, len(doc.Text))
 	}
 	page.Links = slices.Grow(page.Links, len(doc.Links)+1)
-	p.listSequels(page, doc)
+	p.listNextPages(page, doc)
 	for _, l := range doc.Links {
 		link := model.Link{URL: urls.Without(l.URL, p.Params), Depth: depth, Hint: l.Priority, Modified: l.Modified}
 		switch l.Kind {
@@ -60,33 +60,37 @@ func (p *plan) listLinks(page *model.Page, doc *extract.Document) {
 	}
 	for _, url := range doc.Nofollow {
 		if link := (model.Link{URL: urls.Without(url, p.Params), Depth: depth}); link.URL != page.Result.Next {
-			page.Refused = append(page.Refused, model.RefusedLink{Link: link, Rule: model.RuleNofollow, Detail: "the linking page asks crawlers not to follow it"})
+			page.Refused = append(page.Refused, model.RefusedLink{
+				Link: link, Rule: model.RuleNofollow, Detail: "the linking page asks crawlers not to follow it",
+			})
 		}
 	}
 }
 
-// listSequels adds the article's next page and the list's next number, neither of which adds depth.
-func (p *plan) listSequels(page *model.Page, doc *extract.Document) {
+// listNextPages adds the next page of an article and of a numbered list. Neither adds depth.
+func (p *plan) listNextPages(page *model.Page, doc *extract.Document) {
 	from := page.Link
 	if doc.Next != "" && page.Result.Outcome == model.OK {
 		page.Result.Next = urls.Without(doc.Next, p.Params)
 		page.Links = append(page.Links, model.Link{URL: page.Result.Next, Depth: from.Depth, Part: from.Part + 1})
 	}
 	// A site that ignores the parameter, or repeats its last page, gives the same records again.
-	if p.Paginate.Param != "" && (from.Seed || from.After != "") && len(doc.Records) > 0 && stage.Hash(doc.Records) != from.After {
+	if p.Paginate.Param != "" && (from.Seed || from.After != "") && len(doc.Records) > 0 &&
+		stage.Hash(doc.Records) != from.After {
 		if url, err := urls.Canonical(nextNumber(from.URL, p.Paginate)); err == nil {
 			page.Links = append(page.Links, model.Link{URL: url, Depth: from.Depth, After: stage.Hash(doc.Records)})
 		}
 	}
 }
 
-// nextNumber counts a URL's page parameter up, in its place.
+// nextNumber returns the URL with its page parameter increased. The parameters keep their order.
 func nextNumber(url string, p config.Paginate) string {
 	path, query, _ := strings.Cut(url, "?")
 	pairs := slices.DeleteFunc(strings.Split(query, "&"), func(pair string) bool { return pair == "" })
 	escaped := strings.NewReplacer("[", "%5B", "]", "%5D").Replace(p.Param)
 	for i, pair := range pairs {
-		if name, value, _ := strings.Cut(pair, "="); name == p.Param || strings.EqualFold(name, escaped) && escaped != p.Param {
+		name, value, _ := strings.Cut(pair, "=")
+		if name == p.Param || strings.EqualFold(name, escaped) && escaped != p.Param {
 			n, err := strconv.Atoi(value)
 			if err != nil {
 				n = p.Start

@@ -14,15 +14,13 @@ import (
 	"github.com/weftcrawl/weft/shared/urls"
 )
 
-const (
-	// maxErrorPage is the longest text that is searched for what it says about the request.
-	maxErrorPage = 4 << 10
-)
+// maxErrorPage is the longest text from which the request's path and ID are removed.
+const maxErrorPage = 4 << 10
 
-// requestID matches the long words by which an error page tells one request from another.
+// requestID matches the IDs that make an error page differ from one request to the next.
 var requestID = regexp.MustCompile(`[\w.:-]{6,}\d[\w.:-]*|[\w.:-]*\d[\w.:-]{6,}`)
 
-// summarize returns what a parsed page's URL keeps of its text.
+// summarize returns the summary of a page's text that its URL's record keeps, to detect outages.
 func summarize(page *model.Page, doc *extract.Document) model.TextSummary {
 	summary := model.TextSummary{Size: len(doc.Text), SignIn: doc.SignIn}
 	text := doc.Text
@@ -56,8 +54,9 @@ func withoutRequestIDs(text string) string {
 	return strings.Join(words, " ")
 }
 
-// setLossesAside takes the answers that would cost a good page its content out of a parsed segment.
-// They stay pending until the run has seen enough of their host. fetched is the pages before parsing.
+// setLossesAside removes from a parsed segment the results that would replace a good page's content. Their URLs stay
+// pending until the run can tell whether the host is in an outage. fetched holds the pages as they were before
+// parsing.
 func (j *job) setLossesAside(ctx context.Context, fetched, pages []model.Page, counts *model.Counts) error {
 	judged := len(pages) > 0 && pages[0].Outage.Loss.Kind != ""
 	if j.plan.ID.Number == 1 || j.plan.Run.Kind == model.Reparse || judged {

@@ -47,11 +47,13 @@ func (j *job) response(page *model.Page) (warc.Response, error) {
 }
 
 func (j *job) parsePage(page *model.Page, in extract.Input, counts *model.Counts) error {
-	p, a := j.plan, &page.Result
+	p, result := j.plan, &page.Result
 	if page.Link.Asset {
-		*a, page.Yield.Type = a.Skip(model.RuleAsset, "kept so that its page replays"), "asset"
+		*result, page.Yield.Type = result.Skip(model.RuleAsset, "kept so that its page replays"), "asset"
 		for _, url := range extract.AssetLinks(in) {
-			page.Links = append(page.Links, model.Link{URL: url, Depth: page.Link.Depth, Hops: page.Link.Hops + 1, Asset: true})
+			page.Links = append(page.Links, model.Link{
+				URL: url, Depth: page.Link.Depth, Hops: page.Link.Hops + 1, Asset: true,
+			})
 		}
 		return nil
 	}
@@ -65,21 +67,21 @@ func (j *job) parsePage(page *model.Page, in extract.Input, counts *model.Counts
 	}
 	page.Yield.Type = doc.Type
 	if reason := p.blockedBy(doc, in.Body); reason != "" {
-		a.Outcome, a.Reason, page.Challenged, page.Links = model.Blocked, reason, true, nil
+		result.Outcome, result.Reason, page.Challenged, page.Links = model.Blocked, reason, true, nil
 		return nil
 	}
 
 	switch {
 	case doc.Listing && (p.Sitemaps || page.Link.Seed):
-		*a = a.Skip(model.RuleListing, "a sitemap or a feed is read for its links only")
+		*result = result.Skip(model.RuleListing, "a sitemap or a feed is read for its links only")
 	case doc.Listing:
-		*a = a.Skip(model.RuleListing, "sitemaps and feeds are not read, as sitemaps is off")
+		*result = result.Skip(model.RuleListing, "sitemaps and feeds are not read, as sitemaps is off")
 		return nil
 	case page.Link.Aside, page.Link.Listing && doc.Type != "html":
-		*a = a.Skip(model.RuleListing, "named as a sitemap or a feed, but it is neither")
+		*result = result.Skip(model.RuleListing, "named as a sitemap or a feed, but it is neither")
 		return nil
 	case !p.Wants(doc.Type):
-		*a = a.Skip(model.RuleTypes, "read for its links only, as types is "+strings.Join(p.Types, ", "))
+		*result = result.Skip(model.RuleTypes, "read for its links only, as types is "+strings.Join(p.Types, ", "))
 	default:
 		if err := p.takeContent(page, doc); err != nil {
 			return err
@@ -95,7 +97,7 @@ func (j *job) parsePage(page *model.Page, in extract.Input, counts *model.Counts
 	return nil
 }
 
-// blockedBy says why a page that came with status 200 is no content, if it is none.
+// blockedBy returns the reason if a page with status 200 is really a block page, or else "".
 func (p *plan) blockedBy(doc *extract.Document, body []byte) string {
 	switch {
 	case doc.Challenge != "":

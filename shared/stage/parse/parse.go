@@ -1,5 +1,6 @@
-// Package parse is the third stage. It decodes each fetched page once, and stages its content, its hashes
-// and its links. It sets aside the results that would take a good page's content away.
+// Package parse is the third stage. It decodes each fetched page once (page.go), and stages its content, its hashes
+// and its links (links.go) for dedup. It sets aside the results that may be part of an outage (losses.go), and finds
+// pages that crash the parser (poison.go). It may import package stage and the layers above it, but no other stage.
 package parse
 
 import (
@@ -57,7 +58,7 @@ func (j *job) parse(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	careful, err := j.noteCrash(ctx)
+	stuck, err := j.noteCrash(ctx)
 	if err != nil {
 		return err
 	}
@@ -71,9 +72,10 @@ func (j *job) parse(ctx context.Context) error {
 			return ctx.Err()
 		case page.Result.Outcome != model.OK || page.Result.Digest == "":
 		case j.step.Segment.Crashes[i+1] >= frontier.MaxCrashes:
-			page.Result.Outcome, page.Result.Reason = model.Failed, fmt.Sprintf("parse: the page killed its parser %d times", frontier.MaxCrashes)
+			page.Result.Outcome = model.Failed
+			page.Result.Reason = fmt.Sprintf("parse: the page killed its parser %d times", frontier.MaxCrashes)
 		default:
-			if err := j.parseOne(ctx, page, i+1, careful, &counts); err != nil {
+			if err := j.parseOne(ctx, page, i+1, stuck, &counts); err != nil {
 				return err
 			}
 		}
@@ -81,8 +83,9 @@ func (j *job) parse(ctx context.Context) error {
 			page.Result.Outcome, page.Again = model.Pending, true
 		}
 		page.Request, page.Record, page.Plain = nil, nil, nil
-		// A small body can give much, so only this bounds what the later steps hold.
-		if j.output += stage.Footprint(page); j.output >= j.env.Tuning.SegmentBytes {
+		// A small body can give large output, so the segment is cut here to bound the later stages' memory.
+		j.output += stage.Footprint(page)
+		if j.output >= j.env.Tuning.SegmentBytes {
 			pages = pages[:i+1]
 			break
 		}
@@ -102,49 +105,22 @@ func (j *job) parse(ctx context.Context) error {
 	return j.step.HandTo(ctx, model.Dedup, 2*j.input+stage.OutputCopies*j.output, counts)
 }
 
-// noteCrash reports whether the segment has been stuck for long enough to suspect one of its
-// pages. If a parse began a page and is surely dead by now, that counts against the page.
-func (j *job) noteCrash(ctx context.Context) (bool, error) {
-	if careful := j.step.Segment.Stuck(); !careful || j.step.Segment.Suspect == 0 {
-		return careful, nil
-	}
-	return true, j.step.Write(ctx, func(tx *store.Tx, _ int) error {
-		g := j.step.Segment
-		if g.Suspect != 0 && j.env.Now().Sub(g.SuspectAt) < j.env.Tuning.Parse+j.env.Tuning.Skew {
-			return stage.ErrOvertaken
-		}
-		if g.Suspect != 0 {
-			model.Tally(&g.Crashes, g.Suspect, 1)
-		}
-		// The waits between resends have grown, and the next death must not wait for them.
-		g.Suspect, g.Resends = 0, model.StuckResends
-		g.Due = j.env.Now().Add(j.env.Tuning.Parse + 2*j.env.Tuning.Skew)
-		tx.PutSegment(g)
-		return nil
-	})
-}
-
-// parseOne returns only errors of the store. A fault of the page becomes its outcome.
-func (j *job) parseOne(ctx context.Context, page *model.Page, number int, careful bool, counts *model.Counts) (err error) {
+// parseOne parses the page with the given number. An error in the page becomes its outcome, and is not returned.
+func (j *job) parseOne(ctx context.Context, page *model.Page, number int, stuck bool, counts *model.Counts) (err error) {
 	if page.Record == nil {
-		if page.Record, err = j.store.Record(ctx, page.Stored); errors.Is(err, store.ErrNotFound) {
+		page.Record, err = j.store.Record(ctx, page.Stored)
+		switch {
+		case errors.Is(err, store.ErrNotFound):
 			page.Result.Outcome, page.Result.Reason = model.Failed, "the stored page is gone"
 			return nil
-		} else if errors.Is(err, store.ErrDamaged) {
+		case errors.Is(err, store.ErrDamaged):
 			return j.failDamaged(ctx, page)
-		} else if err != nil {
+		case err != nil:
 			return err
 		}
 	}
-	suspect := func(number int) error {
-		return j.step.Write(ctx, func(tx *store.Tx, _ int) error {
-			j.step.Segment.Suspect, j.step.Segment.SuspectAt = number, j.env.Now()
-			tx.PutSegment(j.step.Segment)
-			return nil
-		})
-	}
-	if careful {
-		if err := suspect(number); err != nil {
+	if stuck {
+		if err := j.markParsing(ctx, number); err != nil {
 			return err
 		}
 	}
@@ -167,9 +143,9 @@ func (j *job) parseOne(ctx context.Context, page *model.Page, number int, carefu
 	} else if fault != nil {
 		page.Result.Outcome, page.Result.Reason = model.Failed, "parse: "+model.ShortText(fault.Error())
 	}
-	// This is not deferred, because a panic must leave the page under suspicion.
-	if careful {
-		return suspect(0)
+	// This is not deferred, because after a panic the page must stay marked.
+	if stuck {
+		return j.markParsing(ctx, 0)
 	}
 	return nil
 }
@@ -180,7 +156,7 @@ func (j *job) failDamaged(ctx context.Context, page *model.Page) error {
 	return j.store.NoteDamage(ctx, j.plan.ID.Source, "a WARC file is damaged")
 }
 
-// roomToParse waits until the step may hold what it does, and what parsing one more body takes.
+// roomToParse waits until the memory budget covers what the step holds, and the parsing of one more body.
 func (j *job) roomToParse(ctx context.Context, in extract.Input) error {
 	return j.step.Memory.Take(ctx, j.input+stage.OutputCopies*j.output+extract.Memory(in), j.input+j.output+len(in.Body))
 }

@@ -16,8 +16,8 @@ const (
 	storedBytes   = 8 << 20
 )
 
-// stageSeeds streams the input into parts in the bucket, so that linkextract needs neither the file,
-// which its owner may replace, nor a way to resume in the middle of one.
+// stageSeeds streams the input into parts in the bucket. So linkextract never reads the file, which the user may
+// replace, and never has to resume in the middle of it.
 func (o *opening) stageSeeds(ctx context.Context) error {
 	if o.segment.Parts > 0 {
 		return nil
@@ -29,7 +29,8 @@ func (o *opening) stageSeeds(ctx context.Context) error {
 		return errors.Join(err, ctx.Err())
 	}
 	err := o.Read(func(url string) error {
-		if part = append(part, url); len(part) < seedsPerPart {
+		part = append(part, url)
+		if len(part) < seedsPerPart {
 			return nil
 		}
 		return flush()
@@ -49,7 +50,8 @@ func (o *opening) stageSeeds(ctx context.Context) error {
 	return nil
 }
 
-// stageStored stages where the pages of a reparse are, in parts that parse takes as they are. There is at least one.
+// stageStored stages the locations of a reparse's pages, in parts that each become a segment for parse. There is
+// always at least one part.
 func (o *opening) stageStored(ctx context.Context) error {
 	if o.segment.Parts > 0 {
 		return nil
@@ -62,7 +64,8 @@ func (o *opening) stageStored(ctx context.Context) error {
 		return errors.Join(err, ctx.Err())
 	}
 	err := o.Stored(func(page model.Page) error {
-		if part, size = append(part, page), size+page.Stored.Length; len(part) < storedPerPart && size < storedBytes {
+		part, size = append(part, page), size+page.Stored.Length
+		if len(part) < storedPerPart && size < storedBytes {
 			return nil
 		}
 		return flush()

@@ -11,16 +11,16 @@ import (
 	"github.com/weftcrawl/weft/shared/stage"
 )
 
-// OpenScheduled starts the recrawl that a source's schedule calls for. A run that is still going is
-// not doubled. The run waits a random while first, so that sources with one schedule do not start together.
+// OpenScheduled starts the recrawl that a source's schedule calls for, unless a run is still open. The run waits a
+// random while first, so that sources with the same schedule do not start together.
 func (s *Stage) OpenScheduled(ctx context.Context, source string, settings config.Settings) error {
 	spread := 5 * s.env.Tuning.Resend
 	if schedule, err := config.ParseSchedule(settings.Schedule); err == nil {
 		spread = min(spread, schedule.Period(s.env.Now())/10)
 	}
 	in := Request{
-		Source: source, Settings: settings, Kind: model.Recrawl, Name: source + "/schedule", Edition: stage.Hash(settings.Seeds),
-		scheduled: true, wait: time.Duration(s.env.Jitter() * float64(spread)),
+		Source: source, Settings: settings, Kind: model.Recrawl, Name: source + "/schedule",
+		Edition: stage.Hash(settings.Seeds), scheduled: true, wait: time.Duration(s.env.Jitter() * float64(spread)),
 	}
 	if list := settings.Seeds; len(list) > 0 {
 		in.Read = func(yield func(string) error, bad func(seeds.Problem)) error {

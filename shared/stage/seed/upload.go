@@ -16,7 +16,7 @@ import (
 // maxLoggedProblems bounds the log lines, and so the cost, of one seeds file.
 const maxLoggedProblems = 1000
 
-// unusable is a fault of a seeds file itself, which another try would not mend.
+// unusable is an error in a seeds file itself, so another try would not help.
 type unusable struct{ error }
 
 // OpenUpload starts the source that an uploaded file is named after, once for each upload. A file
@@ -56,7 +56,9 @@ func (s *Stage) OpenUpload(ctx context.Context, key string, settings func(source
 	return err
 }
 
-func (s *Stage) seedUpload(ctx context.Context, object store.Object, body io.Reader, settings func(string) (config.Settings, error)) (model.RunID, error) {
+func (s *Stage) seedUpload(
+	ctx context.Context, object store.Object, body io.Reader, settings func(string) (config.Settings, error),
+) (model.RunID, error) {
 	in := Request{Name: object.Key, Edition: object.Edition, once: true}
 	var err error
 	if in.Source, err = uploadSource(object.Key); err == nil {
@@ -72,7 +74,8 @@ func (s *Stage) seedUpload(ctx context.Context, object store.Object, body io.Rea
 			stored = yield(url)
 			return stored
 		}, func(p seeds.Problem) {
-			if problems++; problems <= maxLoggedProblems {
+			problems++
+			if problems <= maxLoggedProblems {
 				s.env.Log.Warn("bad line in seeds file", "problem", p.String())
 			}
 			bad(p)
@@ -85,7 +88,7 @@ func (s *Stage) seedUpload(ctx context.Context, object store.Object, body io.Rea
 	return s.Open(ctx, in)
 }
 
-// uploadSource returns the NAME of seeds/NAME.txt and its kin.
+// uploadSource returns the NAME in a key such as seeds/NAME.txt.
 func uploadSource(key string) (string, error) {
 	name := strings.TrimPrefix(key, store.SeedsPrefix)
 	for _, suffix := range []string{".txt", ".csv", ".txt.gz", ".csv.gz"} {
@@ -96,7 +99,7 @@ func uploadSource(key string) (string, error) {
 	return "", fmt.Errorf("%q is not named seeds/NAME.txt or seeds/NAME.csv, with or without .gz", key)
 }
 
-// watchedReader tells a failed download from a file that cannot be read.
+// watchedReader records read errors, to tell a failed download from a malformed file.
 type watchedReader struct {
 	io.Reader
 	err error

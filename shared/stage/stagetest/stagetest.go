@@ -57,8 +57,11 @@ func Serve(t *testing.T, site http.HandlerFunc) *Crawl {
 	tuning.Handoff, tuning.Visit = 0, time.Minute
 	c.Pipeline = pipeline.New(stage.Backend{
 		Tables: c.tables, Bucket: c.Bucket, Queue: c, Tuning: tuning, TrustSeeds: true,
-		Clock:       func() time.Time { return time.Now().Add(c.Ahead) },
-		Credentials: func(_ context.Context, stored config.Credentials) (config.Credentials, error) { return stored, nil },
+		Clock: func() time.Time { return time.Now().Add(c.Ahead) },
+		Credentials: func(_ context.Context, stored config.Credentials) (config.Credentials, error) {
+			return stored,
+				nil
+		},
 	})
 	c.Store = c.Env.Store
 	t.Cleanup(func() { c.Env.Close(); server.Close(); Check(folder.Close()) })
@@ -97,7 +100,7 @@ func (c *Crawl) Deliver(m model.Message) {
 }
 
 // Until delivers messages until one is for the given stage, and takes that one from the queue.
-// With "" it empties the queue. Like SQS on a stack, it leaves parked hosts to the sweep.
+// With "" it empties the queue. It drops the tickets of parked hosts that are not due.
 func (c *Crawl) Until(next model.Stage) model.Message {
 	c.t.Helper()
 	for len(c.Sent) > 0 {

@@ -20,7 +20,7 @@ import (
 
 const notifyTimeout = 10 * time.Second
 
-// notice is what a webhook gets. Slack and its kin show Text, and programs can read the rest.
+// notice is the body of a webhook's request. Chat services show Text, and programs can read the rest.
 type notice struct {
 	Text string `json:"text"`
 	// Markup is off, since the text can quote a site.
@@ -38,8 +38,10 @@ func runNotice(run *model.Run) *notice {
 		return nil
 	}
 	n := &notice{RunID: run.ID, Audit: &audit}
+	failed := audit.Has(model.FlagOutage, model.FlagDown, model.FlagBlocked, model.FlagLimited, model.FlagCost) ||
+		(audit.Has(model.FlagErrors) && c.Errors()*10 >= c.Settled())
 	for event, happened := range map[string]bool{
-		config.NotifyFailed:  audit.Has(model.FlagOutage, model.FlagDown, model.FlagBlocked, model.FlagLimited, model.FlagCost) || (audit.Has(model.FlagErrors) && c.Errors()*10 >= c.Settled()),
+		config.NotifyFailed:  failed,
 		config.NotifyEmpty:   audit.Has(model.FlagEmpty, model.FlagDrop, model.FlagExpect, model.FlagSettings),
 		config.NotifyChanged: run.ID.Number > 1 && c.New+c.Changed+c.Died > 0,
 	} {
@@ -49,7 +51,8 @@ func runNotice(run *model.Run) *notice {
 			n.Events = append(n.Events, event)
 		}
 	}
-	if slices.Sort(n.Events); len(n.Events) == 0 {
+	slices.Sort(n.Events)
+	if len(n.Events) == 0 {
 		return nil
 	}
 	n.Text = fmt.Sprintf("weft: %s: %s (%s). %d new, %d changed, %d gone; %d rows (%+d).",

@@ -19,7 +19,8 @@ type Health struct {
 	// Stale is the share of its pages that are past their fresh_until, and Oldest by how long the stalest is.
 	Stale  float64
 	Oldest time.Duration
-	// Silent is set if it is overdue, in an outage or short of most of its rows, or its last run failed or yielded nothing.
+	// Silent is set if the source is overdue, is in an outage or has lost most of its rows, or if its last run failed
+	// or yielded nothing.
 	Silent bool
 }
 
@@ -47,22 +48,29 @@ func (s *Stage) Review(ctx context.Context, settings func(source string) (config
 		}
 		current, err := settings(source.Name)
 		overdue := err == nil && last.Overdue(current.Schedule, s.env.Now())
-		h := Health{Source: source.Name, Silent: overdue || ended.Audit.Result == model.Failure || ended.Audit.Has(model.FlagEmpty, model.FlagOutage) || ended.Audit.Usual > 0}
+		audit := ended.Audit
+		failing := audit.Result == model.Failure || audit.Has(model.FlagEmpty, model.FlagOutage) || audit.Usual > 0
+		h := Health{Source: source.Name, Silent: overdue || failing}
 		h.Stale, h.Oldest = ended.Staleness(s.env.Now())
-		if all = append(all, h); overdue {
+		all = append(all, h)
+		if overdue {
 			errs = append(errs, s.reportOverdue(ctx, source, last, current))
 		}
 	}
 	return all, errors.Join(errs...)
 }
 
-func (s *Stage) reportOverdue(ctx context.Context, source *model.Source, last *model.Run, settings config.Settings) error {
-	if source.Overdue == source.Runs || settings.Credentials.Notify == "" || !slices.Contains(settings.NotifyOn, config.NotifyOverdue) {
+func (s *Stage) reportOverdue(
+	ctx context.Context, source *model.Source, last *model.Run, settings config.Settings,
+) error {
+	if source.Overdue == source.Runs || settings.Credentials.Notify == "" ||
+		!slices.Contains(settings.NotifyOn, config.NotifyOverdue) {
 		return nil
 	}
 	text := fmt.Sprintf("weft: source %s is overdue. Its schedule is %s, and its last run started at %s.",
 		source.Name, settings.Schedule, last.Started.UTC().Format(time.RFC3339))
-	if err := s.notifier.post(ctx, settings, &notice{Text: text, Events: []string{config.NotifyOverdue}, RunID: last.ID}); err != nil {
+	n := &notice{Text: text, Events: []string{config.NotifyOverdue}, RunID: last.ID}
+	if err := s.notifier.post(ctx, settings, n); err != nil {
 		s.env.Log.Warn("the notification was not delivered", "source", source.Name, "error", err)
 		return nil
 	}

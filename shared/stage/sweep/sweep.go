@@ -1,14 +1,14 @@
-// Package sweep is the only recovery. It wakes overdue hosts, sends stuck segments on again, ends runs
-// and picks up seeds files. It also does what follows a run, and reviews the sources' health.
+// Package sweep recovers from lost messages and dead functions, which nothing else does. It wakes overdue hosts
+// (hosts.go), resends stuck segments, ends runs and picks up seeds files. It also cleans up and notifies after a run
+// (wrapup.go), and reviews the sources' health (review.go). It may import package stage and the layers above it, but
+// no other stage.
 package sweep
 
 import (
 	"context"
 	"errors"
-	"slices"
 	"time"
 
-	"github.com/weftcrawl/weft/shared/frontier"
 	"github.com/weftcrawl/weft/shared/model"
 	"github.com/weftcrawl/weft/shared/stage"
 	"github.com/weftcrawl/weft/shared/store"
@@ -80,89 +80,6 @@ func (s *Stage) sweep(ctx context.Context, all bool) error {
 		}
 	}
 	return errors.Join(append(errs, err)...)
-}
-
-// In a run with busyVisits in progress, an overdue ticket is put off twice, each time by putOff
-// doublings of the wait, before it is taken for lost.
-const (
-	busyVisits     = 10
-	putOff         = 5
-	patientResends = 2 * putOff
-)
-
-// busy reports whether a run that has work at the host is visiting a whole batch of others.
-func busy(ctx context.Context, counters *stage.Counters, h *frontier.Host) bool {
-	return slices.ContainsFunc(h.Work, func(w *frontier.Work) bool {
-		l, err := counters.Ledger(ctx, w.Run)
-		return err == nil && l.Visits() >= busyVisits
-	})
-}
-
-func (s *Stage) wakeHosts(ctx context.Context, hosts []*frontier.Host, by time.Time, all bool) error {
-	var tx store.Tx
-	var written, unchanged []*frontier.Host
-	var errs []error
-	counters := s.env.NewCounters()
-	for _, h := range hosts {
-		was := h.State
-		switch {
-		case was == frontier.Idle || h.WakeAt.After(by):
-			continue
-		case was == frontier.Visiting:
-			errs = append(errs, s.endLease(ctx, h))
-			continue
-		case was == frontier.Queued && !all && h.Resends < patientResends && busy(ctx, counters, h):
-			// Its ticket most likely waits its turn, and a copy would take another host's place in a batch.
-			h.Resends += putOff
-			h.Schedule(s.env.Now(), s.env.Policy)
-			if tx.PutHost(h); h.State != was {
-				written = append(written, h)
-			}
-			continue
-		case was == frontier.Queued && !all:
-			h.Resends++
-		}
-		// A queue would take the same ticket for a repeat, unless the host has a new version.
-		if h.Schedule(s.env.Now(), s.env.Policy); all && h.State == was {
-			unchanged = append(unchanged, h)
-		} else {
-			tx.PutHost(h)
-			written = append(written, h)
-		}
-	}
-	// A put that lost its race leaves a ticket that finds nothing to do, which is harmless.
-	_, err := s.store.CommitEach(ctx, &tx)
-	s.env.Send(ctx, frontier.Tickets(append(unchanged, written...)...)...)
-	return errors.Join(append(errs, err)...)
-}
-
-// endLease frees a host whose visit has died, and gives its pages back to its run.
-func (s *Stage) endLease(ctx context.Context, h *frontier.Host) error {
-	lease := h.Lease
-	return s.env.Retry(ctx, func(attempt int) error {
-		if attempt > 0 {
-			hosts, err := s.store.Hosts(ctx, h.Name)
-			if err != nil || hosts[0].Lease != lease {
-				return err
-			}
-			h = hosts[0]
-		}
-		var tx store.Tx
-		if lease.Run != (model.RunID{}) {
-			counters := s.env.NewCounters()
-			if err := counters.Release(ctx, lease, model.Counts{}); err != nil {
-				return err
-			}
-			counters.Write(&tx)
-		}
-		h.Abandon(s.env.Now(), s.env.Policy)
-		tx.PutHost(h)
-		if err := s.store.Commit(ctx, &tx); err != nil {
-			return err
-		}
-		s.env.Send(ctx, frontier.Tickets(h)...)
-		return nil
-	})
 }
 
 func (s *Stage) resendSegments(ctx context.Context, segments []*model.Segment, by time.Time) error {

@@ -13,8 +13,8 @@ const (
 	notifyAgain    = 2 * time.Minute
 )
 
-// WrapUp does what follows the end of a run: it deletes the batches and logs that the run left, notifies, and
-// when the time has come starts the recheck of its 410s.
+// WrapUp does what follows the end of a run. It deletes the run's remaining batches and logs, notifies, and starts
+// the recheck of its 410s once that is due.
 func (s *Stage) WrapUp(ctx context.Context, id model.RunID) error {
 	run, err := s.store.Run(ctx, id)
 	if err != nil || run.Open() || !run.Exists() {
@@ -58,8 +58,10 @@ func (s *Stage) sweepRun(ctx context.Context, run *model.Run) error {
 		}
 		run.Unsent = ""
 		if err := s.notifier.post(ctx, run.Settings, notice); err != nil {
-			s.env.Log.Warn("the notification was not delivered", "source", run.ID.Source, "run", run.ID.Number, "error", err)
-			if run.Unsent = err.Error(); run.WrapTries < maxNotifyTries {
+			s.env.Log.Warn("the notification was not delivered",
+				"source", run.ID.Source, "run", run.ID.Number, "error", err)
+			run.Unsent = err.Error()
+			if run.WrapTries < maxNotifyTries {
 				return s.env.PutRun(ctx, run)
 			}
 		}

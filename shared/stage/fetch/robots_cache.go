@@ -6,13 +6,13 @@ import (
 	"github.com/hashicorp/golang-lru/v2/simplelru"
 )
 
-// What a run keeps at most of the origins whose robots.txt is read: their number, and the size of those files.
+// The limits of a run's cache: the number of origins, and the total size of their robots.txt files.
 const (
 	cachedOrigins = 4096
 	cachedRobots  = 16 << 20
 )
 
-// originCache spares a visit the reading and compiling of a robots.txt. It is safe for concurrent use.
+// originCache keeps compiled robots.txt files between visits. It is safe for concurrent use.
 type originCache struct {
 	mu      sync.Mutex
 	origins *simplelru.LRU[string, cachedOrigin]
@@ -26,7 +26,8 @@ type cachedOrigin struct {
 
 func newOriginCache() *originCache {
 	c := &originCache{}
-	c.origins, _ = simplelru.NewLRU(cachedOrigins, func(_ string, o cachedOrigin) { c.size -= o.size }) // fails only on a size under 1
+	// fails only on a size under 1
+	c.origins, _ = simplelru.NewLRU(cachedOrigins, func(_ string, o cachedOrigin) { c.size -= o.size })
 	return c
 }
 

@@ -13,15 +13,15 @@ import (
 )
 
 const (
-	// otherHostWait is how long a visit waits for another host to be free, and then for its spacing.
+	// otherHostWait is how long a visit waits for another host to be free, and then for its delay.
 	otherHostWait = 3 * time.Second
 	otherHostPoll = 250 * time.Millisecond
 	// maxBusy is how often a robots.txt may find that host busy before it has failed.
 	maxBusy = 12
 )
 
-// askOtherHost follows a robots.txt that redirects to another host. It leases that host like a
-// visit, so that it too gets one request at a time and its spacing.
+// askOtherHost follows a robots.txt that redirects to another host. It leases that host like a visit, so that
+// politeness holds there too.
 func (f *robotsFetcher) askOtherHost(ctx, writes context.Context, o, at *origin) (moved bool, err error) {
 	name := urls.Host(o.URL())
 	if f.visit.gate.spent() {
@@ -38,7 +38,7 @@ func (f *robotsFetcher) askOtherHost(ctx, writes context.Context, o, at *origin)
 		return moved, err
 	}
 	if h == nil {
-		// The host may be free only when this visit's own function has committed.
+		// A visit of this same invocation may hold the host until it commits, so waiting longer would not help.
 		o.Busy++
 		f.robotsFailed(o, frontier.Fault{Reason: "it redirects to " + name + ", which is busy"}, o.Busy, maxBusy)
 		return true, f.saveRobots(writes, o, nil)
@@ -47,14 +47,16 @@ func (f *robotsFetcher) askOtherHost(ctx, writes context.Context, o, at *origin)
 		o.State, o.Trouble = frontier.RobotsFailed, "it redirects to "+prefix+", which is on the deny list"
 		return true, f.saveRobots(writes, o, nil)
 	}
-	if waited := model.Sleep(ctx, h.Politeness.NotBefore().Sub(f.env.Now())) == nil; !waited || f.visit.gate.spent() {
+	waited := model.Sleep(ctx, h.Politeness.NotBefore().Sub(f.env.Now())) == nil
+	if !waited || f.visit.gate.spent() {
 		return false, nil
 	}
 	request := f.robotsCall(o.URL(), at)
 	request.Jar, request.gap = httpclient.LoadJar(nil), h.Politeness.Delay
 	f.visit.gate.countRequest()
 	r := f.fetchRobots(ctx, o, request)
-	if h.Politeness.Last = r.end; r.cancelled {
+	h.Politeness.Last = r.end
+	if r.cancelled {
 		return false, nil
 	}
 	if r.fault != nil {
@@ -80,7 +82,7 @@ func (f *robotsFetcher) giveBack(ctx context.Context, borrowed *frontier.Host) e
 	})
 }
 
-// borrow leases a host for no run, or returns nil.
+// borrow leases a host on behalf of no run. It returns nil if the host stays busy.
 func (f *robotsFetcher) borrow(ctx, writes context.Context, name string) (*frontier.Host, error) {
 	for range otherHostWait / otherHostPoll {
 		hosts, err := f.store.Hosts(writes, name)

@@ -1,0 +1,43 @@
+package dedup
+
+import (
+	"github.com/weftcrawl/weft/shared/fresh"
+	"github.com/weftcrawl/weft/shared/model"
+)
+
+// count adds a row to the run's counts, given what its URL yields now and did before the run.
+func (j *job) count(c *model.Counts, row model.Row, now, was model.Yield, original *model.Original) {
+	outcome := row.Outcome
+	switch {
+	case outcome == model.OK && original != nil && original.URL != row.URL:
+		outcome = model.Duplicate
+	case row.Rule == model.RuleHeld:
+		outcome = model.Held
+	case outcome == model.Skipped:
+		model.Tally(&c.Skipped, row.Rule, 1)
+	case outcome == model.Failed || outcome == model.Blocked:
+		c.Note(model.NewProblem(row.URL, row.Result))
+	}
+	model.Tally(&c.Outcomes, outcome, 1)
+	if !row.Definite() || row.Withdrawn() || j.plan.Run.Kind == model.Reparse {
+		return
+	}
+	switch {
+	case now.ContentHash != "" && was.ContentHash == "":
+		c.New++
+	case now.ContentHash != "" && !fresh.SameHash(now.ContentHash, was.ContentHash):
+		c.Changed++
+	case row.Outcome.Dead() && was.ContentHash != "":
+		c.Died++
+	}
+	if now.Unmatched != "" && was.Unmatched == "" && was.ContentHash != "" {
+		c.Unmatched++
+	}
+	// A 404 or 410 is counted in Died already. These sums show pages that still load but yield less.
+	if row.Outcome == model.OK || row.Seed {
+		c.Yield.Rows, c.Was.Rows = c.Yield.Rows+now.Rows, c.Was.Rows+was.Rows
+	}
+	if row.Seed {
+		c.Yield.Links, c.Was.Links = c.Yield.Links+now.Links, c.Was.Links+was.Links
+	}
+}

@@ -1,0 +1,56 @@
+package linkextract
+
+import (
+	"context"
+
+	"github.com/weftcrawl/weft/shared/model"
+	"github.com/weftcrawl/weft/shared/store"
+	"github.com/weftcrawl/weft/shared/urls"
+)
+
+// takeSeeds takes in the next staged part of the seeds, and widens the scope to cover them.
+func takeSeeds(ctx context.Context, j *job) error {
+	part := j.step.Segment.Cursor.Part
+	list, err := j.store.StagedSeeds(ctx, j.step.Segment, part)
+	if err != nil {
+		return err
+	}
+	for i, url := range list {
+		list[i] = urls.Without(url, j.plan.Params)
+	}
+	if err := j.store.HideKeys(ctx, j.plan.ID.Source, list); err != nil {
+		return err
+	}
+	var found findings
+	var scope []string
+	for _, url := range list {
+		found.add(model.Link{URL: url, Seed: true})
+		scope = append(append(scope, urls.SeedKeys(url)...), urls.OriginKey(url))
+	}
+	return j.takeIn(ctx, &found, scope, j.nextPart(), store.SeedsPart(part))
+}
+
+// takeStored opens the next part of a reparse as a segment of its own.
+func takeStored(ctx context.Context, j *job) error {
+	part := store.StoredPart(j.step.Segment, j.step.Segment.Cursor.Part)
+	pages, err := j.store.StagedPages(ctx, part, store.Results)
+	if err != nil {
+		return err
+	}
+	part.Memory = j.env.ParseMemory(pages)
+	part.HandTo(model.Parse, j.env.Now(), j.env.Tuning)
+	err = j.step.Finish(ctx, model.Counts{Claimed: len(pages)}, j.nextPart(),
+		func(tx *store.Tx, _ *model.Run) { tx.PutSegment(part) })
+	if err == nil {
+		j.env.Send(ctx, part.Message())
+	}
+	return err
+}
+
+// nextPart returns the cursor of the segment's next staged part, or nil after the last.
+func (j *job) nextPart() *model.Cursor {
+	if n := j.step.Segment.Cursor.Part + 1; n < j.step.Segment.Parts {
+		return &model.Cursor{Part: n}
+	}
+	return nil
+}

@@ -1,0 +1,72 @@
+package linkextract
+
+import (
+	"context"
+	"slices"
+	"strconv"
+
+	"github.com/weftcrawl/weft/shared/admit"
+	"github.com/weftcrawl/weft/shared/model"
+)
+
+// takeRefusals judges again the links that were refused under other settings or seeds.
+func takeRefusals(ctx context.Context, j *job) error {
+	links, after, err := j.store.Refused(ctx, j.step.Segment.Run.Source, j.step.Segment.Cursor.After)
+	if err != nil {
+		return err
+	}
+	var found findings
+	for _, link := range links {
+		if !refusedByPage(link.Rule) {
+			found.add(link.Link)
+		}
+	}
+	var next *model.Cursor
+	if after != "" {
+		next = &model.Cursor{After: after}
+	}
+	return j.takeIn(ctx, &found, nil, next)
+}
+
+// refusedByPage reports whether a rule is about the linking page, so that no setting lifts it.
+func refusedByPage(rule string) bool { return rule == model.RuleNofollow || rule == "spam" }
+
+// refuseUnseen refuses the links whose URLs the source does not know.
+func (j *job) refuseUnseen(ctx context.Context, found *findings, links []model.RefusedLink) error {
+	list := make([]string, len(links))
+	for i, link := range links {
+		list[i] = link.URL
+	}
+	records, err := j.store.Seen(ctx, j.step.Segment.Run.Source, list...)
+	if err != nil {
+		return err
+	}
+	for i, link := range links {
+		if !records[i].Known(j.plan.Run.Started) {
+			found.refuse(link, found.times(link.Link))
+		}
+	}
+	return nil
+}
+
+// storeRefused stores the refused links that this process has not stored before in the run.
+func (j *job) storeRefused(ctx context.Context, links []model.RefusedLink) error {
+	var keys []string
+	fresh := map[string]bool{}
+	links = slices.DeleteFunc(links, func(link model.RefusedLink) bool {
+		key := link.Rule + " " + link.URL
+		if link.Rule == admit.MaxDepth {
+			key = strconv.Itoa(link.Depth) + key
+		}
+		if fresh[key] || j.plan.handled.has(key) {
+			return true
+		}
+		fresh[key], keys = true, append(keys, key)
+		return false
+	})
+	if err := j.store.PutRefused(ctx, j.step.Segment, links); err != nil {
+		return err
+	}
+	j.plan.handled.add(keys)
+	return nil
+}
