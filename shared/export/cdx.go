@@ -12,28 +12,26 @@ import (
 
 	"github.com/klauspost/compress/gzip"
 	"github.com/zeebo/xxh3"
+
+	"github.com/weftcrawl/weft/shared/query/catalog/lsm"
 )
 
 // blockLines is the number of lines in a gzip member of the index. A replayer loads one at a time.
 const blockLines = 1024
 
-// cdxIndex holds the lines of a CDXJ index until they can be sorted.
+// cdxIndex sorts the lines of a CDXJ index on disk, as keys. Each has its record's offset, so no two are equal.
 type cdxIndex struct {
-	lines sorter
-	// A revisit is listed only if the archive holds its body, which may have been purged or have expired.
-	// payloads has a line for each response, with a hash of its URL and digest, and a line for each revisit,
-	// with the same hash and then its index line. Once sorted, each revisit follows its response.
-	payloads sorter
-	json     jsonEncoder
+	db    *lsm.DB
+	lines lsm.Map[bool]
+	// A revisit is listed only if the archive holds its body, which may have been purged or have expired. bodies has
+	// a hash of each response's URL and digest, and revisits has that hash followed by each revisit's line.
+	bodies, revisits lsm.Map[bool]
+	json             jsonEncoder
 }
 
-func newCDXIndex() *cdxIndex {
-	return &cdxIndex{lines: sorter{limit: sortBytes}, payloads: sorter{limit: sortBytes}}
-}
-
-func (x *cdxIndex) close() {
-	x.lines.close()
-	x.payloads.close()
+func newCDXIndex(db *lsm.DB) *cdxIndex {
+	set := lsm.Scratch[bool]
+	return &cdxIndex{db: db, lines: set(db), bodies: set(db), revisits: set(db)}
 }
 
 func (x *cdxIndex) add(c *capture) error {
@@ -59,32 +57,25 @@ func (x *cdxIndex) add(c *capture) error {
 	}
 	stamp := strings.Replace(c.date.UTC().Format("20060102150405.000"), ".", "", 1)
 	line := searchKey(c.url) + " " + stamp + " " + string(entry) + "\n"
-	payload := strconv.FormatUint(xxh3.HashString(cmp.Or(c.refersTo, c.url)+" "+c.digest), 36)
+	body := strconv.FormatUint(xxh3.HashString(cmp.Or(c.refersTo, c.url)+" "+c.digest), 36)
 	if c.refersTo != "" {
-		return x.payloads.add(payload + " " + line)
+		x.revisits.Set(body+" "+line, true)
+	} else {
+		x.bodies.Set(body, true)
+		x.lines.Set(line, true)
 	}
-	return errors.Join(x.payloads.add(payload+"\n"), x.lines.add(line))
-}
-
-// listRevisits adds the lines of the revisits whose bytes the archive holds.
-func (x *cdxIndex) listRevisits() error {
-	var held string
-	return x.payloads.each(func(entry string) error {
-		switch payload, line, revisit := strings.Cut(entry, " "); {
-		case !revisit:
-			held = strings.TrimSuffix(entry, "\n")
-		case payload == held:
-			return x.lines.add(line)
-		}
-		return nil
-	})
+	return x.db.Err()
 }
 
 // writeBlocks writes the sorted index, and returns the directory of its blocks.
 func (x *cdxIndex) writeBlocks(out *hashingWriter) ([]byte, error) {
-	if err := x.listRevisits(); err != nil {
-		return nil, err
+	x.db.Flush()
+	for revisit := range x.revisits.All() {
+		if body, line, _ := strings.Cut(revisit, " "); x.bodies.Get(body) {
+			x.lines.Set(line, true)
+		}
 	}
+	x.db.Flush()
 	name := path.Base(blocksPath)
 	directory := fmt.Appendf(nil, `!meta 0 {"format":"cdxj-gzip-1.0","filename":%q}`+"\n", name)
 	member := gzip.NewWriter(nil)
@@ -100,16 +91,18 @@ func (x *cdxIndex) writeBlocks(out *hashingWriter) ([]byte, error) {
 		block = block[:0]
 		return err
 	}
-	err := x.lines.each(func(line string) error {
-		block = append(block, line)
-		if len(block) < blockLines {
-			return nil
+	for line := range x.lines.All() {
+		if len(block) == blockLines {
+			if err := flush(); err != nil {
+				return nil, err
+			}
 		}
-		return flush()
-	})
-	if err == nil && len(block) > 0 {
-		err = flush()
+		block = append(block, line)
 	}
+	if x.db.Err() != nil || len(block) == 0 {
+		return directory, x.db.Err()
+	}
+	err := flush()
 	return directory, err
 }
 

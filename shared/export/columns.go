@@ -19,14 +19,10 @@ const (
 	objectKind             // map[string]any
 )
 
-type column struct {
-	name string
-	kind kind
-}
-
 // cell is a column with one row's value, which is nil if the row has none.
 type cell struct {
-	column
+	name  string
+	kind  kind
 	value any
 }
 
@@ -39,8 +35,8 @@ func rowCells(r query.Row) []cell {
 	return []cell{
 		textCell("url", r.URL),
 		textCell("source", r.Source),
-		{column{"run", numberKind}, r.Run},
-		{column{"depth", numberKind}, r.Depth},
+		{"run", numberKind, r.Run},
+		{"depth", numberKind, r.Depth},
 		textCell("via", r.Via),
 		textCell("outcome", string(r.Outcome)),
 		textCell("reason", r.Reason),
@@ -51,7 +47,7 @@ func rowCells(r query.Row) []cell {
 		textCell("duplicate_of", r.DuplicateOf),
 		textCell("redirect_to", r.RedirectTo),
 		textCell("near_duplicate_of", r.NearDuplicateOf),
-		{column{"partial", flagKind}, r.Partial},
+		{"partial", flagKind, r.Partial},
 		optional("opt_outs", listKind, r.OptOuts, len(r.OptOuts) > 0),
 		textCell("change", r.Change),
 		textCell("title", c.Title),
@@ -69,7 +65,7 @@ func recordCells(r query.Record) []cell {
 	return []cell{
 		textCell("url", r.URL),
 		textCell("source", r.Source),
-		{column{"run", numberKind}, r.Run},
+		{"run", numberKind, r.Run},
 		timeCell("fetched_at", r.FetchedAt),
 		textCell("key", r.Key),
 		textCell("change", r.Change),
@@ -85,7 +81,7 @@ func optional(name string, k kind, value any, present bool) cell {
 	if !present {
 		value = nil
 	}
-	return cell{column{name, k}, value}
+	return cell{name, k, value}
 }
 
 // header returns the cells of an empty row or record, for their columns.

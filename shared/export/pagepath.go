@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/url"
 	"path/filepath"
+	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
@@ -109,18 +110,11 @@ func slug(text string) string {
 		name = append(name, string(r)...)
 	}
 	safe := strings.TrimRight(string(name), ".")
-	if safe == "" || isDevice(safe) {
+	if safe == "" || device.MatchString(safe) {
 		return "_" + safe
 	}
 	return safe
 }
 
-// isDevice reports whether Windows reserves a name, which it does whatever the extension.
-func isDevice(name string) bool {
-	stem, _, _ := strings.Cut(name, ".")
-	switch stem {
-	case "con", "prn", "aux", "nul":
-		return true
-	}
-	return len(stem) == 4 && (stem[:3] == "com" || stem[:3] == "lpt") && '0' <= stem[3] && stem[3] <= '9'
-}
+// device matches the names that Windows reserves, which it does whatever the extension.
+var device = regexp.MustCompile(`^(con|prn|aux|nul|com\d|lpt\d)(\.|$)`)

@@ -51,7 +51,8 @@ func parquetOptions(header []cell) []parquet.WriterOption {
 	}
 	var columns orderedGroup
 	for _, c := range header {
-		columns.add(c.name, parquet.Optional(parquetType(c.kind)))
+		column := parquet.Group{c.name: parquet.Optional(parquetTypes[c.kind])}
+		columns.fields = append(columns.fields, column.Fields()...)
 		if c.kind == textKind || c.kind == objectKind {
 			options = append(options, parquet.SkipPageBounds(c.name))
 		}
@@ -59,20 +60,13 @@ func parquetOptions(header []cell) []parquet.WriterOption {
 	return append(options, parquet.NewSchema("row", columns))
 }
 
-func parquetType(k kind) parquet.Node {
-	switch k {
-	case numberKind:
-		return parquet.Int(32)
-	case flagKind:
-		return parquet.Leaf(parquet.BooleanType)
-	case timeKind:
-		return parquet.Timestamp(parquet.Millisecond)
-	case listKind:
-		return parquet.List(parquet.String())
-	case objectKind:
-		return parquet.JSON()
-	}
-	return parquet.String()
+var parquetTypes = map[kind]parquet.Node{
+	textKind:   parquet.String(),
+	numberKind: parquet.Int(32),
+	flagKind:   parquet.Leaf(parquet.BooleanType),
+	timeKind:   parquet.Timestamp(parquet.Millisecond),
+	listKind:   parquet.List(parquet.String()),
+	objectKind: parquet.JSON(),
 }
 
 func parquetRow(cells []cell, encoder *jsonEncoder) (parquet.Row, error) {
@@ -109,14 +103,10 @@ func parquetText(text string) parquet.Value {
 	return parquet.ByteArrayValue([]byte(strings.ToValidUTF8(text, "\ufffd")))
 }
 
-// orderedGroup keeps its fields in the order of adding, where a parquet.Group sorts them by name.
+// orderedGroup keeps its fields in their given order, where a parquet.Group sorts them by name.
 type orderedGroup struct {
 	parquet.Group
 	fields []parquet.Field
-}
-
-func (g *orderedGroup) add(name string, node parquet.Node) {
-	g.fields = append(g.fields, parquet.Group{name: node}.Fields()...)
 }
 
 func (g orderedGroup) Fields() []parquet.Field { return g.fields }

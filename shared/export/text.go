@@ -2,6 +2,7 @@ package export
 
 import (
 	"strings"
+	"unicode"
 	"unicode/utf8"
 )
 
@@ -9,9 +10,7 @@ import (
 func isControl(r rune) bool { return r < ' ' && r != '\t' && r != '\n' || 0x7f <= r && r <= 0x9f }
 
 // isBidi reports whether r changes the order in which the text around it is shown.
-func isBidi(r rune) bool {
-	return r == 0x061c || r == 0x200e || r == 0x200f || 0x202a <= r && r <= 0x202e || 0x2066 <= r && r <= 0x2069
-}
+func isBidi(r rune) bool { return r > unicode.MaxASCII && unicode.Is(unicode.Bidi_Control, r) }
 
 // withoutControls is for formats that have no escapes. It drops carriage returns and bidirectional controls, and
 // replaces other control characters and invalid UTF-8 with U+FFFD.

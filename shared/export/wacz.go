@@ -2,6 +2,7 @@ package export
 
 import (
 	"archive/zip"
+	"context"
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
@@ -11,6 +12,8 @@ import (
 	"time"
 
 	"github.com/weftcrawl/weft/shared/query"
+	"github.com/weftcrawl/weft/shared/query/catalog/lsm"
+	"github.com/weftcrawl/weft/shared/store"
 )
 
 const (
@@ -22,8 +25,9 @@ const (
 // writeWACZ writes the parts of a WACZ 1.1.1 file in an order that needs no seeking.
 func writeWACZ(out io.Writer, s Source) error {
 	w := waczWriter{zip: zip.NewWriter(out), created: time.Now().UTC().Truncate(time.Second)}
-	index := newCDXIndex()
-	defer index.close()
+	scratch := lsm.Open(context.Background(), nil, &store.CatalogRecord{})
+	defer scratch.Close()
+	index := newCDXIndex(scratch)
 	var directory []byte
 	w.add(archivePath, func(out *hashingWriter) error { return writeArchive(out, s, w.created, index) })
 	w.add(blocksPath, func(out *hashingWriter) (err error) {
@@ -39,10 +43,8 @@ func writeWACZ(out io.Writer, s Source) error {
 		"profile": "data-package", "wacz_version": "1.1.1", "software": "weft",
 		"title": s.Name, "created": w.created, "resources": w.resources,
 	})
-	if w.err == nil {
-		sum := w.resources[len(w.resources)-1].Hash
-		w.addJSON("datapackage-digest.json", map[string]any{"path": packagePath, "hash": sum})
-	}
+	sum := w.resources[len(w.resources)-1].Hash
+	w.addJSON("datapackage-digest.json", map[string]any{"path": packagePath, "hash": sum})
 	if w.err != nil {
 		return w.err
 	}

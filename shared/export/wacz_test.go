@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math/rand/v2"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -245,20 +244,4 @@ func TestOldRevisitsAreExportedMended(t *testing.T) {
 		indexed = append(indexed, gunzip(t, files[archivePath][at.Offset:][:at.Length]))
 	}
 	equal(t, "records", indexed, []string{gunzip(t, string(warc.Encode(response))), revisit})
-}
-
-func TestSorterMergesItsParts(t *testing.T) {
-	s, dice := sorter{limit: 500}, rand.New(rand.NewPCG(1, 2))
-	defer s.close()
-	var want, got []string
-	for range 2000 {
-		want = append(want, fmt.Sprintln(dice.IntN(1500)))
-		must(t, s.add(want[len(want)-1]))
-	}
-	must(t, s.each(func(line string) error {
-		got = append(got, line)
-		return nil
-	}))
-	equal(t, "parts", len(s.ends) > 10, true)
-	equal(t, "lines", got, slices.Sorted(slices.Values(want)))
 }
