@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"iter"
@@ -61,10 +62,8 @@ func parseCron(words []string) (cron, error) {
 	}
 	c.months, errs[3] = monthField.list(words[3])
 	c.years, errs[4] = yearField.list(words[5])
-	for _, err := range errs {
-		if err != nil {
-			return cron{}, err
-		}
+	if err := cmp.Or(errs[:]...); err != nil {
+		return cron{}, err
 	}
 	for _, h := range hours {
 		for _, m := range minutes {

@@ -40,7 +40,7 @@ func (c Credentials) fileText(key, value string) (string, error) {
 	if err == nil {
 		return text, nil
 	}
-	if path := (*fs.PathError)(nil); errors.As(err, &path) {
+	if path, ok := errors.AsType[*fs.PathError](err); ok {
 		err = path.Err
 	}
 	// What was taken for a path may be a secret put under the wrong key.

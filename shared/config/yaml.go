@@ -139,10 +139,8 @@ func (r *reader) merge(pairs []pair, taken map[string]bool, node *yaml.Node, wha
 				return nil, err
 			}
 			merged = append(merged, several...)
-			continue
 		case p.name == "<<":
 			merged = append(merged, p)
-			continue
 		case lines[p.name] != 0:
 			return nil, fmt.Errorf("%s: %s is given twice in %s, first on line %d",
 				p.at, quote(p.name), what, lines[p.name])

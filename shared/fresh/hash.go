@@ -1,6 +1,7 @@
 package fresh
 
 import (
+	"cmp"
 	"encoding/base64"
 	"strings"
 	"time"
@@ -47,14 +48,7 @@ func (h *Hasher) Sum() string {
 
 // SameHash reports whether two sums are of texts that differ only in their noise.
 func SameHash(a, b string) bool {
-	split := func(sum string) (masked, strict string) {
-		masked, strict, both := strings.Cut(sum, ".")
-		if !both {
-			strict = masked
-		}
-		return masked, strict
-	}
-	maskedA, strictA := split(a)
-	maskedB, strictB := split(b)
-	return maskedA == maskedB || strictA == strictB
+	maskedA, strictA, _ := strings.Cut(a, ".")
+	maskedB, strictB, _ := strings.Cut(b, ".")
+	return maskedA == maskedB || cmp.Or(strictA, maskedA) == cmp.Or(strictB, maskedB)
 }

@@ -25,13 +25,6 @@ const statsHalfLife = 90 // days
 
 // Add merges evidence from Observe, or a sum of it. The result does not depend on order or batching.
 func (h *HostStats) Add(delta HostStats) {
-	if delta == (HostStats{}) {
-		return
-	}
-	if *h == (HostStats{}) {
-		*h = delta
-		return
-	}
 	older := *h
 	if delta.At < older.At {
 		older = delta

@@ -57,7 +57,7 @@ func (d *Domain) Book(b Booking, now time.Time) (at time.Time, booked bool) {
 	others := slices.Clone(d.Turns)
 	own := slices.IndexFunc(others, func(t Turn) bool { return t.Host == b.Host })
 	if own >= 0 {
-		at, others = latest(at, others[own].From), slices.Delete(others, own, own+1)
+		at, others = model.Later(at, others[own].From), slices.Delete(others, own, own+1)
 	}
 	// While hosts wait, one slot is reserved for them. Otherwise the others would keep every slot until they had no
 	// URLs left.
@@ -67,10 +67,10 @@ func (d *Domain) Book(b Booking, now time.Time) (at time.Time, booked bool) {
 	}
 	excess := len(others) - places
 	if excess >= 0 && places > 0 {
-		at = latest(at, others[excess].Until)
+		at = model.Later(at, others[excess].Until)
 	}
 	if places == 0 || at.After(b.Latest) {
-		at = latest(latest(at, d.Line), b.Latest.Add(time.Millisecond))
+		at = model.Later(model.Later(at, d.Line), b.Latest.Add(time.Millisecond))
 		d.Line = at.Add(b.Length / time.Duration(b.Places))
 		return at, false
 	}

@@ -18,7 +18,7 @@ const (
 	Idle     HostState = ""         // new URLs
 	Queued   HostState = "queued"   // its ticket
 	Parked   HostState = "parked"   // WakeAt
-	Visiting HostState = "visiting" // the visit'p commit, or the end of its lease
+	Visiting HostState = "visiting" // the visit's commit, or the end of its lease
 )
 
 // Host is the record that keeps all sources and all functions polite to one host name.
@@ -76,7 +76,7 @@ func (h *Host) Denies(pathQuery string) (string, bool) {
 func (h *Host) Next(now time.Time, p Policy) (*Work, time.Time) {
 	var wake time.Time
 	for _, w := range h.byPass() {
-		due, notBefore := now, latest(h.Politeness.NotBefore(), h.InLineUntil)
+		due, notBefore := now, model.Later(h.Politeness.NotBefore(), h.InLineUntil)
 		switch {
 		case w.empty():
 			continue
@@ -87,11 +87,11 @@ func (h *Host) Next(now time.Time, p Policy) (*Work, time.Time) {
 		case w.ReadyURLs() == 0:
 			due = w.RetryAt
 		}
-		due = latest(due, w.HoldUntil)
+		due = model.Later(due, w.HoldUntil)
 		if !due.After(now.Add(p.RetryWait)) && !notBefore.After(now.Add(p.Wait)) {
 			return w, now
 		}
-		if at := latest(due, notBefore); wake.IsZero() || at.Before(wake) {
+		if at := model.Later(due, notBefore); wake.IsZero() || at.Before(wake) {
 			wake = at
 		}
 	}
@@ -139,13 +139,6 @@ func (h *Host) Ticket() (model.Message, bool) {
 		m.Routine = m.Routine || m.At.Equal(h.InLineUntil)
 	}
 	return m, h.State == Queued || h.State == Parked
-}
-
-func latest(a, b time.Time) time.Time {
-	if b.After(a) {
-		return b
-	}
-	return a
 }
 
 // Tickets returns the tickets of hosts. Call it after they are written, since a ticket has its host's version.

@@ -1,6 +1,10 @@
 package frontier
 
-import "time"
+import (
+	"time"
+
+	"github.com/weftcrawl/weft/shared/model"
+)
 
 // MaxQuiet bounds Retry-After and Crawl-delay, so that no site can keep a run open for ever.
 const MaxQuiet = 24 * time.Hour
@@ -42,7 +46,7 @@ type Politeness struct {
 }
 
 // NotBefore is the earliest time for the next request.
-func (p *Politeness) NotBefore() time.Time { return latest(p.Last.Add(p.Delay), p.QuietUntil) }
+func (p *Politeness) NotBefore() time.Time { return model.Later(p.Last.Add(p.Delay), p.QuietUntil) }
 
 // Adopt allows for the skew of the clock that set Last and QuietUntil, by moving them later. The last request has
 // ended by now, so Last never moves past now, and this costs at most one delay.
@@ -93,7 +97,7 @@ func (p *Politeness) Blocked(reason string, delay time.Duration) (down bool) {
 
 // Quiet stops requests to the host for the given time, up to MaxQuiet.
 func (p *Politeness) Quiet(now time.Time, wait time.Duration) {
-	p.QuietUntil = latest(p.QuietUntil, now.Add(min(wait, MaxQuiet)))
+	p.QuietUntil = model.Later(p.QuietUntil, now.Add(min(wait, MaxQuiet)))
 }
 
 // Failed records a failure of a URL that had failed the given number of times before, and reports whether the host

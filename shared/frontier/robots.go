@@ -1,6 +1,7 @@
 package frontier
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/weftcrawl/weft/shared/model"
@@ -50,12 +51,7 @@ func (r *Robots) Current(run int, fallback bool, now time.Time) bool {
 }
 
 // URL is the address of the next request.
-func (r *Robots) URL() string {
-	if r.Next != "" {
-		return r.Next
-	}
-	return RobotsURL(r.Origin)
-}
+func (r *Robots) URL() string { return cmp.Or(r.Next, RobotsURL(r.Origin)) }
 
 // RobotsURL is the address of an origin's robots.txt.
 func RobotsURL(origin string) string { return origin + "/robots.txt" }

@@ -1,8 +1,6 @@
 package model
 
-import (
-	"time"
-)
+import "time"
 
 // LossKind says what a page that had content now gives instead. Its values are stored.
 type LossKind string

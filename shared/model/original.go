@@ -1,8 +1,6 @@
 package model
 
-import (
-	"time"
-)
+import "time"
 
 // Original says which WARC record holds a source's one stored copy of a body, and which row holds its content.
 type Original struct {

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/weftcrawl/weft/shared/fresh"
@@ -111,15 +112,9 @@ func (s *Seen) Claim(link Link, run *Run) {
 		s.Counted = s.share()
 	}
 	s.Seed = s.Seed || link.Seed
-	if link.After != "" {
-		s.After = link.After
-	}
-	if link.Modified.After(s.Modified) {
-		s.Modified = link.Modified
-	}
-	if link.Hint != 0 {
-		s.Hint = link.Hint
-	}
+	s.After = cmp.Or(link.After, s.After)
+	s.Modified = Later(s.Modified, link.Modified)
+	s.Hint = cmp.Or(link.Hint, s.Hint)
 	s.Links = max(s.Links, link.Links)
 	s.Run, s.Waiting, s.Trouble, s.Again, s.Was = run.ID.Number, true, "", false, s.Kept.Yield
 }

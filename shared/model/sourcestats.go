@@ -80,7 +80,7 @@ func (stats *SourceStats) Count(s *Seen, run *Run) {
 	}
 	h, result := &stats.Host, s.Latest()
 	if !s.Waiting && !result.Unasked {
-		h.Answered, h.First, h.Last = h.Answered+1, earliest(h.First, result.FetchedAt), latest(h.Last, result.FetchedAt)
+		h.Answered, h.First, h.Last = h.Answered+1, earliest(h.First, result.FetchedAt), Later(h.Last, result.FetchedAt)
 	}
 	switch {
 	case s.Waiting && s.Trouble != "":

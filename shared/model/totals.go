@@ -67,7 +67,7 @@ func (t *Totals) coarse(at int64) int64 {
 // Later returns a copy of the totals with At moved on to now, for an incremental run to start from.
 func (t *Totals) Later(now time.Time) Totals {
 	next := *t
-	next.At, next.Unmatched, next.StaleAt = latest(t.At, now), maps.Clone(t.Unmatched), nil
+	next.At, next.Unmatched, next.StaleAt = Later(t.At, now), maps.Clone(t.Unmatched), nil
 	for at, n := range t.StaleAt {
 		Tally(&next.StaleAt, next.coarse(at), n)
 	}

@@ -45,7 +45,7 @@ func lossKind(s *model.Seen, page *model.Page) model.LossKind {
 		return model.LossMissing
 	case r.Outcome == model.Redirect && (urls.SameOrPlusSlash(s.URL, r.RedirectTo) || samePath(s.URL, r.RedirectTo)):
 		return ""
-	case r.Outcome == model.Redirect && isLoginURL(r.RedirectTo) && !isLoginURL(s.URL):
+	case r.Outcome == model.Redirect && loginURL.MatchString(r.RedirectTo) && !loginURL.MatchString(s.URL):
 		return model.LossSignIn
 	case r.Outcome == model.Redirect:
 		return model.LossRedirect
@@ -56,7 +56,7 @@ func lossKind(s *model.Seen, page *model.Page) model.LossKind {
 		return model.LossType
 	case r.Outcome != model.OK || r.Digest == "" || fresh.SameHash(page.Yield.ContentHash, s.Kept.ContentHash):
 		return ""
-	case now.SignIn && !was.SignIn && !isLoginURL(s.URL):
+	case now.SignIn && !was.SignIn && !loginURL.MatchString(s.URL):
 		return model.LossSignIn
 	case now.Size == 0 && page.Yield.Rows == 0 && (was.Size > 0 || s.Kept.Rows > 0):
 		return model.LossEmpty

@@ -16,8 +16,6 @@ var loginURL = regexp.MustCompile(`(?i)^https?://(login|signin|sso|auth)\.|` +
 	`(log[-_]?[io]n|sign[-_]?[io]n|sso|authorize|authenticate|sessions?/new)` +
 	`(\.[a-z]+)?([/?&;]|$)`)
 
-func isLoginURL(u string) bool { return loginURL.MatchString(u) }
-
 // samePath reports whether a redirect keeps the path, as when a whole site moves.
 func samePath(from, to string) bool { return urls.PathQuery(from) == urls.PathQuery(to) }
 

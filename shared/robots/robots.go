@@ -4,6 +4,7 @@
 package robots
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -23,7 +24,7 @@ type Rules struct {
 	index    index
 	delay    time.Duration
 	sitemaps []string
-	uses     []use
+	uses     uses
 }
 
 // group is the merged lines of all the groups for one user agent.
@@ -140,12 +141,7 @@ func (r *Rules) Sitemaps() []string {
 // productToken returns the name that a user agent starts with, in lower case: "weft" of "Weft/1.2".
 // RFC 9309 allows no digits in it, but real ones have them, and "weft2" is another crawler.
 func productToken(agent string) string {
-	agent = strings.TrimSpace(agent)
-	end := strings.IndexFunc(agent, func(c rune) bool {
-		return (c < 'a' || c > 'z') && (c < 'A' || c > 'Z') && (c < '0' || c > '9') && c != '-' && c != '_'
-	})
-	if end >= 0 {
-		agent = agent[:end]
-	}
-	return strings.ToLower(agent)
+	return strings.ToLower(firstWord.FindString(strings.TrimSpace(agent)))
 }
+
+var firstWord = regexp.MustCompile(`^[\w-]*`)

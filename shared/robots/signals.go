@@ -13,28 +13,25 @@ const (
 	maxUseName = 32
 )
 
-// A use is one thing that content may be used for, such as ai-train, with the rules for it.
+// uses holds the rules for each thing that content may be used for, such as ai-train.
 // In these rules allow means that the use is refused, so that a refusal wins a tie.
-type use struct {
-	name  string
-	index index
-}
+type uses map[string]index
 
 // OptOuts returns, sorted, the uses that the Content-Signal and Content-Usage
 // lines refuse for a canonical URL, such as "ai-train=no".
 func (r *Rules) OptOuts(url string) []string {
-	return refused(r.uses, urls.PathQuery(url))
+	return r.uses.refused(urls.PathQuery(url))
 }
 
 // Refusals returns, as OptOuts does, what the values of Content-Signal and Content-Usage headers refuse.
 func Refusals(values []string) []string {
-	return refused(readUses(values), "/")
+	return readUses(values).refused("/")
 }
 
-func refused(uses []use, target string) (refusals []string) {
-	for _, u := range uses {
-		if best := u.index.best(normalise(target)); best != nil && best.allow {
-			refusals = append(refusals, u.name+"=no")
+func (u uses) refused(target string) (refusals []string) {
+	for name, rules := range u {
+		if best := rules.best(normalise(target)); best != nil && best.allow {
+			refusals = append(refusals, name+"=no")
 		}
 	}
 	slices.Sort(refusals)
@@ -42,7 +39,7 @@ func refused(uses []use, target string) (refusals []string) {
 }
 
 // readUses reads values such as "ai-train=no, search=yes", each of which may start with a path pattern.
-func readUses(values []string) (uses []use) {
+func readUses(values []string) uses {
 	byName := map[string][]rule{}
 	for _, value := range values {
 		pattern := "/"
@@ -60,10 +57,11 @@ func readUses(values []string) (uses []use) {
 			}
 		}
 	}
+	indexed := uses{}
 	for name, rules := range byName {
-		uses = append(uses, use{name, newIndex(rules)})
+		indexed[name] = newIndex(rules)
 	}
-	return uses
+	return indexed
 }
 
 // useName returns a name that is safe to print, as Content-Signal spells it, or "".

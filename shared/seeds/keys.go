@@ -73,12 +73,7 @@ func HideKeys(seed string, salt []byte) (public string, keys []Key) {
 }
 
 // Marks returns the marks in a URL.
-func Marks(u string) []string {
-	if !strings.Contains(u, markPrefix) {
-		return nil
-	}
-	return markPattern.FindAllString(u, -1)
-}
+func Marks(u string) []string { return markPattern.FindAllString(u, -1) }
 
 // RevealKeys undoes HideKeys, for those of the keys that belong to the URL's site.
 func RevealKeys(u string, keys []Key) string {

@@ -1,6 +1,7 @@
 package seeds
 
 import (
+	"io"
 	"regexp"
 	"slices"
 	"strings"
@@ -56,11 +57,11 @@ func detectLayout(sample []line, namedTable bool) layout {
 
 func records(sample []line, sep string) []record {
 	var rows []record
-	in := &lines{ahead: sample, err: errSampleEnd}
+	in := &lines{ahead: sample, err: io.EOF}
 	for l, ok := in.next(); ok; l, ok = in.next() {
 		// A spreadsheet's first column may be headed "#".
 		if !isBlank(l.text) || strings.HasPrefix(l.text, "#"+sep) {
-			if row := cells(l.text, sep, in); count(row, "") < len(row) {
+			if row := cells(l.text, sep, in); countFilled(row) > 0 {
 				rows = append(rows, record{l, row})
 			}
 		}
@@ -70,9 +71,6 @@ func records(sample []line, sep string) []record {
 
 // headerRank is 2 for "url", 1 for the other names of such a column, and otherwise 0.
 func headerRank(cell string) int {
-	if len(cell) > len("web address") {
-		return 0
-	}
 	switch strings.ToLower(cell) {
 	case "url":
 		return 2

@@ -13,8 +13,6 @@ const (
 	sampleLines = 200
 )
 
-var errSampleEnd = errors.New("end of the sample")
-
 type line struct {
 	number  int
 	text    string

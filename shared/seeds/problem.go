@@ -37,11 +37,7 @@ var (
 func redact(text string) string {
 	const maxRunes = 80
 	if at := strings.LastIndexByte(text, '@'); at >= 0 && strings.Contains(text[:at], ":") {
-		start := 0
-		if m := schemePrefix.FindStringIndex(text[:at]); m != nil {
-			start = m[1]
-		}
-		text = text[:start] + "***" + text[at:]
+		text = schemePrefix.FindString(text[:at]) + "***" + text[at:]
 	}
 	runes := []rune(secret.ReplaceAllString(text[:min(len(text), 8*maxRunes)], "$1***"))
 	if len(runes) > maxRunes {

@@ -65,7 +65,7 @@ func (f layout) seeds(l line, in *lines) ([]string, error) {
 	}
 	row := cells(l.text, f.sep, in)
 	listed := slices.DeleteFunc(slices.Clone(row), func(cell string) bool { return !hasScheme(cell) })
-	filled := len(row) - count(row, "")
+	filled := countFilled(row)
 	cell := at(row, f.column)
 	switch {
 	case filled == 0 || strings.HasPrefix(row[0], "#") && len(listed) == 0 || headerRank(cell) > 0:
@@ -124,14 +124,8 @@ func isBlank(text string) bool {
 	return text == "" || text[0] == '#'
 }
 
-func count(row []string, value string) int {
-	n := 0
-	for _, cell := range row {
-		if cell == value {
-			n++
-		}
-	}
-	return n
+func countFilled(row []string) int {
+	return len(slices.DeleteFunc(slices.Clone(row), func(cell string) bool { return cell == "" }))
 }
 
 func at(row []string, column int) string {

@@ -5,6 +5,7 @@
 package urls
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -54,30 +55,18 @@ func isTracking(name string) bool {
 		strings.EqualFold(name, "jsessionid") || strings.EqualFold(name, "phpsessid")
 }
 
+var (
+	sessionInPath  = regexp.MustCompile(`(?i);jsessionid=[^;/]*`)
+	sessionInQuery = regexp.MustCompile(`(?i);jsessionid=[^;&]*`)
+)
+
 // dropJSessionID removes the ";jsessionid=…" that servlets append to a path or a query.
 func dropJSessionID(u string) string {
 	if !strings.Contains(u, ";") {
 		return u
 	}
-	var out strings.Builder
-	out.WriteString(Origin(u))
-	rest, ends := PathQuery(u), ";/?"
-	for rest != "" {
-		if hasPrefixFold(rest, ";jsessionid=") {
-			end := strings.IndexAny(rest[1:], ends)
-			if end < 0 {
-				break
-			}
-			rest = rest[1+end:]
-			continue
-		}
-		if rest[0] == '?' {
-			ends = ";&"
-		}
-		out.WriteByte(rest[0])
-		rest = rest[1:]
-	}
-	return out.String()
+	path, query := splitAt(PathQuery(u), '?')
+	return Origin(u) + sessionInPath.ReplaceAllString(path, "") + sessionInQuery.ReplaceAllString(query, "")
 }
 
 // dropParams leaves the other parameters exactly as they were written, and u itself if none is dropped.

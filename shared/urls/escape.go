@@ -46,22 +46,19 @@ var characterReference = regexp.MustCompile(`&#(\d+);`)
 // encodeQuery rewrites the query of href as the percent-encoded bytes of the page's charset. The
 // rest of a URL is always UTF-8. whatwg-url can do this only for single-byte charsets.
 func encodeQuery(href string, enc encoding.Encoding) string {
-	end := strings.IndexByte(href, '#')
-	if end < 0 {
-		end = len(href)
-	}
-	start := strings.IndexByte(href[:end], '?') + 1
-	if enc == nil || start == 0 {
+	rest, fragment := splitAt(href, '#')
+	path, query, hasQuery := strings.Cut(rest, "?")
+	if enc == nil || !hasQuery {
 		return href
 	}
 	encoder := encoding.HTMLEscapeUnsupported(enc.NewEncoder())
 	if probe, _ := encoder.String("a"); probe != "a" {
 		return href // A UTF-16 page has UTF-8 queries.
 	}
-	query, err := encoder.String(href[start:end])
+	query, err := encoder.String(query)
 	if err != nil {
 		return href
 	}
 	query = characterReference.ReplaceAllString(query, "%26%23${1}%3B")
-	return href[:start] + Escape(query, func(c byte) bool { return c <= ' ' || c > '~' || c == '#' }) + href[end:]
+	return path + "?" + Escape(query, func(c byte) bool { return c <= ' ' || c > '~' || c == '#' }) + fragment
 }

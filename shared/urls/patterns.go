@@ -65,7 +65,10 @@ func firstMatch(patterns []*regexp.Regexp, u string) *regexp.Regexp {
 	if len(patterns) == 0 {
 		return nil
 	}
-	readable := unescapeText(u)
+	readable := u
+	if strings.Contains(u, "%") {
+		readable = escapedText.ReplaceAllStringFunc(u, unescape)
+	}
 	for _, re := range patterns {
 		if re.MatchString(u) || readable != u && re.MatchString(readable) {
 			return re
@@ -74,12 +77,5 @@ func firstMatch(patterns []*regexp.Regexp, u string) *regexp.Regexp {
 	return nil
 }
 
+// escapedText matches spaces and non-ASCII text only: an escaped slash is not a slash.
 var escapedText = regexp.MustCompile(`(?i)(%[89a-f][0-9a-f]|%20)+`)
-
-// unescapeText decodes spaces and non-ASCII text only: an escaped slash is not a slash.
-func unescapeText(u string) string {
-	if !strings.Contains(u, "%") {
-		return u
-	}
-	return escapedText.ReplaceAllStringFunc(u, unescape)
-}

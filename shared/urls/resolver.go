@@ -83,7 +83,7 @@ func (r *Resolver) canonical(href string) (string, error) {
 	return dropTracking(u)
 }
 
-// resolve serialises href without user info. The fragment starts with "#", and is only returned if wanted.
+// resolve serialises href without user info. The fragment starts with "#", and has its text only if wanted.
 func (r *Resolver) resolve(href string, wantFragment bool) (u, fragment string, err error) {
 	href = stripSpace(href)
 	if i := strings.IndexByte(href, '#'); i >= 0 && !wantFragment {
@@ -100,9 +100,6 @@ func (r *Resolver) resolve(href string, wantFragment bool) (u, fragment string, 
 	}
 	if len(u) > maxText {
 		return "", "", errTooLong
-	}
-	if !wantFragment {
-		fragment = ""
 	}
 	return u, fragment, nil
 }
@@ -136,12 +133,7 @@ func (r *Resolver) resolveAny(href string) (u, fragment string, err error) {
 
 // stripSpace removes the white space that browsers ignore in and around a URL.
 func stripSpace(href string) string {
-	for href != "" && href[0] <= ' ' {
-		href = href[1:]
-	}
-	for href != "" && href[len(href)-1] <= ' ' {
-		href = href[:len(href)-1]
-	}
+	href = strings.TrimFunc(href, func(c rune) bool { return c <= ' ' })
 	for i := range len(href) {
 		if href[i] < ' ' {
 			return lineBreaks.Replace(href)

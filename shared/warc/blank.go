@@ -24,8 +24,7 @@ func Blank(id string, at time.Time, size int) ([]byte, error) {
 	deflated := size - len(gzipHeader) - gzipTrailer
 	blocks := (deflated + blockHeader + maxBlock - 1) / (blockHeader + maxBlock)
 
-	text := field([]byte(version+crlf), "WARC-Type", "metadata")
-	text = field(text, "WARC-Record-ID", id)
+	text := beginHead("metadata", id)
 	text = field(text, "WARC-Date", date(at.Truncate(time.Second)))
 	text = field(text, "Content-Type", "text/plain")
 	// The length has a fixed width, or some sizes could not be reached.

@@ -5,7 +5,7 @@ package warc
 
 import (
 	"crypto/sha256"
-	"encoding/hex"
+	"fmt"
 	"net/http"
 	"time"
 
@@ -32,10 +32,7 @@ type Original struct {
 }
 
 // Digest returns the payload digest of body: "sha256:" and the hash in hex.
-func Digest(body []byte) string {
-	sum := sha256.Sum256(body)
-	return "sha256:" + hex.EncodeToString(sum[:])
-}
+func Digest(body []byte) string { return fmt.Sprintf("sha256:%x", sha256.Sum256(body)) }
 
 // ID returns a record ID derived from name, so that repeating a stage gives the same bytes.
 func ID(name string) string {

@@ -1,6 +1,7 @@
 package sitemap
 
 import (
+	"cmp"
 	"strconv"
 	"strings"
 	"time"
@@ -44,9 +45,7 @@ func (d *draft) open(name string, tokens *html.Tokenizer) bool {
 func (d *draft) set(name, text string) {
 	switch name {
 	case "loc", "link":
-		if d.URL == "" {
-			d.URL = text
-		}
+		d.URL = cmp.Or(d.URL, text)
 	case "url", "sitemap", "guid":
 		d.fallback = text
 	case "priority":

@@ -5,6 +5,7 @@ package sitemap
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"strings"
@@ -64,13 +65,8 @@ func Parse(body []byte, url string) (*Sitemap, error) {
 		err = readText(text, raw, list)
 	}
 	list.Cut = list.Cut || raw.cut
-	if len(list.Entries) == 0 && !list.Cut {
-		if raw.err != nil {
-			err = raw.err
-		}
-		if err != nil {
-			return nil, fmt.Errorf("read a sitemap: %w", err)
-		}
+	if err := cmp.Or(raw.err, err); err != nil && len(list.Entries) == 0 && !list.Cut {
+		return nil, fmt.Errorf("read a sitemap: %w", err)
 	}
 	found := list.Sitemap
 	return &found, nil
