@@ -24,10 +24,10 @@ var errCeiling = newFailure(ErrTooLarge, "body too large before decoding")
 // limitFunc is Request.Limit for one response.
 type limitFunc func(head []byte) (size int64, truncate bool)
 
-// read decodes wire into response.Body. length is the Content-Length, or -1. The only error with which it sets
+// readBody decodes wire into response.Body. length is the Content-Length, or -1. The only error with which it sets
 // response.Unread is ErrTooLarge.
-func (d *decoders) read(response *Response, wire io.Reader, length int64, memory *memory, limit limitFunc) error {
-	body := d.open(wire, response.Header.Values("Content-Encoding"), memory)
+func readBody(response *Response, wire io.Reader, length int64, memory *memory, limit limitFunc) error {
+	body := openBody(wire, response.Header.Values("Content-Encoding"), memory)
 	defer body.close()
 
 	data, err := readUpTo(make([]byte, 0, headSize), body, headSize, memory)

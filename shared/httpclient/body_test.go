@@ -103,7 +103,7 @@ func TestEncodings(t *testing.T) {
 
 func decode(claim string, wire io.Reader, size int64, truncate bool) (*Response, error) {
 	response := &Response{Status: http.StatusOK, Header: http.Header{"Content-Encoding": {claim}}}
-	return response, new(decoders).read(response, wire, -1, &memory{}, func([]byte) (int64, bool) { return size, truncate })
+	return response, readBody(response, wire, -1, &memory{}, func([]byte) (int64, bool) { return size, truncate })
 }
 
 func TestEveryCutIsAnError(t *testing.T) {

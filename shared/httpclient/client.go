@@ -4,6 +4,7 @@
 package httpclient
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"io"
@@ -32,7 +33,6 @@ type Client struct {
 	credentials *credentials
 	network     *network
 	simulated   http.RoundTripper
-	decoders    decoders
 	spooled     atomic.Int64 // bytes in temporary files
 }
 
@@ -184,10 +184,13 @@ func (c *Client) exchange(ctx context.Context, r Request, abort func()) (*Respon
 		if r.Limit == nil {
 			return c.settings.MaxSize, false
 		}
-		return r.Limit(response.Status, response.Header, secrets.redactCopy(head))
+		// The copy leaves the body as it is, so that a secret which crosses the head's end is still found in it.
+		head = bytes.Clone(head)
+		secrets.redact(head, true)
+		return r.Limit(response.Status, response.Header, head)
 	}
 	reserve := &memory{reserve: r.Reserve, wire: wire, maxBuffer: c.settings.MaxSize}
-	if err := c.decoders.read(response, wire, raw.ContentLength, reserve, limit); err != nil {
+	if err := readBody(response, wire, raw.ContentLength, reserve, limit); err != nil {
 		if response.Unread {
 			return response, err
 		}

@@ -26,14 +26,11 @@ const (
 	zstdMagic = "\x28\xb5\x2f\xfd"
 )
 
-// decoders keeps gzip readers for reuse, since most bodies need one. Its zero value is ready.
-type decoders struct {
-	gzips sync.Pool
-}
+// gzipReaders are reused, since most bodies need one.
+var gzipReaders = sync.Pool{New: func() any { return new(gzip.Reader) }}
 
 // decodedBody is a body with its Content-Encoding undone. Its errors are io.EOF or already classified.
 type decodedBody struct {
-	pool        *decoders
 	memory      *memory
 	wire        *boundedReader
 	out         io.Reader
@@ -44,10 +41,10 @@ type decodedBody struct {
 	cleanup     []func()
 }
 
-// open reads the first bytes, because servers often claim an encoding that they did not apply.
+// openBody reads the first bytes, because servers often claim an encoding that they did not apply.
 // Like browsers, it ignores names that are no encoding, such as none or utf-8.
-func (d *decoders) open(wire io.Reader, header []string, memory *memory) *decodedBody {
-	b := &decodedBody{pool: d, memory: memory, ceiling: headCeiling}
+func openBody(wire io.Reader, header []string, memory *memory) *decodedBody {
+	b := &decodedBody{memory: memory, ceiling: headCeiling}
 	b.wire = &boundedReader{from: wire, ceiling: &b.ceiling}
 	b.out = b.wire
 	isSeparator := func(c rune) bool { return strings.ContainsRune(",; \t\"", c) }
@@ -77,16 +74,13 @@ func (b *decodedBody) addDecoder(name string) error {
 	checksummed := false
 	switch {
 	case bytes.HasPrefix(start, []byte(gzipMagic+"\x08")):
-		zip, _ := b.pool.gzips.Get().(*gzip.Reader)
-		if zip == nil {
-			zip = new(gzip.Reader)
-		}
+		zip := gzipReaders.Get().(*gzip.Reader)
 		if err := zip.Reset(in); err != nil {
 			return err
 		}
 		zip.Multistream(false)
 		b.out, checksummed = &gzipMembers{zip: zip, in: in}, true
-		b.cleanup = append(b.cleanup, func() { b.pool.gzips.Put(zip) })
+		b.cleanup = append(b.cleanup, func() { gzipReaders.Put(zip) })
 	case len(start) == 0 || isText(start):
 		b.out = in
 		return nil

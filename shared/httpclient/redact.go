@@ -101,20 +101,7 @@ func (s secrets) redact(data []byte, cut bool) {
 	}
 }
 
-func fill(data []byte) {
-	for i := range data {
-		data[i] = filler
-	}
-}
-
-// redactCopy leaves head as it is, so that a secret which crosses its end is still found in the whole body.
-func (s secrets) redactCopy(head []byte) []byte {
-	if len(s) > 0 {
-		head = bytes.Clone(head)
-		s.redact(head, true)
-	}
-	return head
-}
+func fill(data []byte) { copy(data, bytes.Repeat([]byte{filler}, len(data))) }
 
 func (s secrets) redactText(text string) string {
 	if len(s) == 0 {
