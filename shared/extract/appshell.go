@@ -51,10 +51,7 @@ type shell struct {
 func (s *shell) scan() bool {
 	var last dom.Tag
 	for at := 0; at < len(s.page); {
-		t, ok := dom.NextTag(s.page, at)
-		if !ok {
-			t = dom.Tag{Start: len(s.page), End: len(s.page)}
-		}
+		t, _ := dom.NextTag(s.page, at)
 		before := len(s.text)
 		if !s.read(s.page[at:t.Start]) {
 			return false

@@ -114,8 +114,8 @@ const parseTimeout = 20 * time.Second
 // Parse derives a Document from a response. A page past a limit gives a
 // *LimitError. It is safe for concurrent use, and does not change in.Body.
 func Parse(in Input, opt Options) (*Document, error) {
-	t, ok := typeOf(in.ContentType, in.Body)
-	if !ok {
+	t := typeOf(in.ContentType, in.Body)
+	if t.parser == nil {
 		return nil, fmt.Errorf("%w: %q", ErrUnknownType, in.ContentType)
 	}
 	// Many APIs serve JSON as text or HTML.

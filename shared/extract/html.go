@@ -42,8 +42,7 @@ func (htmlParser) parse(in Input, opt Options) (*Document, error) {
 		return nil, err
 	}
 	genre := p.genre(doc)
-	doc.Challenge = challenge.InPage(source, root, genre != maintext.Unknown)
-	doc.SignIn = challenge.AsksToSignIn(root)
+	doc.Challenge, doc.SignIn = challenge.InPage(source, root, genre != maintext.Unknown)
 
 	// The rules and maintext remove nodes, so all that needs the whole tree is above.
 	var content maintext.Content
@@ -60,7 +59,7 @@ func (htmlParser) parse(in Input, opt Options) (*Document, error) {
 		if err != nil {
 			return nil, err
 		}
-		doc.setResult(result.Result)
+		doc.setResult(result)
 		doc.Next, content.Root = result.Next, result.Content
 	}
 	if content.Root == nil {

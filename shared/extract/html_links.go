@@ -3,6 +3,7 @@ package extract
 import (
 	"fmt"
 	"iter"
+	"slices"
 	"strings"
 
 	"github.com/weftcrawl/weft/shared/urls"
@@ -70,13 +71,7 @@ func resolveLinks(hrefs []href, resolver *urls.Resolver, nofollow bool) (links [
 			return nil, nil, tooMany
 		}
 	}
-	var only []string
-	for _, url := range refused {
-		if indexes[url] < 0 {
-			only = append(only, url)
-		}
-	}
-	return links, only, nil
+	return links, slices.DeleteFunc(refused, func(url string) bool { return indexes[url] >= 0 }), nil
 }
 
 // refreshURL returns the target of a meta refresh, or "" if it only reloads.

@@ -75,9 +75,7 @@ func (p *page) element(n *html.Node) {
 			p.title = n
 		}
 	case atom.H1:
-		if p.h1 == nil {
-			p.h1 = n
-		}
+		p.h1 = cmp.Or(p.h1, n)
 	case atom.Script:
 		if n.FirstChild != nil && strings.Contains(dom.Attr(n, "type"), "ld+json") {
 			p.linkedData = append(p.linkedData, n.FirstChild.Data)
@@ -149,7 +147,7 @@ func (p *page) metaTag(n *html.Node) {
 		case name == "tdm-reservation":
 			p.addReservation(content)
 		default:
-			p.setMeta(name, content)
+			p.meta[name] = cmp.Or(p.meta[name], content)
 		}
 	}
 }
@@ -161,14 +159,7 @@ func (p *page) timeTag(n *html.Node) {
 	} else if hasWord(class, "updated") {
 		name = "datemodified"
 	}
-	p.setMeta(name, dom.Attr(n, "datetime"))
-}
-
-// setMeta keeps the first value of each name.
-func (p *page) setMeta(name, value string) {
-	if p.meta[name] == "" {
-		p.meta[name] = value
-	}
+	p.meta[name] = cmp.Or(p.meta[name], dom.Attr(n, "datetime"))
 }
 
 // hasWord looks for a word in a list that spaces, commas or semicolons separate.

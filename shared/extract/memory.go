@@ -17,7 +17,7 @@ const (
 
 // Memory estimates the most bytes that Parse holds at once, with the body and the Document.
 func Memory(in Input) int {
-	t, _ := typeOf(in.ContentType, in.Body)
+	t := typeOf(in.ContentType, in.Body)
 	total := t.memory * len(in.Body)
 	switch {
 	case t.memory == 0:

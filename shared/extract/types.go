@@ -29,17 +29,14 @@ var contentTypes = []contentType{
 
 // TypeOf names the content type of a response, such as "html" or "pdf", or returns "" if no parser
 // claims it. The first 1,024 bytes of the body are enough.
-func TypeOf(contentType string, head []byte) string {
-	t, _ := typeOf(contentType, head)
-	return t.name
-}
+func TypeOf(contentType string, head []byte) string { return typeOf(contentType, head).name }
 
-func typeOf(header string, body []byte) (contentType, bool) {
+func typeOf(header string, body []byte) contentType {
 	mime := mediaType(header, body)
 	for _, t := range contentTypes {
 		if t.parser.claims(mime, body) {
-			return t, true
+			return t
 		}
 	}
-	return contentType{}, false
+	return contentType{}
 }

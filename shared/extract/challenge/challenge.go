@@ -47,13 +47,18 @@ func InMarkup(page []byte, text string) string {
 	return ""
 }
 
-// InPage names the kind of challenge that a page is: a vendor, "captcha" or
-// "denial". It returns "" for content. article says that the page's metadata calls it one.
-func InPage(page []byte, root *html.Node, article bool) string {
-	if !isShort(root) {
-		return ""
+// InPage names the kind of challenge that a page is: a vendor, "captcha" or "denial", or "" for content. It also
+// reports whether the page is a sign-in form. article says that the page's metadata calls it one.
+func InPage(page []byte, root *html.Node, article bool) (kind string, signIn bool) {
+	text, short := textOf(root)
+	if !short {
+		return "", false
 	}
-	s := summarize(root)
+	s := summarize(root, text)
+	return s.challenge(page, article), s.asksToSignIn()
+}
+
+func (s *summary) challenge(page []byte, article bool) string {
 	if vendor := InMarkup(page, s.text); vendor != "" {
 		return vendor
 	}
@@ -92,9 +97,9 @@ func (s *summary) isBlockPage() bool {
 
 // isBlockTitle compares whole parts of a title, since an article's may quote one.
 func isBlockTitle(title string) bool {
-	for _, part := range titleParts(title) {
-		switch part {
-		case "just a moment", "one moment, please", "one more step", "attention required", "checking your browser",
+	return slices.ContainsFunc(titleParts(title), func(part string) bool {
+		return slices.Contains([]string{
+			"just a moment", "one moment, please", "one more step", "attention required", "checking your browser",
 			"client challenge", "are you a robot", "are you human", "are you a human", "robot or human", "robot check",
 			"bot check", "bot detected", "bot verification", "human verification", "verification required",
 			"security check", "security checkpoint", "captcha", "captcha required", "captcha challenge",
@@ -103,11 +108,9 @@ func isBlockTitle(title string) bool {
 			"access to this page has been denied", "403 forbidden", "429 too many requests", "too many requests",
 			"request rejected", "request blocked", "you have been blocked", "sorry, you have been blocked",
 			"zugriff verweigert", "accès refusé", "acceso denegado", "доступ запрещён", "доступ ограничен",
-			"вы не робот", "安全验证", "人机验证":
-			return true
-		}
-	}
-	return false
+			"вы не робот", "安全验证", "人机验证",
+		}, part)
+	})
 }
 
 var titleSeparators = strings.NewReplacer(" - ", "|", " – ", "|", " — ", "|", " · ", "|", " ‹ ", "|")

@@ -1,18 +1,10 @@
 package challenge
 
-import (
-	"strings"
+import "strings"
 
-	"golang.org/x/net/html"
-)
-
-// AsksToSignIn reports whether a page is a sign-in form: it is short, it has a field to fill in, and
-// its title says so or it has little else than a field for a password. A box in a page's margin does not count.
-func AsksToSignIn(root *html.Node) bool {
-	if !isShort(root) {
-		return false
-	}
-	s := summarize(root)
+// asksToSignIn reports whether a page has a field to fill in, and either a title that says to sign in or little
+// else than a field for a password. A box in a page's margin does not count.
+func (s *summary) asksToSignIn() bool {
 	titled := isSignInTitle(s.title) || isSignInTitle(s.headline)
 	return (s.form && titled) || (s.password && !s.prose &&
 		(len(s.text) < briefText || s.links <= fewLinks && len(s.text) < 2*briefText))

@@ -1,7 +1,6 @@
 package challenge
 
 import (
-	"iter"
 	"strings"
 
 	"golang.org/x/net/html"
@@ -29,61 +28,41 @@ type summary struct {
 	prose                 bool // it has the markup of an article or a manual
 }
 
-// words yields the words that root shows.
-func words(root *html.Node) iter.Seq[string] {
-	return func(yield func(string) bool) {
-		for n := root.FirstChild; n != nil; {
-			if !dom.IsText(n.DataAtom) {
-				n = dom.Skip(n, root)
-				continue
-			}
-			if n.Type == html.TextNode {
-				for word := range strings.FieldsSeq(n.Data) {
-					if !yield(word) {
-						return
-					}
-				}
-			}
-			n = dom.Next(n, root)
-		}
-	}
-}
-
-func isShort(root *html.Node) bool {
-	size := 0
-	for word := range words(root) {
-		size += len(word) + 1
-		if size > maxText {
-			return false
-		}
-	}
-	return true
-}
-
-func textOf(n *html.Node) string {
+// textOf returns the words that root shows, and whether they fit in maxText. It stops after the first that does not.
+func textOf(root *html.Node) (text string, short bool) {
 	var b strings.Builder
-	for word := range words(n) {
+	for n := range dom.Shown(root.FirstChild, root) {
 		if b.Len() > maxText {
 			break
 		}
-		b.WriteString(word)
-		b.WriteByte(' ')
+		if n.Type != html.TextNode {
+			continue
+		}
+		for word := range strings.FieldsSeq(n.Data) {
+			b.WriteString(word)
+			b.WriteByte(' ')
+			if b.Len() > maxText {
+				break
+			}
+		}
 	}
-	return strings.ReplaceAll(strings.ToLower(strings.TrimSpace(b.String())), "’", "'")
+	return strings.ReplaceAll(strings.ToLower(strings.TrimSpace(b.String())), "’", "'"), b.Len() <= maxText
 }
 
-func summarize(root *html.Node) *summary {
-	s := &summary{text: textOf(root)}
+func summarize(root *html.Node, text string) *summary {
+	s := &summary{text: text}
 	var title, headline *html.Node
 	for n := root; n != nil; n = dom.Next(n, root) {
 		switch n.DataAtom {
 		case atom.Title:
 			if title == nil {
-				title, s.title = n, textOf(n)
+				title = n
+				s.title, _ = textOf(n)
 			}
 		case atom.H1:
 			if headline == nil {
-				headline, s.headline = n, textOf(n)
+				headline = n
+				s.headline, _ = textOf(n)
 			}
 		case atom.A:
 			s.links++
@@ -93,7 +72,8 @@ func summarize(root *html.Node) *summary {
 			s.control(n)
 		case atom.Img, atom.Iframe:
 			// A picture of a CAPTCHA is one only in a form.
-			s.captcha = s.captcha || namesCaptcha(n, "src") && (n.DataAtom == atom.Iframe || inForm(n))
+			s.captcha = s.captcha || namesCaptcha(n, "src") &&
+				(n.DataAtom == atom.Iframe || dom.Closest(n, atom.Form) != nil)
 		case atom.Div, atom.Span:
 			class := dom.Attr(n, "class")
 			s.captcha = s.captcha || dom.Attr(n, "data-size") != "invisible" &&
@@ -120,11 +100,4 @@ func (s *summary) control(n *html.Node) {
 
 func namesCaptcha(n *html.Node, attribute string) bool {
 	return strings.Contains(strings.ToLower(dom.Attr(n, attribute)), "captcha")
-}
-
-func inForm(n *html.Node) bool {
-	for n != nil && n.DataAtom != atom.Form {
-		n = n.Parent
-	}
-	return n != nil
 }

@@ -35,7 +35,7 @@ func DecodeText(body []byte, contentType string) ([]byte, Charset) {
 // DecodeDeclared decodes what is not a page, such as JSON or a style sheet, and guesses nothing. The
 // Charset is the header's, or else UTF-8. A byte order mark overrides it in the decoding alone.
 func DecodeDeclared(body []byte, contentType string) ([]byte, Charset) {
-	c, ok := byLabel(parameter(contentType))
+	c, ok := byLabel(valueOf("charset", contentType))
 	if !ok {
 		c = Charset{utf8Name, unicode.UTF8}
 	}
@@ -47,7 +47,7 @@ func decode(body []byte, contentType string, isHTML bool) ([]byte, Charset) {
 	body, label := cutBOM(body)
 	c, ok := byLabel(label)
 	if !ok {
-		c, ok = byLabel(parameter(contentType))
+		c, ok = byLabel(valueOf("charset", contentType))
 	}
 	if !ok && isHTML {
 		c, ok = declared(body)
@@ -75,11 +75,7 @@ func cutBOM(body []byte) (rest []byte, label string) {
 	return body, ""
 }
 
-// parameter returns the charset in a Content-Type, however loosely it is written.
-func parameter(contentType string) string {
-	return valueOf("charset", contentType)
-}
-
+// valueOf returns the value of a parameter such as a Content-Type's charset, however loosely it is written.
 func valueOf(key, s string) string {
 	for s = strings.ToLower(s); ; {
 		var found bool

@@ -2,7 +2,7 @@ package charset
 
 import (
 	"bytes"
-	"cmp"
+	"math"
 	"slices"
 	"strings"
 	"unicode"
@@ -58,10 +58,7 @@ func sample(body []byte, isHTML bool) []byte {
 		}
 	}
 	for at := 0; isHTML && at < len(body) && len(out) < sampleLen; {
-		t, ok := dom.NextTag(body, at)
-		if !ok {
-			t = dom.Tag{Start: len(body), End: len(body)}
-		}
+		t, _ := dom.NextTag(body, at)
 		add(body[at:t.Start])
 		at = t.End
 	}
@@ -82,11 +79,7 @@ func guess(sample []byte) string {
 		}
 	}
 	confidence["windows-1250"] = confidence["ISO-8859-2"] + confidence["windows-1250"]
-	type candidate struct {
-		name  string
-		score int
-	}
-	var candidates []candidate
+	best, bestScore := "", math.MinInt
 	for _, name := range []string{
 		"windows-1252", "windows-1251", "Shift_JIS", "EUC-KR", "EUC-JP", "gb18030", "Big5", "KOI8-R", "IBM866",
 		"ISO-8859-2", "windows-1250", "windows-1254", "ISO-8859-7", "windows-1253", "ISO-8859-8-I", "windows-1255",
@@ -94,9 +87,11 @@ func guess(sample []byte) string {
 	} {
 		c, _ := byLabel(name)
 		text, _ := c.Encoding.NewDecoder().Bytes(sample)
-		candidates = append(candidates, candidate{name, confidence[name] + plausibility(name, string(text))})
+		if score := confidence[name] + plausibility(name, string(text)); score > bestScore {
+			best, bestScore = name, score
+		}
 	}
-	return slices.MaxFunc(candidates, func(a, b candidate) int { return cmp.Compare(a.score, b.score) }).name
+	return best
 }
 
 // plausibility scores a decoded sample from -300 to 100 by how its non-ASCII

@@ -21,11 +21,8 @@ const (
 func declared(page []byte) (Charset, bool) {
 	head := page[:min(len(page), lateLen)]
 	var loose string
-	for at := 0; ; {
-		t, ok := dom.NextTag(head, at)
-		if !ok {
-			break
-		}
+	for at := 0; at < len(head); {
+		t, _ := dom.NextTag(head, at)
 		at = t.End
 		switch {
 		case t.Closing:
@@ -54,7 +51,7 @@ func metaLabel(page []byte, t dom.Tag) (label string, proper bool) {
 		case "charset":
 			return strings.TrimSpace(string(value)), true
 		case "content":
-			label = parameter(string(value))
+			label = valueOf("charset", string(value))
 		case "http-equiv":
 			proper = bytes.EqualFold(value, []byte("content-type"))
 		}

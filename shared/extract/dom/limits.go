@@ -18,10 +18,7 @@ func prepare(page []byte, styles bool, w tagWriter) ([]byte, error) {
 	out := make([]byte, 0, len(page)+64)
 	var tags, attrs, roots, literals int
 	for at := 0; at < len(page); {
-		t, ok := NextTag(page, at)
-		if !ok {
-			t = Tag{Start: len(page), End: len(page)}
-		}
+		t, _ := NextTag(page, at)
 		tags++
 		attrs += t.attrs
 		n := bytes.Count(page[at:t.Start], []byte("<"))
@@ -34,7 +31,7 @@ func prepare(page []byte, styles bool, w tagWriter) ([]byte, error) {
 		case t.attrs > maxAttrsPerTag:
 			return nil, tooMany("attributes", maxAttrsPerTag, "attributes in one tag")
 		case n > 0:
-			out = appendEscaped(out, page[at:t.Start], "&lt;")
+			out = append(out, bytes.ReplaceAll(page[at:t.Start], []byte("<"), []byte("&lt;"))...)
 		default:
 			out = append(out, page[at:t.Start]...)
 		}
@@ -100,23 +97,12 @@ func appendRaw(out, page []byte, t Tag, a atom.Atom, styles bool, literals *int)
 	if *literals > maxTags {
 		return nil, 0, tooMany("tags", maxTags, "tags")
 	}
-	out = appendEscaped(append(out, tag...), text, escape)
+	out = append(append(out, tag...), bytes.ReplaceAll(text, []byte("<"), []byte(escape))...)
 	out = appendEndTag(out, name)
 	if closer, ok := NextTag(page, end); ok && closer.Start == end && closer.Closing && closer.Atom() == a {
 		end = closer.End
 	}
 	return out, end, nil
-}
-
-func appendEscaped(out, text []byte, escape string) []byte {
-	for {
-		before, rest, found := bytes.Cut(text, []byte("<"))
-		out = append(out, before...)
-		if !found {
-			return out
-		}
-		out, text = append(out, escape...), rest
-	}
 }
 
 func appendEndTag(out []byte, name string) []byte {

@@ -46,7 +46,7 @@ func Parse(page []byte, styles bool) (*html.Node, error) {
 	} else if !errors.Is(err, errTooManyCopies) {
 		return nil, err
 	}
-	if prepared, err = prepare(page, styles, &flattener{open: map[string]*openCount{}}); err != nil {
+	if prepared, err = prepare(page, styles, flattener{}); err != nil {
 		return nil, err
 	}
 	root, err := html.Parse(bytes.NewReader(prepared))

@@ -32,21 +32,21 @@ func (t Tag) Atom() atom.Atom {
 	return atom.Lookup(lower[:len(t.Name)])
 }
 
-// NextTag finds the first tag at or after from, by the rules of the HTML
-// tokenizer. It knows nothing of raw text: see RawEnd.
+// NextTag finds the first tag at or after from, by the rules of the HTML tokenizer. It knows nothing of raw
+// text: see RawEnd. If there is no tag, it returns false and an empty span at the end of the page.
 func NextTag(page []byte, from int) (Tag, bool) {
 	for {
 		if from >= len(page) || page[from] != '<' {
 			i := bytes.IndexByte(page[from:], '<')
 			if i < 0 {
-				return Tag{}, false
+				return Tag{Start: len(page), End: len(page)}, false
 			}
 			from += i
 		}
 		rest := page[from+1:]
 		switch {
 		case len(rest) == 0:
-			return Tag{}, false
+			return Tag{Start: len(page), End: len(page)}, false
 		case isLetter(rest[0]):
 			return readTag(page, from, from+1), true
 		case rest[0] == '/' && len(rest) > 1 && isLetter(rest[1]):

@@ -1,6 +1,7 @@
 package dom
 
 import (
+	"iter"
 	"slices"
 	"strings"
 
@@ -23,7 +24,7 @@ func HasAttr(n *html.Node, key string) bool {
 	return slices.ContainsFunc(n.Attr, func(a html.Attribute) bool { return a.Key == key })
 }
 
-// Next returns the node indexAfter n in document order, or nil at the end of root.
+// Next returns the node after n in document order, or nil at the end of root.
 func Next(n, root *html.Node) *html.Node {
 	if n.FirstChild != nil {
 		return n.FirstChild
@@ -39,6 +40,37 @@ func Skip(n, root *html.Node) *html.Node {
 		}
 	}
 	return nil
+}
+
+// Shown yields n and the nodes after it in root, but none from inside an element that IsText rejects.
+func Shown(n, root *html.Node) iter.Seq[*html.Node] {
+	return func(yield func(*html.Node) bool) {
+		for n != nil && yield(n) {
+			if IsText(n.DataAtom) {
+				n = Next(n, root)
+			} else {
+				n = Skip(n, root)
+			}
+		}
+	}
+}
+
+// ShowsSomething reports whether there is a word or a picture in root, from start on.
+func ShowsSomething(start, root *html.Node) bool {
+	for n := range Shown(start, root) {
+		if n.DataAtom == atom.Img || n.Type == html.TextNode && IsWords(n) {
+			return true
+		}
+	}
+	return false
+}
+
+// Closest returns n or its nearest ancestor that is the element a, or nil.
+func Closest(n *html.Node, a atom.Atom) *html.Node {
+	for n != nil && n.DataAtom != a {
+		n = n.Parent
+	}
+	return n
 }
 
 // IsBlock reports whether an element starts a new line.

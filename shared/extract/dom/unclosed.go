@@ -60,9 +60,7 @@ const (
 
 // A flattener rewrites a page so that the parser copies nothing and the tree
 // stays shallow: past maxSameName, an element follows the last of its name.
-type flattener struct {
-	open map[string]*openCount
-}
+type flattener map[string]*openCount
 
 // openCount counts the open elements of one name, in the page and in its copy.
 type openCount struct {
@@ -70,7 +68,7 @@ type openCount struct {
 	page, copy int
 }
 
-func (f *flattener) write(out, page []byte, t Tag, a atom.Atom) ([]byte, error) {
+func (f flattener) write(out, page []byte, t Tag, a atom.Atom) ([]byte, error) {
 	if isVoid(a) || hasOptionalEndTag(a) || a == 0 && page[t.End-2] == '/' {
 		return append(out, page[t.Start:t.End]...), nil
 	}
@@ -100,18 +98,18 @@ func (f *flattener) write(out, page []byte, t Tag, a atom.Atom) ([]byte, error) 
 	return append(out, page[t.Start+1+len(t.Name):t.End]...), nil
 }
 
-func (f *flattener) count(name []byte, a atom.Atom) *openCount {
+func (f flattener) count(name []byte, a atom.Atom) *openCount {
 	key := a.String()
 	if a == 0 {
 		key = string(bytes.ToLower(name))
 	}
-	c := f.open[key]
+	c := f[key]
 	if c == nil {
 		c = &openCount{name: key}
 		if isFormatting(a) {
 			c.name = neutralPrefix + key
 		}
-		f.open[key] = c
+		f[key] = c
 	}
 	return c
 }

@@ -45,9 +45,9 @@ func hintOf(n *html.Node, cache map[string]hint) hint {
 				h |= nameHint(value)
 			}
 		case "role":
-			h |= roleHint(value)
+			h |= roleHints[value]
 		case "itemprop":
-			h |= propertyHint(value)
+			h |= propertyHints[value]
 		case "hidden", "style":
 			if hides(n.Attr[i]) && dom.Attr(n, "role") != "tabpanel" {
 				h |= hidden
@@ -127,29 +127,14 @@ func idIsRole(n *html.Node) bool {
 	return false
 }
 
-func roleHint(role string) hint {
-	switch role {
-	case "navigation", "banner", "complementary", "contentinfo", "search", "menu", "menubar", "toolbar", "dialog",
-		"alertdialog", "tooltip":
-		return boilerplate
-	case "main":
-		return main
-	case "note", "doc-footnote", "doc-endnotes":
-		return note
-	case "doc-toc":
-		return toc
-	}
-	return 0
+var roleHints = map[string]hint{
+	"navigation": boilerplate, "banner": boilerplate, "complementary": boilerplate, "contentinfo": boilerplate,
+	"search": boilerplate, "menu": boilerplate, "menubar": boilerplate, "toolbar": boilerplate,
+	"dialog": boilerplate, "alertdialog": boilerplate, "tooltip": boilerplate,
+	"main": main, "note": note, "doc-footnote": note, "doc-endnotes": note, "doc-toc": toc,
 }
 
-func propertyHint(property string) hint {
-	switch property {
-	case "articleBody":
-		return body
-	case "author", "datePublished", "dateModified", "caption", "publisher":
-		return articleMeta
-	case "comment":
-		return comment
-	}
-	return 0
+var propertyHints = map[string]hint{
+	"articleBody": body, "comment": comment, "author": articleMeta, "publisher": articleMeta,
+	"datePublished": articleMeta, "dateModified": articleMeta, "caption": articleMeta,
 }

@@ -4,6 +4,7 @@
 package maintext
 
 import (
+	"slices"
 	"strings"
 	"sync"
 
@@ -181,11 +182,7 @@ func (f *finder) narrow(i int32) int32 {
 }
 
 func isContainer(b *box) bool {
-	switch b.node.DataAtom {
-	case atom.P, atom.Pre, atom.Ul, atom.Ol, atom.Dl, atom.Blockquote:
-		return false
-	}
-	return true
+	return !slices.Contains([]atom.Atom{atom.P, atom.Pre, atom.Ul, atom.Ol, atom.Dl, atom.Blockquote}, b.node.DataAtom)
 }
 
 // continuesInSiblings reports whether the text goes on beside a box: in loose paragraphs,

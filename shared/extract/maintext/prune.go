@@ -59,23 +59,10 @@ func (f *finder) pruneArticle(top int32) {
 		}
 		return false
 	})
-	if heading != nil && !hasWordsAfter(heading.node, f.boxes[top].node) {
+	root := f.boxes[top].node
+	if heading != nil && !dom.ShowsSomething(dom.Skip(heading.node, root), root) {
 		dom.Remove(heading.node)
 	}
-}
-
-func hasWordsAfter(n, root *html.Node) bool {
-	for n = dom.Skip(n, root); n != nil; {
-		if !dom.IsText(n.DataAtom) {
-			n = dom.Skip(n, root)
-			continue
-		}
-		if n.DataAtom == atom.Img || n.Type == html.TextNode && dom.IsWords(n) {
-			return true
-		}
-		n = dom.Next(n, root)
-	}
-	return false
 }
 
 // isTeaser reports whether a box of an article is mostly links, or is a form or an advert's label.

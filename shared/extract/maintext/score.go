@@ -54,7 +54,6 @@ func (f *finder) sumScores(noise hint) {
 	}
 }
 
-// scoreOwnText scores the box's own text.
 func (b *box) scoreOwnText() {
 	b.all, b.prose, b.score, b.structure, b.teasers = b.own, 0, 0, 0, 0
 	a, own := b.node.DataAtom, b.own

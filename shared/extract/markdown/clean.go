@@ -18,9 +18,8 @@ import (
 // far larger than the page.
 const maxOutput = 32 << 20
 
-func errTooLarge() error {
-	return &dom.LimitError{Rule: "content_size", Detail: fmt.Sprintf("the content renders to more than %d MiB",
-		maxOutput>>20)}
+var errTooLarge = &dom.LimitError{
+	Rule: "content_size", Detail: fmt.Sprintf("the content renders to more than %d MiB", maxOutput>>20),
 }
 
 // A Resolver makes an href absolute. It refuses all but http and https.
@@ -60,7 +59,7 @@ func RawText(root *html.Node) string {
 		return c.Data
 	}
 	var b strings.Builder
-	for n := root.FirstChild; n != nil; {
+	for n := range dom.Shown(root.FirstChild, root) {
 		afterBlock := n.PrevSibling != nil && dom.IsBlock(n.PrevSibling.DataAtom)
 		if afterBlock && !strings.HasPrefix(n.Data, "\n") && !strings.HasSuffix(b.String(), "\n") {
 			b.WriteByte('\n')
@@ -68,13 +67,9 @@ func RawText(root *html.Node) string {
 		switch {
 		case n.Type == html.TextNode:
 			b.WriteString(n.Data)
-		case !dom.IsText(n.DataAtom):
-			n = dom.Skip(n, root)
-			continue
 		case n.DataAtom == atom.Br, dom.IsBlock(n.DataAtom) && !strings.HasSuffix(b.String(), "\n"):
 			b.WriteByte('\n')
 		}
-		n = dom.Next(n, root)
 	}
 	return b.String()
 }
@@ -92,7 +87,7 @@ func Fenced(text, lang string) string {
 func Preformatted(text string) (string, error) {
 	out := appendHTMLText([]byte("<pre>"), text)
 	if len(out) > maxOutput {
-		return "", errTooLarge()
+		return "", errTooLarge
 	}
 	return string(append(out, "</pre>"...)), nil
 }

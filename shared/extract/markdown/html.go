@@ -24,7 +24,7 @@ func HTML(root *html.Node, resolve Resolver) (string, error) {
 
 func finish(out []byte) (string, error) {
 	if len(out) > maxOutput {
-		return "", errTooLarge()
+		return "", errTooLarge
 	}
 	return strings.TrimSpace(string(out)), nil
 }

@@ -1,7 +1,6 @@
 package markdown
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -36,28 +35,15 @@ func writeSpan(w *writer, n *html.Node, s span, body func(*writer, *html.Node)) 
 
 func writeLink(w *writer, n *html.Node, body func(*writer, *html.Node)) {
 	if url, ok := linkTarget(n, w.resolve); ok {
-		writeSpan(w, n, span{"[", "](" + destination(url) + ")"}, body)
+		writeSpan(w, n, span{"[", "](" + destination.Replace(url) + ")"}, body)
 	} else {
 		body(w, n)
 	}
 }
 
 // destination percent-encodes what would end a link early, or a table's cell.
-func destination(url string) string {
-	const unsafe = "()<>\\`| \""
-	if !strings.ContainsAny(url, unsafe) {
-		return url
-	}
-	var b strings.Builder
-	for _, c := range []byte(url) {
-		if strings.IndexByte(unsafe, c) >= 0 {
-			fmt.Fprintf(&b, "%%%02X", c)
-		} else {
-			b.WriteByte(c)
-		}
-	}
-	return b.String()
-}
+var destination = strings.NewReplacer(
+	"(", "%28", ")", "%29", "<", "%3C", ">", "%3E", `\`, "%5C", "`", "%60", "|", "%7C", " ", "%20", `"`, "%22")
 
 func writeImage(w *writer, n *html.Node) {
 	src, ok := imageSource(n, w.resolve)
@@ -69,7 +55,7 @@ func writeImage(w *writer, n *html.Node) {
 	text := len(w.text)
 	w.words(Fold(dom.Attr(n, "alt")))
 	w.text, w.gap = w.text[:text], noGap
-	w.md = append(append(append(w.md, "]("...), destination(src)...), ')')
+	w.md = append(append(append(w.md, "]("...), destination.Replace(src)...), ')')
 }
 
 func writeCode(w *writer, n *html.Node) {

@@ -34,7 +34,7 @@ func Convert(root *html.Node, size int, resolve Resolver) (text, md string, err 
 	writeNode(w, root)
 	w.closeSpans(0)
 	if w.full() {
-		return "", "", errTooLarge()
+		return "", "", errTooLarge
 	}
 	return strings.TrimRight(string(w.text), " \t\n"), string(w.md), nil
 }
@@ -241,7 +241,7 @@ func Lines(text string) (string, error) {
 		w.addGap(lineGap)
 	}
 	if w.full() {
-		return "", errTooLarge()
+		return "", errTooLarge
 	}
 	return string(w.md), nil
 }

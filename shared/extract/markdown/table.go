@@ -1,6 +1,7 @@
 package markdown
 
 import (
+	"cmp"
 	"strconv"
 	"strings"
 
@@ -114,10 +115,6 @@ func grid(table *html.Node) (rows []*html.Node, columns int) {
 func isCell(n *html.Node) bool { return n.DataAtom == atom.Td || n.DataAtom == atom.Th }
 
 func spanOf(cell *html.Node, key string) int {
-	value := dom.Attr(cell, key)
-	if value == "" {
-		return 1
-	}
-	n, _ := strconv.Atoi(value) // a bad number is 0, and so counts as 1
+	n, _ := strconv.Atoi(cmp.Or(dom.Attr(cell, key), "1")) // a bad number is 0, and so counts as 1
 	return min(max(n, 1), maxColumns)
 }

@@ -1,6 +1,7 @@
 package markdown
 
 import (
+	"bytes"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -103,10 +104,7 @@ func (w *writer) blankLine() {
 			w.md = append(w.md, in.rest...)
 		}
 	}
-	for w.md[len(w.md)-1] == ' ' {
-		w.md = w.md[:len(w.md)-1]
-	}
-	w.md = append(w.md, '\n')
+	w.md = append(bytes.TrimRight(w.md, " "), '\n')
 }
 
 // breakText ends the text's line. A line of Markdown, such as an image, may
@@ -143,10 +141,7 @@ func (w *writer) words(s string) {
 			w.plain(s[start:i])
 			continue
 		}
-		r, size := rune(s[i]), 1
-		if r >= utf8.RuneSelf {
-			r, size = utf8.DecodeRuneInString(s[i:])
-		}
+		r, size := utf8.DecodeRuneInString(s[i:])
 		i += size
 		switch {
 		case unicode.IsSpace(r):

@@ -2,6 +2,7 @@ package media
 
 import (
 	"bytes"
+	"cmp"
 	"iter"
 	"math"
 	"math/bits"
@@ -72,10 +73,7 @@ func readMatroska(file []byte) Video {
 	segment := element(file, idSegment)
 	about := element(segment, idInfo)
 	info.Title = string(element(about, idTitle))
-	nanoseconds := float64(unsigned(about, idTimestampScale))
-	if nanoseconds == 0 {
-		nanoseconds = 1e6
-	}
+	nanoseconds := float64(cmp.Or(unsigned(about, idTimestampScale), 1e6))
 	switch duration := element(about, idDuration); len(duration) {
 	case 4:
 		info.Seconds = float64(math.Float32frombits(uint32(number(duration, 0, 4)))) * nanoseconds / 1e9

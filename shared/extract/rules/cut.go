@@ -2,7 +2,6 @@ package rules
 
 import (
 	"slices"
-	"strings"
 
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
@@ -28,7 +27,7 @@ func (r *run) cut(root *html.Node) *html.Node {
 		return nil
 	}
 	picked = slices.DeleteFunc(picked, func(n *html.Node) bool { return !dom.Contains(root, n) })
-	if !slices.ContainsFunc(picked, showsSomething) {
+	if !slices.ContainsFunc(picked, func(n *html.Node) bool { return dom.ShowsSomething(n, n) }) {
 		r.warn(SelectMatchedNothing)
 		return nil
 	}
@@ -43,20 +42,6 @@ func endBefore(marker *html.Node) {
 		}
 	}
 	marker.Parent.RemoveChild(marker)
-}
-
-func showsSomething(root *html.Node) bool {
-	for n := root; n != nil; {
-		switch {
-		case n.DataAtom == atom.Img, n.Type == html.TextNode && strings.TrimSpace(n.Data) != "":
-			return true
-		case dom.IsText(n.DataAtom):
-			n = dom.Next(n, root)
-		default:
-			n = dom.Skip(n, root)
-		}
-	}
-	return false
 }
 
 // gather moves elements into a new tree, each in a parent in which it is valid.

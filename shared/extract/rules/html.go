@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"iter"
 	"slices"
 
@@ -23,23 +24,13 @@ type Page struct {
 	Next func(href string) string
 }
 
-// HTMLResult is what the rules took from an HTML page.
-type HTMLResult struct {
-	Result
-	Next string
-	// Content holds what select picked. If it is nil, the main content is to be
-	// found in what is left of the page.
-	Content *html.Node
-}
-
 // HTML applies the rules to a page, and cuts from its tree what remove and stop_at name.
-func (s *Set) HTML(p Page) (result HTMLResult, err error) {
-	result.Result, err = s.apply(maxTime, func(r *run) {
+func (s *Set) HTML(p Page) (Result, error) {
+	return s.apply(maxTime, func(r *run) {
 		r.readHTML(p)
-		result.Next = r.nextPage(p)
-		result.Content = r.cut(p.Root)
+		r.Next = r.nextPage(p)
+		r.Content = r.cut(p.Root)
 	})
-	return result, err
 }
 
 func (r *run) readHTML(p Page) {
@@ -109,13 +100,7 @@ func valueOf(n *html.Node, attribute string, absolute markdown.Resolver) string 
 // nextPage takes the first usable link that is a match, lies in one, or holds one.
 func (r *run) nextPage(p Page) string {
 	for match := range r.find(r.next, p.Root, false) {
-		link := match
-		for up := match; up != nil; up = up.Parent {
-			if up.DataAtom == atom.A {
-				link = up
-				break
-			}
-		}
+		link := cmp.Or(dom.Closest(match, atom.A), match)
 		for n := link; n != nil; n = dom.Next(n, link) {
 			if href := dom.Attr(n, "href"); href != "" && n.Namespace == "" {
 				if url := p.Next(href); url != "" {

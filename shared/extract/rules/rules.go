@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/theory/jsonpath"
+	"golang.org/x/net/html"
 
 	"github.com/weftcrawl/weft/shared/config"
 	"github.com/weftcrawl/weft/shared/extract/dom"
@@ -131,6 +132,9 @@ type Result struct {
 	Fields   map[string]any
 	Records  []Record
 	Warnings map[string]int
+	Next     string
+	// Content holds what select picked. If it is nil, the main content is to be found in what is left of the page.
+	Content *html.Node
 }
 
 // A run applies a Set to one page. Once ctx ends, nothing more matches.

@@ -3,6 +3,7 @@ package rules
 import (
 	"fmt"
 	"iter"
+	"slices"
 	"strings"
 
 	"github.com/andybalholm/cascadia"
@@ -78,12 +79,7 @@ func compoundEnd(text string) int {
 }
 
 func (r *run) matches(s selector, n *html.Node) bool {
-	for _, steps := range s {
-		if r.match(steps, n) == matched {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(s, func(steps []step) bool { return r.match(steps, n) == matched })
 }
 
 // A matchResult says which other elements a failed match rules out, so that no search is repeated.
