@@ -38,9 +38,9 @@ func TestAVisitObeysRobotsAndStagesEachResult(t *testing.T) {
 		requests = append(requests, r.URL.Path)
 		switch r.URL.Path {
 		case "/robots.txt":
-			io.WriteString(w, "User-agent: *\nDisallow: /private\n")
+			st.Must(io.WriteString(w, "User-agent: *\nDisallow: /private\n"))
 		case "/page":
-			io.WriteString(w, "<p>Hello</p>")
+			st.Must(io.WriteString(w, "<p>Hello</p>"))
 		case "/moved":
 			http.Redirect(w, r, "/page", http.StatusMovedPermanently)
 		default:
@@ -92,7 +92,7 @@ func TestRetryAfterParksTheHostAndKeepsTheURL(t *testing.T) {
 			w.Header().Set("Retry-After", "60")
 			w.WriteHeader(http.StatusTooManyRequests)
 		}
-		io.WriteString(w, "<p>Hello</p>")
+		st.Must(io.WriteString(w, "<p>Hello</p>"))
 	})
 	c.Open(model.Crawl, "/")
 	if _, pages := visit(t, c); pages["/"].Result.Outcome != model.Pending {

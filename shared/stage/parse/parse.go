@@ -134,13 +134,14 @@ func (j *job) parseOne(ctx context.Context, page *model.Page, number int, stuck 
 		}
 		fault = j.parsePage(page, in, counts)
 	}
-	if undecoded && page.Stored.Length > 0 {
+	switch {
+	case undecoded && page.Stored.Length > 0:
 		if err := j.failDamaged(ctx, page); err != nil {
 			return err
 		}
-	} else if errors.As(fault, &limit) && limit.Rule != extract.RuleParseTime {
+	case errors.As(fault, &limit) && limit.Rule != extract.RuleParseTime:
 		page.Result = page.Result.Skip(limit.Rule, limit.Detail)
-	} else if fault != nil {
+	case fault != nil:
 		page.Result.Outcome, page.Result.Reason = model.Failed, "parse: "+model.ShortText(fault.Error())
 	}
 	// This is not deferred, because after a panic the page must stay marked.
