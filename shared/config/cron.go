@@ -47,22 +47,21 @@ func parseCron(words []string) (cron, error) {
 			"use six fields with one space between them: cron(MINUTE HOUR DAY-OF-MONTH MONTH DAY-OF-WEEK YEAR)")
 	}
 	var c cron
-	var errs [5]error
-	var minutes, hours []int
-	minutes, errs[0] = minuteField.list(words[0])
-	hours, errs[1] = hourField.list(words[1])
+	var daysErr, monthsErr, yearsErr error
+	minutes, minutesErr := minuteField.list(words[0])
+	hours, hoursErr := hourField.list(words[1])
 	switch date, weekday := strings.ToUpper(words[2]), strings.ToUpper(words[4]); {
 	case (date == "?") == (weekday == "?"):
-		errs[2] = errors.New(
+		daysErr = errors.New(
 			"put ? for exactly one of the day of the month and the day of the week, as in cron(30 2 * * ? *)")
 	case date == "?":
-		c.firesOn, errs[2] = daysOfWeek(weekday)
+		c.firesOn, daysErr = daysOfWeek(weekday)
 	default:
-		c.firesOn, errs[2] = daysOfMonth(date)
+		c.firesOn, daysErr = daysOfMonth(date)
 	}
-	c.months, errs[3] = monthField.list(words[3])
-	c.years, errs[4] = yearField.list(words[5])
-	if err := cmp.Or(errs[:]...); err != nil {
+	c.months, monthsErr = monthField.list(words[3])
+	c.years, yearsErr = yearField.list(words[5])
+	if err := cmp.Or(minutesErr, hoursErr, daysErr, monthsErr, yearsErr); err != nil {
 		return cron{}, err
 	}
 	for _, h := range hours {

@@ -19,33 +19,24 @@ const (
 	maxToken = 8 << 20
 )
 
-// format names the elements of one kind of file.
-type format struct {
-	feed    bool
-	entries []string
-}
-
-// formats is keyed by the root element. Real sitemaps and indexes mix up the url and sitemap elements.
-var formats = map[string]format{
-	"urlset":       {entries: []string{"url", "sitemap"}},
-	"sitemapindex": {entries: []string{"url", "sitemap"}},
-	"rss":          {feed: true, entries: []string{"item"}},
-	"rdf":          {feed: true, entries: []string{"item"}},
-	"feed":         {feed: true, entries: []string{"entry"}},
+// formats gives the elements of the entries for each root element. Real sitemaps and indexes mix up url and sitemap.
+var formats = map[string][]string{
+	"urlset": {"url", "sitemap"}, "sitemapindex": {"url", "sitemap"},
+	"rss": {"item"}, "rdf": {"item"}, "feed": {"entry"},
 }
 
 // walker follows the tags of a file. It keeps no stack of elements, so neither deep nesting nor an
 // unclosed tag can cost more than the entry that it is in.
 type walker struct {
-	list   *listing
-	root   string
-	prefix string // the root's namespace prefix, with its colon
-	format format
-	base   *urls.Resolver
-	entry  *draft
-	inside string // the element whose content is being passed over
-	field  string // the element whose text is being gathered
-	text   []byte
+	list    *listing
+	root    string
+	prefix  string   // the root's namespace prefix, with its colon
+	entries []string // the root's value in formats
+	base    *urls.Resolver
+	entry   *draft
+	inside  string // the element whose content is being passed over
+	field   string // the element whose text is being gathered
+	text    []byte
 }
 
 // readXML uses the HTML tokenizer, because encoding/xml stops at the first stray "<",
@@ -84,14 +75,15 @@ func readXML(text io.Reader, list *listing) error {
 func (w *walker) start(name string, tokens *html.Tokenizer, empty bool) {
 	if w.root == "" {
 		local := name[strings.IndexByte(name, ':')+1:]
-		if f, ok := formats[local]; ok {
-			w.root, w.prefix, w.format, w.list.Feed = local, strings.TrimSuffix(name, local), f, f.feed
+		if entries, ok := formats[local]; ok {
+			w.root, w.prefix, w.entries = local, strings.TrimSuffix(name, local), entries
+			w.list.Feed = !slices.Contains(entries, "url")
 			w.base = rebase(w.base, attributes(tokens))
 		}
 		return
 	}
 	name = strings.TrimPrefix(name, w.prefix)
-	isEntry := slices.Contains(w.format.entries, name)
+	isEntry := slices.Contains(w.entries, name)
 	if w.field == "title" && !isEntry {
 		return // Markup in a title is part of it.
 	}
@@ -113,7 +105,7 @@ func (w *walker) start(name string, tokens *html.Tokenizer, empty bool) {
 		if !w.entry.open(name, tokens) {
 			return
 		}
-	case name != "title" || w.list.Title != "" || !w.format.feed:
+	case name != "title" || w.list.Title != "" || !w.list.Feed:
 		return
 	}
 	if !empty {
@@ -127,7 +119,7 @@ var containers = []string{
 }
 
 func (w *walker) end(name string) {
-	isEntry := slices.Contains(w.format.entries, name)
+	isEntry := slices.Contains(w.entries, name)
 	if w.field != "title" || name == "title" || isEntry {
 		w.endField()
 	}
