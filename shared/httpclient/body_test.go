@@ -235,6 +235,9 @@ func serveEndless(t testing.TB, body [3]string) string {
 }
 
 func TestBombsStayBounded(t *testing.T) {
+	if testing.Short() {
+		t.Skip("compressing large bodies is slow")
+	}
 	c := newClient(t, func(s *config.Settings) { s.MaxSize = 1 << 20 })
 	for name, body := range hostileBodies(t, 2<<20) {
 		base := serveEndless(t, body)

@@ -11,6 +11,9 @@ import (
 )
 
 func TestMemoryIsReservedBeforeItIsTaken(t *testing.T) {
+	if testing.Short() {
+		t.Skip("compressing large bodies is slow")
+	}
 	text := page(3 << 20)
 	for _, encoding := range []string{"identity", "gzip", "br", "zstd"} {
 		body := text

@@ -42,6 +42,10 @@ func (c *cursor) seek(key []byte) {
 		}
 	}
 	c.low = append(make([]byte, 0, len(key)), key...)
+	if len(key) == 0 {
+		c.First() // In a build with the race detector, Pebble's SeekGE panics on an empty key.
+		return
+	}
 	c.SeekGE(key)
 }
 
