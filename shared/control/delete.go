@@ -31,14 +31,12 @@ func Measure(ctx context.Context, s *store.Store, name string) (Holdings, error)
 		return Holdings{}, err
 	}
 	h := Holdings{Runs: src.last.ID.Number}
-	for _, folder := range folders {
-		objects, err := s.Objects(ctx, folder, name)
-		if err != nil {
-			return h, err
-		}
-		for _, o := range objects {
-			h.Bytes += o.Size
-		}
+	objects, err := s.Objects(ctx, name, folders...)
+	if err != nil {
+		return h, err
+	}
+	for _, o := range objects {
+		h.Bytes += o.Size
 	}
 	err = src.eachSeen(ctx, func(*model.Seen) { h.URLs++ })
 	return h, err
@@ -145,20 +143,15 @@ func (d deletion) forgetSeedsFiles(ctx context.Context) error {
 }
 
 func (d deletion) deleteObjects(ctx context.Context) error {
-	for _, folder := range folders {
-		objects, err := d.store.Objects(ctx, folder, d.name)
-		if err != nil {
-			return err
-		}
-		keys := make([]string, len(objects))
-		for i, o := range objects {
-			keys[i] = o.Key
-		}
-		if err := d.store.DeleteObjects(ctx, keys...); err != nil {
-			return err
-		}
+	objects, err := d.store.Objects(ctx, d.name, folders...)
+	if err != nil {
+		return err
 	}
-	return nil
+	keys := make([]string, len(objects))
+	for i, o := range objects {
+		keys[i] = o.Key
+	}
+	return d.store.DeleteObjects(ctx, keys...)
 }
 
 func (d deletion) deleteRecord(ctx context.Context) error {

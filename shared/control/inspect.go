@@ -27,13 +27,6 @@ type inspection struct {
 	broken map[string]bool
 }
 
-func newInspection(s source) *inspection {
-	return &inspection{
-		source: s, urls: map[string]*urlState{}, bodies: map[string]bodyState{}, damaged: map[string]bool{},
-		badRecords: map[model.Extent]bool{}, named: map[string]bool{}, broken: map[string]bool{},
-	}
-}
-
 // summary is what an export takes from a definite fetch result.
 type summary struct {
 	outcome      model.Outcome

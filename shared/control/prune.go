@@ -154,7 +154,7 @@ func (p *prune) release(ctx context.Context) error {
 	unneeded := slices.DeleteFunc(slices.Collect(maps.Keys(p.contentFile)), func(digest string) bool {
 		return p.needed[digest]
 	})
-	if err := p.forgetOriginals(ctx, unneeded); err != nil {
+	if err := p.store.DeleteOriginals(ctx, p.name, unneeded); err != nil {
 		return err
 	}
 	return p.surveyLate(ctx)

@@ -66,10 +66,10 @@ func Prefix(ctx context.Context, s *store.Store, target Target, dryRun bool) (Re
 			result.Open = append(result.Open, src.name)
 		}
 		p := &purge{
-			source: src, target: target, result: &result,
+			source: src, target: target, dryRun: dryRun, result: &result,
 			named: map[string]bool{}, lost: map[string]bool{}, removed: map[string]bool{},
 		}
-		if err := p.run(ctx, dryRun); err != nil {
+		if err := p.run(ctx); err != nil {
 			return result, fmt.Errorf("purging source %s: %w", src.name, err)
 		}
 	}
@@ -83,6 +83,7 @@ func Prefix(ctx context.Context, s *store.Store, target Target, dryRun bool) (Re
 type purge struct {
 	source
 	target Target
+	dryRun bool
 	result *Result
 
 	// files holds the rows files in which the target has content or WARC records.
@@ -100,11 +101,8 @@ type purge struct {
 }
 
 // run strips the target's rows last, because a second try needs them to find the lost digests.
-func (p *purge) run(ctx context.Context, dryRun bool) error {
-	err := steps(ctx, p.surveyRows, p.surveyStaged, p.surveyURLs, func(ctx context.Context) error {
-		return p.dropLinks(ctx, dryRun)
-	})
-	if err != nil || dryRun {
+func (p *purge) run(ctx context.Context) error {
+	if err := steps(ctx, p.surveyRows, p.surveyStaged, p.surveyURLs, p.dropLinks); err != nil || p.dryRun {
 		return err
 	}
 	if !p.affected {
@@ -169,7 +167,7 @@ func (p *purge) forget(ctx context.Context) error {
 	if err := p.putRemovals(ctx, p.removed, "a purge has removed its stored copy"); err != nil {
 		return err
 	}
-	if err := p.forgetOriginals(ctx, slices.Collect(maps.Keys(p.lost))); err != nil {
+	if err := p.store.DeleteOriginals(ctx, p.name, slices.Collect(maps.Keys(p.lost))); err != nil {
 		return err
 	}
 	return p.editSeen(ctx, p.forgotten, func(tx *store.Tx, seen *model.Seen) {
@@ -184,7 +182,7 @@ func (p *purge) forget(ctx context.Context) error {
 	})
 }
 
-func (p *purge) dropLinks(ctx context.Context, dryRun bool) error {
+func (p *purge) dropLinks(ctx context.Context) error {
 	return p.eachObject(ctx, store.LinksPrefix, func(ctx context.Context, o store.Object) error {
 		found := 0
 		err := p.store.DropRefused(ctx, o.Key, func(l model.RefusedLink) bool {
@@ -192,7 +190,7 @@ func (p *purge) dropLinks(ctx context.Context, dryRun bool) error {
 				return false
 			}
 			found++
-			return !dryRun
+			return !p.dryRun
 		})
 		p.locked(func() { p.result.Links += found })
 		return err

@@ -17,11 +17,17 @@ import (
 func (p *purge) surveyRows(ctx context.Context) (err error) {
 	// List the objects before reading the rows, so that one which a running crawl writes later is left for the next
 	// purge.
-	if p.archives, err = p.store.Objects(ctx, store.WARCPrefix, p.name); err != nil {
+	if p.archives, err = p.store.Objects(ctx, p.name, store.WARCPrefix); err != nil {
 		return err
 	}
 	last, held, revisited := map[string]moment{}, map[string]bool{}, map[string]bool{}
-	err = p.eachRowsFile(ctx, func(key string, rows []model.Row) {
+	err = p.eachObject(ctx, store.RowsPrefix, func(ctx context.Context, o store.Object) error {
+		rows, err := p.store.Rows(ctx, o.Key)
+		if err != nil {
+			return err
+		}
+		p.mu.Lock()
+		defer p.mu.Unlock()
 		found := false
 		for i := range rows {
 			row := &rows[i]
@@ -48,8 +54,9 @@ func (p *purge) surveyRows(ctx context.Context) (err error) {
 			}
 		}
 		if found {
-			p.files = append(p.files, key)
+			p.files = append(p.files, o.Key)
 		}
+		return nil
 	})
 	maps.DeleteFunc(p.removed, func(_ string, needed bool) bool { return !needed })
 	// A revisit that was staged during an earlier purge refers to a body that no row holds. While a run is open, that

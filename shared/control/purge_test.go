@@ -100,7 +100,7 @@ func TestPurgeOfACrawlCutShortAtEachWrite(t *testing.T) {
 	atEachWrite(t, func(w *world, cut func(func(failing) error)) {
 		cut(w.crawlThrough)
 		w.purge()
-		staged, err := w.store.Objects(w.Context(), store.StagedPrefix, "a")
+		staged, err := w.store.Objects(w.Context(), "a", store.StagedPrefix)
 		must(w.T, err)
 		for _, o := range staged {
 			pages, err := w.store.ReadStaged(w.Context(), o.Key)

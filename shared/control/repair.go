@@ -24,16 +24,19 @@ func Repair(ctx context.Context, s *store.Store, name string) (Repaired, error) 
 	if err != nil {
 		return Repaired{}, err
 	}
-	r := &repair{inspection: newInspection(src), removed: map[string]bool{}, waiting: map[string]bool{},
-		unsound: map[string]bool{}}
-	clearNote := func(ctx context.Context) error { return s.ClearDamage(ctx, name) }
+	r := &repair{removed: map[string]bool{}, waiting: map[string]bool{}, unsound: map[string]bool{}}
+	r.inspection = inspection{
+		source: src, urls: map[string]*urlState{}, bodies: map[string]bodyState{}, damaged: map[string]bool{},
+		badRecords: map[model.Extent]bool{}, named: map[string]bool{}, broken: map[string]bool{},
+	}
+	clearNote := func(ctx context.Context) error { return s.NoteDamage(ctx, name, "") }
 	// Damaged objects are dropped last, because a second try needs them to find the affected URLs.
 	err = steps(ctx, r.inspect, r.judge, r.stopRun, r.reopen, r.dropDamage, r.recount, s.Compact, clearNote)
 	return r.result, err
 }
 
 type repair struct {
-	*inspection
+	inspection
 	result Repaired
 	// waiting holds the URLs to fetch again, with whether their last fetch result is lost, and removed those that need
 	// a tombstone.
@@ -88,7 +91,7 @@ func (r *repair) reopen(ctx context.Context) error {
 	if err := r.scrubStaged(ctx, func(page model.Page) bool { return r.unsound[page.Result.Digest] }); err != nil {
 		return err
 	}
-	if err := r.forgetOriginals(ctx, slices.Collect(maps.Keys(r.unsound))); err != nil {
+	if err := r.store.DeleteOriginals(ctx, r.name, slices.Collect(maps.Keys(r.unsound))); err != nil {
 		return err
 	}
 	return r.editSeen(ctx, slices.Sorted(maps.Keys(r.waiting)), func(tx *store.Tx, seen *model.Seen) {

@@ -147,7 +147,7 @@ func TestRepairOfACrawlCutShortAtEachWrite(t *testing.T) {
 	atEachWrite(t, func(w *world, cut func(func(failing) error)) {
 		cut(w.crawlThrough)
 		w.expectIntact()
-		staged, err := w.store.Objects(w.Context(), store.StagedPrefix, "a")
+		staged, err := w.store.Objects(w.Context(), "a", store.StagedPrefix)
 		must(w.T, err)
 		for _, o := range staged {
 			must(w.T, w.backend.Bucket.Replace(w.Context(), o.Key, []byte("damaged")))

@@ -79,22 +79,11 @@ func ignoreNotFound(err error) error {
 }
 
 func (s source) eachObject(ctx context.Context, folder string, each func(context.Context, store.Object) error) error {
-	objects, err := s.store.Objects(ctx, folder, s.name)
+	objects, err := s.store.Objects(ctx, s.name, folder)
 	if err != nil {
 		return err
 	}
 	return eachOf(ctx, objects, each)
-}
-
-// eachRowsFile passes on the rows files one at a time, in any order.
-func (s source) eachRowsFile(ctx context.Context, each func(key string, rows []model.Row)) error {
-	return s.eachObject(ctx, store.RowsPrefix, func(ctx context.Context, o store.Object) error {
-		rows, err := s.store.Rows(ctx, o.Key)
-		if err == nil {
-			s.locked(func() { each(o.Key, rows) })
-		}
-		return err
-	})
 }
 
 func (s source) eachSeen(ctx context.Context, each func(*model.Seen)) error {
@@ -146,19 +135,6 @@ func (s source) waitAgain(seen *model.Seen, why string) *model.Seen {
 
 func (s source) putRemovals(ctx context.Context, list map[string]bool, why string) error {
 	return s.store.PutRemovals(ctx, s.name, slices.Sorted(maps.Keys(list)), model.RuleRemoved+": "+why)
-}
-
-func (s source) forgetOriginals(ctx context.Context, digests []string) error {
-	for some := range slices.Chunk(digests, store.MaxTransactItems) {
-		var tx store.Tx
-		for _, digest := range some {
-			tx.DeleteOriginal(s.name, digest)
-		}
-		if err := s.store.Commit(ctx, &tx); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 // recount updates everything that is derived from the source's URLs.

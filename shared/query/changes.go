@@ -3,7 +3,6 @@ package query
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
@@ -13,6 +12,8 @@ import (
 
 	"github.com/weftcrawl/weft/shared/model"
 	"github.com/weftcrawl/weft/shared/query/catalog"
+	"github.com/weftcrawl/weft/shared/query/catalog/lsm"
+	"github.com/weftcrawl/weft/shared/store"
 )
 
 // maxDiffBytes bounds the texts that are compared, and so the time that a hostile page can take.
@@ -38,7 +39,8 @@ type comparison struct {
 // Changes passes on the pages that are new, changed or gone since the given run. A failure or a block is not a change.
 func (r Reader) Changes(ctx context.Context, since int, emit func(Change) error) error {
 	return r.read(ctx, catalog.ToRead, func(g *reading) error {
-		from, earlier, list := catalog.Stamp{Run: since + 1}, newList[catalog.Page](g), newList[comparison](g)
+		from := catalog.Stamp{Run: since + 1}
+		earlier, list := lsm.Scratch[catalog.Page](g.DB), lsm.Scratch[comparison](g.DB)
 		for url, before := range g.Log(from) {
 			if before.Changed.Before(from) {
 				earlier.Set(url, before)
@@ -126,10 +128,8 @@ func diff(before, after *model.Content) string {
 func lines(c *model.Content, main string) string {
 	var b strings.Builder
 	line := func(label string, v any) {
-		encoder := json.NewEncoder(&b)
-		encoder.SetEscapeHTML(false)
-		b.WriteString(label + ": ")
-		_ = encoder.Encode(v) // it was decoded from JSON
+		text, _ := store.Marshal(v) // it was decoded from JSON
+		fmt.Fprintf(&b, "%s: %s\n", label, text)
 	}
 	b.WriteString("title: " + c.Title + "\n")
 	for _, name := range slices.Sorted(maps.Keys(c.Fields)) {

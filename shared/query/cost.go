@@ -72,17 +72,11 @@ func RunCosts(ctx context.Context, s *store.Store, id model.RunID) (Costs, error
 // in: a URL's record names only the last run that did.
 func countHosts(ctx context.Context, s *store.Store, id model.RunID) (int, error) {
 	hosts, last := 0, ""
-	for at := (model.Cursor{}); at.Part < store.SeenParts; {
-		records, next, err := s.ScanSeen(ctx, id.Source, at, 5000)
-		if err != nil {
-			return 0, err
+	err := s.EachSeen(ctx, id.Source, func(seen *model.Seen) error {
+		if host := urls.Host(seen.URL); host != last && seen.Run >= id.Number && !seen.Latest().FetchedAt.IsZero() {
+			hosts, last = hosts+1, host
 		}
-		at = next
-		for _, seen := range records {
-			if host := urls.Host(seen.URL); host != last && seen.Run >= id.Number && !seen.Latest().FetchedAt.IsZero() {
-				hosts, last = hosts+1, host
-			}
-		}
-	}
-	return max(hosts, 1), nil
+		return nil
+	})
+	return max(hosts, 1), err
 }

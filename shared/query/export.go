@@ -6,6 +6,7 @@ import (
 
 	"github.com/weftcrawl/weft/shared/model"
 	"github.com/weftcrawl/weft/shared/query/catalog"
+	"github.com/weftcrawl/weft/shared/query/catalog/lsm"
 )
 
 // The values of a row's Change.
@@ -39,7 +40,7 @@ type picked struct {
 // Export passes on a source's current rows: those with content in the order in which it is stored, and then the others.
 func (r Reader) Export(ctx context.Context, sel Selection, emit func(Row) error) error {
 	return r.read(ctx, catalog.ToExport, func(g *reading) error {
-		pages, others := newList[picked](g), newList[picked](g)
+		pages, others := lsm.Scratch[picked](g.DB), lsm.Scratch[picked](g.DB)
 		for p := range g.pick(sel) {
 			if sel.has(p.Page) {
 				pages.Set(p.Page.Parts[0].Key(), p)
@@ -109,7 +110,7 @@ func (g *reading) pick(sel Selection) iter.Seq[picked] {
 // pickChanged yields the URLs whose rows have changed from a stamp on. The user's index may have seen any of their
 // states since, so a page that appeared and disappeared again is reported as gone.
 func (g *reading) pickChanged(sel Selection, from catalog.Stamp) iter.Seq[picked] {
-	first, ever := newList[bool](g), newList[bool](g)
+	first, ever := lsm.Scratch[bool](g.DB), lsm.Scratch[bool](g.DB)
 	for url, before := range g.Log(from) {
 		if before.Changed.Before(from) {
 			first.Set(url, sel.has(before))

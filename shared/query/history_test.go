@@ -80,7 +80,7 @@ func page(url string, content model.Content) model.Row {
 		Fingerprint: neardup.Of(content.Text)}
 	row.ContentHash, row.RowHash = content.Hashes(time.Time{})
 	row.Digest = row.RowHash
-	row.Content, _ = store.MarshalContent(content)
+	row.Content, _ = store.Marshal(content)
 	return row
 }
 

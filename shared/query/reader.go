@@ -12,7 +12,6 @@ import (
 
 	"github.com/weftcrawl/weft/shared/model"
 	"github.com/weftcrawl/weft/shared/query/catalog"
-	"github.com/weftcrawl/weft/shared/query/catalog/lsm"
 	"github.com/weftcrawl/weft/shared/store"
 )
 
@@ -68,6 +67,3 @@ func (r Reader) Verify(ctx context.Context) error { return r.save(ctx, catalog.T
 func (r Reader) save(ctx context.Context, why catalog.Purpose) error {
 	return r.read(ctx, why, func(g *reading) error { return g.Unsaved })
 }
-
-// newList returns a list on disk, which is read in the order of its keys.
-func newList[V any](g *reading) lsm.Map[V] { return lsm.Scratch[V](g.DB) }

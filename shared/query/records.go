@@ -7,6 +7,7 @@ import (
 
 	"github.com/weftcrawl/weft/shared/model"
 	"github.com/weftcrawl/weft/shared/query/catalog"
+	"github.com/weftcrawl/weft/shared/query/catalog/lsm"
 )
 
 // sighting returns the occurrence of a record that the export uses.
@@ -29,7 +30,7 @@ type pickedRecord struct {
 func (r Reader) Records(ctx context.Context, sel Selection, emit func(Record) error) error {
 	sel.Unique = false
 	return r.read(ctx, catalog.ToExport, func(g *reading) error {
-		list := newList[pickedRecord](g)
+		list := lsm.Scratch[pickedRecord](g.DB)
 		for at, change := range g.pickRecords(sel) {
 			e := g.Entry(at.Page)
 			list.Set(at.Place(), pickedRecord{at, change, max(e.Page.Changed.Run, 1), exportedTime(e.Result.FetchedAt)})
@@ -84,7 +85,7 @@ func (g *reading) pickChangedRecords(sel Selection) iter.Seq2[catalog.Sighting, 
 	}
 	// first says whether the earlier export had a record, and other holds its last state that differs from the current
 	// one.
-	first, other := newList[bool](g), newList[*catalog.Sighting](g)
+	first, other := lsm.Scratch[bool](g.DB), lsm.Scratch[*catalog.Sighting](g.DB)
 	for id, before := range g.RecordLog(from) {
 		was := sel.sighting(before)
 		if before.Changed.Before(from) {

@@ -10,6 +10,7 @@ import (
 	gocmp "github.com/google/go-cmp/cmp"
 
 	"github.com/weftcrawl/weft/shared/model"
+	"github.com/weftcrawl/weft/shared/store"
 )
 
 // randomRow returns a row for one of a few URLs, which share bodies, nearly repeat each other, name each other as next
@@ -126,7 +127,12 @@ func (h *history) wantTheSameFromScratch() {
 		return rows
 	}
 	grown := all()
-	h.must(h.Store.DeleteCatalog(h.Context(), "a"))
+	record, err := h.Store.Catalog(h.Context(), "a")
+	h.must(err)
+	var tx store.Tx
+	tx.PutCatalog(&store.CatalogRecord{Versioned: record.Versioned, Source: "a"})
+	h.must(h.Store.Commit(h.Context(), &tx))
+	h.must(h.Store.DeleteCatalogObjects(h.Context(), "a", func(string) bool { return true }))
 	if diff := gocmp.Diff(all(), grown); diff != "" {
 		h.Errorf("the catalogs differ (-built +grown):\n%s", diff)
 	}

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"path"
 	"slices"
@@ -76,23 +77,12 @@ func (s *Store) ReadCatalogObject(ctx context.Context, source, object string, of
 
 // DeleteCatalogObjects deletes those of a catalog's objects that drop accepts.
 func (s *Store) DeleteCatalogObjects(ctx context.Context, source string, drop func(object string) bool) error {
+	objects, err := s.list(ctx, catalogFolder(source))
 	var keys []string
-	err := s.eachObject(ctx, catalogFolder(source), func(o Object) error {
+	for _, o := range objects {
 		if drop(path.Base(o.Key)) {
 			keys = append(keys, o.Key)
 		}
-		return nil
-	})
-	if err != nil || len(keys) == 0 {
-		return err
 	}
-	return s.bucket.Delete(ctx, keys)
-}
-
-// DeleteCatalog deletes a source's catalog.
-func (s *Store) DeleteCatalog(ctx context.Context, source string) error {
-	if err := s.deletePart(ctx, Frontier, catalogKey(source).Part); err != nil {
-		return err
-	}
-	return s.DeleteCatalogObjects(ctx, source, func(string) bool { return true })
+	return cmp.Or(err, s.DeleteObjects(ctx, keys...))
 }

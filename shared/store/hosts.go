@@ -17,11 +17,7 @@ func hostKey(h *frontier.Host) Key { return Key{Frontier, hostPrefix + h.Name, "
 
 // Hosts reads hosts.
 func (s *Store) Hosts(ctx context.Context, names ...string) ([]*frontier.Host, error) {
-	hosts := make([]*frontier.Host, len(names))
-	for i, name := range names {
-		hosts[i] = &frontier.Host{Name: name}
-	}
-	return hosts, load(ctx, s, hosts, hostKey)
+	return load(ctx, s, names, func(name string) *frontier.Host { return &frontier.Host{Name: name} }, hostKey)
 }
 
 // PutHost writes a host.
@@ -39,7 +35,7 @@ func denialKey(prefix string) Key { return Key{Frontier, "denials", hash(prefix)
 
 // Denials reads the deny list.
 func (s *Store) Denials(ctx context.Context) ([]*Denial, error) {
-	return scanAll[Denial](ctx, s, Frontier, "denials", func(d *Denial) Key { return denialKey(d.Prefix) })
+	return scan[Denial](ctx, s, Range{Table: Frontier, Part: "denials"})
 }
 
 // Deny adds an entry to the deny list.

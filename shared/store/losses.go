@@ -20,26 +20,13 @@ func (t *Tx) PutLossReport(g *model.Segment, host string, r *outage.Report) {
 
 // LossReport adds up a run's reports on a host.
 func (s *Store) LossReport(ctx context.Context, id model.RunID, host string) (sum outage.Report, err error) {
-	r := Range{Table: Frontier, Part: lossesPart(id), Prefix: host + "/report/", Limit: 1000}
-	for {
-		items, err := s.tables.Scan(ctx, r)
-		if err != nil {
-			return sum, err
-		}
-		for _, item := range items {
-			var report outage.Report
-			if err := decode(item, &report); err != nil {
-				return sum, err
-			}
-			sum.Looked += report.Looked
-			sum.Returned += report.Returned
-			sum.Losses = append(sum.Losses, report.Losses...)
-			r.After = item.Sort
-		}
-		if len(items) < r.Limit {
-			return sum, nil
-		}
+	reports, err := scan[outage.Report](ctx, s, Range{Table: Frontier, Part: lossesPart(id), Prefix: host + "/report/"})
+	for _, report := range reports {
+		sum.Looked += report.Looked
+		sum.Returned += report.Returned
+		sum.Losses = append(sum.Losses, report.Losses...)
 	}
+	return sum, err
 }
 
 func verdictKey(g *model.Segment, host string) Key {
@@ -95,12 +82,9 @@ func (s *Store) Aside(ctx context.Context, id model.RunID, round int, segment st
 
 // DeleteAside deletes what SetAside stored for each of the segments.
 func (s *Store) DeleteAside(ctx context.Context, id model.RunID, round int, segments []string) error {
-	if len(segments) == 0 {
-		return nil
-	}
 	keys := make([]string, len(segments))
 	for i, segment := range segments {
 		keys[i] = stagedKey(asideSegment(id, round, segment), Results)
 	}
-	return s.bucket.Delete(ctx, keys)
+	return s.DeleteObjects(ctx, keys...)
 }

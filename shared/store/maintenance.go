@@ -58,7 +58,8 @@ func (s *Store) Recount(ctx context.Context, name string) error {
 	})
 }
 
-// NoteDamage records that a reader has met damage in a source's data, for status to show.
+// NoteDamage records that a reader has met damage in a source's data, for status to show. An empty cause
+// clears it.
 func (s *Store) NoteDamage(ctx context.Context, name, cause string) error {
 	return s.Update(ctx, func(t *Tx) error {
 		source, err := s.Source(ctx, name)
@@ -79,11 +80,6 @@ func (s *Store) NotedDamage(ctx context.Context, name string) error {
 	return err
 }
 
-// ClearDamage removes what NoteDamage recorded.
-func (s *Store) ClearDamage(ctx context.Context, name string) error {
-	return s.NoteDamage(ctx, name, "")
-}
-
 // DeleteIndexes deletes a source's due lists, run logs and pages set aside. The catalog stays, because it knows what
 // earlier exports contained, and it learns of removals from tombstones.
 func (s *Store) DeleteIndexes(ctx context.Context, source string, runs int) error {
@@ -97,7 +93,7 @@ func (s *Store) DeleteIndexes(ctx context.Context, source string, runs int) erro
 			return err
 		}
 	}
-	return s.eachObject(ctx, StagedPrefix+source+asideSuffix+"/", func(o Object) error {
+	return s.eachObject(ctx, StagedPrefix+source+asideSuffix+"/", "", func(o Object) error {
 		return s.bucket.Delete(ctx, []string{o.Key})
 	})
 }

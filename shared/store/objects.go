@@ -103,7 +103,8 @@ func (s *Store) Refused(ctx context.Context, source, after string) (links []mode
 		return nil, "", err
 	}
 	for i, o := range objects {
-		err := s.eachLine(ctx, o.Key, func(line []byte) error {
+		data, err := s.read(ctx, o.Key)
+		err = s.eachLine(o.Key, data, err, func(line []byte) error {
 			links = append(links, model.RefusedLink{})
 			return json.Unmarshal(line, &links[len(links)-1])
 		})
@@ -125,7 +126,7 @@ func (s *Store) Uploads(ctx context.Context) ([]Object, error) { return s.list(c
 // list returns the objects under each of the prefixes in turn.
 func (s *Store) list(ctx context.Context, prefixes ...string) (objects []Object, err error) {
 	for _, prefix := range prefixes {
-		err := s.eachObject(ctx, prefix, func(o Object) error {
+		err := s.eachObject(ctx, prefix, "", func(o Object) error {
 			objects = append(objects, o)
 			return nil
 		})
@@ -143,18 +144,13 @@ func (s *Store) putLines(ctx context.Context, name string, parts ...[]byte) erro
 	return s.bucket.Put(ctx, name+linesSuffix, pack(parts...))
 }
 
-// eachLine passes on the lines of a file. It returns ErrDamaged if the file does not decompress, or if each returns a
-// JSON decoding error.
-func (s *Store) eachLine(ctx context.Context, key string, each func([]byte) error) error {
-	data, err := s.read(ctx, key)
-	if err != nil {
-		return fmt.Errorf("read %s: %w", key, err)
+// eachLine passes on the lines of a file, given the results of read. It returns ErrDamaged if the file does not
+// decompress, or if each returns a JSON decoding error.
+func (s *Store) eachLine(key string, data []byte, err error, each func([]byte) error) error {
+	if err == nil {
+		data, err = s.unpack(data)
 	}
-	return s.eachLineOf(key, data, each)
-}
-
-func (s *Store) eachLineOf(key string, data []byte, each func([]byte) error) (err error) {
-	if data, err = s.unpack(data); err != nil {
+	if err != nil {
 		return fmt.Errorf("read %s: %w", key, err)
 	}
 	for line := range bytes.Lines(data) {
@@ -187,11 +183,7 @@ func (s *Store) read(ctx context.Context, key string) ([]byte, error) {
 	return data[:n], err
 }
 
-func (s *Store) eachObject(ctx context.Context, prefix string, each func(Object) error) error {
-	return s.eachObjectAfter(ctx, prefix, "", each)
-}
-
-func (s *Store) eachObjectAfter(ctx context.Context, prefix, after string, each func(Object) error) error {
+func (s *Store) eachObject(ctx context.Context, prefix, after string, each func(Object) error) error {
 	for {
 		objects, err := s.bucket.List(ctx, prefix, after, listPage)
 		if err != nil {

@@ -15,9 +15,13 @@ import (
 // DeleteSeen deletes the record of a URL.
 func (t *Tx) DeleteSeen(source, url string) { t.delete(seenKey(source, url), Any) }
 
-// DeleteOriginal deletes the record of where a body is stored, so that the next fetch of it stores it again.
-func (t *Tx) DeleteOriginal(source, digest string) {
-	t.delete(originalKey(source)(&model.Original{Digest: digest}), Any)
+// DeleteOriginals deletes the records of where bodies are stored, so that the next fetch of each stores it again.
+func (s *Store) DeleteOriginals(ctx context.Context, source string, digests []string) error {
+	keys := make([]Key, len(digests))
+	for i, digest := range digests {
+		keys[i] = originalKey(source)(&model.Original{Digest: digest})
+	}
+	return s.deleteKeys(ctx, keys)
 }
 
 // EachOriginal passes on the records of all of a source's bodies.
@@ -38,12 +42,16 @@ func (s *Store) EachOriginal(ctx context.Context, source string, each func(*mode
 	})
 }
 
-// Objects lists the objects of a source in one of the bucket's top-level folders.
-func (s *Store) Objects(ctx context.Context, folder, source string) ([]Object, error) {
-	if folder == StagedPrefix {
-		return s.list(ctx, folder+source+"/", folder+source+asideSuffix+"/")
+// Objects lists the objects of a source in some of the bucket's top-level folders.
+func (s *Store) Objects(ctx context.Context, source string, folders ...string) ([]Object, error) {
+	var prefixes []string
+	for _, folder := range folders {
+		prefixes = append(prefixes, folder+source+"/")
+		if folder == StagedPrefix {
+			prefixes = append(prefixes, folder+source+asideSuffix+"/")
+		}
 	}
-	return s.list(ctx, folder+source+"/")
+	return s.list(ctx, prefixes...)
 }
 
 // DeleteObjects deletes objects. A missing one is no error.
@@ -74,21 +82,14 @@ func (s *Store) HasRows(ctx context.Context, g *model.Segment) (bool, error) {
 
 // OpenSegments reads a run's open segments.
 func (s *Store) OpenSegments(ctx context.Context, id model.RunID) ([]*model.Segment, error) {
-	return scanAll[model.Segment](ctx, s, Frontier, segmentKey(&model.Segment{Run: id}).Part, segmentKey)
-}
-
-// stagedAs is the inverse of stagedKey.
-func stagedAs(key string) (*model.Segment, Staged) {
-	folder := strings.TrimPrefix(path.Dir(key), StagedPrefix)
-	id, name, _ := strings.Cut(path.Base(key), ".")
-	return &model.Segment{Run: model.RunID{Source: folder}, ID: id}, Staged(name)
+	return scan[model.Segment](ctx, s, Range{Table: Frontier, Part: segmentPrefix + runPath(id)})
 }
 
 // ReadStaged checks that any staged object can be read, and returns its pages if it holds pages.
 func (s *Store) ReadStaged(ctx context.Context, key string) ([]model.Page, error) {
-	switch g, name := stagedAs(key); name {
+	switch _, name, _ := strings.Cut(path.Base(key), "."); Staged(name) {
 	case Results, Parsed:
-		return s.StagedPages(ctx, g, name)
+		return s.readPages(ctx, key)
 	case "": // a robots.txt
 		packed, err := s.read(ctx, key)
 		if err == nil {
@@ -102,15 +103,7 @@ func (s *Store) ReadStaged(ctx context.Context, key string) ([]model.Page, error
 
 // ReplaceStaged overwrites the pages of a staged object.
 func (s *Store) ReplaceStaged(ctx context.Context, key string, pages []model.Page) error {
-	g, name := stagedAs(key)
-	return New(s.tables, replacing{s.bucket}).StagePages(ctx, g, name, pages)
-}
-
-// replacing is a bucket in which the last write wins.
-type replacing struct{ Bucket }
-
-func (r replacing) Put(ctx context.Context, key string, data []byte) error {
-	return r.Replace(ctx, key, data)
+	return stagePages(ctx, s.bucket.Replace, key, pages)
 }
 
 // EditRows applies edit to each row of a file, and stores the result.
@@ -131,7 +124,8 @@ func (s *Store) DropRefused(ctx context.Context, key string, drop func(model.Ref
 func editLines[T any](ctx context.Context, s *Store, key string, edit func(*T) (keep bool)) error {
 	var kept []byte
 	changed := false
-	err := s.eachLine(ctx, key, func(line []byte) (err error) {
+	data, err := s.read(ctx, key)
+	err = s.eachLine(key, data, err, func(line []byte) (err error) {
 		var v T
 		if err := json.Unmarshal(line, &v); err != nil {
 			return err

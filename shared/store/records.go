@@ -87,7 +87,7 @@ func (m *memberReader) read(data []byte) (r WARCRecord, err error) {
 // damaged, and then ends with ErrDamaged.
 func (s *Store) EachWARC(ctx context.Context, source string, each func(io.Reader) error) error {
 	var damage error
-	err := s.eachObject(ctx, WARCPrefix+source+"/", func(o Object) error {
+	err := s.eachObject(ctx, WARCPrefix+source+"/", "", func(o Object) error {
 		records, err := s.WARCRecords(ctx, o.Key)
 		switch {
 		case errors.Is(err, ErrDamaged):

@@ -84,7 +84,7 @@ func (s *Store) RowFiles(ctx context.Context, source string) ([]string, error) {
 // number.
 func (s *Store) EachRowFile(ctx context.Context, since model.RunID, each func(file Object, run int) error) error {
 	after := runObjectKey(RowsPrefix, since, removalsName)
-	return s.eachObjectAfter(ctx, RowsPrefix+since.Source+"/", after, func(o Object) error {
+	return s.eachObject(ctx, RowsPrefix+since.Source+"/", after, func(o Object) error {
 		run, _ := strconv.Atoi(path.Base(path.Dir(o.Key))) // weft names every folder
 		return each(o, run)
 	})
@@ -146,11 +146,8 @@ func (s *Store) EachRows(
 
 // decodeRows decodes the results of read.
 func (s *Store) decodeRows(key string, data []byte, err error) ([]model.Row, error) {
-	if err != nil {
-		return nil, fmt.Errorf("read %s: %w", key, err)
-	}
 	var rows []model.Row
-	err = s.eachLineOf(key, data, func(line []byte) error {
+	err = s.eachLine(key, data, err, func(line []byte) error {
 		var row model.Row
 		if i := bytes.Index(line, []byte(contentField)); i >= 0 {
 			row.Content = line[i+len(contentField) : len(line)-1]

@@ -32,7 +32,7 @@ func (s *Store) Source(ctx context.Context, name string) (*model.Source, error) 
 
 // Sources reads every source, in the order of their names.
 func (s *Store) Sources(ctx context.Context) ([]*model.Source, error) {
-	return scanAll[model.Source](ctx, s, Frontier, "sources", sourceKey)
+	return scan[model.Source](ctx, s, Range{Table: Frontier, Part: "sources"})
 }
 
 // PutSource writes a source.
@@ -45,11 +45,7 @@ func (s *Store) Run(ctx context.Context, id model.RunID) (*model.Run, error) {
 
 // Runs reads runs without their shards.
 func (s *Store) Runs(ctx context.Context, ids ...model.RunID) ([]*model.Run, error) {
-	runs := make([]*model.Run, len(ids))
-	for i, id := range ids {
-		runs[i] = &model.Run{ID: id}
-	}
-	return runs, load(ctx, s, runs, runKey)
+	return load(ctx, s, ids, func(id model.RunID) *model.Run { return &model.Run{ID: id} }, runKey)
 }
 
 // Ledger reads a run with its shards.
@@ -120,16 +116,12 @@ func (t *Tx) PutQuota(q *model.Quota) { t.put(quotaKey(q), q, time.Time{}) }
 
 // AllSeedsFiles reads the record of every seeds file.
 func (s *Store) AllSeedsFiles(ctx context.Context) ([]*model.SeedsFile, error) {
-	return scanAll[model.SeedsFile](ctx, s, Frontier, "files", fileKey)
+	return scan[model.SeedsFile](ctx, s, Range{Table: Frontier, Part: "files"})
 }
 
 // SeedsFiles reads the records of seeds files.
 func (s *Store) SeedsFiles(ctx context.Context, names ...string) ([]*model.SeedsFile, error) {
-	files := make([]*model.SeedsFile, len(names))
-	for i, name := range names {
-		files[i] = &model.SeedsFile{Name: name}
-	}
-	return files, load(ctx, s, files, fileKey)
+	return load(ctx, s, names, func(name string) *model.SeedsFile { return &model.SeedsFile{Name: name} }, fileKey)
 }
 
 // PutSeedsFile writes the record of a seeds file.

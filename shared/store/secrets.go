@@ -88,13 +88,11 @@ func (s *Store) SiteKeys(ctx context.Context, source, url string) ([]seeds.Key, 
 
 // URLKeys returns the known keys together with those that the marks in a URL stand for.
 func (s *Store) URLKeys(ctx context.Context, source, url string, known []seeds.Key) ([]seeds.Key, error) {
-	var records []*keyRecord
-	for _, mark := range seeds.Marks(url) {
-		if !slices.ContainsFunc(known, func(k seeds.Key) bool { return k.Mark == mark }) {
-			records = append(records, &keyRecord{Key: seeds.Key{Site: urls.HostKey(url), Mark: mark}})
-		}
-	}
-	err := load(ctx, s, records, func(r *keyRecord) Key { return secretKey(source, r.name()) })
+	marks := slices.DeleteFunc(seeds.Marks(url), func(mark string) bool {
+		return slices.ContainsFunc(known, func(k seeds.Key) bool { return k.Mark == mark })
+	})
+	blank := func(mark string) *keyRecord { return &keyRecord{Key: seeds.Key{Site: urls.HostKey(url), Mark: mark}} }
+	records, err := load(ctx, s, marks, blank, func(r *keyRecord) Key { return secretKey(source, r.name()) })
 	return appendKeys(slices.Clip(known), records), err
 }
 

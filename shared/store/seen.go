@@ -30,11 +30,8 @@ func seenKey(source, url string) Key {
 
 // Seen reads a source's records of URLs.
 func (s *Store) Seen(ctx context.Context, source string, list ...string) ([]*model.Seen, error) {
-	records := make([]*model.Seen, len(list))
-	for i, url := range list {
-		records[i] = &model.Seen{Link: model.Link{URL: url}}
-	}
-	return records, load(ctx, s, records, func(r *model.Seen) Key { return seenKey(source, r.URL) })
+	blank := func(url string) *model.Seen { return &model.Seen{Link: model.Link{URL: url}} }
+	return load(ctx, s, list, blank, func(r *model.Seen) Key { return seenKey(source, r.URL) })
 }
 
 // PutSeen writes the record of a URL.
@@ -57,12 +54,13 @@ func hostStatsKey(source string) func(*HostStats) Key {
 
 // HostStats reads the statistics of distinct hosts.
 func (s *Store) HostStats(ctx context.Context, source string, hosts []string) (map[string]*HostStats, error) {
-	records, byHost := make([]*HostStats, len(hosts)), make(map[string]*HostStats, len(hosts))
-	for i, host := range hosts {
-		records[i] = &HostStats{Host: host}
-		byHost[host] = records[i]
+	blank := func(host string) *HostStats { return &HostStats{Host: host} }
+	records, err := load(ctx, s, hosts, blank, hostStatsKey(source))
+	byHost := make(map[string]*HostStats, len(hosts))
+	for _, h := range records {
+		byHost[h.Host] = h
 	}
-	return byHost, load(ctx, s, records, hostStatsKey(source))
+	return byHost, err
 }
 
 // PutHostStats writes a host's statistics.
@@ -115,11 +113,8 @@ func originalKey(source string) func(*model.Original) Key {
 
 // Originals reads where the bodies with the given digests are stored.
 func (s *Store) Originals(ctx context.Context, source string, digests ...string) ([]*model.Original, error) {
-	records := make([]*model.Original, len(digests))
-	for i, digest := range digests {
-		records[i] = &model.Original{Digest: digest}
-	}
-	return records, load(ctx, s, records, originalKey(source))
+	blank := func(digest string) *model.Original { return &model.Original{Digest: digest} }
+	return load(ctx, s, digests, blank, originalKey(source))
 }
 
 // PutOriginal writes where a body is stored. The record expires with the body.
@@ -131,11 +126,8 @@ func scopeKey(source, key string) Key { return Key{Seen, "scope/" + source + "/"
 
 // InScope reports, for each of the scope keys, whether a seed of the source has added it.
 func (s *Store) InScope(ctx context.Context, source string, keys []string) ([]bool, error) {
-	records := make([]*scopeRecord, len(keys))
-	for i, key := range keys {
-		records[i] = &scopeRecord{key: key}
-	}
-	err := load(ctx, s, records, func(r *scopeRecord) Key { return scopeKey(source, r.key) })
+	blank := func(key string) *scopeRecord { return &scopeRecord{key: key} }
+	records, err := load(ctx, s, keys, blank, func(r *scopeRecord) Key { return scopeKey(source, r.key) })
 	found := make([]bool, len(keys))
 	for i, r := range records {
 		found[i] = r.Exists()

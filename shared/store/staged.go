@@ -44,28 +44,39 @@ func bulk(pages []model.Page) (fields []*[]byte) {
 
 // StagePages stores pages for a segment. The first write wins.
 func (s *Store) StagePages(ctx context.Context, g *model.Segment, name Staged, pages []model.Page) error {
+	return stagePages(ctx, s.bucket.Put, stagedKey(g, name), pages)
+}
+
+// writer is Bucket.Put or Bucket.Replace.
+type writer func(ctx context.Context, key string, data []byte) error
+
+func stagePages(ctx context.Context, write writer, key string, pages []model.Page) error {
 	pages = slices.Clone(pages)
 	var parts [][]byte
 	for _, field := range bulk(pages) {
 		parts, *field = append(parts, *field), nil
 	}
-	return s.stage(ctx, stagedKey(g, name), pages, parts)
+	return stage(ctx, write, key, pages, parts)
 }
 
 // StagedPages reads what StagePages stored, or returns ErrNotFound.
-func (s *Store) StagedPages(ctx context.Context, g *model.Segment, name Staged) (pages []model.Page, err error) {
-	parts, err := s.readStaged(ctx, stagedKey(g, name), &pages)
+func (s *Store) StagedPages(ctx context.Context, g *model.Segment, name Staged) ([]model.Page, error) {
+	return s.readPages(ctx, stagedKey(g, name))
+}
+
+func (s *Store) readPages(ctx context.Context, key string) (pages []model.Page, err error) {
+	parts, err := s.readStaged(ctx, key, &pages)
 	if err != nil {
 		return nil, err
 	}
 	if len(pages) > 0 && pages[0].Result.Outcome == "" {
-		if err := s.readFormat1Fields(ctx, stagedKey(g, name), pages); err != nil {
+		if err := s.readFormat1Fields(ctx, key, pages); err != nil {
 			return nil, err
 		}
 	}
 	fields := bulk(pages)
 	if len(parts) != len(fields) {
-		return nil, damaged(stagedKey(g, name), io.ErrUnexpectedEOF)
+		return nil, damaged(key, io.ErrUnexpectedEOF)
 	}
 	for i, field := range fields {
 		*field = parts[i]
@@ -91,7 +102,7 @@ func (s *Store) readFormat1Fields(ctx context.Context, key string, pages []model
 
 // StageSeeds stores a part of a seeds file. The first write wins.
 func (s *Store) StageSeeds(ctx context.Context, g *model.Segment, part int, list []string) error {
-	return s.stage(ctx, stagedKey(g, SeedsPart(part)), list, nil)
+	return stage(ctx, s.bucket.Put, stagedKey(g, SeedsPart(part)), list, nil)
 }
 
 // StagedSeeds reads what StageSeeds stored, or returns ErrNotFound.
@@ -101,7 +112,7 @@ func (s *Store) StagedSeeds(ctx context.Context, g *model.Segment, part int) (li
 }
 
 // stage writes the gobs of a value and of the parts' sizes, and then the parts.
-func (s *Store) stage(ctx context.Context, key string, v any, parts [][]byte) error {
+func stage(ctx context.Context, write writer, key string, v any, parts [][]byte) error {
 	sizes := make([]int, len(parts))
 	for i, part := range parts {
 		sizes[i] = len(part)
@@ -111,7 +122,7 @@ func (s *Store) stage(ctx context.Context, key string, v any, parts [][]byte) er
 	if err := errors.Join(encoder.Encode(v), encoder.Encode(sizes)); err != nil {
 		return err
 	}
-	return s.bucket.Put(ctx, key, bytes.Join(slices.Insert(parts, 0, head.Bytes()), nil))
+	return write(ctx, key, bytes.Join(slices.Insert(parts, 0, head.Bytes()), nil))
 }
 
 // readStaged is the inverse of stage. An empty part is nil.
@@ -150,7 +161,7 @@ func (s *Store) Unstage(ctx context.Context, g *model.Segment, names ...Staged) 
 // the source. On AWS a lifecycle rule does this job.
 func (s *Store) DeleteStrays(ctx context.Context, id model.RunID) error {
 	prefix := StagedPrefix + id.Source + "/"
-	return s.eachObject(ctx, prefix, func(o Object) error {
+	return s.eachObject(ctx, prefix, "", func(o Object) error {
 		segment, _, _ := strings.Cut(strings.TrimPrefix(o.Key, prefix), ".")
 		parent, _, _ := strings.Cut(segment, "-")
 		for _, owner := range []string{segment, parent} {

@@ -29,29 +29,28 @@ func New(tables Tables, bucket Bucket) *Store {
 
 type record interface{ Stamp() *int64 }
 
-// load fills in the records that exist.
-func load[R record](ctx context.Context, s *Store, records []R, key func(R) Key) error {
-	if len(records) == 0 {
-		return nil
+// load makes a blank record for each name, and fills in those that exist.
+func load[N any, R record](ctx context.Context, s *Store, names []N, blank func(N) R, key func(R) Key) ([]R, error) {
+	records, keys := make([]R, len(names)), make([]Key, len(names))
+	for i, name := range names {
+		records[i] = blank(name)
+		keys[i] = key(records[i])
 	}
-	keys := make([]Key, len(records))
-	for i, r := range records {
-		keys[i] = key(r)
+	if len(keys) == 0 {
+		return records, nil
 	}
 	items, err := s.tables.Get(ctx, keys)
-	if err != nil {
-		return err
-	}
 	for i, item := range items {
 		if err := decode(item, records[i]); err != nil {
-			return err
+			return records, err
 		}
 	}
-	return nil
+	return records, err
 }
 
 func loadOne[R record](ctx context.Context, s *Store, r R, key func(R) Key) (R, error) {
-	return r, load(ctx, s, []R{r}, key)
+	_, err := load(ctx, s, []R{r}, func(r R) R { return r }, key)
+	return r, err
 }
 
 // pointer is a pointer to a record of type T.
@@ -60,29 +59,23 @@ type pointer[T any] interface {
 	record
 }
 
-// scan decodes a range into new records.
-func scan[T any, R pointer[T]](ctx context.Context, s *Store, r Range) ([]R, error) {
-	items, err := s.tables.Scan(ctx, r)
-	if err != nil {
-		return nil, err
-	}
-	records := make([]R, 0, len(items))
-	for _, item := range items {
-		if err := decodeOnto(item, &records); err != nil {
+// scan decodes a range into new records. A Limit of 0 means all of them.
+func scan[T any, R pointer[T]](ctx context.Context, s *Store, r Range) (records []R, err error) {
+	all := r.Limit == 0
+	r.Limit = cmp.Or(r.Limit, listPage)
+	for {
+		items, err := s.tables.Scan(ctx, r)
+		if err != nil {
 			return nil, err
 		}
-	}
-	return records, nil
-}
-
-// scanAll decodes a whole partition.
-func scanAll[T any, R pointer[T]](ctx context.Context, s *Store, table Table, part string, key func(R) Key) ([]R, error) {
-	var all []R
-	for r := (Range{Table: table, Part: part, Limit: 1000}); ; r.After = key(all[len(all)-1]).Sort {
-		some, err := scan[T, R](ctx, s, r)
-		all = append(all, some...)
-		if err != nil || len(some) < r.Limit {
-			return all, err
+		for _, item := range items {
+			if err := decodeOnto(item, &records); err != nil {
+				return nil, err
+			}
+			r.After = item.Sort
+		}
+		if !all || len(items) < r.Limit {
+			return records, nil
 		}
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/gob"
 	"fmt"
-	"math/rand/v2"
 	"strings"
 	"testing"
 
@@ -30,29 +29,6 @@ func open(t *testing.T) *store.Store {
 	must(t, err)
 	t.Cleanup(func() { must(t, folder.Close()) })
 	return store.New(folder.Tables, folder.Bucket)
-}
-
-func FuzzMarshalContent(f *testing.F) {
-	dice := rand.New(rand.NewPCG(1, 2))
-	pieces := []string{"plain words ", "<a&b>", `"`, `\`, "é", "漢", "\u2028", "\u2029", "\ufffd", "😀", "\xe2\x80"}
-	for c := range 256 {
-		var text strings.Builder
-		for range dice.IntN(12) {
-			text.WriteString(pieces[dice.IntN(len(pieces))])
-		}
-		f.Add(text.String()+string([]byte{byte(c)})+"and the rest", c%2 == 0)
-	}
-	f.Fuzz(func(t *testing.T, text string, more bool) {
-		c := model.Content{Title: text[:len(text)/3], Lang: "en", Text: text, Markdown: text[len(text)/2:]}
-		if more {
-			c.Canonical, c.Fields = text, map[string]any{"name": text}
-		}
-		want, err := store.Marshal(c)
-		must(t, err)
-		if got, err := store.MarshalContent(c); err != nil || !bytes.Equal(got, want) {
-			t.Errorf("got %s, %v\nwant %s", got, err, want)
-		}
-	})
 }
 
 func TestABatchKeepsWhatIsNotRead(t *testing.T) {
@@ -89,7 +65,7 @@ func TestABatchKeepsWhatIsNotRead(t *testing.T) {
 func TestRowsOfAnySizeReadBack(t *testing.T) {
 	s := open(t)
 	for i, size := range []int{0, 10, 1 << 20} {
-		content, err := store.MarshalContent(model.Content{Text: strings.Repeat("x\n", size)})
+		content, err := store.Marshal(model.Content{Text: strings.Repeat("x\n", size)})
 		must(t, err)
 		want := []model.Row{
 			{Format: model.Format, RunID: run, Link: model.Link{URL: "http://a.example/"}, Content: content},

@@ -67,18 +67,22 @@ func decodeKey(table store.Table, a attributes) store.Key {
 	return store.Key{Table: table, Part: textOf(a[PartAttribute]), Sort: textOf(a[SortAttribute])}
 }
 
-func decodeItem(table store.Table, a attributes) (store.Item, error) {
-	item := store.Item{Key: decodeKey(table, a)}
-	if data := textOf(a[dataAttribute]); data != "" {
-		item.Data = []byte(data)
-	}
-	if n, ok := a[versionAttribute].(*types.AttributeValueMemberN); ok {
-		if version, err := strconv.ParseInt(n.Value, 10, 64); err == nil {
-			item.Version = version
-			return item, nil
+func appendItems(items []store.Item, table store.Table, stored []attributes) (_ []store.Item, err error) {
+	for _, a := range stored {
+		item := store.Item{Key: decodeKey(table, a)}
+		if data := textOf(a[dataAttribute]); data != "" {
+			item.Data = []byte(data)
 		}
+		version, ok := a[versionAttribute].(*types.AttributeValueMemberN)
+		if ok {
+			item.Version, err = strconv.ParseInt(version.Value, 10, 64)
+		}
+		if !ok || err != nil {
+			return nil, fmt.Errorf("item %.100q %.100q has no version, so weft did not write it", item.Part, item.Sort)
+		}
+		items = append(items, item)
 	}
-	return item, fmt.Errorf("item %.100q %.100q has no version, so weft did not write it", item.Part, item.Sort)
+	return items, nil
 }
 
 func textOf(value types.AttributeValue) string {

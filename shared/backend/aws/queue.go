@@ -1,6 +1,7 @@
 package aws
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/json"
@@ -112,10 +113,7 @@ func (q *queue) sendBatch(ctx context.Context, url string, entries []entry) erro
 		entries = slices.DeleteFunc(entries, func(e entry) bool { return !retryable[*e.Id] })
 		return err
 	})
-	if err == nil {
-		err = refused
-	}
-	if err != nil {
+	if err := cmp.Or(err, refused); err != nil {
 		return fmt.Errorf("sending to %s: %w", url, err)
 	}
 	return nil

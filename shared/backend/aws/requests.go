@@ -7,7 +7,6 @@ import (
 
 	"github.com/aws/smithy-go"
 	"github.com/sethvargo/go-retry"
-	"golang.org/x/sync/errgroup"
 )
 
 const (
@@ -26,20 +25,9 @@ func retrying(ctx context.Context, request retry.RetryFunc) error {
 	return retry.Do(ctx, retry.WithMaxRetries(maxTries-1, pauses), request)
 }
 
-// inParallel does n jobs, maxParallel at a time. The first error cancels the rest.
-func inParallel(ctx context.Context, n int, job func(ctx context.Context, i int) error) error {
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(maxParallel)
-	for i := range n {
-		group.Go(func() error { return job(ctx, i) })
-	}
-	return group.Wait()
-}
-
 // errorCode returns AWS's code for an error, or "" if there was no response.
 func errorCode(err error) string {
-	var api smithy.APIError
-	if errors.As(err, &api) {
+	if api, ok := errors.AsType[smithy.APIError](err); ok {
 		return api.ErrorCode()
 	}
 	return ""

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -49,7 +50,7 @@ const renderOutput = "RenderFunction"
 
 func ticketOutput(group int) string { return "TicketQueue" + strconv.Itoa(group) }
 
-// Outputs returns the stack's outputs, as Open reads them.
+// Outputs returns the stack's outputs, as OpenIn reads them.
 func (r Resources) Outputs() map[string]string {
 	outputs := map[string]string{}
 	for name, value := range r.nameOutputs() {
@@ -83,14 +84,7 @@ func (r Resources) Environment() map[string]string {
 
 // variable turns an output's name, such as SeenTable, into that of its variable, WEFT_SEEN_TABLE.
 func variable(output string) string {
-	name := "WEFT"
-	for _, r := range output {
-		if 'A' <= r && r <= 'Z' {
-			name += "_"
-		}
-		name += string(r)
-	}
-	return strings.ToUpper(name)
+	return "WEFT" + strings.ToUpper(regexp.MustCompile(`[A-Z]`).ReplaceAllString(output, "_$0"))
 }
 
 // readResources is the inverse of Outputs.

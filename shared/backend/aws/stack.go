@@ -37,11 +37,8 @@ type Stack struct {
 	secrets *secrets
 }
 
-// Open finds a stack by its CloudFormation outputs, with the region, credentials and endpoint that
-// the AWS command line would use.
-func Open(ctx context.Context, stackName string) (*Stack, error) { return OpenIn(ctx, stackName, "") }
-
-// OpenIn is Open in the given region, unless that is empty. A stack has the same name in each of its regions.
+// OpenIn finds a stack by its CloudFormation outputs, with the credentials and endpoint that the AWS command line would
+// use, and its region too unless one is given. A stack has the same name in each of its regions.
 func OpenIn(ctx context.Context, stackName, region string) (*Stack, error) {
 	if stackName == "" {
 		return nil, errors.New("the stack's name is empty")

@@ -21,7 +21,7 @@ func TestOpenReadsTheOutputs(t *testing.T) {
 	want := testResources()
 	want.VisitTime = 3 * time.Second
 	serve(t, inTurn(described(want.Outputs())))
-	s, err := Open(t.Context(), "weft")
+	s, err := OpenIn(t.Context(), "weft", "")
 	must(t, err)
 	if diff := cmp.Diff(want, s.Resources); diff != "" {
 		t.Error(diff)
@@ -52,7 +52,7 @@ func TestOpenSaysWhatToDo(t *testing.T) {
 			for _, name := range c.unset {
 				t.Setenv(name, "")
 			}
-			_, err := Open(t.Context(), "news")
+			_, err := OpenIn(t.Context(), "news", "")
 			wantError(t, err, want)
 		})
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
 	"github.com/sethvargo/go-retry"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/weftcrawl/weft/shared/store"
 )
@@ -37,30 +38,26 @@ func (t *tables) Get(ctx context.Context, keys []store.Key) ([]store.Item, error
 			distinct[key.Table] = append(distinct[key.Table], encodeKey(key))
 		}
 	}
-	type batch struct {
-		table store.Table
-		keys  []attributes
-	}
-	var batches []batch
-	for table, all := range distinct {
-		for part := range slices.Chunk(all, maxGetKeys) {
-			batches = append(batches, batch{table, part})
-		}
-	}
 	var mu sync.Mutex
-	err := inParallel(ctx, len(batches), func(ctx context.Context, i int) error {
-		items, err := t.getBatch(ctx, batches[i].table, batches[i].keys)
-		if err != nil {
-			return fmt.Errorf("reading table %s: %w", batches[i].table, err)
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(maxParallel)
+	for table, all := range distinct {
+		for some := range slices.Chunk(all, maxGetKeys) {
+			group.Go(func() error {
+				items, err := t.getBatch(ctx, table, some)
+				if err != nil {
+					return fmt.Errorf("reading table %s: %w", table, err)
+				}
+				mu.Lock()
+				defer mu.Unlock()
+				for _, item := range items {
+					found[item.Key] = item
+				}
+				return nil
+			})
 		}
-		mu.Lock()
-		defer mu.Unlock()
-		for _, item := range items {
-			found[item.Key] = item
-		}
-		return nil
-	})
-	if err != nil {
+	}
+	if err := group.Wait(); err != nil {
 		return nil, err
 	}
 	items := make([]store.Item, len(keys))
@@ -193,15 +190,4 @@ func passKeys(table store.Table, items []attributes, batch func([]store.Key) err
 		keys[i] = decodeKey(table, a)
 	}
 	return batch(keys)
-}
-
-func appendItems(items []store.Item, table store.Table, stored []attributes) ([]store.Item, error) {
-	for _, a := range stored {
-		item, err := decodeItem(table, a)
-		if err != nil {
-			return nil, err
-		}
-		items = append(items, item)
-	}
-	return items, nil
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
 	"github.com/sethvargo/go-retry"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/weftcrawl/weft/shared/store"
 )
@@ -43,15 +44,19 @@ func (t *tables) PutEach(ctx context.Context, puts []store.Write) ([]bool, error
 	}
 	// BatchWriteItem takes no conditions, and would cost the same.
 	applied := make([]bool, len(puts))
-	err := inParallel(ctx, len(puts), func(ctx context.Context, i int) error {
-		err := t.writeOne(ctx, puts[i])
-		applied[i] = err == nil
-		if err == nil || errors.Is(err, store.ErrConflict) || errors.Is(err, errUnsure) {
-			return nil
-		}
-		return fmt.Errorf("writing table %s: %w", puts[i].Table, err)
-	})
-	if err != nil {
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(maxParallel)
+	for i, put := range puts {
+		group.Go(func() error {
+			err := t.writeOne(ctx, put)
+			applied[i] = err == nil
+			if err == nil || errors.Is(err, store.ErrConflict) || errors.Is(err, errUnsure) {
+				return nil
+			}
+			return fmt.Errorf("writing table %s: %w", put.Table, err)
+		})
+	}
+	if err := group.Wait(); err != nil {
 		return nil, err
 	}
 	return applied, nil
@@ -138,8 +143,8 @@ func (t *tables) writeAll(ctx context.Context, writes []store.Write) error {
 		// The SDK gives each call a token and keeps it over its own retries, so a transaction whose response was lost
 		// is not applied again. A cancelled one applied nothing, and gets a new token.
 		_, err := t.db.TransactWriteItems(ctx, &dynamodb.TransactWriteItemsInput{TransactItems: items})
-		var cancelled *types.TransactionCanceledException
-		if !errors.As(err, &cancelled) {
+		cancelled, ok := errors.AsType[*types.TransactionCanceledException](err)
+		if !ok {
 			return err
 		}
 		because := func(codes ...string) bool {

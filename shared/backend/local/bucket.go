@@ -171,11 +171,7 @@ func describe(key string, p location) store.Object {
 }
 
 func (b *bucket) List(_ context.Context, prefix, after string, limit int) (objects []store.Object, err error) {
-	var from []byte
-	if after != "" {
-		from = spaceKey(objectSpace, after)
-	}
-	err = walk(b.db, spaceKey(objectSpace, prefix), from, limit, func(key, value []byte) error {
+	err = walk(b.db, spaceKey(objectSpace, prefix), spaceKey(objectSpace, after), limit, func(key, value []byte) error {
 		objects = append(objects, describe(string(key[1:]), decodeLocation(value)))
 		return nil
 	})

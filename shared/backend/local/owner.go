@@ -10,11 +10,11 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/weftcrawl/weft/shared/model"
-
 	"github.com/cockroachdb/pebble/v2"
 	"github.com/cockroachdb/pebble/v2/bloom"
 	"github.com/cockroachdb/pebble/v2/vfs"
+
+	"github.com/weftcrawl/weft/shared/model"
 )
 
 // owner is the one process that has a folder's Pebble open.
@@ -88,8 +88,13 @@ func (own *owner) open(dir string, o Options) error {
 		// The socket comes first, so that others wait in its backlog however long Pebble takes to open.
 		s = own.announce(dir, o)
 	}
-	if err := checkFolder(dir, o); err != nil {
-		return err
+	if !o.Volatile {
+		if err := checkTablesExist(dir); err != nil {
+			return err
+		}
+		if err := checkRoom(dir, roomToStart); err != nil && o.Crawls {
+			return err
+		}
 	}
 	db, err := pebble.Open(filepath.Join(dir, tablesDir), options)
 	if err != nil {
@@ -111,17 +116,6 @@ func (own *owner) open(dir string, o Options) error {
 		own.closers = append(own.closers, s.serve(own))
 	}
 	return nil
-}
-
-// checkFolder refuses a folder in which Pebble must not be opened.
-func checkFolder(dir string, o Options) error {
-	if o.Volatile {
-		return nil
-	}
-	if err := checkTablesExist(dir); err != nil || !o.Crawls {
-		return err
-	}
-	return checkRoom(dir, roomToStart)
 }
 
 // announce opens the socket and writes the ownerInfo. The owner works without either, so failures are ignored and the
@@ -153,13 +147,12 @@ func (own *owner) announce(dir string, o Options) *socket {
 }
 
 // Close implements io.Closer.
-func (own *owner) Close() error {
-	var errs []error
+func (own *owner) Close() (err error) {
 	for _, closer := range slices.Backward(own.closers) {
-		errs = append(errs, closer())
+		err = errors.Join(err, closer())
 	}
 	own.closers = nil
-	return errors.Join(errs...)
+	return err
 }
 
 // ownerInfo is the content of ownerFile. It is valid only while the lock is held.

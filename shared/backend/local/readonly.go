@@ -3,6 +3,7 @@ package local
 import (
 	"io"
 	"path/filepath"
+	"slices"
 
 	"github.com/cockroachdb/pebble/v2/vfs"
 )
@@ -25,9 +26,5 @@ func (unlockedFS) Lock(string) (io.Closer, error) { return io.NopCloser(nil), ni
 
 // writes reports whether a call changes the folder.
 func (m method) writes() bool {
-	switch m {
-	case callTransact, callPutEach, callPut, callReplace, callDelete, callCompact:
-		return true
-	}
-	return false
+	return slices.Contains([]method{callTransact, callPutEach, callPut, callReplace, callDelete, callCompact}, m)
 }

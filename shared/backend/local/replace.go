@@ -22,13 +22,6 @@ const (
 	skippableHeader = 8
 )
 
-func (b *bucket) Replace(_ context.Context, key string, data []byte) error {
-	if folder := looseFolder(key); folder != "" {
-		return b.replaceLoose(folder, key, data)
-	}
-	return b.packs.replace(key, data)
-}
-
 // replace leaves none of the old bytes in the pack. A zstd object moves to the pack's end even if its size is the
 // same, since a crash half-way through writing over it would lose all of its lines.
 func (ps *packs) replace(key string, data []byte) error {
@@ -62,7 +55,11 @@ func (ps *packs) replace(key string, data []byte) error {
 	return ps.files.overwrite(old, data)
 }
 
-func (b *bucket) replaceLoose(folder, key string, data []byte) error {
+func (b *bucket) Replace(_ context.Context, key string, data []byte) error {
+	folder := looseFolder(key)
+	if folder == "" {
+		return b.packs.replace(key, data)
+	}
 	p, err := b.files.writeLoose(folder, data)
 	if err != nil {
 		return err

@@ -127,10 +127,7 @@ func (t *tables) Get(_ context.Context, keys []store.Key) ([]store.Item, error) 
 }
 
 func (t *tables) Scan(_ context.Context, r store.Range) (items []store.Item, err error) {
-	var after []byte
-	if r.After != "" {
-		after = encodeKey(store.Key{Table: r.Table, Part: r.Part, Sort: r.After})
-	}
+	after := encodeKey(store.Key{Table: r.Table, Part: r.Part, Sort: r.After})
 	prefix := encodeKey(store.Key{Table: r.Table, Part: r.Part, Sort: r.Prefix})
 	err = walk(t.db, prefix, after, r.Limit, func(key, value []byte) error {
 		e := decodeEntry(value)

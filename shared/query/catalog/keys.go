@@ -9,7 +9,7 @@ import (
 
 func number(n int) string { return string(binary.BigEndian.AppendUint32(nil, uint32(n))) }
 
-// moment flips the sign bit, since a long retention reaches back before 1970.
+// timeKey flips the sign bit, since a long retention reaches back before 1970.
 func timeKey(t time.Time) string {
 	return string(binary.BigEndian.AppendUint64(nil, uint64(t.UnixNano())^1<<63))
 }

@@ -11,22 +11,21 @@ import (
 // update applies the new rows files one run at a time, so that the log has each page as every run left it.
 func (c *Catalog) update(ctx context.Context) error {
 	last := c.source.Run
-	type files struct{ segments, removals []string }
-	unread := map[int]files{}
+	segments, removals := map[int][]string{}, map[int][]string{}
 	since := model.RunID{Source: last.ID.Source, Number: c.state.Closed}
 	err := c.source.Store.EachRowFile(ctx, since, func(file store.Object, run int) error {
-		switch f := unread[run]; {
+		switch {
 		case c.applied.Get(file.Key):
 		case store.HoldsRemovals(file.Key):
-			unread[run] = files{f.segments, append(f.removals, file.Key)}
+			removals[run] = append(removals[run], file.Key)
 		default:
-			unread[run] = files{append(f.segments, file.Key), f.removals}
+			segments[run] = append(segments[run], file.Key)
 		}
 		return nil
 	})
 	for run := max(c.state.Closed, 1); err == nil && run <= last.ID.Number; run++ {
 		c.state.Run = max(c.state.Run, run)
-		if err = c.takeIn(ctx, unread[run].segments); err != nil {
+		if err = c.takeIn(ctx, segments[run]); err != nil {
 			break
 		}
 		// An export may have come between the run's end and a purge.
@@ -34,7 +33,7 @@ func (c *Catalog) update(ctx context.Context) error {
 			c.state.Closed = run
 			c.mark(run)
 		}
-		err = c.takeIn(ctx, unread[run].removals)
+		err = c.takeIn(ctx, removals[run])
 	}
 	if err != nil {
 		return err

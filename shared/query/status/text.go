@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
 )
 
 // Ago says how long before now something happened.
@@ -18,10 +19,7 @@ func Ago(then, now time.Time) string {
 
 // Headline sums the report up in a sentence.
 func (r *Report) Headline() string {
-	sources := "sources"
-	if len(r.Sources) == 1 {
-		sources = "source"
-	}
+	sources := english.PluralWord(len(r.Sources), "source", "")
 	switch n := len(r.InTrouble()); {
 	case n > 0:
 		return fmt.Sprintf("Trouble in %d of %d %s", n, len(r.Sources), sources)

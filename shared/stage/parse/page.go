@@ -135,6 +135,6 @@ func (p *plan) takeContent(page *model.Page, doc *extract.Document) (err error) 
 	page.Result.OptOuts = model.Union(page.Result.OptOuts, doc.OptOuts)
 	page.Fingerprint = neardup.Of(doc.Text)
 	page.Outage.Text = summarize(page, doc)
-	page.Content, err = store.MarshalContent(content)
+	page.Content, err = store.Marshal(content)
 	return err
 }

@@ -4,6 +4,7 @@
 package lsm
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -46,11 +47,7 @@ func Open(ctx context.Context, s *store.Store, record *store.CatalogRecord) *DB 
 	return &DB{ctx: ctx, store: s, record: record}
 }
 
-func (db *DB) fail(err error) {
-	if db.err == nil {
-		db.err = err
-	}
-}
+func (db *DB) fail(err error) { db.err = cmp.Or(db.err, err) }
 
 // Err returns the first error.
 func (db *DB) Err() error {

@@ -7,6 +7,7 @@ import (
 	"io"
 	"iter"
 	"os"
+	"slices"
 
 	"github.com/cockroachdb/pebble/v2"
 	"github.com/cockroachdb/pebble/v2/sstable"
@@ -98,9 +99,7 @@ func (t *table) fetch(from, to int64) error {
 		if err := t.create(); err != nil {
 			return err
 		}
-		for at := int64(0); at < t.Size; at += fetchSize {
-			t.lacking = append(t.lacking, true)
-		}
+		t.lacking = slices.Repeat([]bool{true}, int((t.Size+fetchSize-1)/fetchSize))
 	}
 	for at := from - from%fetchSize; t.lacking != nil && at < to; at += fetchSize {
 		if !t.lacking[at/fetchSize] {
