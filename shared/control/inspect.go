@@ -170,13 +170,7 @@ func (n *inspection) checkRecords(ctx context.Context, rows []model.Row) (
 	intact map[model.Extent]bool, whole bool, err error,
 ) {
 	intact, whole = map[model.Extent]bool{}, true
-	wanted := map[string][]model.Extent{}
-	for i := range rows {
-		for _, at := range extents(&rows[i]) {
-			wanted[at.Object] = append(wanted[at.Object], *at)
-		}
-	}
-	for key, places := range wanted {
+	for key, places := range extentsByObject(rows) {
 		records, err := n.store.WARCRecords(ctx, key)
 		for _, r := range records {
 			intact[r.Extent] = r.Type != "metadata"

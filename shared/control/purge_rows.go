@@ -97,14 +97,8 @@ func (p *purge) stripRows(ctx context.Context, files []string, chosen func(*mode
 		if err != nil || len(rows) == 0 {
 			return err
 		}
-		byObject := map[string][]model.Extent{}
-		for _, row := range rows {
-			for _, at := range extents(&row) {
-				byObject[at.Object] = append(byObject[at.Object], *at)
-			}
-		}
 		// A segment has one rows file and one WARC object, so no two goroutines edit the same.
-		for object, records := range byObject {
+		for object, records := range extentsByObject(rows) {
 			if err := p.blank(ctx, object, records); err != nil {
 				return err
 			}

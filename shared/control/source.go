@@ -172,6 +172,16 @@ func extents(row *model.Row) []*model.Extent {
 	return slices.DeleteFunc(row.Extents(), func(at *model.Extent) bool { return at.Length == 0 })
 }
 
+func extentsByObject(rows []model.Row) map[string][]model.Extent {
+	byObject := map[string][]model.Extent{}
+	for _, row := range rows {
+		for _, at := range extents(&row) {
+			byObject[at.Object] = append(byObject[at.Object], *at)
+		}
+	}
+	return byObject
+}
+
 // dropRecords leaves a row without WARC records.
 func dropRecords(row *model.Row) {
 	for _, at := range row.Extents() {

@@ -1,6 +1,7 @@
 package query
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/weftcrawl/weft/shared/model"
@@ -9,17 +10,12 @@ import (
 
 // StoredPages passes on every current page whose body is stored, unparsed and with the extent of that body.
 func (r Reader) StoredPages(ctx context.Context, yield func(model.Page) error) error {
-	return r.read(ctx, catalog.ToRead, func(g *reading) error {
-		if g.Damage != nil {
-			return g.Damage
-		}
-		return g.storedPages(ctx, yield)
-	})
+	return r.read(ctx, catalog.ToRead, func(g *reading) error { return g.storedPages(ctx, yield) })
 }
 
 func (g *reading) storedPages(ctx context.Context, yield func(model.Page) error) error {
 	keys, err := g.store.RowFiles(ctx, g.source)
-	if err != nil {
+	if err := cmp.Or(g.Damage, err); err != nil {
 		return err
 	}
 	bodies := map[string]model.Extent{}

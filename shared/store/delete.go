@@ -71,11 +71,8 @@ func (s *Store) deleteKeys(ctx context.Context, keys []Key) error {
 // EachHost passes on every host's record, a batch at a time.
 func (s *Store) EachHost(ctx context.Context, batch func([]*frontier.Host) error) error {
 	return s.tables.Keys(ctx, Frontier, []string{hostPrefix}, func(keys []Key) error {
-		names := make([]string, len(keys))
-		for i, key := range keys {
-			names[i] = strings.TrimPrefix(key.Part, hostPrefix)
-		}
-		hosts, err := s.Hosts(ctx, names...)
+		blank := func(key Key) *frontier.Host { return &frontier.Host{Name: strings.TrimPrefix(key.Part, hostPrefix)} }
+		hosts, err := load(ctx, s, keys, blank, hostKey)
 		if err != nil {
 			return err
 		}

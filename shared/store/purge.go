@@ -28,11 +28,8 @@ func (s *Store) DeleteOriginals(ctx context.Context, source string, digests []st
 func (s *Store) EachOriginal(ctx context.Context, source string, each func(*model.Original)) error {
 	prefix := originalKey(source)(&model.Original{}).Part
 	return s.tables.Keys(ctx, Seen, []string{prefix}, func(keys []Key) error {
-		digests := make([]string, len(keys))
-		for i, key := range keys {
-			digests[i] = strings.TrimPrefix(key.Part, prefix)
-		}
-		originals, err := s.Originals(ctx, source, digests...)
+		blank := func(key Key) *model.Original { return &model.Original{Digest: strings.TrimPrefix(key.Part, prefix)} }
+		originals, err := load(ctx, s, keys, blank, originalKey(source))
 		for _, o := range originals {
 			if o.Exists() {
 				each(o)

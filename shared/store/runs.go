@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"time"
@@ -52,7 +53,15 @@ func (s *Store) Runs(ctx context.Context, ids ...model.RunID) ([]*model.Run, err
 func (s *Store) Ledger(ctx context.Context, id model.RunID) (l model.Ledger, err error) {
 	// A scan is not a snapshot, so it can see only part of the transaction that opens or ends the run.
 	for range 5 {
-		l, err = s.scanLedger(ctx, id)
+		l = model.Ledger{Run: &model.Run{ID: id}}
+		items, err := s.tables.Scan(ctx, Range{Table: Frontier, Part: runKey(l.Run).Part, Limit: 1 + MaxShards})
+		for _, item := range items {
+			if item.Sort == runSort {
+				err = cmp.Or(err, decode(item, l.Run))
+			} else {
+				err = cmp.Or(err, decodeOnto(item, &l.Shards))
+			}
+		}
 		if err != nil || !l.Run.Open() {
 			return model.Ledger{Run: l.Run}, err
 		}
@@ -61,25 +70,6 @@ func (s *Store) Ledger(ctx context.Context, id model.RunID) (l model.Ledger, err
 		}
 	}
 	return l, fmt.Errorf("%s has %d of its %d shards", id, len(l.Shards), l.Run.Shards)
-}
-
-func (s *Store) scanLedger(ctx context.Context, id model.RunID) (model.Ledger, error) {
-	l := model.Ledger{Run: &model.Run{ID: id}}
-	items, err := s.tables.Scan(ctx, Range{Table: Frontier, Part: runKey(l.Run).Part, Limit: 1 + MaxShards})
-	if err != nil {
-		return l, err
-	}
-	for _, item := range items {
-		if item.Sort == runSort {
-			err = decode(item, l.Run)
-		} else {
-			err = decodeOnto(item, &l.Shards)
-		}
-		if err != nil {
-			return l, err
-		}
-	}
-	return l, nil
 }
 
 // PutRun writes a run. The run stays in the due index until the sweep has cleaned up after it, and is due again at

@@ -66,6 +66,5 @@ func Parameter(ctx context.Context, name string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	s := Connect(cfg, Resources{StackName: "STACK"}).secrets
-	return s.lookup(ctx, "ssm", name)
+	return Connect(cfg, Resources{StackName: "STACK"}).secrets.lookup(ctx, "ssm", name)
 }

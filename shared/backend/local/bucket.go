@@ -24,7 +24,7 @@ const maxInline = 64 << 10
 
 // bucket is store.Bucket in a folder, with an index of the objects in Pebble. An object exists once it is in the index,
 // which happens after its bytes are synced. The entry is durable with the next transaction, and nothing relies on an
-// object before a transaction names it.  Staged objects and the catalog's are "loose": each has its own file, or is
+// object before a transaction names it. Staged objects and the catalog's are "loose": each has its own file, or is
 // inline in the index. The rest are in packs.
 type bucket struct {
 	db    *pebble.DB

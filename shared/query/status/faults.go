@@ -51,10 +51,7 @@ func (r Reader) readDeadLetters(ctx context.Context, report *Report) error {
 
 func (r Reader) cause(ctx context.Context, m model.Message, otherwise string) (string, error) {
 	trouble, err := r.Store.Trouble(ctx, m)
-	if err != nil {
-		return "", err
-	}
-	return cmp.Or(trouble.Error, otherwise), nil
+	return cmp.Or(trouble.Error, otherwise), err
 }
 
 func describeMessage(m model.Message) string {
