@@ -115,14 +115,14 @@ const parseTimeout = 20 * time.Second
 // *LimitError. It is safe for concurrent use, and does not change in.Body.
 func Parse(in Input, opt Options) (*Document, error) {
 	t := typeOf(in.ContentType, in.Body)
-	if t.parser == nil {
+	if t.parse == nil {
 		return nil, fmt.Errorf("%w: %q", ErrUnknownType, in.ContentType)
 	}
 	// Many APIs serve JSON as text or HTML.
 	if opt.Rules.ReadsJSON() && t.prose && sniff(in.Body[:min(len(in.Body), sniffLen)]) == "application/json" {
-		t.parser, t.prose = jsonParser{}, false
+		t.parse, t.prose = parseJSON, false
 	}
-	doc, err := parseWithTimeout(t.parser, in, opt, parseTimeout)
+	doc, err := parseWithTimeout(t.parse, in, opt, parseTimeout)
 	if over, ok := errors.AsType[*LimitError](err); ok {
 		return nil, over
 	}
@@ -155,7 +155,7 @@ func parseWithTimeout(p parser, in Input, opt Options, timeout time.Duration) (*
 				done <- result{err: fmt.Errorf("the parser panicked: %v", cause)}
 			}
 		}()
-		doc, err := p.parse(in, opt)
+		doc, err := p(in, opt)
 		done <- result{doc, err}
 	}()
 	// The time is counted in ticks, so a process that was suspended loses only one of them.

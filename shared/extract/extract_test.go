@@ -52,24 +52,21 @@ func TestLimits(t *testing.T) {
 }
 
 // rogueParser is a plug-in with a bug.
-type rogueParser struct {
-	textParser
-	do func()
-}
-
-func (p rogueParser) parse(Input, Options) (*Document, error) {
-	p.do()
-	return &Document{}, nil
+func rogueParser(do func()) parser {
+	return func(Input, Options) (*Document, error) {
+		do()
+		return &Document{}, nil
+	}
 }
 
 func TestParserFaultsBecomeErrors(t *testing.T) {
-	_, err := parseWithTimeout(rogueParser{do: func() { panic("bad offset") }}, Input{}, Options{}, time.Minute)
+	_, err := parseWithTimeout(rogueParser(func() { panic("bad offset") }), Input{}, Options{}, time.Minute)
 	if err == nil || !strings.Contains(err.Error(), "bad offset") {
 		t.Errorf("a panic gave %v", err)
 	}
 	release := make(chan struct{})
 	defer close(release)
-	if _, err = parseWithTimeout(rogueParser{do: func() { <-release }}, Input{}, Options{}, time.Millisecond); limitOf(err) != "parse_time" {
+	if _, err = parseWithTimeout(rogueParser(func() { <-release }), Input{}, Options{}, time.Millisecond); limitOf(err) != "parse_time" {
 		t.Errorf("a hang gave %v", err)
 	}
 }

@@ -16,13 +16,11 @@ import (
 	"github.com/weftcrawl/weft/shared/urls"
 )
 
-type htmlParser struct{}
-
-func (htmlParser) claims(mime string, _ []byte) bool {
+func isHTML(mime string, _ []byte) bool {
 	return mime == "text/html" || mime == "application/xhtml+xml"
 }
 
-func (htmlParser) parse(in Input, opt Options) (*Document, error) {
+func parseHTML(in Input, opt Options) (*Document, error) {
 	source, cs := charset.DecodeHTML(in.Body, in.ContentType)
 	own, err := urls.NewResolver(in.URL, cs.Encoding)
 	if err != nil {

@@ -8,10 +8,7 @@ import (
 	"github.com/weftcrawl/weft/shared/extract/charset"
 )
 
-// jsonParser reads JSON, and texts that have a JSON value on each line.
-type jsonParser struct{}
-
-func (jsonParser) claims(mime string, _ []byte) bool {
+func isJSON(mime string, _ []byte) bool {
 	return mime == "application/json" || mime == "text/json" || strings.HasSuffix(mime, "+json") || isJSONLines(mime)
 }
 
@@ -19,7 +16,8 @@ func isJSONLines(mime string) bool {
 	return strings.HasSuffix(mime, "ndjson") || strings.HasSuffix(mime, "jsonl") || strings.HasSuffix(mime, "jsonlines")
 }
 
-func (jsonParser) parse(in Input, opt Options) (*Document, error) {
+// parseJSON reads JSON, and texts that have a JSON value on each line.
+func parseJSON(in Input, opt Options) (*Document, error) {
 	source, cs := charset.DecodeDeclared(in.Body, in.ContentType)
 	doc, err := plainDocument(source, cs, "json", opt)
 	if err != nil {

@@ -8,11 +8,9 @@ import (
 	"github.com/weftcrawl/weft/shared/extract/media"
 )
 
-type imageParser struct{}
+func isImage(mime string, _ []byte) bool { return strings.HasPrefix(mime, "image/") }
 
-func (imageParser) claims(mime string, _ []byte) bool { return strings.HasPrefix(mime, "image/") }
-
-func (imageParser) parse(in Input, _ Options) (*Document, error) {
+func parseImage(in Input, _ Options) (*Document, error) {
 	size, format, err := media.ReadImage(in.Body, mediaType(in.ContentType, in.Body))
 	if err != nil {
 		return nil, err
@@ -24,13 +22,11 @@ func (imageParser) parse(in Input, _ Options) (*Document, error) {
 	return &Document{Fields: fields}, nil
 }
 
-type videoParser struct{}
-
-func (videoParser) claims(mime string, _ []byte) bool {
+func isVideo(mime string, _ []byte) bool {
 	return strings.HasPrefix(mime, "video/") || mime == "application/mp4" || mime == "application/x-matroska"
 }
 
-func (videoParser) parse(in Input, _ Options) (*Document, error) {
+func parseVideo(in Input, _ Options) (*Document, error) {
 	info := media.ReadVideo(in.Body)
 	_, subtype, _ := strings.Cut(mediaType(in.ContentType, in.Body), "/")
 	fields := map[string]any{"format": cmp.Or(info.Format, markdown.Fold(strings.TrimPrefix(subtype, "x-")))}

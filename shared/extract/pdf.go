@@ -8,13 +8,11 @@ import (
 	"github.com/weftcrawl/weft/shared/extract/pdf"
 )
 
-type pdfParser struct{}
-
-func (pdfParser) claims(mime string, _ []byte) bool {
+func isPDF(mime string, _ []byte) bool {
 	return mime == "application/pdf" || mime == "application/x-pdf"
 }
 
-func (pdfParser) parse(in Input, opt Options) (*Document, error) {
+func parsePDF(in Input, opt Options) (*Document, error) {
 	file, err := pdf.Read(in.Body)
 	if errors.Is(err, pdf.ErrTooLarge) {
 		return nil, &LimitError{Rule: "pdf_size", Detail: err.Error()}

@@ -2,14 +2,8 @@ package extract
 
 import "github.com/weftcrawl/weft/shared/extract/sitemap"
 
-// sitemapParser reads sitemaps and feeds.
-type sitemapParser struct{}
-
-func (sitemapParser) claims(mime string, body []byte) bool {
-	return sitemap.Is(mime, body)
-}
-
-func (sitemapParser) parse(in Input, opt Options) (*Document, error) {
+// parseSitemap reads sitemaps and feeds.
+func parseSitemap(in Input, opt Options) (*Document, error) {
 	s, err := sitemap.Parse(in.Body, in.URL)
 	if err != nil {
 		return nil, err

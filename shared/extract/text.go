@@ -7,9 +7,7 @@ import (
 	"github.com/weftcrawl/weft/shared/extract/markdown"
 )
 
-type textParser struct{}
-
-func (textParser) claims(mime string, _ []byte) bool {
+func isText(mime string, _ []byte) bool {
 	switch mime {
 	case "text/plain", "text/markdown", "text/x-markdown", "text/x-rst", "text/csv", "text/tab-separated-values":
 		return true
@@ -17,7 +15,7 @@ func (textParser) claims(mime string, _ []byte) bool {
 	return false
 }
 
-func (textParser) parse(in Input, opt Options) (*Document, error) {
+func parseText(in Input, opt Options) (*Document, error) {
 	source, cs := charset.DecodeText(in.Body, in.ContentType)
 	return plainDocument(source, cs, "", opt)
 }

@@ -1,16 +1,16 @@
 package extract
 
+import "github.com/weftcrawl/weft/shared/extract/sitemap"
+
 // A parser reads one content type.
-type parser interface {
-	// claims reports whether a body is of this type. mime is a lower-case media type, already
-	// corrected by sniffing. body may be only the start of the file.
-	claims(mime string, body []byte) bool
-	parse(in Input, opt Options) (*Document, error)
-}
+type parser func(in Input, opt Options) (*Document, error)
 
 type contentType struct {
-	name   string
-	parser parser
+	name string
+	// claims reports whether a body is of this type. mime is a lower-case media type, already
+	// corrected by sniffing. body may be only the start of the file.
+	claims func(mime string, body []byte) bool
+	parse  parser
 	prose  bool // its language is detected
 	memory int  // bytes that parsing holds for each byte of the body
 }
@@ -18,13 +18,13 @@ type contentType struct {
 // contentTypes lists the types in the order in which they may claim a body. The types setting must
 // accept each name but sitemap, which TestTypesSettingAcceptsEveryType checks.
 var contentTypes = []contentType{
-	{name: "sitemap", parser: sitemapParser{}, memory: memoryPerByte},
-	{name: "html", parser: htmlParser{}, prose: true, memory: memoryPerByte},
-	{name: "text", parser: textParser{}, prose: true, memory: memoryPerByte},
-	{name: "pdf", parser: pdfParser{}, prose: true, memory: memoryPerPackedByte},
-	{name: "json", parser: jsonParser{}, memory: memoryPerPackedByte},
-	{name: "image", parser: imageParser{}},
-	{name: "video", parser: videoParser{}},
+	{name: "sitemap", claims: sitemap.Is, parse: parseSitemap, memory: memoryPerByte},
+	{name: "html", claims: isHTML, parse: parseHTML, prose: true, memory: memoryPerByte},
+	{name: "text", claims: isText, parse: parseText, prose: true, memory: memoryPerByte},
+	{name: "pdf", claims: isPDF, parse: parsePDF, prose: true, memory: memoryPerPackedByte},
+	{name: "json", claims: isJSON, parse: parseJSON, memory: memoryPerPackedByte},
+	{name: "image", claims: isImage, parse: parseImage},
+	{name: "video", claims: isVideo, parse: parseVideo},
 }
 
 // TypeOf names the content type of a response, such as "html" or "pdf", or returns "" if no parser
@@ -34,7 +34,7 @@ func TypeOf(contentType string, head []byte) string { return typeOf(contentType,
 func typeOf(header string, body []byte) contentType {
 	mime := mediaType(header, body)
 	for _, t := range contentTypes {
-		if t.parser.claims(mime, body) {
+		if t.claims(mime, body) {
 			return t
 		}
 	}
