@@ -13,7 +13,7 @@ HOST_ARCH := $(shell go env GOHOSTARCH)
 FUNCTIONS := $(patsubst functions/%/main.go,%,$(wildcard functions/*/main.go))
 BUILD     := CGO_ENABLED=0 go build -trimpath -ldflags '-s -w'
 # The packages that run goroutines on shared state. The tests of cmd/weft crawl through all the stages.
-RACE_PACKAGES := ./cmd/weft ./shared/backend/local ./shared/budget ./shared/httpclient ./shared/stage/...
+RACE_PACKAGES := ./shared/backend/local ./shared/budget ./shared/httpclient ./shared/stage/...
 INTEGRATION_TESTS := go test -tags integration -count=1 -timeout 30m -parallel 32 $(TESTFLAGS) ./localstack/integration
 
 .PHONY: build functions test race lint integration localstack-test integration-tools fuzz simulate dist
@@ -34,13 +34,15 @@ test:
 	  echo "Node.js is missing, so the tests of the CDK stack are skipped. Install Node.js 20 or later to run them." >&2
 	go test $(TESTFLAGS) ./...
 
-# These tests never call AWS, and its SDK compiles sooner without optimisation.
+# The AWS SDK is left out, as a race build of it takes minutes. The simulation runs the stages side by side.
 race:
-	CGO_ENABLED=1 go test -race -short -gcflags 'github.com/aws/...=-N -l' $(TESTFLAGS) $(RACE_PACKAGES)
+	CGO_ENABLED=1 go test -race -short $(TESTFLAGS) $(RACE_PACKAGES)
+	CGO_ENABLED=1 go test -race $(TESTFLAGS) ./shared/simulation -run 'TestRandomFaults' -seeds 1
 
 lint:
 	@unformatted=$$(git ls-files -z --cached --others --exclude-standard '*.go' | xargs -0 gofmt -l); \
 	  test -z "$$unformatted" || { echo "run gofmt -w on:" $$unformatted >&2; exit 1; }
+	go vet -tags integration ./...
 	$(GOLANGCI) run ./...
 	git grep -l --untracked '^#!/usr/bin/env bash' -- ':!*.md' | xargs shellcheck
 	$(ACTIONLINT) .github/workflows/*.yml
