@@ -30,14 +30,8 @@ const (
 	exitInterrupted = 130
 )
 
-// exit is an error with its exit status. With no cause, nothing more is printed.
-type exit struct {
-	status int
-	cause  error
-}
-
-func (e exit) Error() string { return fmt.Sprint(e.cause) }
-func (e exit) Unwrap() error { return e.cause }
+// errIncomplete ends a command with exitIncomplete. It is not printed, since the command has said what is wrong.
+var errIncomplete = errors.New("incomplete")
 
 // usagef returns an error in the command's flags, arguments or input.
 func usagef(format string, args ...any) error { return backend.BadInput(fmt.Errorf(format, args...)) }
@@ -74,26 +68,24 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	addCompletion(root)
 
 	command, err := root.ExecuteContextC(ctx)
-	e := exit{exitFailed, err}
+	status := exitFailed
 	switch {
 	case err == nil:
 		return 0
 	case !started:
-		e = exit{exitUsage, fmt.Errorf("%w\nSee '%s --help'", err, command.CommandPath())}
+		status, err = exitUsage, fmt.Errorf("%w\nSee '%s --help'", err, command.CommandPath())
 	case ctx.Err() != nil && errors.Is(err, context.Canceled):
 		return exitInterrupted
 	case errors.As(err, new(backend.InputError)):
-		e.status = exitUsage
-	default:
-		errors.As(err, &e)
+		status = exitUsage
+	case errors.Is(err, errIncomplete):
+		return exitIncomplete
 	}
-	if e.cause != nil {
-		fmt.Fprintln(stderr, "weft:", printable(e.cause.Error()))
-	}
+	fmt.Fprintln(stderr, "weft:", printable(err.Error()))
 	if errors.Is(err, store.ErrDamaged) {
 		fmt.Fprintf(stderr, "To drop what is damaged and have it fetched again, run:\n  %s\n", repairLine(command))
 	}
-	return e.status
+	return status
 }
 
 // repairLine returns the command line that repairs what a failed command worked on.

@@ -70,7 +70,7 @@ func (r *runner) follow(ctx context.Context, b *backend.Backend, in seed.Request
 		err = errors.Join(err, printJSON(r.command.OutOrStdout(), s))
 	}
 	if err == nil && s.incomplete {
-		return exit{status: exitIncomplete}
+		return errIncomplete
 	}
 	return err
 }

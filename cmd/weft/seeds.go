@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
@@ -93,10 +94,8 @@ func (in *seedInput) read(yield func(string) error, bad func(seeds.Problem)) err
 			stored = yield(url)
 			return stored
 		}, bad)
-		if stored != nil {
-			return stored
-		} else if err != nil {
-			return backend.BadInput(err)
+		if err := cmp.Or(stored, backend.BadInput(err)); err != nil {
+			return err
 		}
 	}
 	return nil

@@ -46,7 +46,7 @@ func statusCommand() *cobra.Command {
 			err = printStatus(c.OutOrStdout(), report, w, source.Changed)
 		}
 		if err == nil && *check && report.Trouble {
-			return exit{status: exitIncomplete}
+			return errIncomplete
 		}
 		return err
 	}
@@ -98,6 +98,7 @@ func listUnder[T any](s sheet, heading string, items []T, row func(T)) {
 
 func printStatus(out io.Writer, r *status.Report, w *target, one bool) error {
 	s := sheet{tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)}
+	var troubled []string
 	if one {
 		fmt.Fprintf(s, "Source %s is %s.\n", r.Sources[0].Name, r.Sources[0].Health)
 		if cause := r.Sources[0].Cause; cause != "" {
@@ -106,6 +107,7 @@ func printStatus(out io.Writer, r *status.Report, w *target, one bool) error {
 	} else {
 		fmt.Fprintln(s, r.Headline()+".")
 		for _, source := range r.InTrouble() {
+			troubled = append(troubled, source.Name)
 			s.row(source.Name, source.Health, source.Cause)
 		}
 	}
@@ -127,11 +129,7 @@ func printStatus(out io.Writer, r *status.Report, w *target, one bool) error {
 	}
 	// A long table scrolls the first line out of sight.
 	if !one && len(r.Sources) > statusList {
-		var names []string
-		for _, source := range r.InTrouble() {
-			names = append(names, source.Name)
-		}
-		s.heading("%s.", strings.TrimSuffix(r.Headline()+": "+shortList(names), ": "))
+		s.heading("%s.", strings.TrimSuffix(r.Headline()+": "+shortList(troubled), ": "))
 	}
 	return s.Flush()
 }

@@ -107,9 +107,7 @@ func (s summary) print(out io.Writer, w *target) {
 			line(flag.Name, printable(flag.Detail))
 		}
 	}
-	for _, hint := range s.hints() {
-		fmt.Fprintln(out, hint)
-	}
+	s.printHints(out)
 
 	fmt.Fprintln(out, "Next:")
 	if s.Ending == "" {
@@ -133,12 +131,11 @@ func (s summary) print(out io.Writer, w *target) {
 	}
 }
 
-// hints names each limit that cut the run short, with the way to go on.
-func (s summary) hints() []string {
-	var hints []string
+// printHints names each limit that cut the run short, with the way to go on.
+func (s summary) printHints(out io.Writer) {
 	add := func(when bool, format string, args ...any) {
 		if when {
-			hints = append(hints, fmt.Sprintf(format, args...))
+			fmt.Fprintf(out, format+"\n", args...)
 		}
 	}
 	left := s.counts.Left
@@ -158,7 +155,6 @@ func (s summary) hints() []string {
 	add(s.Skipped[model.RulePrivate] > 0, "Hosts with private addresses were not asked. If they are yours, add --allow-private.")
 	add(s.Pages <= 2 && s.Refused[admit.Scope] > 0 && s.settings.Scope == config.ScopePrefix && s.Ending == model.Complete,
 		"The crawl keeps to the seed's folder. --scope host takes in the whole site.")
-	return hints
 }
 
 // tallies lists counts with their names, the largest first.

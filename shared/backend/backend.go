@@ -130,12 +130,9 @@ func (b *Backend) LastRun(ctx context.Context, name string) (*model.Run, error) 
 }
 
 // SourceNames lists the sources that are stored.
-func (b *Backend) SourceNames(ctx context.Context) (names []string, err error) {
+func (b *Backend) SourceNames(ctx context.Context) ([]string, error) {
 	sources, err := b.Store.Sources(ctx)
-	for _, s := range sources {
-		names = append(names, s.Name)
-	}
-	return names, err
+	return stage.Map(sources, func(s *model.Source) string { return s.Name }), err
 }
 
 // Reader returns a reader of the source whose last run is given.

@@ -157,6 +157,15 @@ func (e *Env) Send(ctx context.Context, messages ...model.Message) {
 	}
 }
 
+// CommitHosts commits a transaction that writes the hosts, and then sends their tickets.
+func (e *Env) CommitHosts(ctx context.Context, tx *store.Tx, hosts ...*frontier.Host) error {
+	err := e.Store.Commit(ctx, tx)
+	if err == nil {
+		e.Send(ctx, frontier.Tickets(hosts...)...)
+	}
+	return err
+}
+
 // Bill calls commit with a share of the usage that this process has not yet added to a run. If
 // commit fails, that usage goes back to the meter.
 func (e *Env) Bill(share float64, commit func(cost.Usage) error) error {
@@ -171,4 +180,22 @@ func (e *Env) Bill(share float64, commit func(cost.Usage) error) error {
 		e.meter.Return(used)
 	}
 	return err
+}
+
+// NoteTrouble keeps the error that handling a message met, to explain it if it becomes a dead letter.
+func (e *Env) NoteTrouble(ctx context.Context, m model.Message, cause error) {
+	var tx store.Tx
+	tx.PutTrouble(m, model.Trouble{Error: model.Clip(cause.Error(), 1000), At: e.Now()})
+	if _, err := e.Store.CommitEach(ctx, &tx); err != nil {
+		e.Log.Warn("an error could not be recorded", "error", err)
+	}
+}
+
+// Map returns f of each item.
+func Map[T, U any](items []T, f func(T) U) []U {
+	out := make([]U, len(items))
+	for i, item := range items {
+		out[i] = f(item)
+	}
+	return out
 }

@@ -1,7 +1,11 @@
 package stage
 
 import (
+	"encoding/base64"
+	"encoding/json"
 	"fmt"
+
+	"github.com/zeebo/xxh3"
 
 	"github.com/weftcrawl/weft/shared/extract"
 	"github.com/weftcrawl/weft/shared/model"
@@ -19,4 +23,11 @@ const RenderedPrefix = "urn:rendered:"
 // ParserInput returns a response as the parsers take it.
 func ParserInput(url string, r warc.Response) extract.Input {
 	return extract.Input{URL: url, ContentType: r.Header.Get("Content-Type"), Body: r.Body, Header: r.Header}
+}
+
+// Hash returns a short hash of the values' JSON. Such hashes are stored, so it must never change.
+func Hash(values ...any) string {
+	sum := xxh3.New()
+	_ = json.NewEncoder(sum).Encode(values) // settings and parsed JSON always encode
+	return base64.RawURLEncoding.EncodeToString(sum.Sum(nil))
 }

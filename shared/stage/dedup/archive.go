@@ -25,9 +25,6 @@ func (j *job) newArchive() *archive {
 	return &archive{key: key, info: warc.Info{ID: warc.ID(key), Source: j.plan.ID.Source}}
 }
 
-// bytes returns the whole object, which is empty if no row has a record.
-func (a *archive) bytes() []byte { return slices.Concat(a.records...) }
-
 // add stores a row's records. A body that another record holds becomes a revisit.
 func (a *archive) add(row *model.Row, fetched model.Page, original *model.Original, id string) {
 	record := fetched.Record

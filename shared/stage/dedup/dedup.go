@@ -5,6 +5,7 @@ package dedup
 
 import (
 	"context"
+	"slices"
 
 	"github.com/weftcrawl/weft/shared/model"
 	"github.com/weftcrawl/weft/shared/stage"
@@ -24,16 +25,15 @@ func New(env *stage.Env) *Stage {
 
 // job is the stage's work on one segment.
 type job struct {
-	env   *stage.Env
-	store *store.Store
-	step  *stage.Step
-	plan  *stage.Plan
+	env  *stage.Env
+	step *stage.Step
+	plan *stage.Plan
 }
 
 // Handle stores the segment that a message names.
 func (s *Stage) Handle(ctx context.Context, m model.Message) error {
 	return stage.RunStep(ctx, s.env, m, s.plans, func(step *stage.Step, p *stage.Plan) error {
-		return (&job{s.env, s.env.Store, step, p}).dedup(ctx)
+		return (&job{s.env, step, p}).dedup(ctx)
 	})
 }
 
@@ -83,10 +83,10 @@ func (j *job) dedup(ctx context.Context) error {
 		rows = append(rows, row)
 		j.count(&counts, row, kept[i].Yield, records[i].Was, original)
 	}
-	if err := j.store.PutWARC(ctx, j.step.Segment, archive.bytes()); err != nil {
+	if err := j.env.Store.PutWARC(ctx, j.step.Segment, slices.Concat(archive.records...)); err != nil {
 		return err
 	}
-	if err := j.store.PutRows(ctx, j.step.Segment, rows); err != nil {
+	if err := j.env.Store.PutRows(ctx, j.step.Segment, rows); err != nil {
 		return err
 	}
 	if err := j.recordOutcomes(ctx, pages, kept, records); err != nil {

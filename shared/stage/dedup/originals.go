@@ -42,14 +42,13 @@ func (j *job) claimOriginals(ctx context.Context, pages []model.Page) (map[strin
 			index[result.Digest], offers = len(offers), append(offers, offer)
 		}
 	}
-	return originals, j.env.Retry(ctx, func(attempt int) error {
+	return originals, j.env.Retry(ctx, func(attempt int) (err error) {
 		digests, records := make([]string, len(offers)), make([]*model.Original, len(offers))
 		for i, offer := range offers {
 			digests[i], records[i] = offer.Digest, &model.Original{}
 		}
-		var err error
 		if attempt > 0 {
-			if records, err = j.store.Originals(ctx, run.Source, digests...); err != nil {
+			if records, err = j.env.Store.Originals(ctx, run.Source, digests...); err != nil {
 				return err
 			}
 		}
@@ -66,22 +65,18 @@ func (j *job) claimOriginals(ctx context.Context, pages []model.Page) (map[strin
 				written = append(written, offers[i])
 			}
 		}
-		applied, err := j.store.CommitEach(ctx, &tx)
-		offers = unapplied(written, applied)
-		if err == nil && len(offers) > 0 {
-			err = store.ErrConflict
-		}
+		offers, err = commitEach(ctx, j, &tx, written)
 		return err
 	})
 }
 
-// unapplied returns the items whose puts lost their race.
-func unapplied[T any](items []T, applied []bool) []T {
-	var rest []T
+// commitEach applies one put for each item. If some lose their race, it returns those items and store.ErrConflict.
+func commitEach[T any](ctx context.Context, j *job, tx *store.Tx, items []T) (lost []T, err error) {
+	applied, err := j.env.Store.CommitEach(ctx, tx)
 	for i, ok := range applied {
 		if !ok {
-			rest = append(rest, items[i])
+			lost, err = append(lost, items[i]), store.ErrConflict
 		}
 	}
-	return rest
+	return lost, err
 }

@@ -22,7 +22,7 @@ func (j *job) recordOutcomes(ctx context.Context, pages []model.Page, kept []mod
 	}
 	slices.Sort(hosts)
 	hosts = slices.Compact(hosts)
-	hostStats, err := j.store.HostStats(ctx, source, hosts)
+	hostStats, err := j.env.Store.HostStats(ctx, source, hosts)
 	if err != nil {
 		return err
 	}
@@ -45,11 +45,7 @@ func (j *job) recordOutcomes(ctx context.Context, pages []model.Page, kept []mod
 				written = append(written, i)
 			}
 		}
-		applied, err := j.store.CommitEach(ctx, &tx)
-		todo = unapplied(written, applied)
-		if err == nil && len(todo) > 0 {
-			err = store.ErrConflict
-		}
+		todo, err = commitEach(ctx, j, &tx, written)
 		return err
 	})
 	if err != nil {
@@ -62,7 +58,7 @@ func (j *job) recordOutcomes(ctx context.Context, pages []model.Page, kept []mod
 			tx.PutHostStats(source, hostStats[host])
 		}
 	}
-	_, err = j.store.CommitEach(ctx, &tx)
+	_, err = j.env.Store.CommitEach(ctx, &tx)
 	return err
 }
 

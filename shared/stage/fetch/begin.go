@@ -3,6 +3,7 @@ package fetch
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/weftcrawl/weft/shared/frontier"
@@ -47,7 +48,7 @@ func (s *Stage) begin(ctx context.Context, names []string, alone bool, into *beg
 }
 
 func (s *Stage) tryBegin(ctx context.Context, names []string, alone bool, into *begun) error {
-	hosts, err := s.store.Hosts(ctx, names...)
+	hosts, err := s.env.Store.Hosts(ctx, names...)
 	if err != nil {
 		return err
 	}
@@ -77,10 +78,9 @@ func (s *Stage) tryBegin(ctx context.Context, names []string, alone bool, into *
 		return errCrowded
 	}
 	counters.Write(&tx)
-	if err := s.store.Commit(ctx, &tx); err != nil {
+	if err := s.env.CommitHosts(ctx, &tx, written...); err != nil {
 		return err
 	}
-	s.env.Send(ctx, frontier.Tickets(written...)...)
 	into.visits, into.isolated = append(into.visits, got.visits...), append(into.isolated, got.isolated...)
 	return nil
 }
@@ -117,14 +117,10 @@ func (s *Stage) beginAt(ctx context.Context, h *frontier.Host, counters *stage.C
 		v := s.newVisit(p, h, work, now)
 		if v.closed != "" {
 			h.InLineUntil = time.Time{}
-		} else {
-			booked, err := v.gate.bookTurn(ctx, counters, h, work, now)
-			if err != nil {
-				return nil, err
-			}
-			if !booked {
-				continue
-			}
+		} else if booked, err := v.gate.bookTurn(ctx, counters, h, work, now); err != nil {
+			return nil, err
+		} else if !booked {
+			continue
 		}
 		if err := v.prepare(ctx, work, allowed); err != nil {
 			return nil, err
@@ -176,12 +172,12 @@ func (v *visit) takeReady(ctx context.Context, work *frontier.Work, want int) er
 		if lane.total == 0 {
 			continue
 		}
-		taken, err := v.store.Batches(ctx, work.Run, v.host.Name, name, max(batches, 2),
+		taken, err := v.env.Store.Batches(ctx, work.Run, v.host.Name, name, max(batches, 2),
 			min(max(urls, want/8+1), lane.total))
 		if err != nil {
 			return err
 		}
-		lane.take(taken)
+		lane.batches, lane.entries = taken, entriesOf(taken)
 		urls, batches = urls-len(lane.entries), batches-len(taken)
 	}
 	return nil
@@ -195,7 +191,7 @@ func (v *visit) takeRetries(ctx context.Context, work *frontier.Work) error {
 		return nil
 	}
 	const all = (maxRetryBatches + 1) * frontier.MaxBatchURLs
-	batches, err := v.store.Batches(ctx, work.Run, v.host.Name, frontier.RetryLane, maxRetryBatches+1, all)
+	batches, err := v.env.Store.Batches(ctx, work.Run, v.host.Name, frontier.RetryLane, maxRetryBatches+1, all)
 	v.queue.later = time.Time{}
 	for i, c := range batches {
 		if i == maxRetryBatches || !due(c.Entries[0].Due) {
@@ -203,6 +199,7 @@ func (v *visit) takeRetries(ctx context.Context, work *frontier.Work) error {
 			break
 		}
 	}
-	v.queue.takeRetries(batches)
+	v.queue.retryBatches, v.queue.retries = batches, entriesOf(batches)
+	slices.SortStableFunc(v.queue.retries, func(x, y frontier.Entry) int { return x.Due.Compare(y.Due) })
 	return err
 }

@@ -55,11 +55,8 @@ func (s *Stage) commitGroup(ctx context.Context, visits []*visit, used cost.Usag
 				return err
 			}
 		}
-		names := make([]string, len(visits))
-		for i, v := range visits {
-			names[i] = v.host.Name
-		}
-		hosts, err := s.store.Hosts(ctx, names...)
+		names := stage.Map(visits, func(v *visit) string { return v.host.Name })
+		hosts, err := s.env.Store.Hosts(ctx, names...)
 		if err != nil {
 			return err
 		}
@@ -98,7 +95,7 @@ func (s *Stage) commitGroup(ctx context.Context, visits []*visit, used cost.Usag
 			segment.HandTo(model.Parse, now, s.env.Tuning)
 			tx.PutSegment(segment)
 		}
-		if err := s.store.Commit(ctx, &tx); err != nil {
+		if err := s.env.Store.Commit(ctx, &tx); err != nil {
 			return err
 		}
 		s.env.Counted(segment.Run, total)

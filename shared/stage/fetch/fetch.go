@@ -18,7 +18,6 @@ import (
 	"github.com/weftcrawl/weft/shared/browser"
 	"github.com/weftcrawl/weft/shared/model"
 	"github.com/weftcrawl/weft/shared/stage"
-	"github.com/weftcrawl/weft/shared/store"
 )
 
 // maxBegin is the most hosts that one transaction leases.
@@ -35,7 +34,6 @@ type Network struct {
 // Stage visits hosts. It is safe for concurrent use.
 type Stage struct {
 	env     *stage.Env
-	store   *store.Store
 	network Network
 	plans   stage.Plans[*plan]
 	ending  gatherer
@@ -47,7 +45,7 @@ func New(env *stage.Env, network Network) *Stage {
 		rules, err := admit.New(env.Store, p.ID.Source, p.Settings)
 		return &plan{Plan: p, rules: rules, origins: newOriginCache()}, err
 	})
-	return &Stage{env: env, store: env.Store, network: network, plans: plans}
+	return &Stage{env: env, network: network, plans: plans}
 }
 
 // Handle visits the tickets' hosts side by side, and returns when all the visits are committed.

@@ -34,11 +34,11 @@ type lane struct {
 	used, total int
 }
 
-func (l *lane) take(batches []frontier.Batch) {
-	l.batches = batches
+func entriesOf(batches []frontier.Batch) (entries []frontier.Entry) {
 	for _, c := range batches {
-		l.entries = append(l.entries, c.Entries...)
+		entries = append(entries, c.Entries...)
 	}
+	return entries
 }
 
 // refill reads the rest of each batch whose first entries are used up.
@@ -54,14 +54,6 @@ func (q *hostQueue) refill() error {
 		}
 	}
 	return nil
-}
-
-func (q *hostQueue) takeRetries(batches []frontier.Batch) {
-	q.retryBatches = batches
-	for _, c := range batches {
-		q.retries = append(q.retries, c.Entries...)
-	}
-	slices.SortStableFunc(q.retries, func(x, y frontier.Entry) int { return x.Due.Compare(y.Due) })
 }
 
 func (q *hostQueue) len() int {

@@ -11,14 +11,11 @@ import (
 	"github.com/weftcrawl/weft/shared/model"
 	"github.com/weftcrawl/weft/shared/robots"
 	"github.com/weftcrawl/weft/shared/stage"
-	"github.com/weftcrawl/weft/shared/store"
 	"github.com/weftcrawl/weft/shared/urls"
 )
 
-const (
-	// hopelessTries is the limit for a name that does not resolve or a certificate that is not valid.
-	hopelessTries = 2
-)
+// hopelessTries is the limit for a name that does not resolve or a certificate that is not valid.
+const hopelessTries = 2
 
 // origin is what a visit knows of one origin.
 type origin struct {
@@ -36,7 +33,6 @@ type origin struct {
 // robotsFetcher gets the robots.txt of each origin that a visit meets. It runs on the visit's goroutine.
 type robotsFetcher struct {
 	env     *stage.Env
-	store   *store.Store
 	plan    *plan
 	visit   *visit
 	origins map[string]*origin
@@ -51,7 +47,7 @@ func (f *robotsFetcher) origin(ctx context.Context, name string) (*origin, error
 	if cached, ok := f.plan.origins.get(name); ok && f.current(&cached.Robots) {
 		o = *cached
 	} else {
-		record, text, err := f.store.Robots(ctx, f.plan.ID.Source, name)
+		record, text, err := f.env.Store.Robots(ctx, f.plan.ID.Source, name)
 		if err != nil {
 			return nil, err
 		}
@@ -120,7 +116,7 @@ func (f *robotsFetcher) askRobots(ctx, writes context.Context, o *origin) (moved
 	if !f.visit.gate.awaitTurn(ctx) {
 		return false, nil
 	}
-	r := f.fetchRobots(ctx, o, f.robotsCall(target, at))
+	r := f.fetchRobots(ctx, o, f.visit.call(target, at, f.visit.keys))
 	f.visit.ended(r)
 	if r.cancelled {
 		return false, nil
@@ -138,7 +134,7 @@ func (f *robotsFetcher) adoptRobots(ctx context.Context, o *origin) (bool, error
 	if name == o.Origin || o.URL() != frontier.RobotsURL(name) {
 		return false, nil
 	}
-	record, text, err := f.store.Robots(ctx, f.plan.ID.Source, name)
+	record, text, err := f.env.Store.Robots(ctx, f.plan.ID.Source, name)
 	if err != nil || record.State != frontier.RobotsRead || !f.current(record) {
 		return false, err
 	}
@@ -160,14 +156,9 @@ func (f *robotsFetcher) takeRobots(ctx context.Context, o, at *origin, r reply) 
 	return f.saveRobots(ctx, o, text)
 }
 
-func (f *robotsFetcher) robotsCall(url string, at *origin) call {
-	request := f.visit.call(url, at, f.visit.keys)
-	request.Limit = httpclient.RobotsLimit
-	return request
-}
-
 // fetchRobots makes one request for a robots.txt, and archives the response if the assets setting is on.
 func (f *robotsFetcher) fetchRobots(ctx context.Context, o *origin, request call) reply {
+	request.Limit = httpclient.RobotsLimit
 	r, kept := f.visit.requester.ask(ctx, request), 0
 	if f.plan.Assets && r.err == nil {
 		page := f.plan.robotsPage(o, r)
@@ -217,7 +208,7 @@ func (f *robotsFetcher) robotsFailed(o *origin, fault frontier.Fault, tries, lim
 
 func (f *robotsFetcher) saveRobots(ctx context.Context, o *origin, text []byte) error {
 	o.At = f.env.Now()
-	if err := f.store.SaveRobots(ctx, f.plan.ID.Source, o.Robots, text); err != nil {
+	if err := f.env.Store.SaveRobots(ctx, f.plan.ID.Source, o.Robots, text); err != nil {
 		return err
 	}
 	f.plan.learn(o, text)

@@ -51,7 +51,7 @@ func (f *robotsFetcher) askOtherHost(ctx, writes context.Context, o, at *origin)
 	if !waited || f.visit.gate.spent() {
 		return false, nil
 	}
-	request := f.robotsCall(o.URL(), at)
+	request := f.visit.call(o.URL(), at, f.visit.keys)
 	request.Jar, request.gap = httpclient.LoadJar(nil), h.Politeness.Delay
 	f.visit.gate.countRequest()
 	r := f.fetchRobots(ctx, o, request)
@@ -68,24 +68,22 @@ func (f *robotsFetcher) askOtherHost(ctx, writes context.Context, o, at *origin)
 // giveBack ends the lease of a borrowed host, which may have got new URLs meanwhile.
 func (f *robotsFetcher) giveBack(ctx context.Context, borrowed *frontier.Host) error {
 	return f.env.Retry(ctx, func(int) error {
-		hosts, err := f.store.Hosts(ctx, borrowed.Name)
+		hosts, err := f.env.Store.Hosts(ctx, borrowed.Name)
 		if err != nil || hosts[0].Lease != borrowed.Lease {
 			return err
 		}
 		hosts[0].Politeness = borrowed.Politeness
 		hosts[0].Schedule(f.env.Now(), f.env.Policy)
-		if err := f.putHost(ctx, hosts[0]); err != nil {
-			return err
-		}
-		f.env.Send(ctx, frontier.Tickets(hosts[0])...)
-		return nil
+		var tx store.Tx
+		tx.PutHost(hosts[0])
+		return f.env.CommitHosts(ctx, &tx, hosts[0])
 	})
 }
 
 // borrow leases a host on behalf of no run. It returns nil if the host stays busy.
 func (f *robotsFetcher) borrow(ctx, writes context.Context, name string) (*frontier.Host, error) {
 	for range otherHostWait / otherHostPoll {
-		hosts, err := f.store.Hosts(writes, name)
+		hosts, err := f.env.Store.Hosts(writes, name)
 		if err != nil {
 			return nil, err
 		}
@@ -94,7 +92,9 @@ func (f *robotsFetcher) borrow(ctx, writes context.Context, name string) (*front
 		h.Politeness.Delay = max(h.Politeness.Delay, h.SharedDelay(), f.plan.Delay)
 		if h.State != frontier.Visiting && h.Politeness.NotBefore().Sub(now) <= max(f.env.Tuning.Wait, otherHostWait) {
 			h.Begin(frontier.Lease{ID: f.env.NewID()}, f.visit.leaseEnd)
-			if err := f.putHost(writes, h); err == nil {
+			var tx store.Tx
+			tx.PutHost(h)
+			if err := f.env.Store.Commit(writes, &tx); err == nil {
 				return h, nil
 			} else if !errors.Is(err, store.ErrConflict) {
 				return nil, err
@@ -105,10 +105,4 @@ func (f *robotsFetcher) borrow(ctx, writes context.Context, name string) (*front
 		}
 	}
 	return nil, nil //nolint:nilerr // an ended context ends the visit, and is no failure
-}
-
-func (f *robotsFetcher) putHost(ctx context.Context, h *frontier.Host) error {
-	var tx store.Tx
-	tx.PutHost(h)
-	return f.store.Commit(ctx, &tx)
 }

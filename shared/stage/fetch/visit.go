@@ -13,16 +13,14 @@ import (
 	"github.com/weftcrawl/weft/shared/model"
 	"github.com/weftcrawl/weft/shared/seeds"
 	"github.com/weftcrawl/weft/shared/stage"
-	"github.com/weftcrawl/weft/shared/store"
 	"github.com/weftcrawl/weft/shared/urls"
 )
 
 // visit is the work done under one lease of a host. One goroutine runs it. Each request runs in a goroutine of its
 // own, and sends its result on replies.
 type visit struct {
-	env   *stage.Env
-	store *store.Store
-	plan  *plan
+	env  *stage.Env
+	plan *plan
 	// host is the record as the visit found it, and is only read.
 	host     *frontier.Host
 	lease    frontier.Lease
@@ -65,7 +63,7 @@ func (s *Stage) newVisit(p *plan, h *frontier.Host, work *frontier.Work, now tim
 		closed = model.HostFull
 	}
 	v := &visit{
-		env: s.env, store: s.store, plan: p, host: h, blocks: work.Blocks, closed: closed,
+		env: s.env, plan: p, host: h, blocks: work.Blocks, closed: closed,
 		lease: frontier.Lease{ID: s.env.NewID(), Run: p.ID}, leaseEnd: now.Add(s.env.Tuning.Lease),
 		requester: &requester{env: s.env, network: s.network, plan: p, fallback: work.Fallback},
 		unsettled: map[string]int{}, bodies: map[string][]byte{}, replies: make(chan reply),
@@ -74,7 +72,7 @@ func (s *Stage) newVisit(p *plan, h *frontier.Host, work *frontier.Work, now tim
 		env: s.env, perHost: p.PerHost, perDomain: p.PerDomain, counts: &v.counts, fallback: work.Fallback,
 		politeness: h.Politeness, delay: h.SharedDelay(), until: now.Add(s.env.Tuning.Visit),
 	}
-	v.robots = &robotsFetcher{env: s.env, store: s.store, plan: p, visit: v, origins: map[string]*origin{}}
+	v.robots = &robotsFetcher{env: s.env, plan: p, visit: v, origins: map[string]*origin{}}
 	return v
 }
 
@@ -99,16 +97,16 @@ func (v *visit) run(ctx, writes context.Context) error {
 
 func (v *visit) work(ctx, writes context.Context) error {
 	source := v.plan.ID.Source
-	cookies, err := v.store.Cookies(writes, source, v.host.Name)
+	cookies, err := v.env.Store.Cookies(writes, source, v.host.Name)
 	if err != nil {
 		return err
 	}
 	v.jar = httpclient.LoadJar(cookies)
-	if v.keys, err = v.store.SiteKeys(writes, source, "http://"+v.host.Name+"/"); err != nil {
+	if v.keys, err = v.env.Store.SiteKeys(writes, source, "http://"+v.host.Name+"/"); err != nil {
 		return err
 	}
 	if v.plan.Render != config.RenderNever {
-		denials, err := v.store.Denials(writes)
+		denials, err := v.env.Store.Denials(writes)
 		if err != nil {
 			return err
 		}
@@ -131,7 +129,7 @@ func (v *visit) work(ctx, writes context.Context) error {
 		v.inFlight--
 	}
 	if cookies, changed := v.jar.Save(); changed {
-		err = errors.Join(err, v.store.SaveCookies(writes, source, v.host.Name, cookies, v.env.Now()))
+		err = errors.Join(err, v.env.Store.SaveCookies(writes, source, v.host.Name, cookies, v.env.Now()))
 	}
 	return err
 }
@@ -163,7 +161,7 @@ func (v *visit) step(ctx, writes context.Context) (bool, error) {
 	var keys []seeds.Key
 	if !refused {
 		var err error
-		if keys, err = v.store.URLKeys(writes, v.plan.ID.Source, e.URL, v.keys); err != nil {
+		if keys, err = v.env.Store.URLKeys(writes, v.plan.ID.Source, e.URL, v.keys); err != nil {
 			return false, err
 		}
 		if o, err = v.robots.origin(writes, urls.Origin(e.URL)); err != nil {

@@ -41,7 +41,7 @@ func (c *claimer) handleHostBlocks(ctx context.Context, name string, pages []mod
 		if err != nil {
 			return err
 		}
-		hosts, err := c.store.Hosts(ctx, name)
+		hosts, err := c.env.Store.Hosts(ctx, name)
 		if err != nil {
 			return err
 		}
@@ -51,11 +51,11 @@ func (c *claimer) handleHostBlocks(ctx context.Context, name string, pages []mod
 			if pages[i].Challenged {
 				work.Blocks++
 			}
-			if pages[i].Again && seen.Run == c.plan.ID.Number && seen.Waiting && !seen.Again {
+			if pages[i].Again && c.step.Awaits(seen) && !seen.Again {
 				seen.Again, work.Fallback, again = true, true, append(again, seen)
 			}
 		}
-		c.sortClaims(again)
+		slices.SortStableFunc(again, c.compareBatches)
 		woken = c.enqueue(tx, hosts[0], again)
 		tx.PutSegment(c.step.Segment)
 		return nil

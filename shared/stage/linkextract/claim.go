@@ -3,10 +3,12 @@ package linkextract
 import (
 	"cmp"
 	"context"
+	"maps"
 	"slices"
 
 	"github.com/weftcrawl/weft/shared/frontier"
 	"github.com/weftcrawl/weft/shared/model"
+	"github.com/weftcrawl/weft/shared/stage"
 	"github.com/weftcrawl/weft/shared/store"
 	"github.com/weftcrawl/weft/shared/urls"
 )
@@ -55,12 +57,8 @@ func (c *claimer) claim(ctx context.Context, links []model.Link) error {
 
 // claimable reads the links' records, and returns those that the run may claim, marked as claimed but not written.
 func (c *claimer) claimable(ctx context.Context, links []model.Link) ([]*model.Seen, error) {
-	list := make([]string, len(links))
-	for i, link := range links {
-		list[i] = link.URL
-	}
-	run := c.step.Segment.Run
-	records, err := c.store.Seen(ctx, run.Source, list...)
+	list := stage.Map(links, func(l model.Link) string { return l.URL })
+	records, err := c.env.Store.Seen(ctx, c.step.Segment.Run.Source, list...)
 	if err != nil {
 		return nil, err
 	}
@@ -76,13 +74,11 @@ func (c *claimer) claimable(ctx context.Context, links []model.Link) ([]*model.S
 			scope = append(scope, seedResultScope(seen.URL, seen.Last)...)
 		}
 	}
-	c.sortClaims(claims)
+	slices.SortStableFunc(claims, c.compareBatches)
 	return claims, c.plan.rules.Extend(ctx, scope)
 }
 
-// sortClaims puts claims in the order of the batches that they make.
-func (c *claimer) sortClaims(claims []*model.Seen) { slices.SortStableFunc(claims, c.compareBatches) }
-
+// compareBatches orders claims by the batches that they make.
 func (c *claimer) compareBatches(a, b *model.Seen) int {
 	asOf := c.plan.Run.AsOf
 	return cmp.Or(cmp.Compare(urls.Host(a.URL), urls.Host(b.URL)),
@@ -93,21 +89,16 @@ func (c *claimer) compareBatches(a, b *model.Seen) int {
 // hosts and the segment. It returns how many it has dealt with.
 func (c *claimer) claimSome(ctx context.Context, claims []*model.Seen, found map[string]model.Link) (n int, err error) {
 	var woken []*frontier.Host
-	err = c.step.Write(ctx, func(tx *store.Tx, attempt int) error {
+	err = c.step.Write(ctx, func(tx *store.Tx, attempt int) (err error) {
 		// After conflicts, go host by host, so that one busy host does not hold up the rest.
 		n = c.fit(claims, attempt > 1)
 		some := claims[:n]
 		if attempt > 0 {
-			links := make([]model.Link, n)
-			for i, seen := range some {
-				links[i] = found[seen.URL]
-			}
-			var err error
+			links := stage.Map(some, func(seen *model.Seen) model.Link { return found[seen.URL] })
 			if some, err = c.claimable(ctx, links); err != nil {
 				return err
 			}
 		}
-		var err error
 		woken, err = c.addClaims(ctx, tx, some)
 		return err
 	})
@@ -142,26 +133,18 @@ func (c *claimer) fit(claims []*model.Seen, oneHost bool) int {
 
 // addClaims adds the claims, sorted by host, to a transaction. It returns the hosts that they wake.
 func (c *claimer) addClaims(ctx context.Context, tx *store.Tx, claims []*model.Seen) (woken []*frontier.Host, err error) {
-	var names []string
 	byHost := map[string][]*model.Seen{}
 	for _, seen := range claims {
 		name := urls.Host(seen.URL)
-		if byHost[name] == nil {
-			names = append(names, name)
-		}
 		byHost[name] = append(byHost[name], seen)
 	}
-	hosts, err := c.store.Hosts(ctx, names...)
+	hosts, err := c.env.Store.Hosts(ctx, slices.Sorted(maps.Keys(byHost))...)
 	if err != nil {
 		return nil, err
 	}
 	for _, h := range hosts {
 		if c.plan.Run.Incremental {
-			list := make([]string, len(byHost[h.Name]))
-			for i, seen := range byHost[h.Name] {
-				list[i] = seen.URL
-			}
-			tx.LogClaims(c.plan.ID, h, list)
+			tx.LogClaims(c.plan.ID, h, stage.Map(byHost[h.Name], func(seen *model.Seen) string { return seen.URL }))
 		}
 		woken = append(woken, c.enqueue(tx, h, byHost[h.Name])...)
 	}

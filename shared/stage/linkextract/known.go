@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/weftcrawl/weft/shared/model"
+	"github.com/weftcrawl/weft/shared/stage"
 	"github.com/weftcrawl/weft/shared/store"
 )
 
@@ -35,7 +36,7 @@ func takeLeftovers(ctx context.Context, j *job) error {
 
 // nextURLs reads a step's worth of all the source's URLs. The cursor is nil after the last.
 func (j *job) nextURLs(ctx context.Context) ([]*model.Seen, *model.Cursor, error) {
-	records, cursor, err := j.store.ScanSeen(ctx, j.plan.ID.Source, j.step.Segment.Cursor, urlsPerStep)
+	records, cursor, err := j.env.Store.ScanSeen(ctx, j.plan.ID.Source, j.step.Segment.Cursor, urlsPerStep)
 	if cursor.Part == store.SeenParts {
 		return records, nil, err
 	}
@@ -49,7 +50,7 @@ func (j *job) wants(seen *model.Seen) bool {
 // endIfCutShort ends the search if the run will fetch no more. The URLs that it skips stay due. It waits until a
 // batch is left over, because otherwise the run would end as complete.
 func (j *job) endIfCutShort(ctx context.Context) (bool, error) {
-	ledger, err := j.store.Ledger(ctx, j.plan.ID)
+	ledger, err := j.env.Store.Ledger(ctx, j.plan.ID)
 	if err != nil {
 		return false, err
 	}
@@ -57,7 +58,7 @@ func (j *job) endIfCutShort(ctx context.Context) (bool, error) {
 	if !stopped || ledger.Visits() > 0 {
 		return false, nil
 	}
-	if left, err := j.store.HasBatches(ctx, j.plan.ID); !left || err != nil {
+	if left, err := j.env.Store.HasBatches(ctx, j.plan.ID); !left || err != nil {
 		return false, err
 	}
 	return true, j.step.Finish(ctx, model.Counts{}, nil, nil)
@@ -95,8 +96,9 @@ func (j *job) nextDue(
 	ctx context.Context, lists []model.DueList, wanted func(store.DueBatch) bool,
 ) ([]store.DueBatch, *model.Cursor, error) {
 	var all []store.DueBatch
+	source := j.plan.ID.Source
 	for at := j.step.Segment.Cursor; at.Part < len(lists); at = (model.Cursor{Part: at.Part + 1}) {
-		batches, err := j.store.DueBatches(ctx, j.plan.ID.Source, lists[at.Part], at.After, dueBatchesPerStep-len(all))
+		batches, err := j.env.Store.DueBatches(ctx, source, lists[at.Part], at.After, dueBatchesPerStep-len(all))
 		if err != nil {
 			return nil, nil, err
 		}
@@ -131,11 +133,7 @@ func sortOutDue(ctx context.Context, j *job, b store.DueBatch, found *findings) 
 }
 
 func (j *job) dueRecords(ctx context.Context, due []model.DueURL) ([]*model.Seen, error) {
-	list := make([]string, len(due))
-	for i, d := range due {
-		list[i] = d.URL
-	}
-	return j.store.Seen(ctx, j.plan.ID.Source, list...)
+	return j.env.Store.Seen(ctx, j.plan.ID.Source, stage.Map(due, func(d model.DueURL) string { return d.URL })...)
 }
 
 // dueExpiry is when the records of the URLs that are listed now have all expired.

@@ -39,10 +39,9 @@ func New(env *stage.Env) *Stage {
 
 // job is the stage's work on one segment.
 type job struct {
-	env   *stage.Env
-	store *store.Store
-	step  *stage.Step
-	plan  *plan
+	env  *stage.Env
+	step *stage.Step
+	plan *plan
 }
 
 // steps has the function that does one step for each kind of segment.
@@ -66,7 +65,7 @@ func (s *Stage) Handle(ctx context.Context, m model.Message) error {
 		if !known {
 			return fmt.Errorf("no segment is of kind %q", step.Segment.Kind)
 		}
-		return do(ctx, &job{s.env, s.env.Store, step, p})
+		return do(ctx, &job{s.env, step, p})
 	})
 }
 
@@ -94,7 +93,7 @@ func (j *job) takeIn(
 		return err
 	}
 	if len(staged) > 0 {
-		if err := j.store.Unstage(ctx, j.step.Segment, staged...); err != nil {
+		if err := j.env.Store.Unstage(ctx, j.step.Segment, staged...); err != nil {
 			j.env.Log.Warn("staged objects were not deleted", "segment", j.step.Segment.ID, "error", err)
 		}
 	}

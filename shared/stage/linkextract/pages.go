@@ -21,8 +21,12 @@ func takePages(ctx context.Context, j *job) error {
 		return err
 	}
 	found := newFindings(pages)
-	if found.unparsed, err = unparsed(ctx, j, pages); err != nil {
-		return err
+	if len(pages) > 0 && pages[len(pages)-1].More {
+		results, err := j.env.Store.StagedPages(ctx, j.step.Segment, store.Results)
+		if err != nil {
+			return err
+		}
+		found.unparsed = results[len(pages):]
 	}
 	var scope []string
 	for _, page := range pages {
@@ -71,16 +75,4 @@ func seedResultScope(seed string, result model.Result) []string {
 		}
 	}
 	return append(keys, urls.FolderKey(seed))
-}
-
-// unparsed returns the results that parse has left for another segment.
-func unparsed(ctx context.Context, j *job, parsed []model.Page) ([]model.Page, error) {
-	if len(parsed) == 0 || !parsed[len(parsed)-1].More {
-		return nil, nil
-	}
-	results, err := j.store.StagedPages(ctx, j.step.Segment, store.Results)
-	if err != nil {
-		return nil, err
-	}
-	return results[len(parsed):], nil
 }

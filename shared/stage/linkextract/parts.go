@@ -11,14 +11,14 @@ import (
 // takeSeeds takes in the next staged part of the seeds, and widens the scope to cover them.
 func takeSeeds(ctx context.Context, j *job) error {
 	part := j.step.Segment.Cursor.Part
-	list, err := j.store.StagedSeeds(ctx, j.step.Segment, part)
+	list, err := j.env.Store.StagedSeeds(ctx, j.step.Segment, part)
 	if err != nil {
 		return err
 	}
 	for i, url := range list {
 		list[i] = urls.Without(url, j.plan.Params)
 	}
-	if err := j.store.HideKeys(ctx, j.plan.ID.Source, list); err != nil {
+	if err := j.env.Store.HideKeys(ctx, j.plan.ID.Source, list); err != nil {
 		return err
 	}
 	var found findings
@@ -33,7 +33,7 @@ func takeSeeds(ctx context.Context, j *job) error {
 // takeStored opens the next part of a reparse as a segment of its own.
 func takeStored(ctx context.Context, j *job) error {
 	part := store.StoredPart(j.step.Segment, j.step.Segment.Cursor.Part)
-	pages, err := j.store.StagedPages(ctx, part, store.Results)
+	pages, err := j.env.Store.StagedPages(ctx, part, store.Results)
 	if err != nil {
 		return err
 	}

@@ -7,11 +7,12 @@ import (
 
 	"github.com/weftcrawl/weft/shared/admit"
 	"github.com/weftcrawl/weft/shared/model"
+	"github.com/weftcrawl/weft/shared/stage"
 )
 
 // takeRefusals judges again the links that were refused under other settings or seeds.
 func takeRefusals(ctx context.Context, j *job) error {
-	links, after, err := j.store.Refused(ctx, j.step.Segment.Run.Source, j.step.Segment.Cursor.After)
+	links, after, err := j.env.Store.Refused(ctx, j.step.Segment.Run.Source, j.step.Segment.Cursor.After)
 	if err != nil {
 		return err
 	}
@@ -33,11 +34,8 @@ func refusedByPage(rule string) bool { return rule == model.RuleNofollow || rule
 
 // refuseUnseen refuses the links whose URLs the source does not know.
 func (j *job) refuseUnseen(ctx context.Context, found *findings, links []model.RefusedLink) error {
-	list := make([]string, len(links))
-	for i, link := range links {
-		list[i] = link.URL
-	}
-	records, err := j.store.Seen(ctx, j.step.Segment.Run.Source, list...)
+	list := stage.Map(links, func(l model.RefusedLink) string { return l.URL })
+	records, err := j.env.Store.Seen(ctx, j.step.Segment.Run.Source, list...)
 	if err != nil {
 		return err
 	}
@@ -64,7 +62,7 @@ func (j *job) storeRefused(ctx context.Context, links []model.RefusedLink) error
 		fresh[key], keys = true, append(keys, key)
 		return false
 	})
-	if err := j.store.PutRefused(ctx, j.step.Segment, links); err != nil {
+	if err := j.env.Store.PutRefused(ctx, j.step.Segment, links); err != nil {
 		return err
 	}
 	j.plan.handled.add(keys)

@@ -39,7 +39,7 @@ func countURLs(ctx context.Context, j *job) error {
 	for _, list := range lists {
 		tx.AddDue(j.plan.ID.Source, list, j.dueID()+"/"+stage.Hash(j.step.Segment.Cursor), due[list], j.dueExpiry())
 	}
-	if _, err := j.store.CommitEach(ctx, &tx); err != nil {
+	if _, err := j.env.Store.CommitEach(ctx, &tx); err != nil {
 		return err
 	}
 	return j.step.Finish(ctx, model.Counts{}, next, func(*store.Tx, *model.Run) { j.step.Segment.SourceStats = stats })
@@ -49,7 +49,7 @@ func urlsToCount(ctx context.Context, j *job) ([]*model.Seen, *model.Cursor, err
 	if !j.step.Segment.SourceStats.Incremental {
 		return j.nextURLs(ctx)
 	}
-	records, after, err := j.store.Claimed(ctx, j.plan.ID, j.step.Segment.Cursor.After, urlsPerStep)
+	records, after, err := j.env.Store.Claimed(ctx, j.plan.ID, j.step.Segment.Cursor.After, urlsPerStep)
 	if after == "" {
 		return records, nil, err
 	}

@@ -21,12 +21,12 @@ const (
 // One step chooses them, the next sends them, and the third deletes them, so a repeated step does the same.
 func judgeLosses(ctx context.Context, j *job) error {
 	at, after := j.step.Segment.Aside, j.step.Segment.Cursor.After
-	if err := j.store.DeleteAside(ctx, j.plan.ID, at.Round, at.Sent); err != nil {
+	if err := j.env.Store.DeleteAside(ctx, j.plan.ID, at.Round, at.Sent); err != nil {
 		return err
 	}
 	var pages []model.Page
 	for _, id := range at.Chosen {
-		some, err := j.store.Aside(ctx, j.plan.ID, at.Round, id)
+		some, err := j.env.Store.Aside(ctx, j.plan.ID, at.Round, id)
 		// The URLs of pages that have expired stay pending.
 		if err != nil && !errors.Is(err, store.ErrNotFound) {
 			return err
@@ -37,7 +37,7 @@ func judgeLosses(ctx context.Context, j *job) error {
 	if err != nil {
 		return err
 	}
-	chosen, err := j.store.AsideSegments(ctx, j.plan.ID, at.Round, after, asidePerStep, asideBytes)
+	chosen, err := j.env.Store.AsideSegments(ctx, j.plan.ID, at.Round, after, asidePerStep, asideBytes)
 	if err != nil {
 		return err
 	}
@@ -81,21 +81,21 @@ func applyVerdicts(ctx context.Context, j *job, pages []model.Page) (judged []mo
 
 // verdict weighs a host's losses once in a round, since a large host's reports are many.
 func verdict(ctx context.Context, j *job, host string) (*outage.Verdict, error) {
-	known, err := j.store.Verdict(ctx, j.step.Segment, host)
+	known, err := j.env.Store.Verdict(ctx, j.step.Segment, host)
 	if err != nil || known.Exists() {
 		return known, err
 	}
-	report, err := j.store.LossReport(ctx, j.plan.ID, host)
+	report, err := j.env.Store.LossReport(ctx, j.plan.ID, host)
 	if err != nil {
 		return nil, err
 	}
-	hostStats, err := j.store.HostStats(ctx, j.plan.ID.Source, []string{host})
+	hostStats, err := j.env.Store.HostStats(ctx, j.plan.ID.Source, []string{host})
 	if err != nil {
 		return nil, err
 	}
 	verdict := outage.NewVerdict(host, report, hostStats[host].HostStats)
 	var tx store.Tx
 	tx.PutVerdict(j.step.Segment, host, &verdict)
-	_, err = j.store.CommitEach(ctx, &tx)
+	_, err = j.env.Store.CommitEach(ctx, &tx)
 	return &verdict, err
 }

@@ -96,13 +96,13 @@ func (j *job) setLossesAside(ctx context.Context, fetched, pages []model.Page, c
 	for host, report := range reports {
 		tx.PutLossReport(j.step.Segment, host, report)
 	}
-	if _, err := j.store.CommitEach(ctx, &tx); err != nil || len(aside) == 0 {
+	if _, err := j.env.Store.CommitEach(ctx, &tx); err != nil || len(aside) == 0 {
 		return err
 	}
-	run, err := j.store.Run(ctx, j.plan.ID)
+	run, err := j.env.Store.Run(ctx, j.plan.ID)
 	if err != nil {
 		return err
 	}
 	counts.Aside = len(aside)
-	return j.store.SetAside(ctx, j.step.Segment, run.Round, aside)
+	return j.env.Store.SetAside(ctx, j.step.Segment, run.Round, aside)
 }

@@ -37,7 +37,6 @@ func New(env *stage.Env, parser Parser) *Stage {
 // job is the stage's work on one segment.
 type job struct {
 	env    *stage.Env
-	store  *store.Store
 	step   *stage.Step
 	plan   *plan
 	parser Parser
@@ -48,7 +47,7 @@ type job struct {
 // Handle parses the segment that a message names.
 func (s *Stage) Handle(ctx context.Context, m model.Message) error {
 	return stage.RunStep(ctx, s.env, m, s.plans, func(step *stage.Step, p *plan) error {
-		return (&job{env: s.env, store: s.env.Store, step: step, plan: p, parser: s.parser}).parse(ctx)
+		return (&job{env: s.env, step: step, plan: p, parser: s.parser}).parse(ctx)
 	})
 }
 
@@ -96,7 +95,7 @@ func (j *job) parse(ctx context.Context) error {
 	if len(pages) < len(fetched) {
 		pages[len(pages)-1].More = true
 	}
-	if err := j.store.StagePages(ctx, j.step.Segment, store.Parsed, pages); err != nil {
+	if err := j.env.Store.StagePages(ctx, j.step.Segment, store.Parsed, pages); err != nil {
 		return err
 	}
 	if j.step.Handoff != nil {
@@ -108,7 +107,7 @@ func (j *job) parse(ctx context.Context) error {
 // parseOne parses the page with the given number. An error in the page becomes its outcome, and is not returned.
 func (j *job) parseOne(ctx context.Context, page *model.Page, number int, stuck bool, counts *model.Counts) (err error) {
 	if page.Record == nil {
-		page.Record, err = j.store.Record(ctx, page.Stored)
+		page.Record, err = j.env.Store.Record(ctx, page.Stored)
 		switch {
 		case errors.Is(err, store.ErrNotFound):
 			page.Result.Outcome, page.Result.Reason = model.Failed, "the stored page is gone"
@@ -124,7 +123,6 @@ func (j *job) parseOne(ctx context.Context, page *model.Page, number int, stuck 
 			return err
 		}
 	}
-	var limit *extract.LimitError
 	response, fault := j.response(page)
 	undecoded := fault != nil
 	if !undecoded {
@@ -134,12 +132,12 @@ func (j *job) parseOne(ctx context.Context, page *model.Page, number int, stuck 
 		}
 		fault = j.parsePage(page, in, counts)
 	}
-	switch {
+	switch limit, limited := errors.AsType[*extract.LimitError](fault); {
 	case undecoded && page.Stored.Length > 0:
 		if err := j.failDamaged(ctx, page); err != nil {
 			return err
 		}
-	case errors.As(fault, &limit) && limit.Rule != extract.RuleParseTime:
+	case limited && limit.Rule != extract.RuleParseTime:
 		page.Result = page.Result.Skip(limit.Rule, limit.Detail)
 	case fault != nil:
 		page.Result.Outcome, page.Result.Reason = model.Failed, "parse: "+model.ShortText(fault.Error())
@@ -154,7 +152,7 @@ func (j *job) parseOne(ctx context.Context, page *model.Page, number int, stuck 
 // failDamaged fails a page whose stored record cannot be read, and notes that its source needs a repair.
 func (j *job) failDamaged(ctx context.Context, page *model.Page) error {
 	page.Result.Outcome, page.Result.Reason = model.Failed, "the stored page is damaged; run weft repair"
-	return j.store.NoteDamage(ctx, j.plan.ID.Source, "a WARC file is damaged")
+	return j.env.Store.NoteDamage(ctx, j.plan.ID.Source, "a WARC file is damaged")
 }
 
 // roomToParse waits until the memory budget covers what the step holds, and the parsing of one more body.

@@ -16,10 +16,10 @@ func (j *job) noteCrash(ctx context.Context) (bool, error) {
 	}
 	return true, j.step.Write(ctx, func(tx *store.Tx, _ int) error {
 		g := j.step.Segment
-		if g.Suspect != 0 && j.env.Now().Sub(g.SuspectAt) < j.env.Tuning.Parse+j.env.Tuning.Skew {
-			return stage.ErrOvertaken
-		}
 		if g.Suspect != 0 {
+			if j.env.Now().Sub(g.SuspectAt) < j.env.Tuning.Parse+j.env.Tuning.Skew {
+				return stage.ErrOvertaken
+			}
 			model.Tally(&g.Crashes, g.Suspect, 1)
 		}
 		// Reset the resend backoff, so that the next crash is noticed soon.

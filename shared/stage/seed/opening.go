@@ -14,8 +14,7 @@ import (
 
 // opening is one call of Open. The parts that it has staged are reused when a conflict makes it try again.
 type opening struct {
-	env   *stage.Env
-	store *store.Store
+	env *stage.Env
 	Request
 	id      model.RunID
 	segment *model.Segment
@@ -24,16 +23,16 @@ type opening struct {
 
 // attempt reads the source, decides whether to open a run or join the last, stages the input, and commits.
 func (o *opening) attempt(ctx context.Context) error {
-	source, err := o.store.Source(ctx, o.Source)
+	source, err := o.env.Store.Source(ctx, o.Source)
 	if err != nil {
 		return err
 	}
 	o.id = source.LastRun()
-	last, err := o.store.Run(ctx, o.id)
+	last, err := o.env.Store.Run(ctx, o.id)
 	if err != nil {
 		return err
 	}
-	files, err := o.store.SeedsFiles(ctx, o.Name)
+	files, err := o.env.Store.SeedsFiles(ctx, o.Name)
 	if err != nil {
 		return err
 	}
@@ -150,7 +149,7 @@ func (o *opening) commit(ctx context.Context, tx *store.Tx, steps []model.Segmen
 		}
 		tx.PutSegment(g)
 	}
-	err := o.store.Commit(ctx, tx)
+	err := o.env.Store.Commit(ctx, tx)
 	if err == nil && len(steps) > 0 && o.wait == 0 {
 		o.env.Send(ctx, g.Message())
 	}

@@ -24,7 +24,7 @@ func (o *opening) stageSeeds(ctx context.Context) error {
 	}
 	var part []string
 	flush := func() error {
-		err := o.store.StageSeeds(ctx, o.segment, o.segment.Parts, part)
+		err := o.env.Store.StageSeeds(ctx, o.segment, o.segment.Parts, part)
 		o.segment.Parts, part = o.segment.Parts+1, part[:0]
 		return errors.Join(err, ctx.Err())
 	}
@@ -59,7 +59,7 @@ func (o *opening) stageStored(ctx context.Context) error {
 	var part []model.Page
 	var size int64
 	flush := func() error {
-		err := o.store.StagePages(ctx, store.StoredPart(o.segment, o.segment.Parts), store.Results, part)
+		err := o.env.Store.StagePages(ctx, store.StoredPart(o.segment, o.segment.Parts), store.Results, part)
 		o.segment.Parts, part, size = o.segment.Parts+1, part[:0], 0
 		return errors.Join(err, ctx.Err())
 	}

@@ -13,7 +13,6 @@ import (
 	"github.com/weftcrawl/weft/shared/model"
 	"github.com/weftcrawl/weft/shared/seeds"
 	"github.com/weftcrawl/weft/shared/stage"
-	"github.com/weftcrawl/weft/shared/store"
 )
 
 // Errors of Open.
@@ -34,12 +33,11 @@ const (
 
 // Stage opens runs. It is safe for concurrent use.
 type Stage struct {
-	env   *stage.Env
-	store *store.Store
+	env *stage.Env
 }
 
 // New returns the stage.
-func New(env *stage.Env) *Stage { return &Stage{env, env.Store} }
+func New(env *stage.Env) *Stage { return &Stage{env} }
 
 // Request asks for a run.
 type Request struct {
@@ -88,14 +86,12 @@ func (s *Stage) Start(
 
 // Open opens a run of the source, or joins the open one, and gives it the seeds.
 func (s *Stage) Open(ctx context.Context, in Request) (model.RunID, error) {
-	if err := s.store.MarkFormat(ctx); err != nil {
+	if err := s.env.Store.MarkFormat(ctx); err != nil {
 		return model.RunID{}, err
 	}
 	in.Settings.Seeds, in.Kind, in.Name = nil, cmp.Or(in.Kind, model.Crawl), cmp.Or(in.Name, in.Source)
-	o := &opening{
-		env: s.env, store: s.store, Request: in,
-		segment: &model.Segment{Run: model.RunID{Source: in.Source}, ID: s.env.NewID()},
-	}
+	segment := &model.Segment{Run: model.RunID{Source: in.Source}, ID: s.env.NewID()}
+	o := &opening{env: s.env, Request: in, segment: segment}
 	err := s.env.Retry(ctx, func(int) error { return o.attempt(ctx) })
 	return o.id, err
 }

@@ -25,33 +25,31 @@ func (s *Stage) OpenUpload(ctx context.Context, key string, settings func(source
 	if err := s.env.CheckFormat(ctx); err != nil {
 		return err
 	}
-	body, object, err := s.store.OpenUpload(ctx, key)
+	body, object, err := s.env.Store.OpenUpload(ctx, key)
 	if errors.Is(err, store.ErrNotFound) {
 		return nil
 	} else if err != nil {
 		return err
 	}
 	defer body.Close()
-	files, err := s.store.SeedsFiles(ctx, key)
+	files, err := s.env.Store.SeedsFiles(ctx, key)
 	if err != nil || files[0].Edition == object.Edition {
 		return err
 	}
 
 	id, err := s.seedUpload(ctx, object, body, settings)
-	var fault unusable
 	switch {
 	case err == nil:
 		s.env.Log.Info("seeds file taken up", "file", key, "source", id.Source, "run", id.Number)
-		return nil
 	case errors.Is(err, ErrRunEnding) || errors.Is(err, ErrPaused):
 		s.env.Log.Info("seeds file waits", "file", key, "cause", err)
 		return nil
-	case errors.As(err, &fault) || errors.Is(err, ErrNoSeeds):
+	case errors.As(err, new(unusable)) || errors.Is(err, ErrNoSeeds):
 		s.env.Log.Error("seeds file starts no run", "file", key, "error", err)
 		var tx store.Tx
 		files[0].Edition, files[0].Run, files[0].Problem = object.Edition, model.RunID{}, err.Error()
 		tx.PutSeedsFile(files[0])
-		_, err = s.store.CommitEach(ctx, &tx)
+		_, err = s.env.Store.CommitEach(ctx, &tx)
 	}
 	return err
 }

@@ -64,7 +64,7 @@ func (s *Stage) wakeHosts(ctx context.Context, hosts []*frontier.Host, by time.T
 		}
 	}
 	// A put that lost its race leaves a ticket that finds nothing to do, which is harmless.
-	_, err := s.store.CommitEach(ctx, &tx)
+	_, err := s.env.Store.CommitEach(ctx, &tx)
 	s.env.Send(ctx, frontier.Tickets(append(unchanged, written...)...)...)
 	return errors.Join(append(errs, err)...)
 }
@@ -74,7 +74,7 @@ func (s *Stage) endLease(ctx context.Context, h *frontier.Host) error {
 	lease := h.Lease
 	return s.env.Retry(ctx, func(attempt int) error {
 		if attempt > 0 {
-			hosts, err := s.store.Hosts(ctx, h.Name)
+			hosts, err := s.env.Store.Hosts(ctx, h.Name)
 			if err != nil || hosts[0].Lease != lease {
 				return err
 			}
@@ -90,10 +90,6 @@ func (s *Stage) endLease(ctx context.Context, h *frontier.Host) error {
 		}
 		h.Abandon(s.env.Now(), s.env.Policy)
 		tx.PutHost(h)
-		if err := s.store.Commit(ctx, &tx); err != nil {
-			return err
-		}
-		s.env.Send(ctx, frontier.Tickets(h)...)
-		return nil
+		return s.env.CommitHosts(ctx, &tx, h)
 	})
 }

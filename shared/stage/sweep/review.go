@@ -26,7 +26,7 @@ type Health struct {
 
 // Review returns the health of every source that is not paused, and notifies once of each that is overdue.
 func (s *Stage) Review(ctx context.Context, settings func(source string) (config.Settings, error)) ([]Health, error) {
-	sources, err := s.store.Sources(ctx)
+	sources, err := s.env.Store.Sources(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -35,7 +35,7 @@ func (s *Stage) Review(ctx context.Context, settings func(source string) (config
 	for _, source := range sources {
 		ids = append(ids, source.LastRun(), source.LastRun().Before())
 	}
-	runs, err := s.store.Runs(ctx, ids...)
+	runs, err := s.env.Store.Runs(ctx, ids...)
 	if err != nil {
 		return nil, err
 	}
@@ -77,5 +77,5 @@ func (s *Stage) reportOverdue(
 	var tx store.Tx
 	source.Overdue = source.Runs
 	tx.PutSource(source)
-	return stage.IgnoreConflict(s.store.Commit(ctx, &tx))
+	return stage.IgnoreConflict(s.env.Store.Commit(ctx, &tx))
 }

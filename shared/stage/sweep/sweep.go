@@ -17,7 +17,6 @@ import (
 // Stage runs the sweep. Any number of sweeps may run at once.
 type Stage struct {
 	env      *stage.Env
-	store    *store.Store
 	notifier Notifier
 	// recheck starts the run that looks again at an ended run's 410s.
 	recheck func(context.Context, *model.Run) error
@@ -25,7 +24,7 @@ type Stage struct {
 
 // New returns the stage.
 func New(env *stage.Env, notifier Notifier, recheck func(context.Context, *model.Run) error) *Stage {
-	return &Stage{env, env.Store, notifier, recheck}
+	return &Stage{env, notifier, recheck}
 }
 
 // Sweep deals with everything that is overdue.
@@ -42,12 +41,12 @@ func (s *Stage) Resume(ctx context.Context) error {
 	if err := s.env.CheckFormat(ctx); err != nil {
 		return err
 	}
-	sources, err := s.store.Sources(ctx)
+	sources, err := s.env.Store.Sources(ctx)
 	if err != nil {
 		return err
 	}
 	for _, source := range sources {
-		if err := s.store.DeleteStrays(ctx, source.LastRun()); err != nil {
+		if err := s.env.Store.DeleteStrays(ctx, source.LastRun()); err != nil {
 			return err
 		}
 	}
@@ -62,7 +61,7 @@ func (s *Stage) sweep(ctx context.Context, all bool) error {
 	}
 	var errs []error
 	var runs []*model.Run
-	err := s.store.Overdue(ctx, by, func(o store.Overdue) error {
+	err := s.env.Store.Overdue(ctx, by, func(o store.Overdue) error {
 		errs = append(errs, s.wakeHosts(ctx, o.Hosts, by, all), s.resendSegments(ctx, o.Segments, by))
 		runs = append(runs, o.Runs...)
 		return ctx.Err()
@@ -94,22 +93,19 @@ func (s *Stage) resendSegments(ctx context.Context, segments []*model.Segment, b
 		tx.PutSegment(g)
 		messages = append(messages, g.Message())
 	}
-	_, err := s.store.CommitEach(ctx, &tx)
+	_, err := s.env.Store.CommitEach(ctx, &tx)
 	s.env.Send(ctx, messages...)
 	return err
 }
 
 // sweepUploads sends seed the files whose notification was lost, or that had to wait.
 func (s *Stage) sweepUploads(ctx context.Context) error {
-	objects, err := s.store.Uploads(ctx)
+	objects, err := s.env.Store.Uploads(ctx)
 	if err != nil {
 		return err
 	}
-	names := make([]string, len(objects))
-	for i, o := range objects {
-		names[i] = o.Key
-	}
-	files, err := s.store.SeedsFiles(ctx, names...)
+	names := stage.Map(objects, func(o store.Object) string { return o.Key })
+	files, err := s.env.Store.SeedsFiles(ctx, names...)
 	if err != nil {
 		return err
 	}

@@ -16,7 +16,7 @@ const (
 // WrapUp does what follows the end of a run. It deletes the run's remaining batches and logs, notifies, and starts
 // the recheck of its 410s once that is due.
 func (s *Stage) WrapUp(ctx context.Context, id model.RunID) error {
-	run, err := s.store.Run(ctx, id)
+	run, err := s.env.Store.Run(ctx, id)
 	if err != nil || run.Open() || !run.Exists() {
 		return err
 	}
@@ -38,12 +38,12 @@ func (s *Stage) WrapUp(ctx context.Context, id model.RunID) error {
 
 func (s *Stage) sweepRun(ctx context.Context, run *model.Run) error {
 	if run.Ending != model.Complete || run.Kind == model.Reparse {
-		if err := s.store.DeleteBatches(ctx, run.ID); err != nil {
+		if err := s.env.Store.DeleteBatches(ctx, run.ID); err != nil {
 			return err
 		}
 	}
 	if run.ID.Number > 1 {
-		if err := s.store.DeleteRunLogs(ctx, run.ID); err != nil {
+		if err := s.env.Store.DeleteRunLogs(ctx, run.ID); err != nil {
 			return err
 		}
 	}
