@@ -8,7 +8,6 @@ import (
 	"github.com/aws/aws-cdk-go/awscdk/v2"
 	"github.com/aws/aws-cdk-go/awscdk/v2/awscloudwatch"
 	"github.com/aws/aws-cdk-go/awscdk/v2/awscloudwatchactions"
-	"github.com/aws/aws-cdk-go/awscdk/v2/awsiam"
 	"github.com/aws/aws-cdk-go/awscdk/v2/awslambda"
 	"github.com/aws/aws-cdk-go/awscdk/v2/awssns"
 	"github.com/aws/aws-cdk-go/awscdk/v2/awssqs"
@@ -102,14 +101,8 @@ func (m monitoring) newTopic() awssns.Topic {
 		TopicName: new(m.stack + "-alarms"), EnforceSSL: new(true),
 	})
 	// The policy that requires TLS replaces the default one, which would have let the alarms publish.
-	topic.AddToResourcePolicy(awsiam.NewPolicyStatement(&awsiam.PolicyStatementProps{
-		Principals: &[]awsiam.IPrincipal{awsiam.NewServicePrincipal(new("cloudwatch.amazonaws.com"), nil)},
-		Actions:    jsii.Strings("sns:Publish"),
-		Resources:  &[]*string{topic.TopicArn()},
-		Conditions: &map[string]any{
-			"ArnLike": map[string]any{"aws:SourceArn": arn(m.scope, "cloudwatch", "alarm:"+m.stack+"-*")},
-		},
-	}))
+	topic.AddToResourcePolicy(allowService("cloudwatch", "sns:Publish", topic.TopicArn(),
+		"ArnLike", "aws:SourceArn", arn(m.scope, "cloudwatch", "alarm:"+m.stack+"-*")))
 	if m.alarmEmail != "" {
 		awssns.NewSubscription(m.scope, new("AlarmEmail"), &awssns.SubscriptionProps{
 			Topic: topic, Protocol: awssns.SubscriptionProtocol_EMAIL, Endpoint: &m.alarmEmail,

@@ -40,10 +40,9 @@ func splitByRegion(stack string, all aws.Sources, current string) ([]regionalSta
 		func(region string) bool { return region == primary })
 	var found []regionalStack
 	for _, region := range append([]string{primary}, others...) {
-		p := regionalStack{
-			stack, region,
-			aws.Sources{Defaults: all.Defaults, Named: map[string]config.Settings{}, Elsewhere: map[string]string{}},
-		}
+		p := regionalStack{id: stack, region: region, sources: aws.Sources{
+			Defaults: all.Defaults, Named: map[string]config.Settings{}, Elsewhere: map[string]string{},
+		}}
 		if region != primary {
 			p.id += "-" + region
 		}

@@ -37,16 +37,12 @@ func (s *stack) addRender(dir, build string) error {
 	if err := os.WriteFile(filepath.Join(dir, "Dockerfile"), dockerfile, 0o644); err != nil {
 		return err
 	}
-	platform := awsecrassets.Platform_LINUX_ARM64()
-	if s.arch == "amd64" {
-		platform = awsecrassets.Platform_LINUX_AMD64()
-	}
+	image := &awslambda.AssetImageCodeProps{Platform: awsecrassets.Platform_Custom(s.architecture().DockerPlatform())}
 	logs := s.newLogGroup(render)
 	s.registerFunction(render, awslambda.NewDockerImageFunction(s.scope, new(string(render)),
 		&awslambda.DockerImageFunctionProps{
-			FunctionName: new(functionName(s.stack, render)),
-			Code: awslambda.DockerImageCode_FromImageAsset(&dir,
-				&awslambda.AssetImageCodeProps{Platform: platform}),
+			FunctionName:         new(functionName(s.stack, render)),
+			Code:                 awslambda.DockerImageCode_FromImageAsset(&dir, image),
 			Architecture:         s.architecture(),
 			MemorySize:           new(float64(aws.RenderMemory)),
 			EphemeralStorageSize: awscdk.Size_Gibibytes(new(1.0)),

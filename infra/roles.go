@@ -125,6 +125,16 @@ func (s *stack) newRole(stage model.Stage, logs awslogs.LogGroup) awsiam.Role {
 	return role
 }
 
+// allowService returns a statement for a resource's policy, which lets one of AWS's services act if a condition holds.
+func allowService(service, action string, resource *string, operator, key, value string) awsiam.PolicyStatement {
+	return awsiam.NewPolicyStatement(&awsiam.PolicyStatementProps{
+		Principals: &[]awsiam.IPrincipal{awsiam.NewServicePrincipal(new(service+".amazonaws.com"), nil)},
+		Actions:    jsii.Strings(action),
+		Resources:  &[]*string{resource},
+		Conditions: &map[string]any{operator: map[string]any{key: value}},
+	})
+}
+
 // within returns a pattern for all that is in each folder.
 func within(root string, folders []string) []string {
 	var patterns []string

@@ -10,7 +10,6 @@ import (
 
 	"github.com/aws/aws-cdk-go/awscdk/v2/awsevents"
 	"github.com/aws/aws-cdk-go/awscdk/v2/awseventstargets"
-	"github.com/aws/aws-cdk-go/awscdk/v2/awsiam"
 	"github.com/aws/aws-cdk-go/awscdk/v2/awslambda"
 	"github.com/aws/constructs-go/constructs/v10"
 
@@ -35,11 +34,14 @@ func (s *stack) addMaintenanceRules(fn awslambda.Function) {
 		Schedule:    awsevents.Schedule_Rate(duration(time.Minute)),
 		Targets:     &[]awsevents.IRuleTarget{awseventstargets.NewLambdaFunction(fn, nil)},
 	})
+	review, _ := json.Marshal(aws.ScheduleEvent{Review: true}) // it cannot fail for this type
+	var event map[string]any                                   // The CDK does not accept Go structs.
+	_ = json.Unmarshal(review, &event)
 	awsevents.NewRule(s.scope, new("Review"), &awsevents.RuleProps{
 		Description: new("Measures each source's staleness, and reports those that are overdue"),
 		Schedule:    awsevents.Schedule_Rate(duration(reviewEvery)),
 		Targets: &[]awsevents.IRuleTarget{awseventstargets.NewLambdaFunction(fn, &awseventstargets.LambdaFunctionProps{
-			Event: awsevents.RuleTargetInput_FromObject(jsonObject(aws.ScheduleEvent{Review: true})),
+			Event: awsevents.RuleTargetInput_FromObject(event),
 		})},
 	})
 }
@@ -55,14 +57,8 @@ func (s *stack) addSchedules() error {
 			"merge some, or give some another region", len(names), maxSchedules)
 	}
 	seeds := s.queues[model.Seed][0]
-	allowed := seeds.AddToResourcePolicy(awsiam.NewPolicyStatement(&awsiam.PolicyStatementProps{
-		Principals: &[]awsiam.IPrincipal{awsiam.NewServicePrincipal(new("events.amazonaws.com"), nil)},
-		Actions:    &[]*string{new("sqs:SendMessage")},
-		Resources:  &[]*string{seeds.QueueArn()},
-		Conditions: &map[string]any{
-			"ArnLike": map[string]any{"aws:SourceArn": arn(s.scope, "events", "rule/"+ruleName(s.stack, "*"))},
-		},
-	}))
+	allowed := seeds.AddToResourcePolicy(allowService("events", "sqs:SendMessage", seeds.QueueArn(),
+		"ArnLike", "aws:SourceArn", arn(s.scope, "events", "rule/"+ruleName(s.stack, "*"))))
 	rules := constructs.NewConstruct(s.scope, new("Schedule"))
 	// A rate rule first fires as soon as it exists, so the seed function must already know the source.
 	rules.Node().AddDependency(allowed.PolicyDependable, s.functions[model.Seed].Node().DefaultChild())
@@ -90,11 +86,4 @@ func ruleName(stack, source string) string {
 	}
 	hash := fmt.Sprintf("-%.4x", sha256.Sum256([]byte(source)))
 	return name[:maxRuleName-len(hash)] + hash
-}
-
-// jsonObject converts a struct to a map through JSON, because the CDK does not accept Go structs.
-func jsonObject(value any) (object map[string]any) {
-	data, _ := json.Marshal(value) // it cannot fail for this type
-	_ = json.Unmarshal(data, &object)
-	return object
 }

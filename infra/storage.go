@@ -3,7 +3,6 @@ package main
 import (
 	"github.com/aws/aws-cdk-go/awscdk/v2"
 	"github.com/aws/aws-cdk-go/awscdk/v2/awsdynamodb"
-	"github.com/aws/aws-cdk-go/awscdk/v2/awsiam"
 	"github.com/aws/aws-cdk-go/awscdk/v2/awss3"
 
 	"github.com/weftcrawl/weft/shared/backend/aws"
@@ -23,13 +22,12 @@ func (s *stack) addTables() {
 
 // newTable leaves the name to CloudFormation, so that a retained table does not block a new stack of the same name.
 func (s *stack) newTable(id string) awsdynamodb.Table {
+	text := func(name string) *awsdynamodb.Attribute {
+		return &awsdynamodb.Attribute{Name: &name, Type: awsdynamodb.AttributeType_STRING}
+	}
 	return awsdynamodb.NewTable(s.scope, &id, &awsdynamodb.TableProps{
-		PartitionKey: &awsdynamodb.Attribute{
-			Name: new(aws.PartAttribute), Type: awsdynamodb.AttributeType_STRING,
-		},
-		SortKey: &awsdynamodb.Attribute{
-			Name: new(aws.SortAttribute), Type: awsdynamodb.AttributeType_STRING,
-		},
+		PartitionKey:                     text(aws.PartAttribute),
+		SortKey:                          text(aws.SortAttribute),
 		BillingMode:                      awsdynamodb.BillingMode_PAY_PER_REQUEST,
 		TimeToLiveAttribute:              new(aws.ExpiresAttribute),
 		PointInTimeRecoverySpecification: &awsdynamodb.PointInTimeRecoverySpecification{PointInTimeRecoveryEnabled: new(true)},
@@ -54,12 +52,8 @@ func (s *stack) addBucket(rules []*awss3.LifecycleRule) {
 	// S3 tests the queue when it creates the bucket, so the policy comes first and cannot name the bucket.
 	// Another bucket of the account could only make seed look for a file in this one.
 	seeds := s.queues[model.Seed][0]
-	allowed := seeds.AddToResourcePolicy(awsiam.NewPolicyStatement(&awsiam.PolicyStatementProps{
-		Principals: &[]awsiam.IPrincipal{awsiam.NewServicePrincipal(new("s3.amazonaws.com"), nil)},
-		Actions:    &[]*string{new("sqs:SendMessage")},
-		Resources:  &[]*string{seeds.QueueArn()},
-		Conditions: &map[string]any{"StringEquals": map[string]any{"aws:SourceAccount": s.scope.Account()}},
-	}))
+	allowed := seeds.AddToResourcePolicy(allowService("s3", "sqs:SendMessage", seeds.QueueArn(),
+		"StringEquals", "aws:SourceAccount", *s.scope.Account()))
 	// The notification is set directly, because AddEventNotification would add a custom resource.
 	resource := s.bucket.Node().DefaultChild().(awss3.CfnBucket)
 	resource.Node().AddDependency(allowed.PolicyDependable)

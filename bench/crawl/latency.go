@@ -147,8 +147,6 @@ func writeSeeds(path, port string, n int) error {
 	return errors.Join(w.Flush(), file.Close())
 }
 
-var highWater = regexp.MustCompile(`VmHWM:\s*(\d+) kB`)
-
 func peakMemory(cmd *exec.Cmd) string {
 	if mib := peakMiB(cmd); mib > 0 {
 		return fmt.Sprintf("%d MiB", mib)
@@ -159,10 +157,8 @@ func peakMemory(cmd *exec.Cmd) string {
 // peakMiB asks Linux about a running process. Elsewhere it returns 0.
 func peakMiB(cmd *exec.Cmd) int {
 	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", cmd.Process.Pid)) // elsewhere there is no such file
-	m := highWater.FindSubmatch(status)
-	if m == nil {
-		return 0
-	}
-	kib, _ := strconv.Atoi(string(m[1])) // it is digits
+	_, rest, _ := strings.Cut(string(status), "VmHWM:")
+	var kib int
+	_, _ = fmt.Sscan(rest, &kib) // without that line, it stays 0
 	return kib >> 10
 }

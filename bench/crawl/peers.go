@@ -70,23 +70,17 @@ func judge(ctx context.Context, stopAt time.Duration, command ...string) (v verd
 // crawlers returns weft and its peers, set up for the same work.
 func (b *bench) crawlers(ctx context.Context, delaySeconds, perHost string, rounds int) ([]crawler, error) {
 	colly, err := b.tool(ctx, "peers/colly")
+	delay := delaySeconds + "s"
+	weft := []string{b.weft, "crawl", "--seeds", "{seeds}", "--data", "{dir}", "--delay", delay, "--per-host", perHost}
+	collyFlags := []string{colly, "-delay", delay, "-per-host", perHost}
 	all := []crawler{
-		{
-			"weft",
-			[]string{b.weft, "crawl", "--seeds", "{seeds}", "--data", "{dir}", "--delay", delaySeconds + "s",
-				"--per-host", perHost}, rounds,
-		},
-		{"Colly", []string{colly, "-delay", delaySeconds + "s", "-per-host", perHost, "{seeds}", "{dir}"}, rounds},
-		{
-			"Colly with go-trafilatura",
-			[]string{colly, "-delay", delaySeconds + "s", "-per-host", perHost, "-text", "{seeds}", "{dir}"}, 1,
-		},
+		{"weft", weft, rounds},
+		{"Colly", slices.Concat(collyFlags, []string{"{seeds}", "{dir}"}), rounds},
+		{"Colly with go-trafilatura", slices.Concat(collyFlags, []string{"-text", "{seeds}", "{dir}"}), 1},
 	}
 	if b.python != "" {
-		all = append(all, crawler{
-			"Scrapy",
-			[]string{b.python, filepath.Join(b.referee, "peers/scrapy_peer.py"), delaySeconds, perHost, "{seeds}", "{dir}"}, 1,
-		})
+		script := filepath.Join(b.referee, "peers/scrapy_peer.py")
+		all = append(all, crawler{"Scrapy", []string{b.python, script, delaySeconds, perHost, "{seeds}", "{dir}"}, 1})
 	}
 	return all, err
 }
@@ -177,9 +171,8 @@ func (b *bench) growth(ctx context.Context) error {
 	var runs []verdict
 	dir := func(run int) string { return filepath.Join(b.dir, "growth-"+strconv.Itoa(run)) }
 	for i, pages := range []int{b.small, 10 * b.small, b.small} {
-		v, err := judge(ctx, 0, testweb, "-dir", dir(i), "-hosts", strconv.Itoa(hosts), "-pages",
-			strconv.Itoa(pages/hosts), "-paragraphs", "2",
-			"-latency", "0", "-delay", "0", "-limit", "1h", "--",
+		v, err := judge(ctx, 0, testweb, "-dir", dir(i), "-hosts", fmt.Sprint(hosts), "-pages", fmt.Sprint(pages/hosts),
+			"-paragraphs", "2", "-latency", "0", "-delay", "0", "-limit", "1h", "--",
 			b.weft, "crawl", "--seeds", "{seeds}", "--data", "{dir}", "--delay", "0")
 		if err != nil {
 			return err

@@ -65,10 +65,7 @@ func (c Client) Read(ctx context.Context, group string) ([]Event, error) {
 }
 
 func (c Client) call(ctx context.Context, operation string, in input) (out output, err error) {
-	body, err := json.Marshal(in)
-	if err != nil {
-		return out, err
-	}
+	body, _ := json.Marshal(in) // it cannot fail for this type
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, *c.AWS.BaseEndpoint, bytes.NewReader(body))
 	if err != nil {
 		return out, err

@@ -40,11 +40,6 @@ func newAudit(owner string) *audit {
 
 func (a *audit) trust(key string) { a.owners.Store(key, true) }
 
-func (a *audit) trusted(call iam.Call) bool {
-	_, ok := a.owners.Load(call.Key)
-	return ok
-}
-
 // issue returns a new access key for a function.
 func (a *audit) issue(c caller) string {
 	a.mu.Lock()
@@ -62,26 +57,21 @@ func (a *audit) hurry(key string) {
 	a.callers[key] = c
 }
 
-// admit checks a call against its caller's role before the call is made.
-func (a *audit) admit(call iam.Call) error {
-	if a.trusted(call) {
+// check holds what a call needs against its caller's role.
+func (a *audit) check(call iam.Call, needs func() ([]iam.Need, error)) error {
+	if _, trusted := a.owners.Load(call.Key); trusted {
 		return nil
 	}
-	needs, err := call.Needs()
+	c := a.caller(call.Key)
+	all, err := needs()
+	if err == nil {
+		err = c.role.Check(all...)
+	}
 	if err != nil {
-		return a.deny(call, err)
+		err = fmt.Errorf("denied to %s: %w", c.name, err)
+		a.fault(err)
 	}
-	return a.check(call, needs)
-}
-
-func (a *audit) check(call iam.Call, needs []iam.Need) error {
-	if a.trusted(call) {
-		return nil
-	}
-	if err := a.caller(call.Key).role.Check(needs...); err != nil {
-		return a.deny(call, err)
-	}
-	return nil
+	return err
 }
 
 func (a *audit) caller(key string) caller {
@@ -91,12 +81,6 @@ func (a *audit) caller(key string) caller {
 		return c
 	}
 	return caller{name: "an unknown caller", role: &iam.Role{}}
-}
-
-func (a *audit) deny(call iam.Call, why error) error {
-	err := fmt.Errorf("denied to %s: %w", a.caller(call.Key).name, why)
-	a.fault(err)
-	return err
 }
 
 func (a *audit) fault(err error) {
@@ -114,11 +98,10 @@ func (a *audit) report(w io.Writer) error {
 	defer a.mu.Unlock()
 	var lines []string
 	for _, c := range a.callers {
-		if !c.advise {
-			continue
-		}
-		for _, grant := range c.role.Unused() {
-			lines = append(lines, fmt.Sprintf("allowed to %s, but not used: %s", c.name, grant))
+		if c.advise {
+			for _, grant := range c.role.Unused() {
+				lines = append(lines, fmt.Sprintf("allowed to %s, but not used: %s", c.name, grant))
+			}
 		}
 	}
 	slices.Sort(lines)

@@ -48,7 +48,8 @@ func (s *stack) install(id string, properties functionProperties) error {
 	if err != nil {
 		return err
 	}
-	if properties.LoggingConfig.LogGroup == "" {
+	group := properties.LoggingConfig.LogGroup
+	if group == "" {
 		return errors.New("the poller needs a log group in LoggingConfig")
 	}
 	deployed, err := lambda.NewFromConfig(s.owner).GetFunctionConfiguration(s.ctx,
@@ -60,8 +61,7 @@ func (s *stack) install(id string, properties functionProperties) error {
 	label := s.region + "-" + name
 	f := &function{
 		name: name, arn: *deployed.FunctionArn, key: s.audit.issue(caller{name: label, role: role, advise: s.primary}),
-		audit:   s.audit,
-		timeout: time.Duration(aws.ToInt32(deployed.Timeout)) * time.Second, logGroup: properties.LoggingConfig.LogGroup,
+		audit: s.audit, timeout: time.Duration(aws.ToInt32(deployed.Timeout)) * time.Second, logGroup: group,
 	}
 	f.logs = logs.Client{AWS: s.as(f.key)}
 	if f.log, err = os.Create(filepath.Join(s.logDir, label+".log")); err != nil {

@@ -21,6 +21,7 @@ import (
 	"os"
 	"os/exec"
 	"os/signal"
+	"sync"
 	"syscall"
 	"time"
 )
@@ -63,16 +64,18 @@ func run(o options, command []string) error {
 		return err
 	}
 	audit := newAudit(key)
-	all := &regions{open: func(name string) *platform {
+	var platforms sync.Map // *platform by the name of each region that has been called
+	platformOf := func(name string) *platform {
 		p := &platform{
 			options: o, ctx: ctx, endpoint: "http://" + listener.Addr().String(),
 			region: name, primary: name == region, audit: audit, stacks: map[string]*stack{},
 		}
 		p.owner = p.as(key)
-		return p
-	}}
+		first, _ := platforms.LoadOrStore(name, p)
+		return first.(*platform)
+	}
 	upstream := newMoto(moto)
-	server := &http.Server{Handler: &proxy{moto: upstream, audit: audit, platform: all.platform}}
+	server := &http.Server{Handler: &proxy{moto: upstream, audit: audit, platform: platformOf}}
 	go server.Serve(listener) //nolint:errcheck // it ends with Close
 	defer server.Close()
 
@@ -82,7 +85,9 @@ func run(o options, command []string) error {
 	cmd.Stdout, cmd.Stderr = os.Stdout, os.Stderr
 	cmd.Cancel, cmd.WaitDelay = func() error { return cmd.Process.Signal(os.Interrupt) }, 5*time.Second
 	err = cmd.Run()
-	all.close()
+	for _, p := range platforms.Range {
+		p.(*platform).close()
+	}
 	upstream.report(os.Stdout)
 	return errors.Join(err, audit.report(os.Stdout))
 }

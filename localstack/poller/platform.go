@@ -12,23 +12,6 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 )
 
-// regions has a platform for each region that has been called.
-type regions struct {
-	open      func(region string) *platform
-	platforms sync.Map
-}
-
-func (r *regions) platform(region string) *platform {
-	p, _ := r.platforms.LoadOrStore(region, r.open(region))
-	return p.(*platform)
-}
-
-func (r *regions) close() {
-	for _, p := range r.platforms.Range {
-		p.(*platform).close()
-	}
-}
-
 // platform keeps one region's deployed stacks running.
 type platform struct {
 	options

@@ -28,7 +28,7 @@ func (p *proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	call := iam.ReadCall(account, r, body)
-	if err := p.audit.admit(call); err != nil {
+	if err := p.audit.check(call, call.Needs); err != nil {
 		accessDenied(w, call, err)
 		return
 	}
@@ -43,7 +43,7 @@ func (p *proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	switch {
 	case response.status == http.StatusNotFound:
-		if err := p.audit.check(call, call.NeedsIfMissing()); err != nil {
+		if err := p.audit.check(call, func() ([]iam.Need, error) { return call.NeedsIfMissing(), nil }); err != nil {
 			accessDenied(w, call, err)
 			return
 		}
