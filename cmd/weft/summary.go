@@ -160,9 +160,6 @@ func (s summary) printHints(out io.Writer) {
 // tallies lists counts with their names, the largest first.
 func tallies[K ~string](m map[K]int) string {
 	keys := slices.SortedFunc(maps.Keys(m), func(a, b K) int { return cmp.Or(cmp.Compare(m[b], m[a]), cmp.Compare(a, b)) })
-	parts := make([]string, len(keys))
-	for i, key := range keys {
-		parts[i] = comma(m[key]) + " " + string(key)
-	}
+	parts := model.Map(keys, func(key K) string { return comma(m[key]) + " " + string(key) })
 	return strings.Join(parts, ", ")
 }

@@ -132,7 +132,7 @@ func (b *Backend) LastRun(ctx context.Context, name string) (*model.Run, error) 
 // SourceNames lists the sources that are stored.
 func (b *Backend) SourceNames(ctx context.Context) ([]string, error) {
 	sources, err := b.Store.Sources(ctx)
-	return stage.Map(sources, func(s *model.Source) string { return s.Name }), err
+	return model.Map(sources, func(s *model.Source) string { return s.Name }), err
 }
 
 // Reader returns a reader of the source whose last run is given.

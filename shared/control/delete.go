@@ -147,10 +147,7 @@ func (d deletion) deleteObjects(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	keys := make([]string, len(objects))
-	for i, o := range objects {
-		keys[i] = o.Key
-	}
+	keys := model.Map(objects, func(o store.Object) string { return o.Key })
 	return d.store.DeleteObjects(ctx, keys...)
 }
 

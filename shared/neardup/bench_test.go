@@ -28,8 +28,8 @@ func BenchmarkFingerprint(b *testing.B) {
 	}
 }
 
-// BenchmarkMillion adds a million fingerprints, each of which takes a part of its slots from one template.
-func BenchmarkMillion(b *testing.B) {
+// BenchmarkBatch adds as many fingerprints as the catalog does at once, each of which takes a part of its slots from one template.
+func BenchmarkBatch(b *testing.B) {
 	for _, c := range []struct {
 		name     string
 		template float64
@@ -37,7 +37,7 @@ func BenchmarkMillion(b *testing.B) {
 		b.Run(c.name, func(b *testing.B) {
 			for b.Loop() {
 				r, x, p := seeded(9), NewIndex(), make(Fingerprint, fingerprintSize)
-				for range 1_000_000 {
+				for range 1 << 15 {
 					clear(p)
 					for slot := range slots {
 						if n := r.Uint64(); float64(n>>32) >= c.template*(1<<32) {
@@ -50,7 +50,7 @@ func BenchmarkMillion(b *testing.B) {
 				runtime.GC()
 				runtime.ReadMemStats(&memory)
 				b.ReportMetric(float64(memory.HeapAlloc)/1e6, "MB")
-				b.ReportMetric(float64(x.originals), "originals")
+				b.ReportMetric(float64(len(x.originals)), "originals")
 				runtime.KeepAlive(x)
 			}
 		})

@@ -139,8 +139,8 @@ func TestAnOriginalIsNotACopy(t *testing.T) {
 			t.Fatalf("page %d is a copy of %d", page, of)
 		}
 	}
-	if x.originals < 15 || x.originals > 45 {
-		t.Errorf("a text that drifts by a fortieth on each of 200 pages has %d originals", x.originals)
+	if len(x.originals) < 15 || len(x.originals) > 45 {
+		t.Errorf("a text that drifts by a fortieth on each of 200 pages has %d originals", len(x.originals))
 	}
 }
 
@@ -159,9 +159,9 @@ func TestASharedTemplateHidesNoCopyAndBoundsTheWork(t *testing.T) {
 		if of, found := x.Add(p); !found || of != page {
 			t.Fatalf("the copy of page %d gives %d, %v", page, of, found)
 		}
-		for band := range bands {
-			if cells := slices.Collect(x.probe(band, (*[fingerprintSize]byte)(p))); len(cells) > Crowd+1 {
-				t.Fatalf("band %d of page %d leads to %d comparisons", band, page, len(cells)-1)
+		for band := range p.Bands() {
+			if listed := slices.Collect(x.listed(band)); len(listed) > Crowd {
+				t.Fatalf("band %d of page %d leads to %d comparisons", band>>32, page, len(listed))
 			}
 		}
 	}

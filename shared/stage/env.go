@@ -190,12 +190,3 @@ func (e *Env) NoteTrouble(ctx context.Context, m model.Message, cause error) {
 		e.Log.Warn("an error could not be recorded", "error", err)
 	}
 }
-
-// Map returns f of each item.
-func Map[T, U any](items []T, f func(T) U) []U {
-	out := make([]U, len(items))
-	for i, item := range items {
-		out[i] = f(item)
-	}
-	return out
-}

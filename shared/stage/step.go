@@ -78,7 +78,7 @@ func (s *Step) Staged(ctx context.Context, name store.Staged) ([]model.Page, err
 
 // Seen reads the records of the pages' URLs.
 func (s *Step) Seen(ctx context.Context, pages []model.Page) ([]*model.Seen, error) {
-	list := Map(pages, func(p model.Page) string { return p.Link.URL })
+	list := model.Map(pages, func(p model.Page) string { return p.Link.URL })
 	return s.env.Store.Seen(ctx, s.Segment.Run.Source, list...)
 }
 

@@ -25,10 +25,7 @@ var (
 // DeleteItems deletes every item that belongs to one source only, except the source's own record.
 func (s *Store) DeleteItems(ctx context.Context, source string) error {
 	for _, table := range []Table{Seen, Frontier} {
-		var prefixes []string
-		for _, kind := range ownKinds[table] {
-			prefixes = append(prefixes, kind+"/"+source)
-		}
+		prefixes := model.Map(ownKinds[table], func(kind string) string { return kind + "/" + source })
 		for _, kind := range sharedKinds[table] {
 			prefixes = append(prefixes, kind+"/")
 		}

@@ -82,9 +82,6 @@ func (s *Store) Aside(ctx context.Context, id model.RunID, round int, segment st
 
 // DeleteAside deletes what SetAside stored for each of the segments.
 func (s *Store) DeleteAside(ctx context.Context, id model.RunID, round int, segments []string) error {
-	keys := make([]string, len(segments))
-	for i, segment := range segments {
-		keys[i] = stagedKey(asideSegment(id, round, segment), Results)
-	}
+	keys := model.Map(segments, func(segment string) string { return stagedKey(asideSegment(id, round, segment), Results) })
 	return s.DeleteObjects(ctx, keys...)
 }

@@ -113,10 +113,7 @@ func (s *Store) StagedSeeds(ctx context.Context, g *model.Segment, part int) (li
 
 // stage writes the gobs of a value and of the parts' sizes, and then the parts.
 func stage(ctx context.Context, write writer, key string, v any, parts [][]byte) error {
-	sizes := make([]int, len(parts))
-	for i, part := range parts {
-		sizes[i] = len(part)
-	}
+	sizes := model.Map(parts, func(part []byte) int { return len(part) })
 	var head bytes.Buffer
 	encoder := gob.NewEncoder(&head)
 	if err := errors.Join(encoder.Encode(v), encoder.Encode(sizes)); err != nil {
@@ -150,10 +147,7 @@ func (s *Store) readStaged(ctx context.Context, key string, into any) ([][]byte,
 
 // Unstage deletes staged objects that their segment no longer needs.
 func (s *Store) Unstage(ctx context.Context, g *model.Segment, names ...Staged) error {
-	keys := make([]string, len(names))
-	for i, name := range names {
-		keys[i] = stagedKey(g, name)
-	}
+	keys := model.Map(names, func(name Staged) string { return stagedKey(g, name) })
 	return s.bucket.Delete(ctx, keys)
 }
 

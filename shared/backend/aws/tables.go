@@ -16,6 +16,7 @@ import (
 	"github.com/sethvargo/go-retry"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/weftcrawl/weft/shared/model"
 	"github.com/weftcrawl/weft/shared/store"
 )
 
@@ -185,9 +186,6 @@ func passKeys(table store.Table, items []attributes, batch func([]store.Key) err
 	if len(items) == 0 {
 		return nil
 	}
-	keys := make([]store.Key, len(items))
-	for i, a := range items {
-		keys[i] = decodeKey(table, a)
-	}
+	keys := model.Map(items, func(a attributes) store.Key { return decodeKey(table, a) })
 	return batch(keys)
 }

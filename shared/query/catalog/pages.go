@@ -7,6 +7,7 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/weftcrawl/weft/shared/fresh"
+	"github.com/weftcrawl/weft/shared/model"
 	"github.com/weftcrawl/weft/shared/query/catalog/lsm"
 )
 
@@ -38,11 +39,7 @@ func (p Page) Exported() bool { return p.Readable() && p.Original == "" }
 
 // Refs returns the places of the page's content.
 func (p Page) Refs() []Ref {
-	refs := make([]Ref, len(p.Parts))
-	for i, part := range p.Parts {
-		refs[i] = part.Ref
-	}
-	return refs
+	return model.Map(p.Parts, func(part Part) Ref { return part.Ref })
 }
 
 // SameContent reports whether two pages have the same content hashes.

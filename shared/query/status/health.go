@@ -121,10 +121,7 @@ func (e *evidence) judgeEnded(f *findings, run *model.Run) {
 	case a.Result != model.Failure && few && !lostHost(e.judged):
 		health = Healthy
 	}
-	details := make([]string, len(a.Flags))
-	for i, flag := range a.Flags {
-		details[i] = flag.Detail
-	}
+	details := model.Map(a.Flags, func(flag model.Flag) string { return flag.Detail })
 	if e.open() != nil {
 		details[0] = fmt.Sprintf("in run %d, %s", run.ID.Number, details[0])
 	}

@@ -55,7 +55,7 @@ func (s *Stage) commitGroup(ctx context.Context, visits []*visit, used cost.Usag
 				return err
 			}
 		}
-		names := stage.Map(visits, func(v *visit) string { return v.host.Name })
+		names := model.Map(visits, func(v *visit) string { return v.host.Name })
 		hosts, err := s.env.Store.Hosts(ctx, names...)
 		if err != nil {
 			return err

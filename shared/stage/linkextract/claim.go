@@ -8,7 +8,6 @@ import (
 
 	"github.com/weftcrawl/weft/shared/frontier"
 	"github.com/weftcrawl/weft/shared/model"
-	"github.com/weftcrawl/weft/shared/stage"
 	"github.com/weftcrawl/weft/shared/store"
 	"github.com/weftcrawl/weft/shared/urls"
 )
@@ -57,7 +56,7 @@ func (c *claimer) claim(ctx context.Context, links []model.Link) error {
 
 // claimable reads the links' records, and returns those that the run may claim, marked as claimed but not written.
 func (c *claimer) claimable(ctx context.Context, links []model.Link) ([]*model.Seen, error) {
-	list := stage.Map(links, func(l model.Link) string { return l.URL })
+	list := model.Map(links, func(l model.Link) string { return l.URL })
 	records, err := c.env.Store.Seen(ctx, c.step.Segment.Run.Source, list...)
 	if err != nil {
 		return nil, err
@@ -94,7 +93,7 @@ func (c *claimer) claimSome(ctx context.Context, claims []*model.Seen, found map
 		n = c.fit(claims, attempt > 1)
 		some := claims[:n]
 		if attempt > 0 {
-			links := stage.Map(some, func(seen *model.Seen) model.Link { return found[seen.URL] })
+			links := model.Map(some, func(seen *model.Seen) model.Link { return found[seen.URL] })
 			if some, err = c.claimable(ctx, links); err != nil {
 				return err
 			}
@@ -144,7 +143,7 @@ func (c *claimer) addClaims(ctx context.Context, tx *store.Tx, claims []*model.S
 	}
 	for _, h := range hosts {
 		if c.plan.Run.Incremental {
-			tx.LogClaims(c.plan.ID, h, stage.Map(byHost[h.Name], func(seen *model.Seen) string { return seen.URL }))
+			tx.LogClaims(c.plan.ID, h, model.Map(byHost[h.Name], func(seen *model.Seen) string { return seen.URL }))
 		}
 		woken = append(woken, c.enqueue(tx, h, byHost[h.Name])...)
 	}

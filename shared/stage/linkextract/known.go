@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/weftcrawl/weft/shared/model"
-	"github.com/weftcrawl/weft/shared/stage"
 	"github.com/weftcrawl/weft/shared/store"
 )
 
@@ -133,7 +132,7 @@ func sortOutDue(ctx context.Context, j *job, b store.DueBatch, found *findings) 
 }
 
 func (j *job) dueRecords(ctx context.Context, due []model.DueURL) ([]*model.Seen, error) {
-	return j.env.Store.Seen(ctx, j.plan.ID.Source, stage.Map(due, func(d model.DueURL) string { return d.URL })...)
+	return j.env.Store.Seen(ctx, j.plan.ID.Source, model.Map(due, func(d model.DueURL) string { return d.URL })...)
 }
 
 // dueExpiry is when the records of the URLs that are listed now have all expired.

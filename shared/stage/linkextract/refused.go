@@ -7,7 +7,6 @@ import (
 
 	"github.com/weftcrawl/weft/shared/admit"
 	"github.com/weftcrawl/weft/shared/model"
-	"github.com/weftcrawl/weft/shared/stage"
 )
 
 // takeRefusals judges again the links that were refused under other settings or seeds.
@@ -34,7 +33,7 @@ func refusedByPage(rule string) bool { return rule == model.RuleNofollow || rule
 
 // refuseUnseen refuses the links whose URLs the source does not know.
 func (j *job) refuseUnseen(ctx context.Context, found *findings, links []model.RefusedLink) error {
-	list := stage.Map(links, func(l model.RefusedLink) string { return l.URL })
+	list := model.Map(links, func(l model.RefusedLink) string { return l.URL })
 	records, err := j.env.Store.Seen(ctx, j.step.Segment.Run.Source, list...)
 	if err != nil {
 		return err

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/weftcrawl/weft/shared/model"
-	"github.com/weftcrawl/weft/shared/stage"
 )
 
 // withdrawRefused gives a row to each of the next known URLs that include or exclude now refuses,
@@ -19,7 +18,7 @@ func withdrawRefused(ctx context.Context, j *job) error {
 		return !seen.Known(j.plan.Run.Started) || seen.Last.Outcome == "" || seen.Last.Withdrawn() ||
 			seen.Run == j.plan.ID.Number
 	})
-	links := stage.Map(records, func(seen *model.Seen) model.Link { return seen.Link })
+	links := model.Map(records, func(seen *model.Seen) model.Link { return seen.Link })
 	refusals, err := j.plan.rules.Judge(ctx, links, j.env.Now())
 	if err != nil {
 		return err

@@ -22,7 +22,7 @@ func (p *plan) listLinks(page *model.Page, doc *extract.Document) {
 	}
 	var farm urls.Refusal
 	if !doc.Listing {
-		list := stage.Map(doc.Links, func(l extract.Link) string { return l.URL })
+		list := model.Map(doc.Links, func(l extract.Link) string { return l.URL })
 		farm = urls.LinkFarm(from.URL, list, len(doc.Text))
 	}
 	page.Links = slices.Grow(page.Links, len(doc.Links)+1)

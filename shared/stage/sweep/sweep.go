@@ -104,7 +104,7 @@ func (s *Stage) sweepUploads(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	names := stage.Map(objects, func(o store.Object) string { return o.Key })
+	names := model.Map(objects, func(o store.Object) string { return o.Key })
 	files, err := s.env.Store.SeedsFiles(ctx, names...)
 	if err != nil {
 		return err
