@@ -17,7 +17,9 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/ssm"
 	"github.com/klauspost/compress/zstd"
 
-	"github.com/weftcrawl/weft/localstack/logs"
+	"github.com/aws/aws-sdk-go-v2/service/cloudwatchlogs"
+	logtypes "github.com/aws/aws-sdk-go-v2/service/cloudwatchlogs/types"
+
 	weftaws "github.com/weftcrawl/weft/shared/backend/aws"
 	"github.com/weftcrawl/weft/shared/model"
 )
@@ -105,10 +107,14 @@ func unpacked(t *testing.T, name string, data []byte) []byte {
 
 func functionName(stage model.Stage) string { return stackName + "-" + string(stage) }
 
-func (d *deployment) log(t *testing.T, stage model.Stage) []logs.Event {
+func (d *deployment) log(t *testing.T, stage model.Stage) (events []logtypes.FilteredLogEvent) {
 	t.Helper()
-	events, err := logs.Client{AWS: d.AWS}.Read(t.Context(), "/aws/lambda/"+functionName(stage))
-	must(t, err)
+	input := &cloudwatchlogs.FilterLogEventsInput{LogGroupName: new("/aws/lambda/" + functionName(stage))}
+	for pages := cloudwatchlogs.NewFilterLogEventsPaginator(cloudwatchlogs.NewFromConfig(d.AWS), input); pages.HasMorePages(); {
+		page, err := pages.NextPage(t.Context())
+		must(t, err)
+		events = append(events, page.Events...)
+	}
 	return events
 }
 
@@ -118,7 +124,7 @@ func (d *deployment) logText(t *testing.T) string {
 	var text strings.Builder
 	for _, name := range resources(t, d.Stack, "AWS::Lambda::Function") {
 		for _, e := range d.log(t, model.Stage(strings.TrimPrefix(name, functionName("")))) {
-			text.WriteString(e.Message + "\n")
+			text.WriteString(*e.Message + "\n")
 		}
 	}
 	return text.String()

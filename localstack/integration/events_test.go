@@ -17,7 +17,8 @@ import (
 	runtime "github.com/aws/aws-lambda-go/lambda"
 	"github.com/aws/aws-sdk-go-v2/service/lambda"
 
-	"github.com/weftcrawl/weft/localstack/logs"
+	logtypes "github.com/aws/aws-sdk-go-v2/service/cloudwatchlogs/types"
+
 	"github.com/weftcrawl/weft/shared/backend/aws"
 	"github.com/weftcrawl/weft/shared/browser/chromium"
 	"github.com/weftcrawl/weft/shared/model"
@@ -128,12 +129,12 @@ func TestSampleReview(t *testing.T) {
 		strings.Join(strings.Fields(string(sample(t, "review"))), ""))
 	invoke(t, "schedule", sample(t, "review"))
 	await(t, "a metric that shows the source, which has no rows, as silent", func() bool {
-		return slices.ContainsFunc(stack.log(t, "schedule"), func(e logs.Event) bool {
+		return slices.ContainsFunc(stack.log(t, "schedule"), func(e logtypes.FilteredLogEvent) bool {
 			var line struct {
 				Source string
 				Silent int
 			}
-			return json.Unmarshal([]byte(e.Message), &line) == nil && line.Source == source && line.Silent == 1
+			return json.Unmarshal([]byte(*e.Message), &line) == nil && line.Source == source && line.Silent == 1
 		})
 	})
 }

@@ -174,11 +174,11 @@ func expectFetchesAtOnce(t *testing.T, run *model.Run) {
 	}
 	var all []invocation
 	for _, e := range stack.log(t, model.Fetch) {
-		if match := reportLine.FindStringSubmatch(e.Message); match != nil {
+		if match := reportLine.FindStringSubmatch(*e.Message); match != nil {
 			took, err := time.ParseDuration(match[1] + "ms")
 			must(t, err)
-			if end := time.UnixMilli(e.UnixMilli); end.After(run.Started) && end.Before(run.Ended) {
-				all = append(all, invocation{e.Stream, end.Add(-took), end})
+			if end := time.UnixMilli(*e.Timestamp); end.After(run.Started) && end.Before(run.Ended) {
+				all = append(all, invocation{*e.LogStreamName, end.Add(-took), end})
 			}
 		}
 	}

@@ -19,7 +19,8 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 	"github.com/google/uuid"
 
-	"github.com/weftcrawl/weft/localstack/logs"
+	"github.com/aws/aws-sdk-go-v2/service/cloudwatchlogs"
+	logtypes "github.com/aws/aws-sdk-go-v2/service/cloudwatchlogs/types"
 )
 
 type functionProperties struct {
@@ -34,7 +35,7 @@ type function struct {
 	dir            string
 	env            map[string]string
 	timeout        time.Duration
-	logs           logs.Client
+	logs           *cloudwatchlogs.Client
 	logGroup       string
 	log            *os.File
 	audit          *audit
@@ -63,7 +64,7 @@ func (s *stack) install(id string, properties functionProperties) error {
 		name: name, arn: *deployed.FunctionArn, key: s.audit.issue(caller{name: label, role: role, advise: s.primary}),
 		audit: s.audit, timeout: time.Duration(aws.ToInt32(deployed.Timeout)) * time.Second, logGroup: group,
 	}
-	f.logs = logs.Client{AWS: s.as(f.key)}
+	f.logs = cloudwatchlogs.NewFromConfig(s.as(f.key))
 	if f.log, err = os.Create(filepath.Join(s.logDir, label+".log")); err != nil {
 		return err
 	}
@@ -144,7 +145,8 @@ func (f *function) take(ctx context.Context) (*process, error) {
 	}
 	f.mu.Unlock()
 	stream := uuid.NewString()
-	if err := f.logs.CreateStream(ctx, f.logGroup, stream); err != nil {
+	input := &cloudwatchlogs.CreateLogStreamInput{LogGroupName: &f.logGroup, LogStreamName: &stream}
+	if _, err := f.logs.CreateLogStream(ctx, input); err != nil {
 		return nil, err
 	}
 	return startProcess(filepath.Join(f.dir, "bootstrap"), f.env, stream)
@@ -153,17 +155,18 @@ func (f *function) take(ctx context.Context) (*process, error) {
 // ship moves what a process has printed to its log stream, and to the function's file.
 func (f *function) ship(ctx context.Context, p *process) error {
 	printed, err := p.printed()
-	if err != nil {
+	if err != nil || len(printed) == 0 {
 		return err
 	}
-	var events []logs.Event
+	input := &cloudwatchlogs.PutLogEventsInput{LogGroupName: &f.logGroup, LogStreamName: &p.stream}
 	now := time.Now()
 	for line := range bytes.Lines(printed) {
 		message := string(bytes.TrimSuffix(line, []byte("\n")))
-		events = append(events, logs.Event{UnixMilli: now.UnixMilli(), Message: message})
+		input.LogEvents = append(input.LogEvents, logtypes.InputLogEvent{Timestamp: new(now.UnixMilli()), Message: &message})
 		fmt.Fprintf(f.log, "%s %.8s %s\n", now.Format("15:04:05.000"), p.stream, message)
 	}
-	return f.logs.Put(ctx, f.logGroup, p.stream, events)
+	_, err = f.logs.PutLogEvents(ctx, input)
+	return err
 }
 
 // remove ends the idle processes, and deletes the code.

@@ -5,8 +5,7 @@
 //	AWS_ENDPOINT_URL=MOTO poller [flags] -- COMMAND...
 //
 // The command gets the poller's address as AWS_ENDPOINT_URL. The poller fails if the command does,
-// if a call was denied, or if an invocation or a message failed. It imports only localstack/iam
-// and localstack/logs.
+// if a call was denied, or if an invocation or a message failed. It imports only localstack/iam.
 package main
 
 import (

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"slices"
 	"strings"
 
 	"github.com/weftcrawl/weft/shared/model"
@@ -20,18 +19,6 @@ const (
 	batchSize = 4096
 )
 
-// files caches the rows files that were read last, the oldest first.
-type files struct {
-	list []file
-	size int
-}
-
-type file struct {
-	key  string
-	rows []model.Row
-	size int
-}
-
 // keep caches the result of reading a rows file. A missing or damaged file counts as empty.
 func (g *reading) keep(key string, rows []model.Row, err error) error {
 	switch {
@@ -41,32 +28,24 @@ func (g *reading) keep(key string, rows []model.Row, err error) error {
 		return err
 	}
 	const perRow = 1 << 10
-	f := file{key, rows, perRow}
+	size := perRow
 	for _, row := range rows {
-		f.size += perRow + len(row.Content)
+		size += perRow + len(row.Content)
 	}
-	for g.files.size+f.size > keptBytes && len(g.files.list) > 0 {
-		g.files.size -= g.files.list[0].size
-		g.files.list = slices.Delete(g.files.list, 0, 1)
-	}
-	g.files.list, g.files.size = append(g.files.list, f), g.files.size+f.size
+	g.files.Put(key, rows, size)
 	return nil
 }
 
 // findRow returns the row that holds the content at a Ref, or nil if that has been removed or is damaged.
 func (g *reading) findRow(ctx context.Context, at catalog.Ref) (*model.Row, error) {
-	i := len(g.files.list) - 1
-	for i >= 0 && g.files.list[i].key != at.File {
-		i--
-	}
-	if i < 0 {
-		rows, err := g.store.Rows(ctx, at.File)
-		if err := g.keep(at.File, rows, err); err != nil {
+	rows, kept := g.files.Get(at.File)
+	if !kept {
+		read, err := g.store.Rows(ctx, at.File)
+		if err := g.keep(at.File, read, err); err != nil {
 			return nil, err
 		}
-		i = len(g.files.list) - 1
+		rows, _ = g.files.Get(at.File)
 	}
-	rows := g.files.list[i].rows
 	for line := min(at.Line, len(rows)-1); line >= 0; line-- {
 		if rows[line].URL == at.URL && rows[line].Content != nil {
 			return &rows[line], nil

@@ -10,6 +10,7 @@ import (
 	"log/slog"
 	"time"
 
+	"github.com/weftcrawl/weft/shared/budget"
 	"github.com/weftcrawl/weft/shared/model"
 	"github.com/weftcrawl/weft/shared/query/catalog"
 	"github.com/weftcrawl/weft/shared/store"
@@ -32,7 +33,7 @@ type reading struct {
 	*catalog.Catalog
 	store  *store.Store
 	source string
-	files  files
+	files  *budget.Cache[string, []model.Row]
 }
 
 func (r Reader) read(ctx context.Context, why catalog.Purpose, body func(*reading) error) error {
@@ -50,7 +51,8 @@ func (r Reader) read(ctx context.Context, why catalog.Purpose, body func(*readin
 			"give the next --since the run before",
 			"run", r.Run.ID.Number, "cause", c.Unsaved)
 	}
-	err = body(&reading{Catalog: c, store: r.Store, source: r.Run.ID.Source})
+	files := budget.NewCache[string, []model.Row](keptBytes)
+	err = body(&reading{Catalog: c, files: files, store: r.Store, source: r.Run.ID.Source})
 	if err = cmp.Or(c.Err(), err, c.Damage); errors.Is(err, store.ErrDamaged) {
 		// A user who may only read still gets the error.
 		_ = r.Store.NoteDamage(ctx, r.Run.ID.Source, err.Error())

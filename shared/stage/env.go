@@ -79,7 +79,7 @@ type Env struct {
 
 	Budget    *budget.Budget
 	Handoffs  *Handoffs
-	Isolation *Isolation
+	Isolation Isolation
 
 	queue         store.Queue
 	meter         Meter

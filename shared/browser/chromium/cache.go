@@ -3,12 +3,11 @@ package chromium
 import (
 	"crypto/sha256"
 	"encoding/json"
-	"math"
-	"sync"
 	"time"
 
+	"github.com/weftcrawl/weft/shared/budget"
+
 	lru "github.com/hashicorp/golang-lru/v2"
-	"github.com/hashicorp/golang-lru/v2/simplelru"
 
 	"github.com/weftcrawl/weft/shared/config"
 	"github.com/weftcrawl/weft/shared/httpclient"
@@ -71,46 +70,27 @@ type entry struct {
 	// response is read-only. It is nil for a robots.txt that was unreachable.
 	response *httpclient.Response
 	expires  time.Time
-	size     int
 }
 
 // cache keeps scripts, styles and robots.txt files across pages, and evicts the least recently used.
-type cache struct {
-	mu      sync.Mutex
-	entries *simplelru.LRU[key, entry]
-	size    int
-}
+type cache struct{ entries *budget.Cache[key, entry] }
 
-func newCache() *cache {
-	c := &cache{}
-	// It fails only for a size below 1.
-	c.entries, _ = simplelru.NewLRU(math.MaxInt, func(_ key, e entry) { c.size -= e.size })
-	return c
-}
+func newCache() *cache { return &cache{budget.NewCache[key, entry](cacheSize)} }
 
 func (c *cache) get(k key, now time.Time) (*httpclient.Response, bool) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
 	e, ok := c.entries.Get(k)
 	return e.response, ok && now.Before(e.expires)
 }
 
 func (c *cache) put(k key, response *httpclient.Response, expires time.Time) {
-	e := entry{response, expires, entryOverhead + len(k.url)}
+	size := entryOverhead + len(k.url)
 	if response != nil {
-		e.size += cap(response.Body)
+		size += cap(response.Body)
 		for name, values := range response.Header {
 			for _, value := range values {
-				e.size += len(name) + len(value)
+				size += len(name) + len(value)
 			}
 		}
 	}
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.entries.Remove(k)
-	c.entries.Add(k, e)
-	c.size += e.size
-	for c.size > cacheSize {
-		c.entries.RemoveOldest()
-	}
+	c.entries.Put(k, entry{response, expires}, size)
 }

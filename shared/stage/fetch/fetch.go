@@ -16,6 +16,7 @@ import (
 
 	"github.com/weftcrawl/weft/shared/admit"
 	"github.com/weftcrawl/weft/shared/browser"
+	"github.com/weftcrawl/weft/shared/budget"
 	"github.com/weftcrawl/weft/shared/model"
 	"github.com/weftcrawl/weft/shared/stage"
 )
@@ -43,7 +44,7 @@ type Stage struct {
 func New(env *stage.Env, network Network) *Stage {
 	plans := stage.NewPlans(env, func(p *stage.Plan) (*plan, error) {
 		rules, err := admit.New(env.Store, p.ID.Source, p.Settings)
-		return &plan{Plan: p, rules: rules, origins: newOriginCache()}, err
+		return &plan{Plan: p, rules: rules, origins: budget.NewCache[string, *origin](cachedRobots)}, err
 	})
 	return &Stage{env: env, network: network, plans: plans}
 }

@@ -5,6 +5,7 @@ import (
 	"sync/atomic"
 
 	"github.com/weftcrawl/weft/shared/admit"
+	"github.com/weftcrawl/weft/shared/budget"
 	"github.com/weftcrawl/weft/shared/config"
 	"github.com/weftcrawl/weft/shared/httpclient"
 	"github.com/weftcrawl/weft/shared/stage"
@@ -14,7 +15,7 @@ import (
 type plan struct {
 	*stage.Plan
 	rules            *admit.Rules
-	origins          *originCache
+	origins          *budget.Cache[string, *origin]
 	direct, fallback atomic.Pointer[httpclient.Client]
 }
 

@@ -17,6 +17,9 @@ import (
 // hopelessTries is the limit for a name that does not resolve or a certificate that is not valid.
 const hopelessTries = 2
 
+// cachedRobots is how many bytes of compiled robots.txt files a run keeps, of up to 4,096 origins.
+const cachedRobots = 16 << 20
+
 // origin is what a visit knows of one origin.
 type origin struct {
 	frontier.Robots
@@ -44,7 +47,7 @@ func (f *robotsFetcher) origin(ctx context.Context, name string) (*origin, error
 		return o, nil
 	}
 	var o origin
-	if cached, ok := f.plan.origins.get(name); ok && f.current(&cached.Robots) {
+	if cached, ok := f.plan.origins.Get(name); ok && f.current(&cached.Robots) {
 		o = *cached
 	} else {
 		record, text, err := f.env.Store.Robots(ctx, f.plan.ID.Source, name)
@@ -77,7 +80,7 @@ func (p *plan) learn(o *origin, text []byte) {
 		if p.Render != config.RenderNever {
 			o.text = text
 		}
-		p.origins.add(&origin{Robots: o.Robots, rules: o.rules, text: o.text}, len(text))
+		p.origins.Put(o.Origin, &origin{Robots: o.Robots, rules: o.rules, text: o.text}, max(len(text), cachedRobots/4096))
 	}
 }
 
