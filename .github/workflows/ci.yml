@@ -29,7 +29,7 @@ jobs:
       - uses: actions/setup-go@v5
         with:
           go-version-file: go.mod
-      - name: Install micromamba, which installs moto, DuckDB and actionlint
+      - name: Install micromamba, which installs moto, DuckDB and the linters
         uses: mamba-org/setup-micromamba@v2
         with:
           micromamba-binary-path: /usr/local/bin/micromamba
