@@ -60,7 +60,7 @@ func (r *runner) crawl(ctx context.Context, typed, files []string) error {
 // resume crawls a source's pending URLs.
 func (r *runner) resume(ctx context.Context, choices backend.Choices) error {
 	err := r.open(ctx, backend.ToCrawl, func(b *backend.Backend) error {
-		last, err := b.LastRun(ctx, r.source)
+		last, err := b.Store.LastRun(ctx, r.source)
 		if err != nil {
 			return err
 		} else if !last.Exists() {

@@ -84,7 +84,7 @@ func (w *target) region() string {
 // with is open for a command that needs the source's last run.
 func (w *target) with(ctx context.Context, why backend.Purpose, body func(*backend.Backend, *model.Run) error) error {
 	return w.open(ctx, why, func(b *backend.Backend) error {
-		run, err := b.LastRun(ctx, w.source)
+		run, err := b.Store.LastRun(ctx, w.source)
 		if err != nil {
 			return err
 		}

@@ -120,15 +120,6 @@ func Open(ctx context.Context, at Location, why Purpose, warn func(string), log 
 	return b, nil
 }
 
-// LastRun returns a source's last run, which does not exist if the source has never run.
-func (b *Backend) LastRun(ctx context.Context, name string) (*model.Run, error) {
-	source, err := b.Store.Source(ctx, name)
-	if err != nil {
-		return nil, err
-	}
-	return b.Store.Run(ctx, source.LastRun())
-}
-
 // SourceNames lists the sources that are stored.
 func (b *Backend) SourceNames(ctx context.Context) ([]string, error) {
 	sources, err := b.Store.Sources(ctx)

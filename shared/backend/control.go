@@ -80,7 +80,7 @@ func (b *Backend) Repair(ctx context.Context, name string) (control.Repaired, er
 	if err != nil {
 		return result, err
 	}
-	last, err := b.LastRun(ctx, name)
+	last, err := b.Store.LastRun(ctx, name)
 	if err != nil || !last.Exists() {
 		return result, err
 	}

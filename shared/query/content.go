@@ -21,10 +21,10 @@ const (
 
 // keep caches the result of reading a rows file. A missing or damaged file counts as empty.
 func (g *reading) keep(key string, rows []model.Row, err error) error {
-	switch {
-	case errors.Is(err, store.ErrDamaged):
-		g.Damage, rows = cmp.Or(g.Damage, err), nil
-	case err != nil && !errors.Is(err, store.ErrNotFound):
+	if errors.Is(err, store.ErrDamaged) {
+		rows = nil
+	}
+	if err := g.Tolerate(err); err != nil {
 		return err
 	}
 	const perRow = 1 << 10

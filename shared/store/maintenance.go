@@ -40,11 +40,7 @@ func (s *Store) Recount(ctx context.Context, name string) error {
 		return err
 	}
 	return s.Update(ctx, func(t *Tx) error {
-		source, err := s.Source(ctx, name)
-		if err != nil {
-			return err
-		}
-		run, err := s.Run(ctx, source.LastRun())
+		run, err := s.LastRun(ctx, name)
 		if err == nil && run.Open() {
 			run.Incremental, run.SourceStats = false, nil
 			t.PutRun(run)

@@ -44,6 +44,15 @@ func (s *Store) Run(ctx context.Context, id model.RunID) (*model.Run, error) {
 	return loadOne(ctx, s, &model.Run{ID: id}, runKey)
 }
 
+// LastRun returns a source's last run, which does not exist if the source has never run.
+func (s *Store) LastRun(ctx context.Context, name string) (*model.Run, error) {
+	source, err := s.Source(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	return s.Run(ctx, source.LastRun())
+}
+
 // Runs reads runs without their shards.
 func (s *Store) Runs(ctx context.Context, ids ...model.RunID) ([]*model.Run, error) {
 	return load(ctx, s, ids, func(id model.RunID) *model.Run { return &model.Run{ID: id} }, runKey)

@@ -50,11 +50,7 @@ func (t *timetable) plan(ctx context.Context, name string) error {
 	if err != nil {
 		return err
 	}
-	source, err := t.store.Source(ctx, name)
-	if err != nil {
-		return err
-	}
-	last, err := t.store.Run(ctx, source.LastRun())
+	last, err := t.store.LastRun(ctx, name)
 	t.due[name] = time.Now()
 	if last.Exists() {
 		t.due[name] = schedule.Next(last.Started)

@@ -4,6 +4,7 @@
 package catalog
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"iter"
@@ -164,6 +165,16 @@ func (c *Catalog) mark(run int) {
 		c.state.Step++
 		c.marks.Set(number(run), c.state.Step)
 	}
+}
+
+// Tolerate takes the error of reading a rows file, and returns it unless the file is missing or damaged. It notes damage.
+func (c *Catalog) Tolerate(err error) error {
+	if errors.Is(err, store.ErrDamaged) {
+		c.Damage = cmp.Or(c.Damage, err)
+	} else if !errors.Is(err, store.ErrNotFound) {
+		return err
+	}
+	return nil
 }
 
 // Entry is all that the catalog knows of a URL.

@@ -105,14 +105,14 @@ func (s *step) draft(url string, result Result, b *body) (p Page, fingerprint []
 	if b.Content == nil {
 		return p, nil
 	}
-	p.Parts, p.Head, p.Partial, p.OptOuts = []Part{b.Content.Part}, article.Head, article.Partial, result.OptOuts
+	p.Parts, p.Head, p.Partial = []Part{b.Content.Part}, article.Head, article.Partial
 	for _, url := range article.Parts {
 		later := s.results.Get(url)
 		if c := s.bodies.Get(later.Digest).Content; c != nil {
 			p.Parts, p.OptOuts = append(p.Parts, c.Part), append(p.OptOuts, later.OptOuts...)
 		}
 	}
-	p.OptOuts = slices.Compact(slices.Sorted(slices.Values(p.OptOuts)))
+	p.OptOuts = model.Union(result.OptOuts, p.OptOuts)
 	p.Facts = xxh3.HashString(fmt.Sprintln(result.Status, result.ContentType, result.Depth, result.Via,
 		result.RedirectTo, result.Reason))
 	// A fingerprint covers one page, so it cannot represent an article of several.

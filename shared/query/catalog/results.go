@@ -3,12 +3,10 @@ package catalog
 import (
 	"cmp"
 	"context"
-	"errors"
 	"strings"
 	"time"
 
 	"github.com/weftcrawl/weft/shared/model"
-	"github.com/weftcrawl/weft/shared/store"
 )
 
 // Result is a URL's latest definite fetch result or, while it has none, its latest of any kind.
@@ -44,7 +42,7 @@ func (r Result) rank(url string) string {
 	return number(r.Since) + seed + number(len(url)) + url
 }
 
-// replaces reports whether a takes the place of old. The files of an open run come in any order.
+// replaces reports whether r takes the place of old. The files of an open run come in any order.
 func (r Result) replaces(old Result) bool {
 	later := cmp.Or(cmp.Compare(r.Run, old.Run), r.FetchedAt.Compare(old.FetchedAt)) >= 0
 	if r.Definite() == old.Definite() || old.Removed() {
@@ -55,10 +53,7 @@ func (r Result) replaces(old Result) bool {
 
 func (s *step) readRows(ctx context.Context, files []string) error {
 	return s.source.Store.EachRows(ctx, files, func(file string, rows []model.Row, err error) error {
-		switch {
-		case errors.Is(err, store.ErrDamaged):
-			s.Damage = cmp.Or(s.Damage, err)
-		case err != nil && !errors.Is(err, store.ErrNotFound):
+		if err := s.Tolerate(err); err != nil {
 			return err
 		}
 		for line, row := range rows {
