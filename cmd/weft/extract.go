@@ -24,22 +24,25 @@ import (
 
 // extracted is what `weft extract` prints. Its JSON names are a promise.
 type extracted struct {
-	URL       string         `json:"url"`
-	Charset   string         `json:"charset"`
-	Title     string         `json:"title"`
-	Lang      string         `json:"lang"`
-	Text      string         `json:"text"`
-	Markdown  string         `json:"markdown"`
-	HTML      string         `json:"html"`
-	Canonical string         `json:"canonical,omitzero"`
-	Published string         `json:"published,omitzero"`
-	Modified  string         `json:"modified,omitzero"`
-	Fields    map[string]any `json:"fields"`
-	Links     []string       `json:"links"`
-	Next      string         `json:"next,omitzero"`
-	Records   []model.Record `json:"records,omitempty"`
-	OptOuts   []string       `json:"opt_outs,omitempty"`
-	Warnings  map[string]int `json:"warnings,omitempty"`
+	URL         string         `json:"url"`
+	Charset     string         `json:"charset"`
+	Title       string         `json:"title"`
+	Author      string         `json:"author,omitzero"`
+	Description string         `json:"description,omitzero"`
+	PageType    string         `json:"page_type,omitzero"`
+	Lang        string         `json:"lang"`
+	Text        string         `json:"text"`
+	Markdown    string         `json:"markdown"`
+	HTML        string         `json:"html"`
+	Canonical   string         `json:"canonical,omitzero"`
+	Published   string         `json:"published,omitzero"`
+	Modified    string         `json:"modified,omitzero"`
+	Fields      map[string]any `json:"fields"`
+	Links       []string       `json:"links"`
+	Next        string         `json:"next,omitzero"`
+	Records     []model.Record `json:"records,omitempty"`
+	OptOuts     []string       `json:"opt_outs,omitempty"`
+	Warnings    map[string]int `json:"warnings,omitempty"`
 }
 
 func extractCommand() *cobra.Command {
@@ -104,6 +107,7 @@ func extractFile(out io.Writer, path string, in extract.Input, settings config.S
 	result := extracted{
 		URL: in.URL, Charset: doc.Charset, Title: doc.Title, Lang: doc.Lang, Text: doc.Text, Markdown: doc.Markdown, HTML: doc.HTML,
 		Canonical: doc.Canonical, Published: doc.Published, Modified: doc.Modified, Fields: doc.Fields, Links: []string{},
+		Author: doc.Author, Description: doc.Description, PageType: doc.PageType,
 		Next: doc.Next, OptOuts: doc.OptOuts, Warnings: doc.Warnings,
 	}
 	for _, r := range doc.Records {

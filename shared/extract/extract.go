@@ -68,7 +68,10 @@ type Document struct {
 	Type string
 	// Charset is the WHATWG name of the encoding.
 	Charset string
-	Title   string
+	// Title is the page's own, without the site's name.
+	Title, Author, Description string
+	// PageType is article, documentation, forum, product, listing or other. Only HTML has one.
+	PageType string
 	// Lang is a BCP 47 tag, or empty if the page does not say and is too short to tell.
 	Lang string
 	// Text, Markdown and HTML hold the main content.

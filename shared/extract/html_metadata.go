@@ -2,13 +2,11 @@ package extract
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 	"time"
 
 	"golang.org/x/net/html"
 
-	"github.com/weftcrawl/weft/shared/extract/maintext"
 	"github.com/weftcrawl/weft/shared/extract/markdown"
 	"github.com/weftcrawl/weft/shared/urls"
 )
@@ -30,20 +28,6 @@ func (p *page) fillMetadata(doc *Document, resolver *urls.Resolver) {
 		"dc.date", "date")
 	doc.Modified = p.date("dateModified", "article:modified_time", "datemodified", "og:updated_time",
 		"dcterms.modified", "last-modified")
-}
-
-// genre returns what the page's metadata calls it.
-func (p *page) genre(doc *Document) maintext.Genre {
-	isOneOf := func(types ...string) bool {
-		return slices.ContainsFunc(p.linkedData, func(data string) bool { return containsAny(data, types...) })
-	}
-	switch {
-	case isOneOf(`"DiscussionForumPosting"`, `"QAPage"`) || p.forum:
-		return maintext.Forum
-	case doc.Published != "" || strings.EqualFold(p.meta["og:type"], "article") || isOneOf(`Article"`, `"BlogPosting"`):
-		return maintext.Article
-	}
-	return maintext.Unknown
 }
 
 func textOf(n *html.Node) string {
