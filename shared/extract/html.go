@@ -35,11 +35,11 @@ func parseHTML(in Input, opt Options) (*Document, error) {
 		resolver = own.Rebase(dom.Attr(p.base, "href"))
 	}
 	doc := &Document{Charset: cs.Name, OptOuts: p.optOuts}
-	p.fillMetadata(doc, resolver)
+	p.fillMetadata(doc, in.URL, resolver)
 	if doc.Links, doc.Nofollow, err = resolveLinks(p.hrefs, resolver, p.nofollow); err != nil {
 		return nil, err
 	}
-	genre := p.genre(doc)
+	genre := p.genre()
 	doc.Challenge, doc.SignIn = challenge.InPage(source, root, genre != maintext.Unknown)
 
 	// The rules and maintext remove nodes, so all that needs the whole tree is above.
@@ -52,8 +52,8 @@ func parseHTML(in Input, opt Options) (*Document, error) {
 			}
 			return ""
 		}
-		result, err := opt.Rules.HTML(rules.Page{Root: root, LinkedData: p.linkedData, Absolute: resolver.Absolute,
-			Next: next})
+		result, err := opt.Rules.HTML(rules.Page{Root: root, LinkedData: p.scanner.LinkedData,
+			Absolute: resolver.Absolute, Next: next})
 		if err != nil {
 			return nil, err
 		}
@@ -61,7 +61,7 @@ func parseHTML(in Input, opt Options) (*Document, error) {
 		doc.Next, content.Root = result.Next, result.Content
 	}
 	if content.Root == nil {
-		content = maintext.Find(root, in.URL, doc.Title, genre)
+		content = maintext.Find(root, in.URL, p.meta.FullTitle, genre)
 	}
 	return doc, doc.setContent(content, resolver.Absolute, opt.HTML)
 }

@@ -1,21 +1,22 @@
 package extract
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/weftcrawl/weft/shared/extract/maintext"
 )
 
 // genre returns what the page's metadata calls it.
-func (p *page) genre(doc *Document) maintext.Genre {
-	isOneOf := func(types ...string) bool {
-		return slices.ContainsFunc(p.linkedData, func(data string) bool { return containsAny(data, types...) })
+func (p *page) genre() maintext.Genre {
+	declared := p.meta.Declared
+	article := declared.Published || declared.OGType == "article"
+	for name := range declared.Types {
+		article = article || strings.HasSuffix(name, "Article") || name == "BlogPosting"
 	}
 	switch {
-	case isOneOf(`"DiscussionForumPosting"`, `"QAPage"`) || p.forum:
+	case declared.Types["DiscussionForumPosting"]+declared.Types["QAPage"] > 0:
 		return maintext.Forum
-	case doc.Published != "" || strings.EqualFold(p.meta["og:type"], "article") || isOneOf(`Article"`, `"BlogPosting"`):
+	case article:
 		return maintext.Article
 	}
 	return maintext.Unknown

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/net/html/atom"
 
 	"github.com/weftcrawl/weft/shared/extract/dom"
+	"github.com/weftcrawl/weft/shared/extract/metadata"
 )
 
 // A page holds what one walk of the whole tree finds, before the main content
@@ -20,16 +21,15 @@ type page struct {
 	hrefs []href
 
 	// Of each of these, the first in the page counts.
-	base, title, h1 *html.Node
+	base            *html.Node
 	canonical, lang string
-	meta            map[string]string // by lower-case name, property, itemprop or http-equiv
 
-	linkedData []string // JSON-LD
-	forum      bool     // microdata calls the page a discussion
+	scanner *metadata.Scanner
+	meta    metadata.Metadata // set by fillMetadata
 }
 
 func scanPage(root *html.Node, header http.Header, opt Options) *page {
-	p := &page{directives: headerDirectives(header, opt.Agent), opt: opt, meta: map[string]string{}}
+	p := &page{directives: headerDirectives(header, opt.Agent), opt: opt, scanner: metadata.NewScanner()}
 	for n := root; n != nil; {
 		if n.DataAtom == atom.Template {
 			n = dom.Skip(n, root)
@@ -38,7 +38,8 @@ func scanPage(root *html.Node, header http.Header, opt Options) *page {
 		if opt.Assets {
 			p.addAssets(n)
 		}
-		if n.DataAtom != 0 {
+		if n.Type == html.ElementNode {
+			p.scanner.Element(n)
 			p.element(n)
 		}
 		n = dom.Next(n, root)
@@ -47,10 +48,6 @@ func scanPage(root *html.Node, header http.Header, opt Options) *page {
 }
 
 func (p *page) element(n *html.Node) {
-	kind := dom.Attr(n, "itemtype")
-	if strings.HasSuffix(kind, "/DiscussionForumPosting") || strings.HasSuffix(kind, "/QAPage") {
-		p.forum = true
-	}
 	switch n.DataAtom {
 	case atom.A, atom.Area:
 		p.addAttr(n, "href", Anchor)
@@ -62,23 +59,11 @@ func (p *page) element(n *html.Node) {
 		p.link(n)
 	case atom.Meta:
 		p.metaTag(n)
-	case atom.Time:
-		p.timeTag(n)
 	case atom.Html:
 		p.lang = cmp.Or(dom.Attr(n, "lang"), dom.Attr(n, "xml:lang"))
 	case atom.Base:
 		if p.base == nil && dom.HasAttr(n, "href") {
 			p.base = n
-		}
-	case atom.Title:
-		if p.title == nil && n.Namespace == "" {
-			p.title = n
-		}
-	case atom.H1:
-		p.h1 = cmp.Or(p.h1, n)
-	case atom.Script:
-		if n.FirstChild != nil && strings.Contains(dom.Attr(n, "type"), "ld+json") {
-			p.linkedData = append(p.linkedData, n.FirstChild.Data)
 		}
 	}
 }
@@ -146,20 +131,8 @@ func (p *page) metaTag(n *html.Node) {
 			p.addList(content)
 		case name == "tdm-reservation":
 			p.addReservation(content)
-		default:
-			p.meta[name] = cmp.Or(p.meta[name], content)
 		}
 	}
-}
-
-func (p *page) timeTag(n *html.Node) {
-	name := strings.ToLower(dom.Attr(n, "itemprop"))
-	if class := dom.Attr(n, "class"); dom.HasAttr(n, "pubdate") || hasWord(class, "published") {
-		name = "datepublished"
-	} else if hasWord(class, "updated") {
-		name = "datemodified"
-	}
-	p.meta[name] = cmp.Or(p.meta[name], dom.Attr(n, "datetime"))
 }
 
 // hasWord looks for a word in a list that spaces, commas or semicolons separate.
