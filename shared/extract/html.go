@@ -12,6 +12,7 @@ import (
 	"github.com/weftcrawl/weft/shared/extract/dom"
 	"github.com/weftcrawl/weft/shared/extract/maintext"
 	"github.com/weftcrawl/weft/shared/extract/markdown"
+	"github.com/weftcrawl/weft/shared/extract/normalize"
 	"github.com/weftcrawl/weft/shared/extract/rules"
 	"github.com/weftcrawl/weft/shared/urls"
 )
@@ -28,6 +29,9 @@ func parseHTML(in Input, opt Options) (*Document, error) {
 	}
 	root, err := dom.Parse(source, opt.Assets)
 	if err != nil {
+		return nil, err
+	}
+	if err := normalize.Reveal(root); err != nil {
 		return nil, err
 	}
 	p, resolver := scanPage(root, in.Header, opt), own

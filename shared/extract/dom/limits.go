@@ -17,6 +17,7 @@ type tagWriter interface {
 func prepare(page []byte, styles bool, w tagWriter) ([]byte, error) {
 	out := make([]byte, 0, len(page)+64)
 	var tags, attrs, roots, literals int
+	streamed := false
 	for at := 0; at < len(page); {
 		t, _ := NextTag(page, at)
 		tags++
@@ -37,7 +38,9 @@ func prepare(page []byte, styles bool, w tagWriter) ([]byte, error) {
 		}
 		at = t.End
 		if len(t.Name) == 0 {
-			if raw := page[t.Start:t.End]; startsWithName(raw, "<!doctype") {
+			raw := page[t.Start:t.End]
+			streamed = streamed || string(raw) == "<!--$?-->"
+			if startsWithName(raw, "<!doctype") || streamed && isBoundary(raw) {
 				out = append(out, raw...)
 			}
 			continue
@@ -61,6 +64,15 @@ func prepare(page []byte, styles bool, w tagWriter) ([]byte, error) {
 		}
 	}
 	return out, nil
+}
+
+// isBoundary reports whether a comment is one that React puts around a part that it may stream.
+func isBoundary(comment []byte) bool {
+	switch string(comment) {
+	case "<!--$-->", "<!--$?-->", "<!--$!-->", "<!--/$-->":
+		return true
+	}
+	return false
 }
 
 func isRaw(a atom.Atom) bool {
@@ -88,6 +100,10 @@ func appendRaw(out, page []byte, t Tag, a atom.Atom, styles bool, literals *int)
 		text = bytes.ReplaceAll(text, []byte("&"), []byte("&amp;"))
 	case a == atom.Script && bytes.Contains(tag, []byte("json")):
 		escape = `\u003c`
+	case a == atom.Script && bytes.Contains(tag, []byte("math/tex")):
+		escape = `\lt `
+	case a == atom.Noscript:
+		escape = noscriptBracket
 	case a == atom.Style && styles:
 		escape = `\3c `
 	case a != atom.Title && a != atom.Textarea:

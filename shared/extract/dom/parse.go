@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"strings"
 
 	"golang.org/x/net/html"
 )
@@ -17,7 +18,11 @@ const (
 	maxAttrs       = 400_000
 	maxAttrsPerTag = 1_000
 	maxUnclosed    = 50_000
+	maxDepth       = 512 // the parser's own
 )
+
+// noscriptBracket stands for "<" in the text of a noscript element.
+const noscriptBracket = "\x01"
 
 // LimitError reports a page past a limit. Rule names the limit, and Detail says how the page passed it.
 type LimitError struct {
@@ -30,9 +35,12 @@ func tooMany(rule string, limit int, what string) error {
 	return &LimitError{rule, fmt.Sprintf("more than %d %s", limit, what)}
 }
 
-// Parse builds the tree of a UTF-8 page with golang.org/x/net/html. Comments, noscript, scripts other
-// than JSON and, unless styles is set, style elements lose their contents. A page that leaves too many
-// tags open for the standard algorithm is flattened, not refused. Every error is a *LimitError.
+var errTooDeep = tooMany("nesting", maxDepth, "elements inside each other")
+
+// Parse builds the tree of a UTF-8 page with golang.org/x/net/html. Scripts other than JSON and TeX
+// and, unless styles is set, style elements lose their contents. Of comments, only the boundaries in a page
+// that React streams are kept. A page that leaves too many tags open for the standard algorithm is flattened,
+// not refused. Every error is a *LimitError.
 func Parse(page []byte, styles bool) (*html.Node, error) {
 	if len(page) > maxSize {
 		return nil, tooMany("page_size", maxSize>>20, "MiB of HTML as UTF-8")
@@ -51,8 +59,33 @@ func Parse(page []byte, styles bool) (*html.Node, error) {
 	}
 	root, err := html.Parse(bytes.NewReader(prepared))
 	if err != nil {
-		return nil, tooMany("nesting", 512, "elements inside each other")
+		return nil, errTooDeep
 	}
 	restoreNames(root)
 	return root, nil
+}
+
+// NoscriptSource returns the markup inside a noscript element, which Parse leaves unparsed.
+func NoscriptSource(n *html.Node) []byte {
+	if n.FirstChild == nil {
+		return nil
+	}
+	return []byte(strings.ReplaceAll(n.FirstChild.Data, noscriptBracket, "<"))
+}
+
+// CheckDepth refuses a tree that has become deeper than Parse allows, because parts of it were moved.
+func CheckDepth(root *html.Node) error {
+	if deeperThan(root, maxDepth+1) {
+		return errTooDeep
+	}
+	return nil
+}
+
+func deeperThan(n *html.Node, depth int) bool {
+	for c := n.FirstChild; c != nil; c = c.NextSibling {
+		if depth == 0 || deeperThan(c, depth-1) {
+			return true
+		}
+	}
+	return false
 }

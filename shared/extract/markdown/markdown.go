@@ -1,6 +1,7 @@
 package markdown
 
 import (
+	"bytes"
 	"slices"
 	"strconv"
 	"strings"
@@ -36,7 +37,7 @@ func Convert(root *html.Node, size int, resolve Resolver) (text, md string, err 
 	if w.full() {
 		return "", "", errTooLarge
 	}
-	return strings.TrimRight(string(w.text), " \t\n"), string(w.md), nil
+	return strings.TrimRight(string(w.text), textSpace), string(w.md), nil
 }
 
 func writeChildren(w *writer, n *html.Node) {
@@ -49,6 +50,9 @@ func writeNode(w *writer, n *html.Node) {
 	if n.Type == html.TextNode {
 		w.words(n.Data)
 		return
+	}
+	if dom.Aside.On(n) {
+		defer w.unwriteText(len(bytes.TrimRight(w.text, textSpace)))
 	}
 	switch a := n.DataAtom; a {
 	case atom.A:

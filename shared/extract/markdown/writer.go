@@ -63,7 +63,9 @@ func (w *writer) begin() {
 		w.newLine()
 	case w.gap == spaceGap && len(w.md) > w.lineStart:
 		w.md = append(w.md, ' ')
-		w.text = append(w.text, ' ')
+		if last := len(w.text) - 1; last >= 0 && w.text[last] > ' ' {
+			w.text = append(w.text, ' ')
+		}
 	}
 	w.gap = noGap
 	for ; w.opened < len(w.spans); w.opened++ {
@@ -122,6 +124,14 @@ func (w *writer) breakText() {
 			w.text = append(w.text, '\n')
 		}
 	}
+}
+
+// textSpace is the white space that the text can hold.
+const textSpace = " \t\n"
+
+// unwriteText takes back the text from an offset on, but for the white space that starts there.
+func (w *writer) unwriteText(from int) {
+	w.text = w.text[:len(w.text)-len(bytes.TrimLeft(w.text[from:], textSpace))]
 }
 
 func (w *writer) closeSpans(keep int) {
