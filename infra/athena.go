@@ -50,7 +50,8 @@ func rowColumns() [][2]string {
 		{"fallback", "boolean"},
 		{"next", "string"}, {"opt_outs", "array<string>"}, {"warc", "struct<object:string,offset:bigint,length:bigint>"},
 		{"content", "struct<title:string,lang:string,text:string,markdown:string,fields:string," +
-			"canonical:string,published:string,modified:string,records:array<string>>"},
+			"canonical:string,published:string,modified:string,author:string,description:string,page_type:string," +
+			"records:array<string>>"},
 	}
 }
 

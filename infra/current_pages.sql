@@ -91,7 +91,8 @@ contents AS (
 )
 SELECT p.source, p.url, p.run, CASE WHEN p.status = 304 THEN 200 ELSE p.status END AS status, p.content_type, p.fetched_at, p.body AS digest, p.opt_outs,
   c.content.title AS title, c.content.lang AS lang, c.content.text AS text, c.content.markdown AS markdown, c.content.fields AS fields,
-  c.content.canonical AS canonical, c.content.published AS published, c.content.modified AS modified
+  c.content.canonical AS canonical, c.content.published AS published, c.content.modified AS modified,
+  c.content.author AS author, c.content.description AS description, c.content.page_type AS page_type
 FROM latest p
 JOIN contents c ON c.source = p.source AND c.body = p.body AND c.age = 1
 LEFT JOIN later_pages later ON later.source = p.source AND later.page = p.page

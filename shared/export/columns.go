@@ -58,6 +58,9 @@ func rowCells(r query.Row) []cell {
 		textCell("text", c.Text),
 		textCell("markdown", c.Markdown),
 		optional("fields", objectKind, c.Fields, len(c.Fields) > 0),
+		textCell("author", c.Author),
+		textCell("description", c.Description),
+		textCell("page_type", c.PageType),
 	}
 }
 

@@ -19,9 +19,11 @@ func writeCSV(out io.Writer, s Source) error {
 	var header []any
 	for _, c := range s.header() {
 		header = append(header, c.name)
-	}
-	for _, name := range s.FieldNames {
-		header = append(header, "fields."+name)
+		if c.name == "fields" {
+			for _, name := range s.FieldNames {
+				header = append(header, "fields."+name)
+			}
+		}
 	}
 	// Without a byte order mark, Excel reads the file in a legacy charset.
 	w := csvWriter{out: out, line: []byte("\ufeff")}
@@ -30,15 +32,14 @@ func writeCSV(out io.Writer, s Source) error {
 	}
 	return s.eachLine(func(cells []cell) error {
 		values := make([]any, 0, len(header))
-		var fields map[string]any
 		for _, c := range cells {
 			values = append(values, c.value)
 			if c.name == "fields" {
-				fields, _ = c.value.(map[string]any)
+				fields, _ := c.value.(map[string]any)
+				for _, name := range s.FieldNames {
+					values = append(values, fields[name])
+				}
 			}
-		}
-		for _, name := range s.FieldNames {
-			values = append(values, fields[name])
 		}
 		return w.write(values)
 	})

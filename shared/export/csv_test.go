@@ -33,11 +33,12 @@ func TestCSVColumnsAreStable(t *testing.T) {
 	s.FieldNames = []string{"tags", "price", "url"}
 	equal(t, "rows", strings.Split(string(exported(t, "csv", s)), "\r\n"), []string{
 		"\ufeffurl,source,run,depth,via,outcome,reason,status,content_type,fetched_at,digest,duplicate_of,redirect_to,near_duplicate_of," +
-			"partial,opt_outs,change,title,lang,canonical,published,modified,text,markdown,fields,fields.tags,fields.price,fields.url",
+			"partial,opt_outs,change,title,lang,canonical,published,modified,text,markdown,fields,fields.tags,fields.price,fields.url," +
+			"author,description,page_type",
 		`https://a.example/,news,2,3,https://a.example/via,ok,why,200,text/html,2026-03-04T12:00:00.25Z,sha256:00,https://a.example/same,` +
 			`https://a.example/to,https://a.example/near,true,"[""noindex"",""ai-train=no""]",new,Title,en,https://a.example/own,2026-01-02,2026-01-03,` +
-			`Text,"# Text","{""price"":-1.5,""tags"":[""a"",""b""]}","[""a"",""b""]",-1.5,`,
-		"https://a.example/later,,0,0,,pending,,,,,,,,,false,,,,,,,,,,,,,", "",
+			`Text,"# Text","{""price"":-1.5,""tags"":[""a"",""b""]}","[""a"",""b""]",-1.5,,Ada,About,article`,
+		"https://a.example/later,,0,0,,pending,,,,,,,,,false,,,,,,,,,,,,,,,,", "",
 	})
 	equal(t, "records", readCSV(t, Source{Records: each(fullRecord()), FieldNames: []string{"title"}}), []map[string]string{{
 		"url": "https://a.example/", "source": "jobs", "run": "1", "fetched_at": "2026-03-04T12:00:00.25Z", "key": "7", "change": "new",

@@ -56,6 +56,7 @@ func fullRow() query.Row {
 		Content: &model.Content{
 			Title: "Title", Lang: "en", Text: "Text", Markdown: "# Text", Fields: map[string]any{"tags": []any{"a", "b"}, "price": -1.5},
 			Canonical: "https://a.example/own", Published: "2026-01-02", Modified: "2026-01-03",
+			Author: "Ada", Description: "About", PageType: "article",
 		},
 	}
 }

@@ -10,16 +10,22 @@ import (
 
 // Content is what parse derives from a body.
 type Content struct {
-	Title     string         `json:"title"`
-	Lang      string         `json:"lang"`
-	Text      string         `json:"text"`
-	Markdown  string         `json:"markdown"`
-	Fields    map[string]any `json:"fields,omitempty"`
-	Canonical string         `json:"canonical,omitzero"`
-	Published string         `json:"published,omitzero"`
-	Modified  string         `json:"modified,omitzero"`
-	Records   []Record       `json:"records,omitempty"`
+	Title       string         `json:"title"`
+	Lang        string         `json:"lang"`
+	Text        string         `json:"text"`
+	Markdown    string         `json:"markdown"`
+	Fields      map[string]any `json:"fields,omitempty"`
+	Canonical   string         `json:"canonical,omitzero"`
+	Published   string         `json:"published,omitzero"`
+	Modified    string         `json:"modified,omitzero"`
+	Author      string         `json:"author,omitzero"`
+	Description string         `json:"description,omitzero"`
+	PageType    string         `json:"page_type,omitzero"`
+	Records     []Record       `json:"records,omitempty"`
 }
+
+// PageTypeListing is the PageType of a page that lists other pages.
+const PageTypeListing = "listing"
 
 // Hashes returns two hashes for fresh.SameHash. contentHash covers what counts as an edit: the title, the main
 // content with its links and pictures, and the fields. For a page with records it covers only the records and the
@@ -36,6 +42,10 @@ func (c Content) Hashes(fetched time.Time) (contentHash, rowHash string) {
 	h.Add(c.Title, c.Text, c.Markdown)
 	contentHash = cmp.Or(contentHash, h.Sum())
 	h.Add(c.Lang, c.Canonical, c.Published, c.Modified)
+	// A row without these has the hash that it had before they existed, so an index does not get it again.
+	if c.Author+c.Description+c.PageType != "" {
+		h.Add(c.Author, c.Description, c.PageType)
+	}
 	return contentHash, h.Sum()
 }
 

@@ -60,6 +60,7 @@ func TestHashesFollowWhatThePageSays(t *testing.T) {
 	// These change the exported row, but are no edit of the page.
 	for _, c := range []Content{
 		{Lang: "en"}, {Canonical: "/"}, {Published: "2020-01-01"}, {Modified: "2020-01-01"},
+		{Author: "a"}, {Description: "a"}, {PageType: PageTypeListing},
 		{Text: "an advertisement", Records: records(1)},
 	} {
 		add(c, false)

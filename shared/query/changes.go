@@ -24,6 +24,8 @@ type Change struct {
 	URL    string `json:"url"`
 	Change string `json:"change"`
 	Title  string `json:"title,omitzero"`
+	// PageType is that of the page's content, or of its last if it is gone.
+	PageType string `json:"page_type,omitzero"`
 	// Status is the 404 or 410 of a page that is gone.
 	Status int `json:"status,omitzero"`
 	// Diff is a unified diff of a changed page's title, fields, records and text.
@@ -37,6 +39,7 @@ type comparison struct {
 }
 
 // Changes passes on the pages that are new, changed or gone since the given run. A failure or a block is not a change.
+// Listings come last, since they mostly repeat what the other changes say.
 func (r Reader) Changes(ctx context.Context, since int, emit func(Change) error) error {
 	return r.read(ctx, catalog.ToRead, func(g *reading) error {
 		from := catalog.Stamp{Run: since + 1}
@@ -56,7 +59,8 @@ func (r Reader) Changes(ctx context.Context, since int, emit func(Change) error)
 				list.Set(now.Parts[0].Key()+url, c)
 			}
 		}
-		return inStoredOrder(ctx, g, list, func(c comparison) error {
+		listings := lsm.Scratch[*Change](g.DB)
+		err := inStoredOrder(ctx, g, list, func(c comparison) error {
 			var earlier []catalog.Ref
 			if c.Then.Readable() {
 				earlier = c.Then.Refs()
@@ -65,8 +69,22 @@ func (r Reader) Changes(ctx context.Context, since int, emit func(Change) error)
 			if err != nil {
 				return err
 			}
+			if change.PageType == model.PageTypeListing {
+				listings.Set(change.URL, change)
+				return nil
+			}
 			return emit(*change)
 		})
+		if err != nil {
+			return err
+		}
+		g.Flush()
+		for _, change := range listings.All() {
+			if err := emit(*change); err != nil {
+				return err
+			}
+		}
+		return nil
 	})
 }
 
@@ -94,7 +112,8 @@ func (g *reading) describe(ctx context.Context, e catalog.Entry, earlier []catal
 		return nil, err
 	}
 	before, err := g.content(ctx, earlier...)
-	change := &Change{URL: e.URL, Change: Changed, Title: cmp.Or(after, before, &model.Content{}).Title}
+	last := cmp.Or(after, before, &model.Content{})
+	change := &Change{URL: e.URL, Change: Changed, Title: last.Title, PageType: last.PageType}
 	switch {
 	case e.Result.Outcome.Dead():
 		change.Change, change.Status = Gone, e.Result.Status

@@ -44,6 +44,21 @@ func TestChangesListsNewChangedAndGonePages(t *testing.T) {
 	h.wantEqual(map[string]Change{}, h.changes(2))
 }
 
+func TestListingsComeLast(t *testing.T) {
+	typed := func(url, pageType, text string) model.Row {
+		return page(url, model.Content{Text: url + text, PageType: pageType})
+	}
+	h := newHistory(t)
+	h.run(typed("/a", "listing", "old"), typed("/b", "listing", "old"), typed("/c", "article", "old"))
+	h.run(typed("/a", "listing", "new"), noContent("/b", model.Gone, 410), typed("/c", "article", "new"), typed("/d", "", ""))
+	var order []string
+	h.must(h.Changes(t.Context(), 1, func(c Change) error {
+		order = append(order, c.URL+" "+c.Change)
+		return nil
+	}))
+	h.wantEqual([]string{"/c changed", "/d new", "/a changed", "/b gone"}, order)
+}
+
 func TestAnEditThatWasUndoneIsNoChange(t *testing.T) {
 	h := newHistory(t)
 	for _, text := range []string{"one", "two", "one"} {

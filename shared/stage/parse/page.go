@@ -112,6 +112,7 @@ func (p *plan) takeContent(page *model.Page, doc *extract.Document) (err error) 
 	content := model.Content{
 		Title: doc.Title, Lang: doc.Lang, Text: doc.Text, Markdown: doc.Markdown, Fields: doc.Fields,
 		Canonical: doc.Canonical, Published: doc.Published, Modified: doc.Modified,
+		Author: doc.Author, Description: doc.Description, PageType: doc.PageType,
 	}
 	for _, r := range doc.Records {
 		content.Records = append(content.Records, model.Record(r))
