@@ -49,7 +49,7 @@ func accessOf(stage model.Stage) access {
 		},
 		model.Parse: {
 			frontier: all, seen: []string{get},
-			opens: []string{store.StagedPrefix, store.WARCPrefix}, puts: staged,
+			opens: []string{store.StagedPrefix, store.WARCPrefix, store.RowsPrefix}, puts: staged,
 			sends: []model.Stage{model.Dedup},
 		},
 		model.Dedup: {
@@ -59,7 +59,7 @@ func accessOf(stage model.Stage) access {
 		},
 		model.LinkExtract: {
 			frontier: all, seen: all,
-			opens: []string{store.StagedPrefix, store.LinksPrefix},
+			opens: []string{store.StagedPrefix, store.LinksPrefix, store.RowsPrefix},
 			puts:  []string{store.StagedPrefix, store.LinksPrefix}, deletes: staged, lists: []string{store.LinksPrefix},
 			sends: []model.Stage{model.Fetch, model.Parse, model.LinkExtract},
 		},

@@ -186,6 +186,7 @@ func testRoles(t *testing.T, tp template) {
 		parameter + "weft/weft/*":                 "fetch schedule",
 		parameter + "hooks/jobs":                  "fetch schedule",
 		"s3:GetObject <Bucket.Arn>/warc/*":        "parse",
+		"s3:GetObject <Bucket.Arn>/rows/*":        "parse linkextract",
 		parameter + "shared/proxy":                "fetch",
 		parameter + "jobs-key":                    "fetch",
 	} {

@@ -53,17 +53,23 @@ func TestThisFormatHasAStoredFolder(t *testing.T) {
 	t.Errorf("there was no %s; commit the one just made (%v)", path, err)
 }
 
+// openStored returns a project with a copy of the stored folder of a format.
+func openStored(t *testing.T, format int) *project {
+	p := storedProject(t)
+	archive, err := zip.OpenReader(fmt.Sprintf("testdata/format-%d.zip", format))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := errors.Join(os.CopyFS(filepath.Join(p.dir, "data"), archive), archive.Close()); err != nil {
+		t.Fatal(err)
+	}
+	return p
+}
+
 func TestStoredFoldersOpenWhole(t *testing.T) {
 	for format := 1; format <= model.Format; format++ {
 		t.Run(fmt.Sprint(format), func(t *testing.T) {
-			p := storedProject(t)
-			archive, err := zip.OpenReader(fmt.Sprintf("testdata/format-%d.zip", format))
-			if err != nil {
-				t.Fatal(err)
-			}
-			if err := errors.Join(os.CopyFS(filepath.Join(p.dir, "data"), archive), archive.Close()); err != nil {
-				t.Fatal(err)
-			}
+			p := openStored(t, format)
 			want := map[string]string{
 				storedSite + "/": "ok", storedSite + "/copy": "ok", storedSite + "/bread": "duplicate",
 				storedSite + "/lost": "missing", storedSite + "/late": "ok",

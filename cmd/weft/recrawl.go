@@ -42,9 +42,10 @@ func recrawlCommand() *cobra.Command {
 
 func reparseCommand() *cobra.Command {
 	c := &cobra.Command{
-		Use:     "reparse",
-		Short:   "Derive the rows again from stored pages",
-		Long:    "Apply the current content rules to the stored pages, with no request to any site.",
+		Use:   "reparse",
+		Short: "Derive the rows again from stored pages",
+		Long: "Apply this release's extraction and the current content rules to the stored pages,\n" +
+			"with no request to any site.",
 		Example: "  weft reparse --source news",
 		Args:    cobra.NoArgs,
 	}

@@ -124,6 +124,7 @@ func printStatus(out io.Writer, r *status.Report, w *target, one bool) error {
 	}
 	listUnder(s, "Hosts in trouble", r.Troubled(statusList), func(h status.Host) { s.row(h.Host, h.Source, h.Lacks(), h.Reason) })
 	listUnder(s, "Failures", r.Failures(statusList), func(f status.Failure) { s.row(f.Source, f.Outcome, f.URL+": "+f.Reason) })
+	s.outdated(r.Sources)
 	if r.Sampled {
 		s.heading("The open runs have many hosts, and only some were read.")
 	}
@@ -132,6 +133,21 @@ func printStatus(out io.Writer, r *status.Report, w *target, one bool) error {
 		s.heading("%s.", strings.TrimSuffix(r.Headline()+": "+shortList(troubled), ": "))
 	}
 	return s.Flush()
+}
+
+// outdated names the sources with pages that an earlier release extracted, if there are any.
+func (s sheet) outdated(sources []*status.Source) {
+	var names []string
+	pages := 0
+	for _, source := range sources {
+		if source.Outdated > 0 {
+			names, pages = append(names, source.Name), pages+source.Outdated
+		}
+	}
+	if pages > 0 {
+		s.heading("To update the %s that an earlier release extracted, run weft reparse on: %s",
+			count(pages, "stored page"), shortList(names))
+	}
 }
 
 func (s sheet) sources(r *status.Report) {

@@ -13,6 +13,7 @@ import (
 
 	"github.com/weftcrawl/weft/shared/admit"
 	"github.com/weftcrawl/weft/shared/config"
+	"github.com/weftcrawl/weft/shared/extract"
 	"github.com/weftcrawl/weft/shared/model"
 )
 
@@ -34,8 +35,10 @@ type summary struct {
 	New      int                   `json:"new"`
 	Changed  int                   `json:"changed"`
 	Gone     int                   `json:"gone"`
-	Audit    model.Audit           `json:"audit,omitzero"`
-	Notes    []string              `json:"notes,omitempty"`
+	// Outdated is the number of the source's pages that an earlier release extracted.
+	Outdated int         `json:"outdated,omitzero"`
+	Audit    model.Audit `json:"audit,omitzero"`
+	Notes    []string    `json:"notes,omitempty"`
 
 	counts             model.Counts
 	settings           config.Settings
@@ -49,6 +52,7 @@ func newSummary(l model.Ledger) summary {
 		Pages: c.Pages, Pending: c.Claimed - c.Settled(), Outcomes: c.Outcomes, Skipped: c.Skipped, Refused: c.Refused,
 		Kind: run.Kind, Warnings: c.Warnings, New: c.New, Changed: c.Changed, Gone: c.Died, Audit: run.Audit,
 		Notes: run.Notes, counts: c, settings: run.Settings,
+		Outdated:   run.Outdated(extract.Version),
 		incomplete: backend.Incomplete(l), outage: backend.InOutage(run),
 	}
 	if !run.Open() {
@@ -118,6 +122,10 @@ func (s summary) print(out io.Writer, w *target) {
 	}
 	if recrawl && s.New+s.Changed+s.Gone > 0 {
 		fmt.Fprintf(out, "  %s\n", w.next("changes"))
+	}
+	if s.Outdated > 0 && s.Kind != model.Reparse {
+		fmt.Fprintf(out, "  %s    # update the %s that an earlier release extracted\n",
+			w.next("reparse"), count(s.Outdated, "stored page"))
 	}
 	if s.settings.Content.Each != "" {
 		fmt.Fprintf(out, "  %s > records.jsonl\n", w.next("export --records"))

@@ -17,6 +17,7 @@ import (
 	"github.com/weftcrawl/weft/shared/query"
 	"github.com/weftcrawl/weft/shared/query/status"
 	"github.com/weftcrawl/weft/shared/stage"
+	"github.com/weftcrawl/weft/shared/stage/parse"
 	"github.com/weftcrawl/weft/shared/stage/seed"
 	"github.com/weftcrawl/weft/shared/store"
 )
@@ -128,7 +129,9 @@ func (b *Backend) SourceNames(ctx context.Context) ([]string, error) {
 
 // Reader returns a reader of the source whose last run is given.
 func (b *Backend) Reader(last *model.Run) query.Reader {
-	return query.Reader{Store: b.Store, Run: last, Now: time.Now(), Expires: b.ports.Expires, Log: b.ports.Log}
+	return query.Reader{
+		Store: b.Store, Run: last, Now: time.Now(), Expires: b.ports.Expires, Parse: parse.Stored, Log: b.ports.Log,
+	}
 }
 
 // Status returns a reader of every source's status. file may be nil.

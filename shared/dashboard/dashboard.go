@@ -1,5 +1,5 @@
 // Package dashboard serves the pages of weft serve: HTML and SVG made on the server, with no script and no outside
-// asset. It changes nothing. It may import model, the rules, query and query/status.
+// asset. It changes nothing. It may import model, the rules, query, query/status and stage/parse.
 package dashboard
 
 import (

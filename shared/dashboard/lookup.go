@@ -9,6 +9,7 @@ import (
 	"github.com/weftcrawl/weft/shared/model"
 	"github.com/weftcrawl/weft/shared/query"
 	"github.com/weftcrawl/weft/shared/seeds"
+	"github.com/weftcrawl/weft/shared/stage/parse"
 )
 
 // maxShown bounds a page's text and its diff, in bytes each.
@@ -71,7 +72,7 @@ func (l *lookup) find(ctx context.Context, b Backend, source *model.Source, url 
 	if err != nil {
 		return err
 	}
-	reader := query.Reader{Store: b.Store, Run: run, Now: b.Now, Expires: b.Expires}
+	reader := query.Reader{Store: b.Store, Run: run, Now: b.Now, Expires: b.Expires, Parse: parse.Stored}
 	// Only a URL with a body has a page.
 	l.Explanation, err = reader.Why(ctx, url)
 	if err != nil || l.Explanation.Digest == "" {

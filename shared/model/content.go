@@ -49,6 +49,13 @@ func (c Content) Hashes(fetched time.Time) (contentHash, rowHash string) {
 	return contentHash, h.Sum()
 }
 
+// Extraction says what derived a page's content: the hash of the source's content rules, and extract.Version. Two
+// contents show whether a site has edited the page only if their extractions are the same.
+type Extraction struct {
+	Rules     string `json:"rules,omitzero"`
+	Extractor int    `json:"extractor,omitzero"`
+}
+
 // Record is one of the items that content.each found.
 type Record struct {
 	Key    string         `json:"key,omitzero"`

@@ -26,6 +26,9 @@ type Page struct {
 	Yield                Yield
 	Links                []Link
 	Refused              []RefusedLink
+	Extraction           Extraction
+	// Unedited is set if the content hash differs from the URL's last one although the site has not edited the page.
+	Unedited bool
 	// Challenged is set if parse found the body to be a block page. Again is set if the URL is to be tried once more,
 	// through fallback_proxy.
 	Challenged, Again bool

@@ -27,7 +27,10 @@ type Row struct {
 	ContentHash string `json:"gist,omitzero"`
 	RowHash     string `json:"whole,omitzero"`
 	Fingerprint []byte `json:"print,omitempty"`
-	// Content is a Content as JSON. Only the first row with a digest has it, and the first after the rules change. It
+	// Extraction is that of Content, and Unedited is the Page's.
+	Extraction
+	Unedited bool `json:"unedited,omitzero"`
+	// Content is a Content as JSON. Only the first row with a digest has it, and the first of each later extraction. It
 	// comes last in the line, so that a reader that needs only the result can stop before it.
 	Content json.RawMessage `json:"content,omitzero"`
 }

@@ -41,9 +41,9 @@ type Kept struct {
 	Yield
 	Validators
 	Text TextSummary `json:"text,omitzero"`
-	// Stored is when the body was stored, and Rules the hash of the rules that parsed it.
+	// Stored is when the body was stored.
 	Stored time.Time `json:"stored,omitzero"`
-	Rules  string    `json:"rules,omitzero"`
+	Extraction
 }
 
 // Known reports whether the source has claimed the URL, and has not forgotten it by the given time.
@@ -135,7 +135,7 @@ func (s *Seen) Settle(result Result, kept Kept) fresh.Result {
 		return fresh.Failed
 	}
 	was, first := s.Last, s.Last.Outcome == ""
-	edited := !fresh.SameHash(s.Kept.ContentHash, kept.ContentHash) && s.Kept.Rules == kept.Rules
+	edited := !fresh.SameHash(s.Kept.ContentHash, kept.ContentHash)
 	changed := was.Outcome != result.Outcome || was.RedirectTo != result.RedirectTo || edited
 	s.Last, s.Setback, s.Kept, s.Hold = result, Result{}, kept, Hold{}
 	switch {

@@ -15,6 +15,7 @@ const (
 	Due         SegmentKind = "due"         // the same as Leftovers, from the due lists
 	Withdrawals SegmentKind = "withdrawals" // the known URLs that include or exclude refuses
 	Losses      SegmentKind = "losses"      // the results that were set aside, to get their hosts' verdicts
+	Locating    SegmentKind = "locating"    // no links: finds the bodies of a source that is not Located
 	Counting    SegmentKind = "census"      // no links: counts the source statistics, as the run's last step
 	Closing     SegmentKind = "closing"     // no links: follows Counting, and ends the run
 )

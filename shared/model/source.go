@@ -11,6 +11,8 @@ type Source struct {
 	Overdue int `json:"overdue,omitzero"`
 	// Damage describes what a reader found wrong with the stored data. A repair clears it.
 	Damage string `json:"damage,omitzero"`
+	// Located is set once every Original has its Rows, which those of format 1 lack.
+	Located bool `json:"located,omitzero"`
 }
 
 // LastRun names the source's newest run.

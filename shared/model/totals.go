@@ -20,6 +20,8 @@ type Totals struct {
 	// Ruled is the number of pages that content rules apply to, and Unmatched counts their Yield.Unmatched.
 	Ruled     int            `json:"ruled,omitzero"`
 	Unmatched map[string]int `json:"unmatched,omitzero"`
+	// Extractors counts the pages by the extract.Version that gave their content. It leaves out those that have none.
+	Extractors map[int]int `json:"extractors,omitzero"`
 	// StaleAt counts the pages by the Unix time at which they turn stale. The further a time lies
 	// before At, the coarser it is kept.
 	StaleAt map[int64]int `json:"stale_at,omitzero"`
@@ -36,6 +38,7 @@ type Share struct {
 	Rows      int    `json:"rows,omitzero"`
 	Ruled     bool   `json:"ruled,omitzero"`
 	Unmatched string `json:"unmatched,omitzero"`
+	Extractor int    `json:"extractor,omitzero"`
 	StaleAt   int64  `json:"stale_at,omitzero"`
 }
 
@@ -43,6 +46,7 @@ func (s *Seen) share() Share {
 	share := Share{Pending: s.Waiting, Held: s.Held()}
 	if s.Last.Outcome == OK {
 		share.Page, share.Rows, share.Ruled, share.Unmatched = true, s.Kept.Rows, s.Kept.Ruled(), s.Kept.Unmatched
+		share.Extractor = s.Kept.Extractor
 		step := precision(int64(s.FreshUntil.Sub(s.Latest().FetchedAt).Seconds()))
 		share.StaleAt = (max(s.FreshUntil.Unix(), 0) + step - 1) / step * step
 	}
@@ -67,7 +71,8 @@ func (t *Totals) coarse(at int64) int64 {
 // Later returns a copy of the totals with At moved on to now, for an incremental run to start from.
 func (t *Totals) Later(now time.Time) Totals {
 	next := *t
-	next.At, next.Unmatched, next.StaleAt = Later(t.At, now), maps.Clone(t.Unmatched), nil
+	next.At, next.StaleAt = Later(t.At, now), nil
+	next.Unmatched, next.Extractors = maps.Clone(t.Unmatched), maps.Clone(t.Extractors)
 	for at, n := range t.StaleAt {
 		Tally(&next.StaleAt, next.coarse(at), n)
 	}
@@ -95,6 +100,9 @@ func (t *Totals) add(s Share, n int) {
 	if s.Unmatched != "" {
 		Tally(&t.Unmatched, s.Unmatched, n)
 	}
+	if s.Extractor != 0 {
+		Tally(&t.Extractors, s.Extractor, n)
+	}
 	if !s.Page {
 		return
 	}
@@ -103,6 +111,15 @@ func (t *Totals) add(s Share, n int) {
 	if t.StaleAt[at] == 0 {
 		delete(t.StaleAt, at)
 	}
+}
+
+// Outdated returns how many of the source's pages have content from another extract.Version than the given one. It
+// reads the run's source statistics.
+func (r *Run) Outdated(version int) int {
+	if r.SourceStats == nil {
+		return 0
+	}
+	return r.SourceStats.Pages - r.SourceStats.Extractors[version]
 }
 
 // Staleness returns the share of the source's pages that are past their fresh_until at the given

@@ -1,7 +1,6 @@
 package query
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -38,8 +37,8 @@ type comparison struct {
 	Then catalog.Page
 }
 
-// Changes passes on the pages that are new, changed or gone since the given run. A failure or a block is not a change.
-// Listings come last, since they mostly repeat what the other changes say.
+// Changes passes on the pages that are new, changed or gone since the given run. A failure, a block or a new
+// extraction is not a change. Listings come last, since they mostly repeat what the other changes say.
 func (r Reader) Changes(ctx context.Context, since int, emit func(Change) error) error {
 	return r.read(ctx, catalog.ToRead, func(g *reading) error {
 		from := catalog.Stamp{Run: since + 1}
@@ -55,7 +54,8 @@ func (r Reader) Changes(ctx context.Context, since int, emit func(Change) error)
 			switch now := c.Now.Page; {
 			case then.Readable() && c.Now.Result.Outcome.Dead():
 				list.Set(then.Parts[0].Key()+url, c)
-			case then.Readable() && now.Readable() && !now.SameContent(then), !then.Readable() && now.Exported():
+			case then.Readable() && now.Readable() && !now.SameContent(then) && now.EditedAfter(since),
+				!then.Readable() && now.Exported():
 				list.Set(now.Parts[0].Key()+url, c)
 			}
 		}
@@ -66,7 +66,7 @@ func (r Reader) Changes(ctx context.Context, since int, emit func(Change) error)
 				earlier = c.Then.Refs()
 			}
 			change, err := g.describe(ctx, c.Now, earlier)
-			if err != nil {
+			if change == nil || err != nil {
 				return err
 			}
 			if change.PageType == model.PageTypeListing {
@@ -105,15 +105,18 @@ func (r Reader) Page(ctx context.Context, url string) (row *Row, change *Change,
 	return row, change, err
 }
 
-// describe compares a URL's page with its earlier content, if it had any.
+// describe compares a URL's page with its earlier content, if it had any. It returns nil if the two differ only in how
+// they were extracted.
 func (g *reading) describe(ctx context.Context, e catalog.Entry, earlier []catalog.Ref) (*Change, error) {
-	after, err := g.content(ctx, e.Page.Refs()...)
+	after, err := g.findRows(ctx, e.Page.Refs())
 	if err != nil {
 		return nil, err
 	}
-	before, err := g.content(ctx, earlier...)
-	last := cmp.Or(after, before, &model.Content{})
-	change := &Change{URL: e.URL, Change: Changed, Title: last.Title, PageType: last.PageType}
+	before, err := g.findRows(ctx, earlier)
+	if err != nil {
+		return nil, err
+	}
+	change := &Change{URL: e.URL, Change: Changed}
 	switch {
 	case e.Result.Outcome.Dead():
 		change.Change, change.Status = Gone, e.Result.Status
@@ -122,9 +125,31 @@ func (g *reading) describe(ctx context.Context, e catalog.Entry, earlier []catal
 	case before == nil || after == nil:
 		change.Diff = "(cannot be compared: one of the texts is no longer stored)\n"
 	default:
-		change.Diff = diff(before, after)
+		var edited bool
+		if change.Diff, edited, err = g.edit(ctx, before, after); err != nil || !edited {
+			return nil, err
+		}
+	}
+	if after == nil {
+		after = before
+	}
+	last, err := join(after)
+	if last != nil {
+		change.Title, change.PageType = last.Title, last.PageType
 	}
 	return change, err
+}
+
+func diffRows(before, after []model.Row) (string, error) {
+	a, err := join(before)
+	if err != nil {
+		return "", err
+	}
+	b, err := join(after)
+	if err != nil {
+		return "", err
+	}
+	return diff(a, b), nil
 }
 
 func diff(before, after *model.Content) string {

@@ -54,14 +54,31 @@ func (g *reading) findRow(ctx context.Context, at catalog.Ref) (*model.Row, erro
 	return nil, nil
 }
 
-// content joins the parts of an article. It returns nil if one of them has been removed or is damaged.
-func (g *reading) content(ctx context.Context, parts ...catalog.Ref) (whole *model.Content, err error) {
-	var texts, markdowns []string
+// findRows returns the rows of an article's parts, or nil if one of them has been removed or is damaged.
+func (g *reading) findRows(ctx context.Context, parts []catalog.Ref) (rows []model.Row, err error) {
 	for _, at := range parts {
 		row, err := g.findRow(ctx, at)
 		if row == nil {
 			return nil, err
 		}
+		rows = append(rows, *row)
+	}
+	return rows, nil
+}
+
+// content returns the content of an article, or nil if a part has been removed or is damaged.
+func (g *reading) content(ctx context.Context, parts ...catalog.Ref) (*model.Content, error) {
+	rows, err := g.findRows(ctx, parts)
+	if err != nil {
+		return nil, err
+	}
+	return join(rows)
+}
+
+// join returns the content of an article from the rows of its parts, or nil if there are none.
+func join(rows []model.Row) (whole *model.Content, err error) {
+	var texts, markdowns []string
+	for _, row := range rows {
 		part, err := row.DecodeContent()
 		if err != nil {
 			return nil, err
@@ -73,7 +90,7 @@ func (g *reading) content(ctx context.Context, parts ...catalog.Ref) (whole *mod
 			whole.Records = append(whole.Records, part.Records...)
 		}
 	}
-	if len(parts) > 1 {
+	if len(rows) > 1 {
 		whole.Text, whole.Markdown = strings.Join(texts, "\n\n"), strings.Join(markdowns, "\n\n")
 	}
 	return whole, nil

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/weftcrawl/weft/shared/budget"
+	"github.com/weftcrawl/weft/shared/config"
 	"github.com/weftcrawl/weft/shared/model"
 	"github.com/weftcrawl/weft/shared/query/catalog"
 	"github.com/weftcrawl/weft/shared/store"
@@ -24,6 +25,8 @@ type Reader struct {
 	Now time.Time
 	// Expires is set if the backend deletes rows after the source's retention.
 	Expires bool
+	// Parse is needed by Changes and Page, to compare pages that were extracted in different ways.
+	Parse Parser
 	// Log, if set, takes warnings.
 	Log *slog.Logger
 }
@@ -34,6 +37,10 @@ type reading struct {
 	store  *store.Store
 	source string
 	files  *budget.Cache[string, []model.Row]
+
+	responses store.Responses
+	parse     Parser
+	settings  config.Settings
 }
 
 func (r Reader) read(ctx context.Context, why catalog.Purpose, body func(*reading) error) error {
@@ -52,7 +59,10 @@ func (r Reader) read(ctx context.Context, why catalog.Purpose, body func(*readin
 			"run", r.Run.ID.Number, "cause", c.Unsaved)
 	}
 	files := budget.NewCache[string, []model.Row](keptBytes)
-	err = body(&reading{Catalog: c, files: files, store: r.Store, source: r.Run.ID.Source})
+	err = body(&reading{
+		Catalog: c, files: files, store: r.Store, source: r.Run.ID.Source,
+		responses: r.Store.Responses(r.Run.ID.Source), parse: r.Parse, settings: r.Run.Settings,
+	})
 	if err = cmp.Or(c.Err(), err, c.Damage); errors.Is(err, store.ErrDamaged) {
 		// A user who may only read still gets the error.
 		_ = r.Store.NoteDamage(ctx, r.Run.ID.Source, err.Error())

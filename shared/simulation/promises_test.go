@@ -10,6 +10,7 @@ import (
 
 	"github.com/weftcrawl/weft/shared/model"
 	"github.com/weftcrawl/weft/shared/query"
+	"github.com/weftcrawl/weft/shared/stage/parse"
 	"github.com/weftcrawl/weft/shared/urls"
 	"github.com/weftcrawl/weft/shared/warc"
 )
@@ -147,7 +148,7 @@ func (w *world) checkNothingTwice() {
 }
 
 func (w *world) reader() query.Reader {
-	return query.Reader{Store: w.store, Run: w.lastRun(), Now: time.Now(), Expires: !w.onLaptop}
+	return query.Reader{Store: w.store, Run: w.lastRun(), Now: time.Now(), Expires: !w.onLaptop, Parse: parse.Stored}
 }
 
 // export returns each URL's outcome, with duplicates as ok.

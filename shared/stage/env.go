@@ -51,7 +51,9 @@ type Backend struct {
 	Clock     model.Clock
 	Rand      rand.Source
 	Transport http.RoundTripper
+	// Parse and Extractor take the place of extract.Parse and extract.Version.
 	Parse     func(extract.Input, extract.Options) (*extract.Document, error)
+	Extractor int
 }
 
 // Resolver turns stored credentials into those to send.
@@ -71,11 +73,12 @@ type Env struct {
 	Store  *store.Store
 	Tuning model.Tuning
 	Policy frontier.Policy
-	// Expires, Counted, Log and Now come from the Backend.
-	Expires bool
-	Counted func(model.RunID, model.Counts)
-	Log     *slog.Logger
-	Now     model.Clock
+	// Expires, Extractor, Counted, Log and Now come from the Backend.
+	Expires   bool
+	Extractor int
+	Counted   func(model.RunID, model.Counts)
+	Log       *slog.Logger
+	Now       model.Clock
 
 	Budget    *budget.Budget
 	Handoffs  *Handoffs
@@ -104,7 +107,8 @@ func NewEnv(b Backend) *Env {
 		Store: store.New(b.Tables, b.Bucket), Tuning: b.Tuning,
 		Policy:  frontier.Policy{Tuning: b.Tuning, OnlySource: b.OnlySource},
 		Expires: b.Expires, Counted: b.Counted, Log: cmp.Or(b.Log, slog.New(slog.DiscardHandler)), Now: b.Clock,
-		Budget: budget.New(b.Tuning.Memory), Handoffs: newHandoffs(b.Tuning.Handoff), Isolation: newIsolation(),
+		Extractor: cmp.Or(b.Extractor, extract.Version),
+		Budget:    budget.New(b.Tuning.Memory), Handoffs: newHandoffs(b.Tuning.Handoff), Isolation: newIsolation(),
 		queue: b.Queue, meter: b.Meter, rand: rand.New(b.Rand),
 	}
 }

@@ -73,7 +73,7 @@ func SegmentOf(key string) string {
 
 // HasRows reports whether a segment has written its rows.
 func (s *Store) HasRows(ctx context.Context, g *model.Segment) (bool, error) {
-	objects, err := s.bucket.List(ctx, runObjectKey(RowsPrefix, g.Run, g.ID)+linesSuffix, "", 1)
+	objects, err := s.bucket.List(ctx, RowsKey(g), "", 1)
 	return len(objects) > 0, err
 }
 

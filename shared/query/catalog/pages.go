@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -27,9 +28,16 @@ type Page struct {
 	Since int `cbor:"s"`
 	// Changed is when the row last changed, ignoring noise such as the time of the fetch.
 	Changed Stamp `cbor:"c"`
-	// Earlier is the page's content before its last change.
+	// Edited is the run in which the site last edited the page, and Earlier the content before that.
+	Edited  int   `cbor:"d,omitzero"`
 	Earlier []Ref `cbor:"e,omitempty"`
 }
+
+// EditedAfter reports whether the site may have edited the page after a run.
+func (p Page) EditedAfter(run int) bool { return p.lastEdit() > run }
+
+// lastEdit falls back on the row's last change, for a page that was cataloged without Edited.
+func (p Page) lastEdit() int { return cmp.Or(p.Edited, p.Changed.Run) }
 
 // Readable reports whether the URL is a page with content, and no later page of an article.
 func (p Page) Readable() bool { return len(p.Parts) > 0 && p.Head == "" }
@@ -122,13 +130,28 @@ func (s *step) draft(url string, result Result, b *body) (p Page, fingerprint []
 	return p, fingerprint
 }
 
+// edited reports whether it was the site that changed a page's content, and not a new extraction: the page or a part
+// of its article has been lost, or this run has brought one of them a new body that is not marked as unedited.
+func (s *step) edited(url string, old, now Page) bool {
+	if len(now.Parts) == 0 || (now.Partial && len(now.Parts) < len(old.Parts)) {
+		return true
+	}
+	return slices.ContainsFunc(append(s.articles.members.Get(url).Parts, url), func(part string) bool {
+		result := s.results.Get(part)
+		return result.Since == s.state.Run && !result.Unedited
+	})
+}
+
 func (s *step) putPage(url string, old, now Page) {
 	if old.Since == 0 && now.Since == 0 {
 		return
 	}
-	now.Changed, now.Earlier = old.Changed, old.Earlier
-	if len(old.Parts) > 0 && !now.SameContent(old) {
-		now.Earlier = old.Refs()
+	now.Changed, now.Edited, now.Earlier = old.Changed, old.lastEdit(), old.Earlier
+	switch {
+	case len(old.Parts) == 0:
+		now.Edited = s.state.Run
+	case !now.SameContent(old) && s.edited(url, old, now):
+		now.Edited, now.Earlier = s.state.Run, old.Refs()
 	}
 	if !now.sameRow(old) {
 		now.Changed = s.state.Stamp

@@ -19,6 +19,8 @@ type Result struct {
 	// The URL has had its body since this run and this time.
 	Since int       `cbor:"n"`
 	First time.Time `cbor:"f"`
+	// Unedited is set if that body came with no edit of the page.
+	Unedited bool `cbor:"u,omitzero"`
 }
 
 // Removed reports whether the URL's rows have been purged or dropped, or have expired.
@@ -71,7 +73,7 @@ func (s *step) readRow(at Ref, row model.Row) error {
 		return nil
 	}
 	r := Result{Result: row.Result, Run: row.Number, Depth: row.Depth, Via: row.Via, Seed: row.Seed, Since: row.Number,
-		First: row.FetchedAt}
+		First: row.FetchedAt, Unedited: row.Unedited}
 	r.Status = r.ContentStatus()
 	s.rows.Set(terminated(row.URL)+timeKey(row.FetchedAt)+string(row.Outcome), r)
 	s.state.Articles = s.state.Articles || row.Next != ""
@@ -102,7 +104,7 @@ func (s *step) settleResults() {
 			s.state.Doubt = s.state.Run
 		}
 		if r.body() != "" && r.body() == now.body() {
-			r.Since, r.First = now.Since, now.First
+			r.Since, r.First, r.Unedited = now.Since, now.First, now.Unedited
 		}
 		if r.replaces(now) {
 			now = r

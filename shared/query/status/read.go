@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/weftcrawl/weft/shared/config"
+	"github.com/weftcrawl/weft/shared/extract"
 	"github.com/weftcrawl/weft/shared/model"
 	"github.com/weftcrawl/weft/shared/store"
 )
@@ -215,7 +216,7 @@ func (r Reader) describe(e *evidence) *Source {
 		s.Runs, until = append(s.Runs, newRun(run, until)), run.Started
 	}
 	if run := e.ended(); run != nil {
-		s.Rows = run.Audit.Rows
+		s.Rows, s.Outdated = run.Audit.Rows, run.Outdated(extract.Version)
 		s.Stale, _ = run.Staleness(r.Now)
 	}
 	for _, run := range []*model.Run{e.open(), e.judged} {

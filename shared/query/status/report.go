@@ -1,5 +1,5 @@
 // Package status reports the health of every source, for weft status and the dashboard. It changes nothing. It may
-// import config, model, frontier and store. Its JSON names are stable.
+// import config, extract, model, frontier and store. Its JSON names are stable.
 package status
 
 import (
@@ -35,6 +35,8 @@ type Source struct {
 	// Rows is as of the last run that ended. Stale is the share of the pages that are past their fresh_until now.
 	Rows  int     `json:"rows"`
 	Stale float64 `json:"stale"`
+	// Outdated is the number of pages that an earlier release extracted.
+	Outdated int `json:"outdated,omitzero"`
 	// Runs holds the newest first.
 	Runs []Run `json:"runs"`
 	// The rest is about the open run and the last one that had something to fetch.

@@ -25,7 +25,7 @@ func (j *job) count(c *model.Counts, row model.Row, now, was model.Yield, origin
 	switch {
 	case now.ContentHash != "" && was.ContentHash == "":
 		c.New++
-	case now.ContentHash != "" && !fresh.SameHash(now.ContentHash, was.ContentHash):
+	case now.ContentHash != "" && !fresh.SameHash(now.ContentHash, was.ContentHash) && !row.Unedited:
 		c.Changed++
 	case row.Outcome.Dead() && was.ContentHash != "":
 		c.Died++

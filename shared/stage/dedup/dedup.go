@@ -73,10 +73,10 @@ func (j *job) dedup(ctx context.Context) error {
 		if !sharable(*page) {
 			original = nil
 		}
-		kept[i] = j.keep(page, records[i], original)
-		row := model.Row{RunID: j.step.Segment.Run, Link: page.Link, Result: page.Result}
+		kept[i] = keep(page, records[i], original)
+		row := model.Row{RunID: j.step.Segment.Run, Link: page.Link, Result: page.Result, Unedited: page.Unedited}
 		if original != nil && original.Holder == j.rowID(*page) {
-			row.Content, row.Fingerprint = page.Content, page.Fingerprint
+			row.Content, row.Fingerprint, row.Extraction = page.Content, page.Fingerprint, page.Extraction
 			row.ContentHash, row.RowHash = page.Yield.ContentHash, page.Yield.RowHash
 		}
 		archive.add(&row, results[i], original, stage.RecordID(j.step.Segment.Run, *page))
@@ -100,7 +100,7 @@ func (j *job) dedup(ctx context.Context) error {
 
 // keep returns what the URL's record keeps of this result. After a 304 it replaces the page's result with the last
 // one, which the 304 confirms.
-func (j *job) keep(page *model.Page, seen *model.Seen, original *model.Original) model.Kept {
+func keep(page *model.Page, seen *model.Seen, original *model.Original) model.Kept {
 	result := &page.Result
 	switch {
 	case result.Outcome == model.OK && result.Digest == "":
@@ -111,18 +111,13 @@ func (j *job) keep(page *model.Page, seen *model.Seen, original *model.Original)
 		*result = last
 		return seen.Kept
 	case original != nil:
-		kept := model.Kept{
+		return model.Kept{
 			Yield: page.Yield, Validators: page.Validators, Text: page.Outage.Text, Stored: original.FetchedAt,
-			Rules: j.plan.RulesHash,
+			Extraction: page.Extraction,
 		}
-		// The same bytes are no change, however an earlier release has hashed them.
-		if result.Digest == seen.Last.Digest && kept.Rules == seen.Kept.Rules && j.plan.Run.Kind != model.Reparse {
-			kept.ContentHash = seen.Kept.ContentHash
-		}
-		return kept
 	case result.Outcome == model.Skipped && page.Yield.Type != "":
 		return model.Kept{
-			Yield: page.Yield, Validators: page.Validators, Stored: result.FetchedAt, Rules: j.plan.RulesHash,
+			Yield: page.Yield, Validators: page.Validators, Stored: result.FetchedAt, Extraction: page.Extraction,
 		}
 	}
 	return model.Kept{}

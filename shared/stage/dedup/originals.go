@@ -32,9 +32,13 @@ func (j *job) claimOriginals(ctx context.Context, pages []model.Page) (map[strin
 		result := page.Result
 		offer := model.Original{
 			Digest: result.Digest, Record: stage.RecordID(run, page), URL: page.Link.URL, FetchedAt: result.FetchedAt,
+			Rows: store.RowsKey(j.step.Segment),
+		}
+		if page.Stored.Length > 0 {
+			offer.Rows = store.RowsKeyOf(page.Stored)
 		}
 		if result.Outcome == model.OK {
-			offer.Holder, offer.Run, offer.Rules = j.rowID(page), run.Number, j.plan.RulesHash
+			offer.Holder, offer.Run, offer.Extraction = j.rowID(page), run.Number, page.Extraction
 		}
 		if i, ok := index[result.Digest]; ok {
 			offers[i].Meet(offer, j.plan.Run)

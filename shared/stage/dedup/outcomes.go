@@ -68,10 +68,15 @@ func (j *job) record(seen *model.Seen, fetched *model.Page, kept model.Kept, hos
 	p, result := j.plan, fetched.Result
 	switch {
 	case p.Run.Kind == model.Reparse:
-		if !result.Definite() || !seen.Last.FetchedAt.Equal(result.FetchedAt) {
+		// A response that could not be parsed before is the URL's setback.
+		mended := seen.Last.Outcome == "" && seen.Setback.FetchedAt.Equal(result.FetchedAt)
+		if !result.Definite() || (!mended && !seen.Last.FetchedAt.Equal(result.FetchedAt)) {
 			return false
 		}
-		seen.Last, seen.Kept.Yield, seen.Kept.Text, seen.Kept.Rules = result, kept.Yield, kept.Text, kept.Rules
+		if mended {
+			seen.Setback = model.Result{}
+		}
+		seen.Last, seen.Kept.Yield, seen.Kept.Text, seen.Kept.Extraction = result, kept.Yield, kept.Text, kept.Extraction
 		return true
 	case result.Withdrawn() && seen.Exists() && seen.Run < p.ID.Number:
 		seen.Settle(result, kept)
@@ -85,6 +90,9 @@ func (j *job) record(seen *model.Seen, fetched *model.Page, kept model.Kept, hos
 		return changed
 	}
 	host.Add(earlyDeath(seen, result))
+	if fetched.Unedited {
+		seen.Kept.ContentHash = kept.ContentHash
+	}
 	change := seen.Settle(result, kept)
 	if result.Rule == model.RuleHeld || result.Rule == model.RuleSignIn {
 		seen.Hold = fetched.Outage.Hold

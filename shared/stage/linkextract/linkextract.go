@@ -54,6 +54,7 @@ var steps = map[model.SegmentKind]func(context.Context, *job) error{
 	model.Due:         takeDue,
 	model.Withdrawals: withdrawRefused,
 	model.Losses:      judgeLosses,
+	model.Locating:    locateBodies,
 	model.Counting:    countURLs,
 	model.Closing:     closeStats,
 }

@@ -59,16 +59,12 @@ func withoutRequestIDs(text string) string {
 // parsing.
 func (j *job) setLossesAside(ctx context.Context, fetched, pages []model.Page, counts *model.Counts) error {
 	judged := len(pages) > 0 && pages[0].Outage.Loss.Kind != ""
-	if j.plan.ID.Number == 1 || j.plan.Run.Kind == model.Reparse || judged {
+	if j.records == nil || judged {
 		return nil
-	}
-	records, err := j.step.Seen(ctx, pages)
-	if err != nil {
-		return err
 	}
 	var aside []model.Page
 	reports := map[string]*outage.Report{}
-	for i, seen := range records {
+	for i, seen := range j.records[:len(pages)] {
 		page := &pages[i]
 		if !seen.Good() || !page.Result.Definite() || !j.step.Awaits(seen) {
 			continue

@@ -48,6 +48,7 @@ func (j *job) response(page *model.Page) (warc.Response, error) {
 
 func (j *job) parsePage(page *model.Page, in extract.Input, counts *model.Counts) error {
 	p, result := j.plan, &page.Result
+	page.Extraction = model.Extraction{Rules: p.RulesHash, Extractor: j.env.Extractor}
 	if page.Link.Asset {
 		*result, page.Yield.Type = result.Skip(model.RuleAsset, "kept so that its page replays"), "asset"
 		for _, url := range extract.AssetLinks(in) {
@@ -57,11 +58,7 @@ func (j *job) parsePage(page *model.Page, in extract.Input, counts *model.Counts
 		}
 		return nil
 	}
-	doc, err := j.parser(in, p.extract)
-	if errors.Is(err, extract.ErrUnknownType) {
-		// With `types: all`, a file that no parser knows is kept as it is.
-		doc, err = &extract.Document{}, nil
-	}
+	doc, err := p.document(j.parser, in)
 	if err != nil {
 		return err
 	}
@@ -95,6 +92,15 @@ func (j *job) parsePage(page *model.Page, in extract.Input, counts *model.Counts
 	}
 	p.listLinks(page, doc)
 	return nil
+}
+
+func (p *plan) document(parser Parser, in extract.Input) (*extract.Document, error) {
+	doc, err := parser(in, p.extract)
+	if errors.Is(err, extract.ErrUnknownType) {
+		// With `types: all`, a file that no parser knows is kept as it is.
+		return &extract.Document{}, nil
+	}
+	return doc, err
 }
 
 // blockedBy returns the reason if a page with status 200 is really a block page, or else "".

@@ -1,6 +1,7 @@
 // Package parse is the third stage. It decodes each fetched page once (page.go), and stages its content, its hashes
-// and its links (links.go) for dedup. It sets aside the results that may be part of an outage (losses.go), and finds
-// pages that crash the parser (poison.go). It may import package stage and the layers above it, but no other stage.
+// and its links (links.go) for dedup. It tells an edit from a new extraction (earlier.go), sets aside the results that
+// may be part of an outage (losses.go), and finds pages that crash the parser (poison.go).
+// It may import package stage and the layers above it, but no other stage.
 package parse
 
 import (
@@ -42,12 +43,18 @@ type job struct {
 	parser Parser
 	// input and output are the memory of the results that were read, and of the pages that were made.
 	input, output int
+	// records has the record of each page's URL, or is nil in a run that has nothing to compare its pages with.
+	records []*model.Seen
+	// earlier counts what was read from responses.
+	responses store.Responses
+	earlier   int
 }
 
 // Handle parses the segment that a message names.
 func (s *Stage) Handle(ctx context.Context, m model.Message) error {
 	return stage.RunStep(ctx, s.env, m, s.plans, func(step *stage.Step, p *plan) error {
-		return (&job{env: s.env, step: step, plan: p, parser: s.parser}).parse(ctx)
+		j := &job{env: s.env, step: step, plan: p, parser: s.parser, responses: s.env.Store.Responses(p.ID.Source)}
+		return j.parse(ctx)
 	})
 }
 
@@ -60,6 +67,11 @@ func (j *job) parse(ctx context.Context) error {
 	stuck, err := j.noteCrash(ctx)
 	if err != nil {
 		return err
+	}
+	if j.plan.ID.Number > 1 && j.plan.Run.Kind != model.Reparse {
+		if j.records, err = j.step.Seen(ctx, pages); err != nil {
+			return err
+		}
 	}
 	var counts model.Counts
 	fetched := slices.Clone(pages)
@@ -84,7 +96,7 @@ func (j *job) parse(ctx context.Context) error {
 		page.Request, page.Record, page.Plain = nil, nil, nil
 		// A small body can give large output, so the segment is cut here to bound the later stages' memory.
 		j.output += stage.Footprint(page)
-		if j.output >= j.env.Tuning.SegmentBytes {
+		if j.output >= j.env.Tuning.SegmentBytes || j.earlier >= maxEarlier {
 			pages = pages[:i+1]
 			break
 		}
@@ -141,6 +153,11 @@ func (j *job) parseOne(ctx context.Context, page *model.Page, number int, stuck 
 		page.Result = page.Result.Skip(limit.Rule, limit.Detail)
 	case fault != nil:
 		page.Result.Outcome, page.Result.Reason = model.Failed, "parse: "+model.ShortText(fault.Error())
+	}
+	if j.records != nil {
+		if err := j.compareWithEarlier(ctx, page, j.records[number-1]); err != nil {
+			return err
+		}
 	}
 	// This is not deferred, because after a panic the page must stay marked.
 	if stuck {

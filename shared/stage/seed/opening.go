@@ -56,6 +56,9 @@ func (o *opening) attempt(ctx context.Context) error {
 	var tx store.Tx
 	var steps []model.SegmentKind
 	run, further := o.runFor(&tx, source, last)
+	if !source.Located {
+		steps = append(steps, model.Locating)
+	}
 	switch {
 	case o.Kind == model.Reparse:
 		steps, err = append(steps, model.Stored), o.stageStored(ctx)
@@ -126,6 +129,7 @@ func (o *opening) runFor(tx *store.Tx, source *model.Source, last *model.Run) (r
 		}
 		return last, further
 	}
+	source.Located = source.Located || source.Runs == 0
 	source.Runs++
 	tx.PutSource(source)
 	run = &model.Run{

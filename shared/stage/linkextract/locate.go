@@ -1,0 +1,81 @@
+package linkextract
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/weftcrawl/weft/shared/model"
+	"github.com/weftcrawl/weft/shared/store"
+)
+
+// One step reads rows files until it has reached either limit.
+const (
+	filesPerStep  = 100
+	bodiesPerStep = 2000
+)
+
+// locateBodies reads the next rows files, and fills in Original.Rows for the bodies that they hold.
+func locateBodies(ctx context.Context, j *job) error {
+	keys, err := j.env.Store.RowFilesAfter(ctx, j.plan.ID.Source, j.step.Segment.Cursor.After, filesPerStep)
+	if err != nil {
+		return err
+	}
+	var next *model.Cursor
+	files := map[string]string{}
+	for i := 0; i < len(keys) && len(files) < bodiesPerStep; i++ {
+		bodies, err := j.env.Store.StoredBodies(ctx, keys[i])
+		if err != nil {
+			return err
+		}
+		for digest := range bodies {
+			files[digest] = keys[i]
+		}
+		next = &model.Cursor{After: keys[i]}
+	}
+	if next == nil {
+		err = j.markLocated(ctx)
+	} else {
+		err = j.putLocations(ctx, files)
+	}
+	if err != nil {
+		return err
+	}
+	return j.step.Finish(ctx, model.Counts{}, next, nil)
+}
+
+// putLocations takes the rows file of each digest. Of two copies of a body the later counts, since it expires later.
+func (j *job) putLocations(ctx context.Context, files map[string]string) error {
+	source := j.plan.ID.Source
+	return j.env.Retry(ctx, func(int) error {
+		originals, err := j.env.Store.Originals(ctx, source, slices.Sorted(maps.Keys(files))...)
+		if err != nil {
+			return err
+		}
+		var tx store.Tx
+		for _, o := range originals {
+			if o.Exists() && o.Rows < files[o.Digest] {
+				o.Rows = files[o.Digest]
+				tx.PutOriginal(source, o, j.plan.Retention)
+			}
+		}
+		applied, err := j.env.Store.CommitEach(ctx, &tx)
+		if err == nil && slices.Contains(applied, false) {
+			return store.ErrConflict
+		}
+		return err
+	})
+}
+
+func (j *job) markLocated(ctx context.Context) error {
+	return j.env.Retry(ctx, func(int) error {
+		source, err := j.env.Store.Source(ctx, j.plan.ID.Source)
+		if err != nil || !source.Exists() {
+			return err
+		}
+		source.Located = true
+		var tx store.Tx
+		tx.PutSource(source)
+		return j.env.Store.Commit(ctx, &tx)
+	})
+}
