@@ -1,6 +1,7 @@
 package extract
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -64,6 +65,8 @@ func parseHTML(in Input, opt Options) (*Document, error) {
 		doc.setResult(result)
 		doc.Next, content.Root = result.Next, result.Content
 	}
+	// Rules match the page as it came, so its widgets are rewritten only now.
+	normalize.Rewrite(cmp.Or(content.Root, root))
 	if content.Root == nil {
 		content = maintext.Find(root, in.URL, p.meta.FullTitle, genre)
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weftcrawl/weft/shared/extract/dom"
 	"github.com/weftcrawl/weft/shared/urls"
 )
 
@@ -93,24 +94,10 @@ func refreshURL(content string) string {
 	return rest
 }
 
-// srcsetURLs yields the candidates of a srcset. A URL ends at white space, so
-// it may hold commas.
 func srcsetURLs(srcset string) iter.Seq[string] {
 	return func(yield func(string) bool) {
-		for rest := srcset; ; {
-			rest = strings.TrimLeft(rest, ","+htmlSpace)
-			if rest == "" {
-				return
-			}
-			url := rest
-			if end := strings.IndexAny(rest, htmlSpace); end >= 0 {
-				url = rest[:end]
-			}
-			rest = rest[len(url):]
-			if !strings.HasSuffix(url, ",") {
-				_, rest, _ = strings.Cut(rest, ",")
-			}
-			if !yield(strings.TrimRight(url, ",")) {
+		for url := range dom.Srcset(srcset) {
+			if !yield(url) {
 				return
 			}
 		}

@@ -53,25 +53,42 @@ func Fold(s string) string {
 }
 
 // RawText returns the text inside an element as the page wrote it, with a line
-// feed for each br and around each block.
+// feed for each br and around each block. Raised, lowered and struck text is marked.
 func RawText(root *html.Node) string {
 	if c := root.FirstChild; c != nil && c == root.LastChild && c.Type == html.TextNode {
 		return c.Data
 	}
-	var b strings.Builder
-	for n := range dom.Shown(root.FirstChild, root) {
-		afterBlock := n.PrevSibling != nil && dom.IsBlock(n.PrevSibling.DataAtom)
-		if afterBlock && !strings.HasPrefix(n.Data, "\n") && !strings.HasSuffix(b.String(), "\n") {
-			b.WriteByte('\n')
-		}
-		switch {
-		case n.Type == html.TextNode:
-			b.WriteString(n.Data)
-		case n.DataAtom == atom.Br, dom.IsBlock(n.DataAtom) && !strings.HasSuffix(b.String(), "\n"):
-			b.WriteByte('\n')
+	return string(appendRaw(nil, root))
+}
+
+func appendRaw(out []byte, parent *html.Node) []byte {
+	endLine := func() {
+		if len(out) > 0 && out[len(out)-1] != '\n' {
+			out = append(out, '\n')
 		}
 	}
-	return b.String()
+	for n := parent.FirstChild; n != nil; n = n.NextSibling {
+		switch a := n.DataAtom; {
+		case n.Type == html.TextNode:
+			out = append(out, n.Data...)
+		case a == atom.Br:
+			out = append(out, '\n')
+		case a == atom.Sup || a == atom.Sub:
+			out = appendRawScript(out, n)
+		case a == atom.Del || a == atom.S || a == atom.Strike:
+			out = append(appendRaw(append(out, strike...), n), strike...)
+		case !dom.IsText(a) || a == atom.Rt:
+		case dom.IsBlock(a):
+			endLine()
+			out = appendRaw(out, n)
+			if n.NextSibling != nil && !strings.HasPrefix(n.NextSibling.Data, "\n") {
+				endLine()
+			}
+		default:
+			out = appendRaw(out, n)
+		}
+	}
+	return out
 }
 
 // Fenced returns clean text as a Markdown code block that it cannot end.
@@ -105,17 +122,13 @@ func backticks(text string, least int) string {
 	return strings.Repeat("`", least)
 }
 
-// imageSource prefers the attributes of lazy loaders, whose src is a placeholder.
+// imageSource refuses a tracking pixel. A lazy loader's placeholder may be as small, but is not the image.
 func imageSource(n *html.Node, resolve Resolver) (string, bool) {
-	if dom.Attr(n, "width") == "1" || dom.Attr(n, "width") == "0" {
+	src, width := dom.ImageSource(n), dom.Attr(n, "width")
+	if src == "" || (width == "1" || width == "0") && src == dom.Attr(n, "src") && !dom.HasAttr(n, "srcset") {
 		return "", false
 	}
-	for _, key := range []string{"data-src", "data-lazy-src", "data-original", "src"} {
-		if src := dom.Attr(n, key); src != "" {
-			return resolve(src)
-		}
-	}
-	return "", false
+	return resolve(src)
 }
 
 func linkTarget(n *html.Node, resolve Resolver) (string, bool) {

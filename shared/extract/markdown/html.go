@@ -43,6 +43,13 @@ func appendNode(out []byte, n *html.Node, resolve Resolver) []byte {
 	if !dom.IsText(n.DataAtom) {
 		return out
 	}
+	switch n.DataAtom {
+	case atom.Math:
+		tex, _ := formula(n)
+		return appendHTMLText(out, tex)
+	case atom.Input:
+		return append(out, checkbox(n)...)
+	}
 	a := safeElement(n.DataAtom)
 	switch a {
 	case 0:
@@ -62,16 +69,31 @@ func appendNode(out []byte, n *html.Node, resolve Resolver) []byte {
 		if url, ok := linkTarget(n, resolve); ok {
 			out = appendAttr(out, "href", url)
 		}
-	case atom.Td, atom.Th, atom.Ol:
+	case atom.Pre:
+		if language := codeLanguage(n); language != "" {
+			out = appendAttr(out, "class", "language-"+language)
+		}
+	case atom.Td, atom.Th, atom.Ol, atom.Li:
 		for _, attr := range n.Attr {
-			if (attr.Key == "colspan" || attr.Key == "rowspan" || attr.Key == "start") &&
-				digits(attr.Val) == len(attr.Val) {
+			if isStructural(attr) {
 				out = appendAttr(out, attr.Key, attr.Val)
 			}
 		}
 	}
 	out = appendChildren(append(out, '>'), n, resolve)
 	return append(append(append(out, "</"...), a.String()...), '>')
+}
+
+// isStructural reports whether an attribute lays out a table or numbers a list.
+func isStructural(attr html.Attribute) bool {
+	switch attr.Key {
+	case "colspan", "rowspan", "start", "value":
+		number := strings.TrimPrefix(attr.Val, "-")
+		return digits(number) == len(number)
+	case "type":
+		return len(attr.Val) == 1 && strings.Contains("aAiI", attr.Val)
+	}
+	return attr.Key == "reversed" && (attr.Val == "" || attr.Val == "reversed")
 }
 
 // safeElement returns the element to write for a, or 0 for only its children.
@@ -81,6 +103,8 @@ func safeElement(a atom.Atom) atom.Atom {
 		atom.Img, atom.Ins, atom.Kbd, atom.Mark, atom.Q, atom.Rt, atom.Ruby, atom.S, atom.Samp,
 		atom.Small, atom.Strong, atom.Sub, atom.Sup, atom.U, atom.Var:
 		return a
+	case atom.Strike:
+		return atom.S
 	case atom.Tt:
 		return atom.Code
 	case atom.Listing, atom.Xmp, atom.Plaintext:

@@ -3,6 +3,8 @@ package markdown
 import (
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
@@ -10,32 +12,90 @@ import (
 	"github.com/weftcrawl/weft/shared/extract/dom"
 )
 
-func (w *writer) inSpan(open string) bool {
-	return slices.ContainsFunc(w.spans, func(s span) bool { return s.open == open })
+// strike stands around struck text, also in the plain text, where it would else read as current.
+const strike = "~~"
+
+func (w *writer) inSpan(kind span) bool {
+	return slices.ContainsFunc(w.spans, func(s span) bool { return s.open == kind.open && s.stars == kind.stars })
 }
 
 func writeSpan(w *writer, n *html.Node, s span, body func(*writer, *html.Node)) {
-	if w.inSpan(s.open) {
+	if w.inSpan(s) {
 		body(w, n)
 		return
 	}
 	w.spans = append(w.spans, s)
-	// Two spans that touch become one: "**a****b**" is not emphasis.
-	if w.gap == noGap && w.opened == len(w.spans)-1 && w.closed == s && w.closedAt == len(w.md) && s.open == s.close {
-		w.md, w.closedAt = w.md[:len(w.md)-len(s.close)], 0
-		w.opened++
-	}
 	body(w, n)
-	if w.opened == len(w.spans) {
-		w.closeSpans(len(w.spans) - 1)
-		w.closed, w.closedAt = s, len(w.md)
-	}
+	w.closeSpans(len(w.spans) - 1)
 	w.spans = w.spans[:len(w.spans)-1]
+}
+
+// writeStruck sets struck text off from what touches it, unless it is some letters of a word.
+func writeStruck(w *writer, n *html.Node) {
+	s := span{open: strike, close: strike}
+	if w.inSpan(s) || !dom.ShowsSomething(n, n) {
+		writeChildren(w, n)
+		return
+	}
+	text := ""
+	if n.FirstChild == n.LastChild && n.FirstChild.Type == html.TextNode {
+		text = n.FirstChild.Data
+	}
+	touches := func(outside, inside rune) bool {
+		return !unicode.IsPunct(outside) && (!unicode.IsLetter(outside) || !unicode.IsLetter(inside))
+	}
+	if before, _ := utf8.DecodeLastRune(w.text); touches(before, firstRune(text)) {
+		w.addGap(spaceGap)
+	}
+	writeSpan(w, n, s, writeChildren)
+	replaced := n.NextSibling != nil && n.NextSibling.Type == html.ElementNode
+	if replaced || touches(firstRune(dom.TextAfter(n)), lastRune(text)) {
+		w.addGap(spaceGap)
+	}
+}
+
+// writeRuby keeps the words whole. Their readings follow in parentheses, but not in the text, where
+// they would keep a search from finding a phrase.
+func writeRuby(w *writer, n *html.Node) {
+	var reading strings.Builder
+	for c := range n.ChildNodes() {
+		if c.DataAtom == atom.Rt || c.DataAtom == atom.Rtc {
+			reading.WriteString(RawText(c))
+		} else {
+			writeNode(w, c)
+		}
+	}
+	if words := Fold(reading.String()); words != "" {
+		w.begin()
+		text := len(w.text)
+		w.words("(" + words + ")")
+		w.text = w.text[:text]
+	}
+}
+
+// checkbox returns how a checkbox looks in text, or "" for another input.
+func checkbox(n *html.Node) string {
+	switch {
+	case !strings.EqualFold(dom.Attr(n, "type"), "checkbox"):
+		return ""
+	case dom.HasAttr(n, "checked"):
+		return "[x]"
+	}
+	return "[ ]"
+}
+
+func writeCheckbox(w *writer, n *html.Node) {
+	if box := checkbox(n); box != "" {
+		w.addGap(spaceGap)
+		w.begin()
+		w.md, w.text = append(w.md, box...), append(w.text, box...)
+		w.addGap(spaceGap)
+	}
 }
 
 func writeLink(w *writer, n *html.Node, body func(*writer, *html.Node)) {
 	if url, ok := linkTarget(n, w.resolve); ok {
-		writeSpan(w, n, span{"[", "](" + destination.Replace(url) + ")"}, body)
+		writeSpan(w, n, span{open: "[", close: "](" + destination.Replace(url) + ")"}, body)
 	} else {
 		body(w, n)
 	}
@@ -54,7 +114,10 @@ func writeImage(w *writer, n *html.Node) {
 	w.md = append(w.md, "!["...)
 	text := len(w.text)
 	w.words(Fold(dom.Attr(n, "alt")))
-	w.text, w.gap = w.text[:text], noGap
+	if !w.inCell || !isAloneInCell(n) {
+		w.text = w.text[:text]
+	}
+	w.gap = noGap
 	w.md = append(append(append(w.md, "]("...), destination.Replace(src)...), ')')
 }
 
@@ -94,7 +157,7 @@ func writeCodeSpan(w *writer, n *html.Node) {
 	raw := RawText(n)
 	code := Fold(raw)
 	// Dialects disagree on a pipe after a backslash, and "[`a]: b" defines a link.
-	if code == "" || w.inCell && strings.Contains(code, `\|`) || strings.Contains(code, "]:") && w.inSpan("[") {
+	if code == "" || w.inCell && strings.Contains(code, `\|`) || strings.Contains(code, "]:") && w.inSpan(span{open: "["}) {
 		w.words(raw)
 		return
 	}

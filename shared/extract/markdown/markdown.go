@@ -3,7 +3,6 @@ package markdown
 import (
 	"bytes"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 
@@ -37,7 +36,14 @@ func Convert(root *html.Node, size int, resolve Resolver) (text, md string, err 
 	if w.full() {
 		return "", "", errTooLarge
 	}
-	return strings.TrimRight(string(w.text), textSpace), string(w.md), nil
+	return strings.TrimRight(string(w.text), textSpace), emphasized(w.md, w.delimiters), nil
+}
+
+// Line returns the plain text of what is in an element, on one line.
+func Line(n *html.Node) string {
+	w := &writer{resolve: func(string) (string, bool) { return "", false }, oneLine: true}
+	writeChildren(w, n)
+	return string(w.text)
 }
 
 func writeChildren(w *writer, n *html.Node) {
@@ -58,11 +64,23 @@ func writeNode(w *writer, n *html.Node) {
 	case atom.A:
 		writeLink(w, n, writeChildren)
 	case atom.B, atom.Strong:
-		writeSpan(w, n, span{"**", "**"}, writeChildren)
+		writeEmphasis(w, n, 2)
 	case atom.I, atom.Em, atom.Var:
-		writeSpan(w, n, span{"*", "*"}, writeChildren)
+		writeEmphasis(w, n, 1)
 	case atom.Del, atom.S, atom.Strike:
-		writeSpan(w, n, span{"~~", "~~"}, writeChildren)
+		writeStruck(w, n)
+	case atom.Sup, atom.Sub:
+		writeScript(w, n)
+	case atom.Math:
+		writeFormula(w, n)
+	case atom.Ruby:
+		writeRuby(w, n)
+	case atom.Input:
+		writeCheckbox(w, n)
+	case atom.Q:
+		w.words("“")
+		writeChildren(w, n)
+		w.words("”")
 	case atom.Code, atom.Tt, atom.Kbd, atom.Samp:
 		writeCode(w, n)
 	case atom.Img:
@@ -89,23 +107,22 @@ func writeNode(w *writer, n *html.Node) {
 
 func writeBlock(w *writer, n *html.Node) {
 	a, around := n.DataAtom, paragraphGap
-	isList := a == atom.Ul || a == atom.Ol || a == atom.Menu || a == atom.Dir
-	if a == atom.Li || isList && n.Parent != nil && n.Parent.DataAtom == atom.Li && dom.Attr(n, "start") == "" {
+	if a == atom.Li || isList(a) && n.Parent != nil && n.Parent.DataAtom == atom.Li && canInterrupt(n) {
 		around = lineGap
 	}
 	w.addGap(around)
 	switch {
-	case isList:
+	case isList(a):
 		writeList(w, n)
 		if n.NextSibling != nil && (n.NextSibling.NextSibling != nil || strings.TrimSpace(n.NextSibling.Data) != "") {
 			around = paragraphGap
 		}
 	case a == atom.Li:
-		w.indented("- ", "  ", func() { writeChildren(w, n) })
+		w.indented(bullet, func() { writeChildren(w, n) })
 	case a == atom.Dl:
 		writeDefinitions(w, n)
 	case a == atom.Blockquote:
-		w.indented("> ", "> ", func() { writeChildren(w, n) })
+		w.indented(quotation, func() { writeChildren(w, n) })
 	case a == atom.Table:
 		writeTable(w, n)
 	case a == atom.Hr && len(w.md) > 0 && len(w.indents) == 0:
@@ -123,65 +140,15 @@ func writeBlock(w *writer, n *html.Node) {
 	w.addGap(around)
 }
 
-func (w *writer) indented(first, rest string, body func()) {
+func (w *writer) indented(in indent, body func()) {
 	if len(w.indents) == maxIndents {
 		w.addGap(paragraphGap)
 		body()
 		return
 	}
-	w.indents = append(w.indents, indent{first: first, rest: rest})
+	w.indents = append(w.indents, in)
 	body()
 	w.indents = w.indents[:len(w.indents)-1]
-}
-
-func writeList(w *writer, n *html.Node) {
-	number, err := strconv.Atoi(dom.Attr(n, "start"))
-	if err != nil || number < 0 || number > 1e6 {
-		number = 1
-	}
-	for c := n.FirstChild; c != nil; c = c.NextSibling {
-		written := len(w.md)
-		if c.DataAtom != atom.Li || n.DataAtom != atom.Ol {
-			// A numbered item cannot interrupt stray text.
-			writeNode(w, c)
-			if len(w.md) > written && c.DataAtom != atom.Li {
-				w.addGap(paragraphGap)
-			}
-			continue
-		}
-		marker := strconv.Itoa(number) + ". "
-		w.addGap(lineGap)
-		w.indented(marker, "         "[:len(marker)], func() { writeChildren(w, c) })
-		w.addGap(lineGap)
-		if len(w.md) > written {
-			number++
-		}
-	}
-}
-
-// writeDefinitions writes each term as a list item that holds its definitions, which
-// every dialect of Markdown can show.
-func writeDefinitions(w *writer, dl *html.Node) {
-	for c := dl.FirstChild; c != nil; {
-		switch c.DataAtom {
-		case atom.Dt:
-			w.addGap(lineGap)
-			w.indented("- ", "  ", func() {
-				writeChildren(w, c)
-				for c = c.NextSibling; c != nil && c.DataAtom != atom.Dt; c = c.NextSibling {
-					writeNode(w, c)
-				}
-			})
-			continue
-		case atom.Div:
-			w.addGap(paragraphGap)
-			writeDefinitions(w, c)
-			w.addGap(paragraphGap)
-		default:
-			writeNode(w, c)
-		}
-		c = c.NextSibling
-	}
 }
 
 func (w *writer) fenced(code, language string) {
@@ -189,7 +156,7 @@ func (w *writer) fenced(code, language string) {
 	if code == "" {
 		return
 	}
-	w.newLine()
+	w.startBlock()
 	w.text = append(w.text, code...)
 	fence := backticks(code, 3)
 	w.md = append(append(w.md, fence...), language...)
@@ -211,27 +178,28 @@ func (w *writer) continueBlock(line string) {
 	w.md = append(w.md, line...)
 }
 
-// codeLanguage reads the class that highlighters put on or near a pre element.
+// codeLanguage reads the class by which HTML names the language of a pre element, on it or on its code element.
 func codeLanguage(pre *html.Node) string {
-	near := []*html.Node{pre.FirstChild, pre, pre.Parent, nil}
-	if pre.Parent != nil {
-		near[3] = pre.Parent.Parent
-	}
-	for _, n := range near {
-		// Every pre in a parent reads that parent's class again.
-		if n == nil || len(dom.Attr(n, "class")) > 200 {
-			continue
+	for _, n := range [...]*html.Node{pre, pre.FirstChild} {
+		if n == nil {
+			break
 		}
 		for class := range strings.FieldsSeq(dom.Attr(n, "class")) {
-			prefix, name, _ := strings.Cut(class, "-")
-			if slices.Contains([]string{"language", "lang", "highlight"}, prefix) && name != "" && name != "default" &&
-				name != "none" &&
-				len(name) <= 20 && strings.Trim(name, "abcdefghijklmnopqrstuvwxyz0123456789+#-") == "" {
+			if name, ok := strings.CutPrefix(class, "language-"); ok && IsLanguage(name) {
 				return name
 			}
 		}
 	}
 	return ""
+}
+
+// IsLanguage reports whether a name can stand after a fence as the language of its code.
+func IsLanguage(name string) bool {
+	switch name {
+	case "", "default", "none", "undefined", "null", "auto":
+		return false
+	}
+	return len(name) <= 20 && strings.Trim(name, "abcdefghijklmnopqrstuvwxyz0123456789+#-_") == ""
 }
 
 // Lines renders plain text as Markdown paragraphs, which blank lines separate.

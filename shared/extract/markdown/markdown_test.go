@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"math/rand/v2"
 	"net/url"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -43,12 +44,12 @@ func renderAll(t *testing.T, page string) (plain, markdown, safe string) {
 func cases() [][3]string {
 	return [][3]string{
 		{"<h2> Getting\nthere </h2><p>Take the <a href=tram>tram </a>now.<br>Or<b> walk</b><b>!</b><i></i>", "Getting there\n\nTake the tram now.\nOr walk!", "## Getting there\n\nTake the [tram](http://h/tram) now.  \nOr **walk!**"},
-		{"<ul><li>Salt<ol><li>Sea<li></li><li>Rock</ol><li><p>Oil<pre>a\n\n b</pre></ul>", "Salt\nSea\nRock\n\nOil\n\na\n\n b", "- Salt\n  1. Sea\n  2. Rock\n\n- Oil\n\n  '''\n  a\n  \n   b\n  '''"},
+		{"<ul><li>Salt<ol><li>Sea<li>Rock</ol><li><p>Oil<pre>a\n\n b</pre></ul>", "Salt\n1. Sea\n2. Rock\n\nOil\n\na\n\n b", "- Salt\n  1. Sea\n  2. Rock\n\n- Oil\n\n  '''\n  a\n  \n   b\n  '''"},
 		{"<blockquote><p>One<p>Two</blockquote><hr>End", "One\n\nTwo\n\nEnd", "> One\n>\n> Two\n\n* * *\n\nEnd"},
 		{"<dl><dt><code>-v</code><dd>Says more.</dl>", "-v\n\nSays more.", "- '-v'\n\n  Says more."},
 		{"<table><tr><th>A<th colspan=2>B<tr><td rowspan=2>1|2<td><p>x<p>y<td><code>|</code><tr><td>z</table>", "A\tB\n1|2\tx y\t|\n\tz", "| A | B | |\n| --- | --- | --- |\n| 1\\|2 | x y | '\\|' |\n| | z |"},
 		{"<table><tr><td>Menu<td><h1>Layout</h1></table>", "Menu\n\nLayout", "Menu\n\n# Layout"},
-		{"<div class=highlight-go><pre>```\n<b>x</b></pre></div>", "```\nx", "''''go\n'''\nx\n''''"},
+		{"<pre class=language-go>```\n<b>x</b></pre>", "```\nx", "''''go\n'''\nx\n''''"},
 		{"<code>a<br>\n b</code>", "a\nb", "'''\na\nb\n'''"},
 		{"<a href=x><h3>Card</h3>More</a>", "Card\n\nMore", "### [Card](http://h/x)\n\n[More](http://h/x)"},
 		{"<p><img data-src='a(1).png' src=blank.gif alt='A ]'><p>Go!<a href=b>b</a>", "Go!b", "![A \\]](http://h/a%281%29.png)\n\nGo\\![b](http://h/b)"},
@@ -71,6 +72,8 @@ func TestHTML(t *testing.T) {
 		t.Errorf("got  %s\nwant %s", got, want)
 	}
 }
+
+var harmless = regexp.MustCompile(`^(alt=|(href|src)=http://|class=language-[\w+#-]+$|(colspan|rowspan|start|value|type|reversed)=[\w-]*$)`)
 
 // checkInert has an independent reader look for anything that a page's text smuggled in.
 func checkInert(t *testing.T, page string) {
@@ -101,7 +104,7 @@ func checkInert(t *testing.T, page string) {
 			t.Fatalf("%s in %s", token, safe)
 		}
 		for _, a := range token.Attr {
-			if a.Key != "alt" && !strings.HasPrefix(a.Val, "http://") && digits(a.Val) < len(a.Val) {
+			if !harmless.MatchString(a.Key + "=" + a.Val) {
 				t.Fatalf("%s in %s", token, safe)
 			}
 		}
@@ -119,6 +122,7 @@ func FuzzRender(f *testing.F) {
 func TestTextStaysText(t *testing.T) {
 	pieces := strings.Split("<p>,</p>,<ul>,</ul>,<ol>,<ol start=10>,</ol>,<li>,</li>,<dl>,<dt>,<dd>,<blockquote>,</blockquote>,<pre>,</pre>,<code>,</code>,"+
 		"<code>&lt;x></code>,<pre>&lt;x></pre>,<table>,<tr>,<td>,<th>,</table>,<h1>,</h1>,<b>,</b>,<i>,</i>,<s>,<a href=a>,</a>,<img src=b alt=`>,<br>,<hr>,"+
+		"<sup>,</sup>,<sub>,<math>,</math>,<input type=checkbox>,<ruby>,<rt>,</s>,<ol type=a>,<ol reversed>,<li value=-1>,[,],$,"+
 		"&lt;x>,[a](j:x),[a]: j:x,`,```,~~~,\\,|,!,(j:x),:,-,1,.,=,>,a, ,\n,\t", ",")
 	random := rand.New(rand.NewPCG(1, 2))
 	for range 5_000 {

@@ -31,7 +31,7 @@ func writeTable(w *writer, n *html.Node) {
 		if w.full() {
 			return
 		}
-		w.newLine()
+		w.startBlock()
 		column := writeRow(w, row, spanned)
 		if i == 0 {
 			// The first row decides how many cells of the others are shown.
@@ -113,6 +113,16 @@ func grid(table *html.Node) (rows []*html.Node, columns int) {
 }
 
 func isCell(n *html.Node) bool { return n.DataAtom == atom.Td || n.DataAtom == atom.Th }
+
+// isAloneInCell reports whether an image is in a cell without words, for which its alt then speaks.
+func isAloneInCell(img *html.Node) bool {
+	for n := img.Parent; n != nil; n = n.Parent {
+		if text, brief := dom.Brief(n); !brief || text != "" || isCell(n) {
+			return brief && text == ""
+		}
+	}
+	return false
+}
 
 func spanOf(cell *html.Node, key string) int {
 	n, _ := strconv.Atoi(cmp.Or(dom.Attr(cell, key), "1")) // a bad number is 0, and so counts as 1

@@ -11,6 +11,7 @@ import (
 	"github.com/weftcrawl/weft/shared/config"
 	"github.com/weftcrawl/weft/shared/extract/dom"
 	"github.com/weftcrawl/weft/shared/extract/markdown"
+	"github.com/weftcrawl/weft/shared/extract/normalize"
 )
 
 // Page is a parsed HTML page.
@@ -86,7 +87,7 @@ func valueOf(n *html.Node, attribute string, absolute markdown.Resolver) string 
 		attribute = "content"
 	}
 	if attribute == "" {
-		return markdown.Fold(markdown.RawText(n))
+		return normalize.Text(n)
 	}
 	value := dom.Attr(n, attribute)
 	if value != "" && (attribute == "href" || attribute == "src") {

@@ -1,5 +1,5 @@
 // Package rules applies a source's content rules to a page: CSS selectors to HTML,
-// and JSONPath to JSON. Of the project it may import only config, dom and markdown.
+// and JSONPath to JSON. Of the project it may import only config, dom, markdown and normalize.
 package rules
 
 import (
