@@ -62,10 +62,10 @@ var keys = []key{
 		set:   func(s *Settings, v item) error { return addPattern(&s.Include, v.text) }},
 	{name: "exclude", shape: list, help: "leave out URLs in which this `regexp` is found; may be repeated",
 		set: func(s *Settings, v item) error { return addPattern(&s.Exclude, v.text) }},
-	{name: "types", shape: list, help: "a `list` of what to keep: html, text, pdf, json, image, video or all",
+	{name: "types", shape: list, help: "a `list` of what to keep: html, text, pdf, office, json, image, video or all",
 		reset: func(s *Settings) { s.Types = nil },
 		set: func(s *Settings, v item) error {
-			return addWords(&s.Types, v.text, "html", "text", "pdf", "json", "image", "video", "all")
+			return addWords(&s.Types, v.text, "html", "text", "pdf", "office", "json", "image", "video", "all")
 		}},
 	{name: "delay", help: "`time` between requests to a host; a longer Crawl-delay wins",
 		set: into(func(s *Settings) *time.Duration { return &s.Delay }, duration(0, day))},

@@ -127,7 +127,7 @@ func (s Settings) Agent() string {
 	return s.UserAgent + " (+" + s.Contact + ")"
 }
 
-// Wants reports whether types includes a kind: html, text, pdf, json, image or video. Any other
+// Wants reports whether types includes a kind: html, text, pdf, office, json, image or video. Any other
 // kind, such as "", needs all.
 func (s Settings) Wants(kind string) bool {
 	return slices.Contains(s.Types, "all") || slices.Contains(s.Types, kind)

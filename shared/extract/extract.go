@@ -34,6 +34,8 @@ type Options struct {
 	HTML bool
 	// Assets also lists what a replay of the page needs.
 	Assets bool
+	// KeepUnreadable gives an office file that cannot be read a Document that names the cause, and no error.
+	KeepUnreadable bool
 	// Rules may be nil.
 	Rules *Rules
 }

@@ -3,6 +3,8 @@ package extract
 import (
 	"bytes"
 	"unicode/utf8"
+
+	"github.com/weftcrawl/weft/shared/extract/office"
 )
 
 // The bytes that parsing holds, and the most that the limits allow it.
@@ -20,6 +22,8 @@ func Memory(in Input) int {
 	t := typeOf(in.ContentType, in.Body)
 	total := t.memory * len(in.Body)
 	switch {
+	case t.name == "office":
+		total = len(in.Body) + office.Memory(in.Body)
 	case t.memory == 0:
 		return len(in.Body)
 	case t.name == "html":

@@ -5,6 +5,8 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+
+	"github.com/weftcrawl/weft/shared/extract/office"
 )
 
 // sniffLen is how much of a body decides its media type.
@@ -32,6 +34,8 @@ func mediaType(header string, body []byte) string {
 			return sniffed
 		}
 	case sniffed == "text/html" && isSigned(declared):
+		return sniffed
+	case office.IsMediaType(declared) && (sniffed == "text/html" || sniffed == "application/pdf"):
 		return sniffed
 	}
 	return declared

@@ -25,6 +25,7 @@ var contentTypes = []contentType{
 	{name: "json", claims: isJSON, parse: parseJSON, memory: memoryPerPackedByte},
 	{name: "image", claims: isImage, parse: parseImage},
 	{name: "video", claims: isVideo, parse: parseVideo},
+	{name: "office", claims: isOffice, parse: parseOffice, prose: true},
 }
 
 // TypeOf names the content type of a response, such as "html" or "pdf", or returns "" if no parser

@@ -76,7 +76,7 @@ func (page Page) scaleFactor() float64 {
 	switch page.Type {
 	case "sitemap":
 		return factor / 2
-	case "pdf", "redirect":
+	case "pdf", "office", "redirect":
 		return factor * 2
 	case "image", "video", "asset":
 		return factor * 4

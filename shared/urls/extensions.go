@@ -10,15 +10,16 @@ import (
 var extensionTypes = func() map[string]string {
 	byExtension := map[string]string{}
 	for kind, extensions := range map[string]string{
-		"text":  "txt",
-		"pdf":   "pdf",
-		"json":  "json jsonld",
-		"image": "apng avif bmp gif heic ico jpeg jpg jxl png svg svgz tif tiff webp",
-		"video": "3gp avi flv m4v mkv mov mp4 mpeg mpg ogv webm wmv",
+		"text":   "txt",
+		"pdf":    "pdf",
+		"office": "docx epub odt pptx xlsx",
+		"json":   "json jsonld",
+		"image":  "apng avif bmp gif heic ico jpeg jpg jxl png svg svgz tif tiff webp",
+		"video":  "3gp avi flv m4v mkv mov mp4 mpeg mpg ogv webm wmv",
 		"all": `aac flac m4a mp3 oga ogg opus wav wma
 			7z bz2 gz rar tar tbz2 tgz xz zip zst
 			apk deb dmg exe iso jar msi rpm swf whl
-			doc docx epub odg odp ods odt ppt pptx psd xls xlsx
+			doc odg odp ods ppt psd xls
 			eot otf ttf woff woff2`,
 	} {
 		for ext := range strings.FieldsSeq(extensions) {

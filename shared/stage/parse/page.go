@@ -34,7 +34,9 @@ func newPlan(base *stage.Plan) (p *plan, err error) {
 func ExtractOptions(s config.Settings) (extract.Options, error) {
 	token, _, _ := strings.Cut(s.UserAgent, "/")
 	rules, err := extract.Compile(s.Content)
-	return extract.Options{Agent: token, Images: s.Wants("image"), Assets: s.Assets, Rules: rules}, err
+	return extract.Options{
+		Agent: token, Images: s.Wants("image"), Assets: s.Assets, KeepUnreadable: s.Wants("all"), Rules: rules,
+	}, err
 }
 
 func (j *job) response(page *model.Page) (warc.Response, error) {
