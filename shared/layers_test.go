@@ -43,11 +43,14 @@ const pureLayers = 4
 
 // only names the one place that may import each of these.
 var only = map[string][]string{
-	"github.com/aws/aws-cdk-go":     {"infra"},
-	"github.com/aws/aws-sdk-go-v2":  {"shared/backend/aws", "localstack"},
-	"github.com/aws/aws-lambda-go":  {"shared/backend/aws", "functions", "localstack"},
-	"github.com/cockroachdb/pebble": {"shared/backend/local", "shared/query/catalog/lsm"},
-	"github.com/chromedp":           {"shared/browser/chromium"},
+	"github.com/aws/aws-cdk-go":       {"infra"},
+	"github.com/aws/aws-sdk-go-v2":    {"shared/backend/aws", "localstack"},
+	"github.com/aws/aws-lambda-go":    {"shared/backend/aws", "functions", "localstack"},
+	"github.com/cockroachdb/pebble":   {"shared/backend/local", "shared/query/catalog/lsm"},
+	"github.com/chromedp":             {"shared/browser/chromium"},
+	"github.com/klippa-app/go-pdfium": {"shared/extract/pdf/pdfium"},
+	// Only the programs that parse link in PDFium.
+	module + "shared/extract/pdf/pdfium": {"cmd/weft", "functions/parse"},
 	// No function but render links in the browser's driver.
 	module + "shared/browser/chromium": {"shared/backend/local", "functions/render"},
 }

@@ -19,6 +19,7 @@ import (
 
 	"github.com/weftcrawl/weft/shared/budget"
 	"github.com/weftcrawl/weft/shared/config"
+	_ "github.com/weftcrawl/weft/shared/extract/pdf/pdfium" // the engine for PDFs
 	"github.com/weftcrawl/weft/shared/store"
 )
 

@@ -3,6 +3,7 @@ package main
 
 import (
 	"github.com/weftcrawl/weft/shared/backend/aws"
+	_ "github.com/weftcrawl/weft/shared/extract/pdf/pdfium" // the engine for PDFs
 	"github.com/weftcrawl/weft/shared/model"
 )
 

@@ -6,6 +6,7 @@ package extract
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"net/http"
@@ -120,6 +121,11 @@ const parseTimeout = 20 * time.Second
 // *LimitError. It is safe for concurrent use, and does not change in.Body.
 func Parse(in Input, opt Options) (*Document, error) {
 	t := typeOf(in.ContentType, in.Body)
+	if t.start != nil {
+		ctx, stop := context.WithCancel(context.Background())
+		defer stop()
+		t.parse = t.start(ctx)
+	}
 	if t.parse == nil {
 		return nil, fmt.Errorf("%w: %q", ErrUnknownType, in.ContentType)
 	}

@@ -5,6 +5,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/weftcrawl/weft/shared/extract/office"
+	"github.com/weftcrawl/weft/shared/extract/pdf"
 )
 
 // The bytes that parsing holds, and the most that the limits allow it.
@@ -12,7 +13,7 @@ const (
 	memoryPerByte = 10
 	memoryPerTag  = 600
 	memoryPerAttr = 64
-	// A PDF or a gzipped sitemap is inflated first, and JSON becomes a tree of maps.
+	// A gzipped sitemap is inflated first, and JSON becomes a tree of maps.
 	memoryPerPackedByte = 60
 	maxMemory           = 320 << 20
 )
@@ -24,6 +25,8 @@ func Memory(in Input) int {
 	switch {
 	case t.name == "office":
 		total = len(in.Body) + office.Memory(in.Body)
+	case t.name == "pdf":
+		return pdf.Memory(len(in.Body))
 	case t.memory == 0:
 		return len(in.Body)
 	case t.name == "html":

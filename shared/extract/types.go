@@ -1,6 +1,10 @@
 package extract
 
-import "github.com/weftcrawl/weft/shared/extract/sitemap"
+import (
+	"context"
+
+	"github.com/weftcrawl/weft/shared/extract/sitemap"
+)
 
 // A parser reads one content type.
 type parser func(in Input, opt Options) (*Document, error)
@@ -11,6 +15,9 @@ type contentType struct {
 	// corrected by sniffing. body may be only the start of the file.
 	claims func(mime string, body []byte) bool
 	parse  parser
+	// start stands in for parse if the parser must be waited for, which the time limit does not count.
+	// The parser stops when ctx ends.
+	start  func(ctx context.Context) parser
 	prose  bool // its language is detected
 	memory int  // bytes that parsing holds for each byte of the body
 }
@@ -21,7 +28,7 @@ var contentTypes = []contentType{
 	{name: "sitemap", claims: sitemap.Is, parse: parseSitemap, memory: memoryPerByte},
 	{name: "html", claims: isHTML, parse: parseHTML, prose: true, memory: memoryPerByte},
 	{name: "text", claims: isText, parse: parseText, prose: true, memory: memoryPerByte},
-	{name: "pdf", claims: isPDF, parse: parsePDF, prose: true, memory: memoryPerPackedByte},
+	{name: "pdf", claims: isPDF, start: startPDF, prose: true},
 	{name: "json", claims: isJSON, parse: parseJSON, memory: memoryPerPackedByte},
 	{name: "image", claims: isImage, parse: parseImage},
 	{name: "video", claims: isVideo, parse: parseVideo},

@@ -14,11 +14,13 @@ import (
 )
 
 const smallPDF = `%PDF-1.4
-1 0 obj <</Type/Catalog/Pages<</Kids[<</Contents 2 0 R>>]>>>> endobj
+1 0 obj <</Type/Catalog/Pages 3 0 R>> endobj
+3 0 obj <</Type/Pages/Count 1/Kids[<</Type/Page/Contents 2 0 R>>]>> endobj
+4 0 obj <</Title(Sale\nlist)>> endobj
 2 0 obj <<>> stream
 BT /F 12 Tf (# Lot <1>) Tj ET
 endstream endobj
-trailer <</Root 1 0 R/Info<</Title(Sale\nlist)>>>>`
+trailer <</Root 1 0 R/Info 4 0 R>>`
 
 func TestTypeOf(t *testing.T) {
 	const gif, sitemap = "GIF89a\x01\x00\x01\x00", `<?xml version="1.0"?><urlset><url><loc>https://example.org/</loc></url></urlset>`

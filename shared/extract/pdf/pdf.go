@@ -1,116 +1,130 @@
-// Package pdf reads the text and title of a PDF within a fixed budget of work.
+// Package pdf turns the glyphs of a PDF into an HTML tree of headings, paragraphs, lists and tables.
 // It imports nothing from the project.
 //
-// It finds objects by scanning the file and ignores the cross-reference table.
-// So it reads damaged files, and no number in a file decides an allocation or a
-// depth of recursion: failures of those kinds end a Go process, and cannot be
-// recovered from.
+// The glyphs come from an Engine. Only the programs that parse import pdf/pdfium, which registers one,
+// so that the others are spared its 9 MB.
 package pdf
 
 import (
-	"bytes"
+	"context"
 	"errors"
-	"strings"
-	"unicode/utf8"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"golang.org/x/net/html"
 )
 
-// File is the text and metadata of a PDF.
-type File struct {
-	Title, Text string
-	Pages       int
+// A Glyph is a character and its place, in points. The axes turn with the text, so that X grows
+// to the right along its line and Y grows upwards.
+type Glyph struct {
+	Rune rune
+	// Spaced is set if white space comes before it.
+	Spaced      bool
+	Left, Right float64
+	Style
 }
+
+func (g Glyph) middle() float64 { return (g.Left + g.Right) / 2 }
+
+// Style is what the glyphs of one run share.
+type Style struct {
+	Baseline, Size float64
+	// Angle is the direction of the line, in degrees.
+	Angle      int16
+	Bold, Mono bool
+}
+
+// A Page holds its glyphs in the order in which they are drawn, and the targets of its links.
+type Page struct {
+	Glyphs []Glyph
+	Links  []string
+}
+
+// A Reader reads one file. It passes on each page, which is valid only during that call, and returns
+// the entries of the file's information dictionary.
+type Reader func(data []byte, each func(Page) error) (info map[string]string, err error)
+
+// An Engine waits until a file can be read, and returns a Reader that works until ctx ends.
+type Engine func(ctx context.Context) Reader
+
+var engine Engine = func(context.Context) Reader {
+	return func([]byte, func(Page) error) (map[string]string, error) {
+		return nil, errors.New("this program is built without package pdfium")
+	}
+}
+
+// Register sets the engine. It is for an init function.
+func Register(e Engine) { engine = e }
+
+// Start is the registered Engine. The caller must end ctx, which gives its turn to the next file.
+func Start(ctx context.Context) Reader { return engine(ctx) }
 
 // The errors of Read.
 var (
-	ErrTooLarge  = errors.New("the PDF unpacks to more than can be read")
-	ErrEncrypted = errors.New("the PDF needs a password, or a cipher that is not supported")
-	ErrNoPages   = errors.New("the PDF is damaged: no pages were found")
+	ErrTooLarge = errors.New("the PDF unpacks to more than can be read")
+	ErrPassword = errors.New("the PDF needs a password")
+	ErrCipher   = errors.New("the PDF is encrypted for a certificate or a plug-in")
+	ErrDamaged  = errors.New("the PDF is damaged")
 )
 
+// EngineMemory is the most bytes that an engine may use for a file of the given size.
+func EngineMemory(size int) int { return min(64<<20+30*size, 256<<20) }
+
+// keptMemory bounds what Read holds of a file of the given size, and the output that is made of it.
+func keptMemory(size int) int { return min(32<<20+40*size, 160<<20) }
+
+// Memory is the most bytes that reading a file of the given size takes.
+func Memory(size int) int { return size + EngineMemory(size) + keptMemory(size) }
+
+// The bytes that each of these costs, from the page to the Markdown.
 const (
-	maxWork   = 128 << 20 // bytes unpacked and bytes read, in all
-	maxStream = 32 << 20
-	maxHeld   = 96 << 20 // an estimate of the bytes kept: objects, their streams and fonts
-	maxText   = 16 << 20
-	maxDepth  = 32 // of arrays, dictionaries, references and the tree of pages
+	memoryPerByte = 8
+	memoryPerLine = 300
+	memoryPerCell = 300
+	memoryPerLink = 100
 )
 
-// A budget is the work and memory that a file may still use. Once it is spent, every loop ends early.
-type budget struct{ work, held int }
-
-func (b *budget) spent() bool { return b.work < 0 || b.held < 0 }
-
-// Read returns the text of a PDF's pages, in the order in which it is drawn.
-func Read(data []byte) (File, error) {
-	d := &document{budget: budget{maxWork, maxHeld}, objects: map[ref]*object{}, fonts: map[ref]*font{}}
-	if err := d.load(data); err != nil {
-		return File{}, err
-	}
-	r := reader{document: d, seen: map[ref]bool{}}
-	r.walk(d.dict(d.trailer["Root"])["Pages"], nil, 0)
-	switch {
-	case d.spent() || len(r.text) > maxText:
-		return File{}, ErrTooLarge
-	case r.pages == 0:
-		return File{}, ErrNoPages
-	}
-	title, _ := d.resolve(d.dict(d.trailer["Info"])["Title"]).(string)
-	return File{textString(title), strings.TrimSpace(string(r.text)), r.pages}, nil
+// File is what a PDF says.
+type File struct {
+	Info
+	Body  *html.Node
+	Pages int
+	// Links holds the targets of the links, as the file wrote them.
+	Links []string
 }
 
-// walk reads the pages under a node of the page tree.
-func (r *reader) walk(node any, resources dict, depth int) {
-	if id, ok := node.(ref); ok {
-		if r.seen[id] {
-			return
+// Read lays out the text of a PDF.
+func Read(read Reader, data []byte) (*File, error) {
+	var pages [][]line
+	file, room := &File{}, keptMemory(len(data))
+	info, err := read(data, func(p Page) error {
+		lines := linesOf(p.Glyphs, len(pages))
+		for _, l := range lines {
+			room -= memoryPerLine
+			for _, c := range l.cells {
+				room -= memoryPerCell + memoryPerByte*len(c.text)
+			}
 		}
-		r.seen[id] = true
-	}
-	page := r.dict(node)
-	r.work -= 16
-	if page == nil || depth > maxDepth || r.spent() {
-		return
-	}
-	if own := r.dict(page["Resources"]); own != nil {
-		resources = own
-	}
-	if page["Kids"] != nil {
-		for _, kid := range r.array(page["Kids"]) {
-			r.walk(kid, resources, depth+1)
+		for _, link := range p.Links {
+			room -= memoryPerLink + len(link)
 		}
-		return
-	}
-	r.pages++
-	// A page's streams are one program, which may be split anywhere.
-	var program []byte
-	for _, part := range r.array(page["Contents"]) {
-		program = append(append(program, r.stream(part)...), '\n')
-		if len(program) > maxStream {
-			r.work = -1
-			return
+		if room < 0 {
+			return ErrTooLarge
 		}
+		pages, file.Links = append(pages, lines), append(file.Links, p.Links...)
+		return nil
+	})
+	if err != nil {
+		return nil, err
 	}
-	r.run(program, resources, state{ctm: identity(), scale: 1}, 0)
-	r.separate("\n\n")
+	file.Info, file.Pages, file.Body = infoOf(info), len(pages), layOut(pages)
+	return file, nil
 }
 
-// textString decodes a string that is outside any page, such as the title.
-func textString(s string) string {
-	if text, _, _ := transform.String(unicode.BOMOverride(transform.Nop), s); utf8.ValidString(text) {
-		return text
+func layOut(pages [][]line) *html.Node {
+	body, words := bodyOf(pages), vocabularyOf(pages)
+	dropRunningLines(pages, body)
+	var lines []line
+	for _, page := range pages {
+		lines = append(lines, readingOrder(rowsOf(joinColumns(partColumns(page)), body, words))...)
 	}
-	// x/text lacks PDFDocEncoding, which is Latin-1 but for these characters from 0x80 on.
-	special := []rune("•†‡…—–ƒ⁄‹›−‰„“”‘’‚™ﬁﬂŁŒŠŸŽıłœšž\ufffd€")
-	var b bytes.Buffer
-	for _, c := range []byte(s) {
-		if i := int(c) - 0x80; i >= 0 && i < len(special) {
-			b.WriteRune(special[i])
-		} else {
-			b.WriteRune(rune(c))
-		}
-	}
-	return b.String()
+	return treeOf(blocksOf(lines, body, words), body)
 }
