@@ -97,7 +97,7 @@ func TestHeadlines(t *testing.T) {
 	for _, c := range []struct{ page, markdown, text string }{
 		{dated + `<title>It's back | Courier</title><header><h1>Courier</h1></header><header><h1>It’s back</h1></header>` + body, "# It’s back\n\nThe old", "The old"},
 		{dated + `<title>Boats</title><article><h1>Back<a class=headerlink href=#t>¶</a></h1>` + paragraph + paragraph, "# Back\n\nThe old", "The old"},
-		{dated + `<title>Boats - Courier</title><nav><h1>Courier</h1></nav>` + body, "# Boats - Courier\n\nThe old", "The old"},
+		{dated + `<title>Boats - Courier</title><nav><h1>Courier</h1></nav>` + body, "# Boats\n\nThe old", "The old"},
 		{`<title>Ferries - Manual</title><div class=header><h1>Ferries</h1><a href=/>Home page</a></div><main>` + body, "# Ferries\n\nThe old", "Ferries\n\nThe old"},
 		{`<title>Ferries - Manual</title><h1>Manual</h1><main>` + body, "The old", "The old"},
 		{`<title>Ferries</title><main><h1>Ferries</h1>` + body, "# Ferries\n\nThe old", "Ferries\n\nThe old"},

@@ -13,7 +13,7 @@ func (p *page) fillMetadata(doc *Document, url string, resolver *urls.Resolver) 
 	p.meta = p.scanner.Read(url)
 	doc.Title, doc.Author, doc.Description = p.meta.Title, p.meta.Author, p.meta.Description
 	doc.Published, doc.Modified = p.meta.Published, p.meta.Modified
-	doc.Lang = cleanLang(p.lang)
+	doc.Lang = cleanLang(p.scanner.Lang())
 	for _, name := range []string{"content-language", "language", "dc.language", "og:locale"} {
 		doc.Lang = cmp.Or(doc.Lang, cleanLang(p.scanner.Meta(name)))
 	}

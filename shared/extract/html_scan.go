@@ -1,7 +1,6 @@
 package extract
 
 import (
-	"cmp"
 	"iter"
 	"net/http"
 	"strings"
@@ -21,8 +20,8 @@ type page struct {
 	hrefs []href
 
 	// Of each of these, the first in the page counts.
-	base            *html.Node
-	canonical, lang string
+	base      *html.Node
+	canonical string
 
 	scanner *metadata.Scanner
 	meta    metadata.Metadata // set by fillMetadata
@@ -59,8 +58,6 @@ func (p *page) element(n *html.Node) {
 		p.link(n)
 	case atom.Meta:
 		p.metaTag(n)
-	case atom.Html:
-		p.lang = cmp.Or(dom.Attr(n, "lang"), dom.Attr(n, "xml:lang"))
 	case atom.Base:
 		if p.base == nil && dom.HasAttr(n, "href") {
 			p.base = n

@@ -1,7 +1,9 @@
 package metadata
 
 import (
+	"cmp"
 	"encoding/json"
+	"net/url"
 	"slices"
 	"strings"
 
@@ -15,9 +17,11 @@ const (
 	maxLinkedData = 1 << 20
 	// maxLinkedDepth is how deeply its objects and arrays may nest.
 	maxLinkedDepth = 32
+	// maxThings is how many things may stand for a page, and how many values of a key are read.
+	maxThings = 100
 )
 
-// A thing is a JSON-LD object. Its methods accept nil, which has no properties.
+// A thing is a JSON-LD object.
 type thing []property
 
 // A property has a string or a thing as its value. An array gives one property for each element.
@@ -41,10 +45,6 @@ func (t thing) is(suffixes ...string) bool {
 	return slices.ContainsFunc(t, func(p property) bool {
 		return string(p.key) == "@type" && hasSuffix(unquote(p.quoted), suffixes...)
 	})
-}
-
-func hasSuffix(s string, suffixes ...string) bool {
-	return slices.ContainsFunc(suffixes, func(suffix string) bool { return strings.HasSuffix(s, suffix) })
 }
 
 // unquote also decodes character references, which templates write into JSON although a script has none.
@@ -76,6 +76,8 @@ type linkedData struct {
 func readLinkedData(scripts []string, types map[string]int) *linkedData {
 	d, left := &linkedData{byID: map[string]thing{}, types: types}, maxLinkedData
 	for _, script := range scripts {
+		// A script may open with a comment or with CDATA.
+		script = strings.Replace(script, "CDATA[", "", 1)
 		script = script[max(0, strings.IndexAny(script, "{[")):]
 		script = script[:min(len(script), left)]
 		left -= len(script)
@@ -86,7 +88,7 @@ func readLinkedData(scripts []string, types map[string]int) *linkedData {
 
 func (d *linkedData) addTop(parent thing) {
 	for _, p := range parent {
-		if key := string(p.key); p.thing != nil && (key == "@graph" || key == "mainEntity") {
+		if key := string(p.key); p.thing != nil && (key == "@graph" || key == "mainEntity") && len(d.top) < maxThings {
 			d.top = append(d.top, p.thing)
 			d.addTop(p.thing)
 		}
@@ -95,11 +97,15 @@ func (d *linkedData) addTop(parent thing) {
 
 // read adds the values up to the end of an object or an array to t. An array's values go under key.
 func (d *linkedData) read(in *tokens.Parser, key []byte, t thing, depth int) thing {
-	for depth < maxLinkedDepth {
+	for in.Err() == nil {
 		isKey := in.State() == tokens.ObjectKeyState
 		switch kind, token := in.Next(); {
 		case kind == tokens.ErrorGrammar, kind == tokens.EndObjectGrammar, kind == tokens.EndArrayGrammar:
 			return t
+		case depth >= maxLinkedDepth:
+			for kind != tokens.ErrorGrammar {
+				kind, _ = in.Next()
+			}
 		case kind == tokens.StartArrayGrammar:
 			t = d.read(in, key, t, depth+1)
 		case kind == tokens.StartObjectGrammar:
@@ -121,12 +127,77 @@ func (d *linkedData) read(in *tokens.Parser, key []byte, t thing, depth int) thi
 	return t
 }
 
-// own returns the thing that the page is about.
-func (d *linkedData) own(string) thing {
+// all returns the values under a key as things. A reference gives its definition, and a string a thing of that name.
+func (d *linkedData) all(t thing, key string) (values []thing) {
+	for _, p := range t {
+		if string(p.key) != key || len(values) == maxThings {
+			continue
+		}
+		value, id := p.thing, p.thing.text("@id")
+		if value == nil {
+			value, id = thing{{key: []byte("name"), quoted: p.quoted}}, unquote(p.quoted)
+		}
+		if defined := d.byID[id]; defined != nil && (p.thing == nil || value.text("name") == "") {
+			value = defined
+		}
+		values = append(values, value)
+	}
+	return values
+}
+
+// own returns the things that stand for the page at one of these addresses: its posting first, and then
+// what else describes it. Several postings of which none has the page's address are teasers.
+func (d *linkedData) own(addresses ...string) []thing {
+	var postings, here, others []thing
+	headlines := map[string]bool{}
 	for _, t := range d.top {
-		if t.text("datePublished") != "" && !t.is("Review", "Comment") {
-			return t
+		switch {
+		case t.is("Article", "Posting", "Report", "Recipe", "HowTo"), t.is("Question") && d.types["QAPage"] > 0,
+			t.is("Review") && d.types["Product"] <= 1 && t.text("headline") != "":
+			postings = append(postings, t)
+			headlines[cmp.Or(t.text("headline"), t.text("name"))] = true
+			if t.isAt(addresses) {
+				here = append(here, t)
+			}
+		case t.is("Page", "CreativeWork", "Product"), t.text("@type") == "" && t.text("datePublished") != "":
+			others = append(others, t)
 		}
 	}
-	return nil
+	if len(headlines) > 1 {
+		postings = here
+	}
+	return append(postings, others...)
+}
+
+// owners returns the things that stand for the site or for its publisher.
+func (d *linkedData) owners() (owners []thing) {
+	for _, t := range d.top {
+		if t.is("WebSite", "Organization") {
+			owners = append(owners, t)
+		}
+		if publishers := d.all(t, "publisher"); publishers != nil {
+			owners = append(owners, publishers[0])
+		}
+	}
+	return owners
+}
+
+// isAt compares paths alone, as one page is served under several schemes and hosts.
+func (t thing) isAt(addresses []string) bool {
+	return slices.ContainsFunc(t, func(p property) bool {
+		if key := string(p.key); key != "url" && key != "@id" && key != "mainEntityOfPage" {
+			return false
+		}
+		own := pathOf(cmp.Or(p.thing.text("@id"), unquote(p.quoted)))
+		return own != "" && slices.ContainsFunc(addresses, func(address string) bool { return pathOf(address) == own })
+	})
+}
+
+// pathOf returns the path and query of an address, without a closing slash.
+func pathOf(address string) string {
+	u, err := url.Parse(address)
+	if err != nil {
+		return ""
+	}
+	return strings.TrimSuffix(u.Path, "/") + u.RawQuery
 }

@@ -35,38 +35,58 @@ type Declared struct {
 	Published bool
 }
 
+// A page is what a Scanner has found, and what the title, the author and the dates all depend on.
+type page struct {
+	*Scanner
+	linked *linkedData
+	// own holds the things of the JSON-LD that stand for this page.
+	own      []thing
+	site     site
+	declared dates
+	headline headline
+	byline   []phrase
+}
+
 // Read chooses the page's metadata from what the Scanner has seen. url is the page's address.
 func (s *Scanner) Read(url string) Metadata {
-	linked := readLinkedData(s.LinkedData, s.types)
-	own := linked.own(url)
-	m := Metadata{FullTitle: cmp.Or(textOf(s.title), s.meta["og:title"], textOf(s.h1))}
-	m.Title = m.FullTitle
-	m.Description = Line(s.Meta("description", "og:description"))
-	m.Published = s.date(own.text("datePublished"), "article:published_time", "datepublished", "dcterms.issued",
-		"dc.date.issued", "citation_publication_date", "pubdate", "publishdate", "publish-date", "dcterms.created",
-		"dcterms.date", "dc.date", "date")
-	m.Modified = s.date(own.text("dateModified"), "article:modified_time", "datemodified", "og:updated_time",
-		"dcterms.modified", "last-modified")
+	p := &page{Scanner: s, linked: readLinkedData(s.LinkedData, s.types)}
+	p.own = p.linked.own(url, s.Meta("og:url"))
+	m := Metadata{FullTitle: p.fullTitle(), Description: p.description()}
+	whole := splitTitle(m.FullTitle)
+	p.site = p.readSite(url, whole)
+	title, heading := p.ownTitle(whole)
+	p.headline = newHeadline(heading)
+	p.byline, p.declared = p.headline.byline(), p.declaredDates()
+
+	m.Title, m.Author = title, p.author()
+	m.Published, m.Modified = p.dates()
 	m.Declared = Declared{Types: s.types, OGType: strings.ToLower(s.Meta("og:type")),
-		Generator: strings.ToLower(strings.Join(s.generators, ", ")), Published: m.Published != ""}
+		Generator: strings.ToLower(strings.Join(s.meta["generator"], ", ")), Published: p.declared.published != ""}
 	return m
 }
 
-func (s *Scanner) date(linked string, names ...string) string {
-	for _, name := range names {
-		if date := cleanDate(s.meta[name]); date != "" {
-			return date
-		}
-	}
-	return cleanDate(linked)
+func (p *page) description() string {
+	return plain(cmp.Or(p.Meta("description", "og:description", "twitter:description", "dc.description",
+		"dcterms.description"), p.ownText("description")))
 }
 
-func textOf(n *html.Node) string {
-	if n == nil {
-		return ""
-	}
-	return Line(markdown.RawText(n))
+// isPosting reports whether the markup calls the page an article or a post.
+func (p *page) isPosting() bool {
+	return p.ownText("headline") != "" || p.Meta("og:type") == "article"
 }
+
+// ownText returns the first string under a key in the page's own things.
+func (p *page) ownText(key string) string {
+	for _, t := range p.own {
+		if text := Line(t.text(key)); text != "" {
+			return text
+		}
+	}
+	return ""
+}
+
+// plain is Line for a value in markup, which templates often escape twice.
+func plain(value string) string { return Line(html.UnescapeString(truncate(value, 8*maxLine))) }
 
 // maxLine is the most bytes in a title or a description.
 const maxLine = 1000
