@@ -12,6 +12,7 @@ import (
 	"github.com/weftcrawl/weft/shared/extract/dom"
 	"github.com/weftcrawl/weft/shared/extract/markdown"
 	"github.com/weftcrawl/weft/shared/extract/metadata"
+	"github.com/weftcrawl/weft/shared/extract/normalize"
 	"github.com/weftcrawl/weft/shared/extract/office"
 	"github.com/weftcrawl/weft/shared/urls"
 )
@@ -49,22 +50,31 @@ func readOffice(in Input, opt Options) (*Document, error) {
 		Lang: cleanLang(file.Lang), Published: propertyDate(file.Created), Modified: propertyDate(file.Modified),
 		Fields: map[string]any{"format": file.Format},
 	}
+	normalize.Rewrite(file.Body)
 	var hrefs []href
 	for n := range file.Body.Descendants() {
 		switch {
-		case n.DataAtom == atom.A && dom.HasAttr(n, "href"):
-			hrefs = append(hrefs, href{value: dom.Attr(n, "href"), kind: Anchor, nofollow: hasWord(dom.Attr(n, "rel"), "nofollow")})
+		case n.DataAtom == atom.A && leavesFile(dom.Attr(n, "href")):
+			nofollow := hasWord(dom.Attr(n, "rel"), "nofollow")
+			hrefs = append(hrefs, href{value: dom.Attr(n, "href"), kind: Anchor, nofollow: nofollow})
 		case doc.Title == "" && isTitleHeading(n, file.Format):
-			doc.Title = metadata.Line(markdown.RawText(n))
+			doc.Title = metadata.Line(markdown.Line(n))
 		}
 	}
 	doc.Links, doc.Nofollow, err = resolveLinks(hrefs, resolver, headerDirectives(in.Header, opt.Agent).nofollow)
 	if err != nil {
 		return nil, err
 	}
-	doc.Text, doc.Markdown, doc.HTML, err = renderAll(file.Body, 0, resolver.Absolute, opt.HTML)
+	resolve := func(href string) (string, bool) {
+		url, ok := resolver.Absolute(href)
+		return url, ok && leavesFile(href)
+	}
+	doc.Text, doc.Markdown, doc.HTML, err = renderAll(file.Body, 0, resolve, opt.HTML)
 	return doc, err
 }
+
+// leavesFile reports whether an address leads elsewhere. A place inside a file has no URL.
+func leavesFile(href string) bool { return href != "" && href[0] != '#' }
 
 // isTitleHeading reports whether an element may stand in for a title that the properties lack.
 func isTitleHeading(n *html.Node, format string) bool {

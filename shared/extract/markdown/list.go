@@ -93,14 +93,15 @@ func itemLabel(number int, kind string) (label string) {
 		}
 		return label
 	case number > 0 && number <= maxRoman && kind == "I":
-		return roman(number)
+		return Roman(number)
 	case number > 0 && number <= maxRoman && kind == "i":
-		return strings.ToLower(roman(number))
+		return strings.ToLower(Roman(number))
 	}
 	return strconv.Itoa(number)
 }
 
-func roman(number int) (label string) {
+// Roman writes a number from 1 to 3,999 in Roman numerals.
+func Roman(number int) (label string) {
 	values := [...]int{1000, 900, 500, 400, 100, 90, 50, 40, 10, 9, 5, 4, 1}
 	for i, letters := range [...]string{"M", "CM", "D", "CD", "C", "XC", "L", "XL", "X", "IX", "V", "IV", "I"} {
 		label += strings.Repeat(letters, number/values[i])

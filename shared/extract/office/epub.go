@@ -42,7 +42,7 @@ func readEPUB(a *archive, doc *Document) {
 			return
 		case encrypted[partKey(chapter)]:
 			a.fail(errDRM)
-		case strings.Contains(item.attr("media-type"), "html"):
+		case strings.Contains(item.attr("media-type"), "html") && a.has(chapter):
 			readChapter(a, chapter, a.add(doc.Body, atom.Div))
 		}
 	}
@@ -67,7 +67,8 @@ func (doc *Document) setBookProperties(metadata *element) {
 func readChapter(a *archive, name string, out *html.Node) {
 	data := a.read(name)
 	tags, attrs := bytes.Count(data, []byte("<")), bytes.Count(data, []byte("="))
-	if !a.spend(textCost*len(data) + 2*nodeCost*tags + attributeCost*attrs) {
+	nodes := 2 * tags
+	if !a.spend(textCost*len(data) + nodeCost*nodes + attributeCost*attrs) {
 		return
 	}
 	source, _ := charset.DecodeHTML(data, "application/xhtml+xml")
@@ -77,10 +78,23 @@ func readChapter(a *archive, name string, out *html.Node) {
 		return
 	}
 	for n := root; n != nil; n = dom.Next(n, root) {
+		// The parser copies misnested elements, so a chapter may have more nodes than were paid for.
+		nodes--
+		if nodes < 0 {
+			a.spend(nodeCost + attributeCost*len(n.Attr))
+		}
 		if isUnseen(n) {
 			n.FirstChild, n.LastChild = nil, nil
 		}
-		n.Attr = slices.DeleteFunc(n.Attr, isAddressInBook)
+		for i, attr := range n.Attr {
+			if isAddressInBook(attr) {
+				_, fragment, _ := strings.Cut(attr.Val, "#")
+				n.Attr[i].Val = "#" + fragment
+			}
+		}
+		if dom.Attr(n, "epub:type") == "noteref" && !dom.HasAttr(n, "role") {
+			a.setAttr(n, "role", "doc-noteref")
+		}
 	}
 	for n := range root.Descendants() {
 		if n.DataAtom == atom.Body {
@@ -112,7 +126,7 @@ func isUnseen(n *html.Node) bool {
 // isAddressInBook reports whether an attribute names another part, which has no URL of its own.
 func isAddressInBook(attr html.Attribute) bool {
 	switch attr.Key {
-	case "href", "src", "srcset", "data-src":
+	case "href", "src", "srcset", "data-src", "data-srcset", "data-lazy-src", "data-original":
 		return !hasAnyPrefix(strings.ToLower(strings.TrimSpace(attr.Val)), "http://", "https://")
 	}
 	return false

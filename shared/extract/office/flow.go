@@ -86,7 +86,7 @@ func (f *flow) paragraph(p *html.Node, r role) {
 		// Bold type is how a heading looks, and stresses nothing.
 		for n := range p.Descendants() {
 			if n.DataAtom == atom.B {
-				n.DataAtom, n.Data = atom.Span, "span"
+				n.DataAtom, n.Data = atom.Font, "font"
 			}
 		}
 		f.prefix(p, r.label)

@@ -59,6 +59,13 @@ func TestXLSXValues(t *testing.T) {
 		{14, "", "><v>44260</v>", "2021-03-05"},
 		{164, "d mmm yyyy hh:mm", "><v>44260.75</v>", "5 Mar 2021 18:00"},
 		{164, "[$€-407] #,##0.00", "><v>9.5</v>", "€ 9.50"},
+		{22, "", "><v>44260.375</v>", "2021-03-05 9:00"},
+		{46, "", "><v>1.5</v>", "36:00:00"},
+		{164, "0.0 &quot;days&quot;;[Red](0.0)", "><v>2</v>", "2.0 days"},
+		{164, "0.0 &quot;days&quot;;[Red](0.0)", "><v>-2</v>", "(2.0)"},
+		{164, "0.00E+00", "><v>12345</v>", "1.23E+04"},
+		{164, "[$-407]d. mmmm yyyy", "><v>44260</v>", "5. März 2021"},
+		{164, "[$-F800]dddd, mmmm dd, yyyy", "><v>44260</v>", "Friday, March 05, 2021"},
 		{164, "00000", "><v>501</v>", "00501"},
 		{164, "[&gt;999999]0,,&quot;M&quot;;0", "><v>12</v>", "12"},
 	} {
@@ -117,6 +124,43 @@ func TestODT(t *testing.T) {
 		<dc:creator>Bo</dc:creator><meta:initial-creator>Ann</meta:initial-creator><dc:date>2021-02-03T04:05:06.7</dc:date>
 		<meta:creation-date>2020-01-02T03:04:05</meta:creation-date></office:meta></office:document-meta>`)),
 		"Log", "Ann", "", "", "2020-01-02", "2021-02-03")
+}
+
+func TestRaisedTextAndEquations(t *testing.T) {
+	const up = `<w:vertAlign w:val="superscript"/>`
+	const mathML = "<math><mfrac><mn>1</mn><mn>2</mn></mfrac></math>"
+	term := func(name, text string) string {
+		return fmt.Sprintf("<m:%s><m:r><m:t>%s</m:t></m:r></m:%[1]s>", name, text)
+	}
+	equation := func(content string) []byte {
+		return docx("<w:p>" + run("", "5") + "<m:oMath>" + content + "</m:oMath>" + run("", "7") + "</w:p>")
+	}
+	for i, c := range []struct {
+		want string
+		file []byte
+	}{
+		{"2^32", docx("<w:p>" + run("", "2") + run(up, "3") + run(up+"<w:b/>", "2") + "</w:p>")},
+		{"H₂O", docx("<w:p>" + run("", "H") + run(`<w:vertAlign w:val="subscript"/>`, "2") + run("", "O") + "</w:p>")},
+		{"1990", docx("<w:p>" + run("", "19") + run("<w:b/>", "9") + run("<w:i/>", "0") + "</w:p>")},
+		{"2^32", odt(odtStyles, `<text:p>2<text:span text:style-name="Up">32</text:span></text:p>`)},
+		{"2^32", xlsx(`<row><c t="inlineStr"><is><r><t>2</t></r><r><rPr><vertAlign val="superscript"/></rPr><t>32</t></r></is></c></row>`)},
+		{"2^32", openXML("p.xml", `<p:presentation><p:sldIdLst><p:sldId r:id="a"/></p:sldIdLst></p:presentation>`,
+			"_rels/p.xml.rels", rels("a slide 1.xml"),
+			"1.xml", slide("", shape("", `<a:p><a:r><a:t>2</a:t></a:r><a:r><a:rPr baseline="30000"/><a:t>32</a:t></a:r></a:p>`)))},
+		{"1990[1]", epub("", `<itemref idref="a"/>`, "b/a.xhtml", `<p>1990<a epub:type="noteref" href="notes.xhtml#n1">1</a></p>`)},
+		{`$\frac{1}{2}$`, epub("", `<itemref idref="a"/>`, "b/a.xhtml", mathML)},
+		{`$\frac{1}{2}$`, odt("", `<text:p><draw:frame><draw:object xlink:href="./F"/></draw:frame></text:p>`, "F/content.xml", mathML)},
+		{`5$\frac{1}{2}$7`, equation("<m:f>" + term("num", "1") + term("den", "2") + "</m:f>")},
+		{`5$2^{32}$7`, equation("<m:sSup>" + term("e", "2") + term("sup", "32") + "</m:sSup>")},
+		{`5$\sqrt{2}$7`, equation("<m:rad><m:deg/>" + term("e", "2") + "</m:rad>")},
+		{`5$\hat{x}$7`, equation(`<m:acc><m:accPr><m:chr m:val="&#x302;"/></m:accPr>` + term("e", "x") + "</m:acc>")},
+		{`5$(1|2)$7`, equation("<m:d>" + term("e", "1") + term("e", "2") + "</m:d>")},
+		{`5$12.5$7`, equation("<m:r><m:t>1</m:t></m:r><m:r><m:t>2.5</m:t></m:r>")},
+	} {
+		if got := strings.TrimPrefix(parse(t, c.file).Text, "Stock\n\n"); got != c.want {
+			t.Errorf("file %d says %q, want %q", i, got, c.want)
+		}
+	}
 }
 
 func TestEPUB(t *testing.T) {

@@ -53,7 +53,7 @@ func TestUnreadableFilesNameTheCause(t *testing.T) {
 		{"legacy", compound("WordDocument")},
 		{"truncated", whole[:len(whole)/2]},
 		{"not well-formed", docx("<w:p>")},
-		{`lacks the part "b/a.xhtml"`, epub("", `<itemref idref="a"/>`)},
+		{`lacks the part "a.xml"`, pack("_rels/.rels", rels("a officeDocument a.xml"))},
 		{"nesting", docx(strings.Repeat("<w:sdt>", 300))},
 	} {
 		if _, err := extract.Parse(input(c.file), extract.Options{}); err == nil || !strings.Contains(err.Error(), c.cause) {
@@ -92,6 +92,9 @@ func TestLimits(t *testing.T) {
 		"repeated spaces":    {"office_size", odt("", `<text:p><text:s text:c="2000000000"/></text:p>`)},
 		"a long spine":       {"office_parts", epub("", strings.Repeat(chapter, 30_000), "b/a.xhtml", "a")},
 		"a repeated chapter": {"office_size", epub("", strings.Repeat(chapter, 1000), "b/a.xhtml", strings.Repeat("word ", 20_000))},
+		"slow formats": {"office_size", xlsx("<row>"+strings.Repeat("<c><v>1</v></c>", 4000)+"</row>", "xl/styles.xml",
+			`<styleSheet><numFmts><numFmt numFmtId="164" formatCode="[$-409][$-409]`+strings.Repeat("dy", 120)+
+				`"/></numFmts><cellXfs><xf numFmtId="164"/></cellXfs></styleSheet>`)},
 		"a repeated string": {"office_size", xlsx("<sheetData>"+strings.Repeat(`<row><c t="s"><v>0</v></c></row>`, 1000)+"</sheetData>",
 			"xl/strings.xml", "<sst><si><t>"+strings.Repeat("word ", 20_000)+"</t></si></sst>")},
 	} {

@@ -57,9 +57,29 @@ func (m mathWriter) tag(parent *html.Node, name string) *html.Node {
 }
 
 func (m mathWriter) token(parent *html.Node, name, text string) {
-	if text != "" {
-		m.write(m.tag(parent, name), text, 0)
+	// An editor may split a number into runs.
+	if last := parent.LastChild; name == "mn" && last != nil && last.Data == name {
+		m.write(last, text, 0)
+	} else if text != "" {
+		m.write(m.tag(parent, name), spacingAccent(text), 0)
 	}
+}
+
+// spacingAccent returns MathML's usual form of a combining accent, and any other text as it is.
+func spacingAccent(text string) string {
+	switch text {
+	case "\u0302":
+		return "^"
+	case "\u0303":
+		return "~"
+	case "\u0304", "\u0305":
+		return "¯"
+	case "\u0307":
+		return "˙"
+	case "\u0308":
+		return "¨"
+	}
+	return text
 }
 
 func (m mathWriter) row(parent *element, out *html.Node) {
@@ -162,7 +182,7 @@ func (m mathWriter) text(text string, prose, upright bool, out *html.Node) {
 // copyMathML copies an element of a formula that is MathML already.
 func (m mathWriter) copyMathML(e *element, out *html.Node) {
 	if e.tag == "" {
-		m.write(out, e.data, 0)
+		m.write(out, spacingAccent(e.data), 0)
 		return
 	}
 	// An annotation holds the formula again in the editor's own language. No element of HTML may pass.

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+
+	"github.com/weftcrawl/weft/shared/extract/markdown"
 )
 
 const (
@@ -70,9 +72,9 @@ func numeral(n int, numerals string) string {
 	case (numerals == "a" || numerals == "A") && n <= 26*10:
 		return strings.Repeat(string(rune(numerals[0])+rune((n-1)%26)), (n-1)/26+1)
 	case numerals == "I" && n < 4000:
-		return roman(n)
+		return markdown.Roman(n)
 	case numerals == "i" && n < 4000:
-		return strings.ToLower(roman(n))
+		return strings.ToLower(markdown.Roman(n))
 	case numerals == "①" && n <= 20:
 		return string('①' + rune(n-1))
 	case numerals == "一" && n < 100:
@@ -83,14 +85,4 @@ func numeral(n int, numerals string) string {
 		return strings.TrimPrefix(digits[n/10], "一") + "十" + digits[n%10]
 	}
 	return strconv.Itoa(n)
-}
-
-func roman(n int) string {
-	values := [...]int{1000, 900, 500, 400, 100, 90, 50, 40, 10, 9, 5, 4, 1}
-	var b strings.Builder
-	for i, letters := range [...]string{"M", "CM", "D", "CD", "C", "XC", "L", "XL", "X", "IX", "V", "IV", "I"} {
-		b.WriteString(strings.Repeat(letters, n/values[i]))
-		n %= values[i]
-	}
-	return b.String()
 }

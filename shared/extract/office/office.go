@@ -1,5 +1,5 @@
 // Package office reads DOCX, PPTX, XLSX, ODT and EPUB files into plain HTML trees, within fixed limits.
-// Of the project it may import only charset and dom.
+// Of the project it may import only charset, dom and markdown.
 //
 // archive.go and xml.go open a file's parts, budget.go bounds the work, and tree.go and flow.go build the
 // tree. Each format has files under its own name.
@@ -20,7 +20,7 @@ type Document struct {
 	Format                           string
 	Title, Author, Description, Lang string
 	Created, Modified                string
-	// Body holds the content. Only a link that leaves the file has an href.
+	// Body holds the content. The href of a link that stays in the file starts with "#".
 	Body *html.Node
 }
 

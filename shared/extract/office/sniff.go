@@ -25,7 +25,8 @@ func Sniff(head []byte) bool {
 		return IsMediaType("application/" + mime)
 	}
 	return hasAnyPrefix(entry, "[Content_Types].xml", "_rels/", "docProps/", "customXml/", "[trash]/", "word/", "ppt/",
-		"xl/", "mimetype", "content.xml", "Configurations2/", epubContainer, "OEBPS/")
+		"xl/", "mimetype", "content.xml", "meta.xml", "styles.xml", "Configurations2/", "META-INF/manifest.xml",
+		epubContainer, "OEBPS/", "EPUB/")
 }
 
 func hasAnyPrefix(s string, prefixes ...string) bool {

@@ -1,6 +1,7 @@
 package office
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strconv"
@@ -21,7 +22,13 @@ type numberFormatter struct {
 	*budget
 	date1904 bool
 	scratch  *excelize.File
-	cells    map[numberFormat]string
+	cells    map[numberFormat]scratchCell
+	work     int
+}
+
+type scratchCell struct {
+	name string // empty if the format is not applied
+	work int    // of one use
 }
 
 const (
@@ -29,9 +36,13 @@ const (
 	// Excel itself allows about 250 formats in a workbook, of 255 characters.
 	maxFormats    = 1000
 	maxFormatCode = 255
-	// formatCost is spent for each byte of a code at each use, which bounds the time that formatting takes.
-	formatCost = 6
+	// maxFormatWork bounds the time that formatting takes. Its unit is about a microsecond.
+	maxFormatWork = 8_000_000
+	// english makes a date several times as fast, as excelize searches all its locales for one that is not named.
+	english = "[$-409]"
 )
+
+var errFormats = tooMany("office_size", maxFormatWork, "steps to format its numbers")
 
 func (n *numberFormatter) format(value string, f numberFormat) string {
 	number, err := strconv.ParseFloat(strings.TrimSpace(value), 64)
@@ -39,17 +50,20 @@ func (n *numberFormatter) format(value string, f numberFormat) string {
 		return value
 	}
 	value = general(number)
-	if !f.applies() || !n.spend(formatCost*len(f.code)) {
+	if !f.applies() {
 		return value
 	}
 	cell := n.cellFor(f)
-	if cell == "" || n.scratch.SetCellDefault(scratchSheet, cell, value) != nil {
+	n.work += cell.work
+	if n.work > maxFormatWork {
+		n.fail(errFormats)
+	}
+	if cell.name == "" || n.err != nil {
 		return value
 	}
-	shown, err := n.scratch.GetCellValue(scratchSheet, cell)
-	if err != nil {
-		return value
-	}
+	n.fail(n.scratch.SetCellDefault(scratchSheet, cell.name, value))
+	shown, err := n.scratch.GetCellValue(scratchSheet, cell.name)
+	n.fail(err)
 	return shown
 }
 
@@ -75,25 +89,59 @@ func (f numberFormat) applies() bool {
 	})
 }
 
-// cellFor returns the scratch cell that has a format, or "" if there can be none.
-func (n *numberFormatter) cellFor(f numberFormat) string {
+// cellFor returns the scratch cell that has a format.
+func (n *numberFormatter) cellFor(f numberFormat) scratchCell {
 	if cell, known := n.cells[f]; known || len(n.cells) == maxFormats {
 		return cell
 	}
 	if n.scratch == nil {
-		// Excel's short date follows the reader's locale, so it is written in the one way that none misreads.
-		n.scratch = excelize.NewFile(excelize.Options{ShortDatePattern: "yyyy-mm-dd", CultureInfo: excelize.CultureNameEnUS})
-		n.cells = map[numberFormat]string{}
+		n.scratch, n.cells = excelize.NewFile(), map[numberFormat]scratchCell{}
 		n.fail(n.scratch.SetWorkbookProps(&excelize.WorkbookPropsOptions{Date1904: &n.date1904}))
 	}
-	style, cell := &excelize.Style{NumFmt: f.id}, "A"+strconv.Itoa(len(n.cells)+1)
-	if f.code != "" {
-		style = &excelize.Style{CustomNumFmt: &f.code}
+	style, code := &excelize.Style{NumFmt: f.id}, cmp.Or(f.code, builtInDate(f.id))
+	parts := dateParts(code)
+	cell := scratchCell{name: "A" + strconv.Itoa(len(n.cells)+1), work: 8 + len(code)/2 + 3*parts}
+	switch {
+	case parts > 0 && !strings.Contains(code, "[$"):
+		code = english + code
+	case !strings.HasPrefix(code, english) || strings.Count(code, "[$") > 1:
+		cell.work += 15 * parts
+	}
+	if code != "" {
+		style = &excelize.Style{CustomNumFmt: &code}
 	}
 	id, err := n.scratch.NewStyle(style)
-	if err != nil || n.scratch.SetCellStyle(scratchSheet, cell, cell, id) != nil {
-		cell = ""
+	if err != nil || n.scratch.SetCellStyle(scratchSheet, cell.name, cell.name, id) != nil {
+		cell.name = ""
 	}
 	n.cells[f] = cell
 	return cell
+}
+
+// builtInDate returns the code of one of Excel's own formats of dates and times. Those that follow the
+// reader's locale are written in the one way that none misreads.
+func builtInDate(id int) string {
+	const date, first = "yyyy-mm-dd", 14
+	switch {
+	case 27 <= id && id <= 31, id == 36, 50 <= id && id <= 58:
+		return date
+	case 32 <= id && id <= 35:
+		return "h:mm:ss"
+	}
+	codes := []string{date, "d-mmm-yy", "d-mmm", "mmm-yy", "h:mm AM/PM", "h:mm:ss AM/PM", "h:mm", "h:mm:ss", date + " h:mm"}
+	if id >= 45 {
+		return at([]string{"mm:ss", "[h]:mm:ss", "mm:ss.0"}, id-45)
+	}
+	return at(codes, id-first)
+}
+
+// dateParts counts the runs of letters in a code that may stand for a part of a date.
+func dateParts(code string) (parts int) {
+	code = strings.ReplaceAll(strings.ToLower(code), "[red]", "")
+	for i := range len(code) {
+		if strings.IndexByte("ymdhsaegr", code[i]) >= 0 && (i == 0 || code[i-1] != code[i]) {
+			parts++
+		}
+	}
+	return parts
 }
