@@ -103,7 +103,8 @@ func (l *wordLine) fieldPart(e *element, line *html.Node) {
 	current, last := l.field(), len(l.fields)-1
 	switch kind := e.attr("fldCharType"); {
 	case kind == "begin":
-		l.fields = append(l.fields, field{inCode: true, withinCode: current.inCode || current.withinCode, href: current.href})
+		within := current.inCode || current.withinCode
+		l.fields = append(l.fields, field{inCode: true, withinCode: within, href: current.href})
 		l.write(line, formValue(e.child("ffData")), l.base)
 	case last < 0:
 	case kind == "separate" && current.inCode:

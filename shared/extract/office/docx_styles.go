@@ -128,7 +128,8 @@ func wordLists(b *budget, part *element) map[string]*wordList {
 		list := *definition
 		list.setLevels(e)
 		for override := range e.all("lvlOverride") {
-			if level, start := override.number("ilvl", 0), override.child("startOverride"); start != nil && level < maxLevels {
+			level, start := override.number("ilvl", 0), override.child("startOverride")
+			if start != nil && level < maxLevels {
 				list.levels[level].start, list.restarts[level] = start.number("val", 1), true
 			}
 		}

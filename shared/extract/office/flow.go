@@ -83,7 +83,7 @@ func (f *flow) paragraph(p *html.Node, r role) {
 	switch {
 	case isHeading:
 		p.DataAtom, p.Data = r.block, r.block.String()
-		// Bold type is how a heading looks, and stresses nothing.
+		// Bold type is how a heading looks, and stresses nothing. A font element leaves no trace.
 		for n := range p.Descendants() {
 			if n.DataAtom == atom.B {
 				n.DataAtom, n.Data = atom.Font, "font"

@@ -96,7 +96,8 @@ func placeholder(shape *element) string {
 func isTitle(placeholder string) bool { return placeholder == "title" || placeholder == "ctrTitle" }
 
 func isHiddenShape(shape *element) bool {
-	return cmp.Or(shape.child("nvSpPr"), shape.child("nvGrpSpPr"), shape.child("nvGraphicFramePr")).child("cNvPr").is("hidden")
+	properties := cmp.Or(shape.child("nvSpPr"), shape.child("nvGrpSpPr"), shape.child("nvGraphicFramePr"))
+	return properties.child("cNvPr").is("hidden")
 }
 
 func (s slideReader) table(e *element, table *html.Node) {

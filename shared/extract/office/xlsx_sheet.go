@@ -92,16 +92,18 @@ func (s *sheet) eachIn(ref string, visit func(c *sheetCell, first bool)) {
 
 // dropUnseen removes the cells of hidden columns, those that a merged cell covers, and the rows left empty.
 func (s *sheet) dropUnseen(columns *element) {
-	hiddenColumns := map[int]bool{}
+	hiddenColumns := make([]bool, excelize.MaxColumns+1)
 	for e := range columns.all("col") {
-		last := min(e.number("max", 0), excelize.MaxColumns)
-		for i := e.number("min", 1); e.is("hidden") && i <= last && s.spend(cellCost); i++ {
-			hiddenColumns[i] = true
+		first, last := e.number("min", 1), min(e.number("max", 0), excelize.MaxColumns)
+		if e.is("hidden") && first <= last && s.spend(last-first) {
+			for i := first; i <= last; i++ {
+				hiddenColumns[i] = true
+			}
 		}
 	}
 	for i := range s.rows {
 		s.rows[i].cells = slices.DeleteFunc(s.rows[i].cells, func(c sheetCell) bool {
-			return hiddenColumns[c.column] || c.td.FirstChild == nil
+			return at(hiddenColumns, c.column) || c.td.FirstChild == nil
 		})
 	}
 	s.rows = slices.DeleteFunc(s.rows, func(r sheetRow) bool { return len(r.cells) == 0 })

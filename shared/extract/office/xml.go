@@ -112,16 +112,16 @@ func (p *xmlParser) text(parent *element, raw []byte, escaped bool) {
 func (p *xmlParser) end(e *element) {
 	p.open = p.open[:len(p.open)-1]
 	parent := p.open[len(p.open)-1]
-	siblings := parent.children[:len(parent.children)-1]
+	last := len(parent.children) - 1
 	switch {
 	case e.tag == "AlternateContent":
 		// Each branch holds the same content, for another version of Office.
-		parent.children = append(siblings, cmp.Or(e.child("Choice"), e.child("Fallback")).nodes()...)
+		parent.children = append(parent.children[:last], cmp.Or(e.child("Choice"), e.child("Fallback")).nodes()...)
 	case e.tag == p.item && p.each != nil:
 		held := p.spent - p.itemStart
 		p.each(e)
 		p.release(held)
-		parent.children, p.itemStart = siblings, p.spent
+		parent.children, p.itemStart = parent.children[:last], p.spent
 	}
 }
 
