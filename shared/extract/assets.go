@@ -48,6 +48,7 @@ func (p *page) addAssets(n *html.Node) {
 	switch n.DataAtom {
 	case atom.Img:
 		attributes = []string{"src", "srcset", "data-src", "data-srcset", "data-lazy-src", "data-original"}
+		p.addLazyImage(n, Asset)
 	case atom.Source:
 		attributes = []string{"srcset", "data-srcset"}
 	case atom.Script, atom.Input:
@@ -79,6 +80,12 @@ func (p *page) addAssets(n *html.Node) {
 		default:
 			p.hrefs = append(p.hrefs, href{value: value, kind: Asset})
 		}
+	}
+}
+
+func (p *page) addLazyImage(img *html.Node, kind LinkKind) {
+	if source := dom.ImageSource(img); source != "" && source != dom.Attr(img, "src") {
+		p.hrefs = append(p.hrefs, href{value: source, kind: kind})
 	}
 }
 

@@ -77,6 +77,7 @@ func (p *page) addImages(n *html.Node) {
 	}
 	if n.DataAtom == atom.Img {
 		p.addAttr(n, "src", Image)
+		p.addLazyImage(n, Image)
 	}
 	p.addAll(srcsetURLs(dom.Attr(n, "srcset")), Image)
 }

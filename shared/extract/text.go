@@ -16,6 +16,9 @@ func isText(mime string, _ []byte) bool {
 }
 
 func parseText(in Input, opt Options) (*Document, error) {
+	if isMarkdown(in) {
+		return parseMarkdown(in, opt)
+	}
 	source, cs := charset.DecodeText(in.Body, in.ContentType)
 	return plainDocument(source, cs, "", opt)
 }

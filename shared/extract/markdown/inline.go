@@ -33,7 +33,7 @@ func writeSpan(w *writer, n *html.Node, s span, body func(*writer, *html.Node)) 
 // writeStruck sets struck text off from what touches it, unless it is some letters of a word.
 func writeStruck(w *writer, n *html.Node) {
 	s := span{open: strike, close: strike}
-	if w.inSpan(s) || !dom.ShowsSomething(n, n) {
+	if words, brief := dom.Brief(n); w.inSpan(s) || brief && words == "" {
 		writeChildren(w, n)
 		return
 	}
@@ -172,6 +172,9 @@ func writeCodeSpan(w *writer, n *html.Node) {
 	// Backticks that touch would make one longer run.
 	if len(w.md) > 0 && w.md[len(w.md)-1] == '`' {
 		w.md = append(w.md, ' ')
+		for i := len(w.delimiters) - 1; i >= 0 && w.delimiters[i].opener < 0 && w.delimiters[i].at == len(w.md)-1; i-- {
+			w.delimiters[i].at++
+		}
 	}
 	fence := backticks(code, 1)
 	if len(fence) > 1 {

@@ -134,6 +134,14 @@ func writeScript(w *writer, n *html.Node) {
 		w.words(how.instead)
 		return
 	}
+	if link := n.FirstChild; how.open == "[" && link.DataAtom == atom.A && link == n.LastChild {
+		writeLink(w, link, how.write)
+	} else {
+		how.write(w, n)
+	}
+}
+
+func (how notation) write(w *writer, n *html.Node) {
 	w.words(how.open)
 	// White space inside the element would part the mark from its text.
 	w.joined = strings.TrimSpace(how.open) != ""

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
@@ -116,13 +117,16 @@ func isProse(panel *html.Node) bool {
 	return plain > 0
 }
 
-// unfoldAnswer shows a hidden element whose class, or its parent's, says that it is an accordion's panel.
-func unfoldAnswer(n *html.Node) {
-	class := classOf(n)
-	if dom.IsBlock(n.DataAtom) && (hasAccordionClass(n) || hasAccordionClass(n.Parent)) &&
-		containsAny(class, "answer", "content", "body", "panel") && isProse(n) || dom.Attr(n, "hidden") == "until-found" {
+// hidden shows an element that is a folded answer, and drops one that is only a number, such as a table's sort key.
+func hidden(n *html.Node) verdict {
+	isPanel := dom.IsBlock(n.DataAtom) && (hasAccordionClass(n) || hasAccordionClass(n.Parent)) &&
+		containsAny(classOf(n), "answer", "content", "body", "panel")
+	if isPanel && isProse(n) || dom.Attr(n, "hidden") == "until-found" {
 		show(n)
+	} else if words, _ := dom.Brief(n); n.DataAtom == atom.Span && words != "" && !strings.ContainsFunc(words, unicode.IsLetter) {
+		return drop
 	}
+	return enter
 }
 
 func isHidden(n *html.Node) bool {

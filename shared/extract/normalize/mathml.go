@@ -60,14 +60,21 @@ var accents = map[string]string{
 	"~": `\tilde`, "˜": `\tilde`, "˙": `\dot`, "¨": `\ddot`,
 }
 
+func accentOf(n *html.Node) string {
+	if _, brief := dom.Brief(n); !brief {
+		return ""
+	}
+	return accents[tokenText(n)]
+}
+
 var texEscapes = strings.NewReplacer(`\`, `\backslash `, "{", `\{`, "}", `\}`, "%", `\%`, "$", `\$`, "#", `\#`, "&", `\&`,
 	"_", `\_`, "−", "-", "\u2061", " ", "\u2062", " ", "\u2063", ",", "\u2064", "+")
 
 func (t *translator) node(n *html.Node) {
 	name, parts := cmp.Or(dom.Attr(n, "data-mml-node"), strings.TrimPrefix(n.Data, "mjx-")), partsOf(n)
 	layout, arranged := layouts[name]
-	if name == "mover" && len(parts) == 2 && accents[tokenText(parts[1])] != "" {
-		layout = accents[tokenText(parts[1])] + "{#1}"
+	if name == "mover" && len(parts) == 2 && accentOf(parts[1]) != "" {
+		layout = accentOf(parts[1]) + "{#1}"
 	} else if name == "mfrac" && strings.TrimRight(dom.Attr(n, "linethickness"), "pxemt") == "0" {
 		layout = `{#1 \atop #2}`
 	}

@@ -15,9 +15,7 @@ import (
 func Rewrite(root *html.Node) {
 	r := rewriter{root: root}
 	r.children(root, 0)
-	for _, text := range r.maybeTeX {
-		splitFormulas(text, r.typeset)
-	}
+	splitFormulas(r.maybeTeX, r.typeset)
 }
 
 // Text returns the plain text of an element on one line, and leaves its tree as it is. The element's own
@@ -154,10 +152,10 @@ func (r *rewriter) byAttributes(n *html.Node, in scope) verdict {
 			v = r.byRole(n, a.Val)
 		case "style":
 			if strings.Contains(a.Val, "line-through") || strings.Contains(a.Val, "none") {
-				byStyle(n, a.Val)
+				v = byStyle(n, a.Val)
 			}
 		case "hidden":
-			unfoldAnswer(n)
+			v = hidden(n)
 		case "aria-expanded", "data-toggle", "data-bs-toggle":
 			if in&inMenu == 0 {
 				r.unfold(n)

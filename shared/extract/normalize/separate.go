@@ -87,6 +87,12 @@ func separator(left, right piece, boxBetween bool) string {
 	before, after := lastRune(left.text), firstRune(right.text)
 	numbers := unicode.IsDigit(before) && unicode.IsDigit(after)
 	switch {
+	case unicode.IsDigit(before) && strings.ContainsRune("-−+(", after), before == '.' && unicode.IsDigit(after) &&
+		unicode.IsLetter(lastRune(strings.TrimSuffix(left.text, "."))):
+		if isField(left.node) && isField(right.node) && areTwoFields(left, right) {
+			return " "
+		}
+		return ""
 	case unicode.IsSpace(before) || !isAlphanumeric(after) && !isCurrency(after):
 		return ""
 	case numbers && len(strings.TrimSpace(right.text)) == 2 &&

@@ -10,7 +10,7 @@ import (
 	"github.com/weftcrawl/weft/shared/extract/dom"
 )
 
-func byStyle(n *html.Node, style string) {
+func byStyle(n *html.Node, style string) verdict {
 	for declaration := range strings.SplitSeq(style, ";") {
 		property, value, _ := strings.Cut(declaration, ":")
 		switch strings.TrimSpace(property) {
@@ -18,10 +18,11 @@ func byStyle(n *html.Node, style string) {
 			strikeIf(n, strings.Contains(value, "line-through"))
 		case "display":
 			if strings.Contains(value, "none") {
-				unfoldAnswer(n)
+				return hidden(n)
 			}
 		}
 	}
+	return enter
 }
 
 func strikeIf(n *html.Node, struck bool) {
@@ -123,7 +124,7 @@ func input(n *html.Node) verdict {
 		return done
 	}
 	holder := n.Parent
-	if hasClass(holder, "task-list-control") {
+	if holder.DataAtom == atom.Label && strings.Contains(classOf(holder), "task-list") {
 		rename(holder, atom.Span).Attr = nil
 	}
 	if isHidden(n) || containsAny(classOf(n)+dom.Attr(n, "id"), "toggle", "hidden", "switch", "trigger") {

@@ -6,8 +6,12 @@ import (
 	"golang.org/x/net/html"
 )
 
-// longestFormula bounds the search for the end of a formula in prose.
-const longestFormula = 4000
+const (
+	// longestFormula bounds the search for the end of a formula in prose.
+	longestFormula = 4000
+	// mostFormulas bounds the elements that a page's prose adds to its tree. Further TeX stays as text.
+	mostFormulas = 50_000
+)
 
 // A source is TeX that stood between delimiters.
 type source struct {
@@ -19,18 +23,19 @@ func mayHoldTeX(s string) bool {
 	return len(s) >= len("$x$") && (strings.IndexByte(s, '\\') >= 0 || strings.IndexByte(s, '$') >= 0)
 }
 
-// splitFormulas puts math elements in the place of the TeX that a text leaves for a script to typeset.
-func splitFormulas(n *html.Node, typeset bool) {
-	for n.Parent != nil {
-		start, end, found := nextFormula(n.Data, typeset)
-		if start < 0 {
-			return
-		}
-		if start > 0 {
+// splitFormulas puts math elements in the place of the TeX that texts leave for a script to typeset.
+func splitFormulas(texts []*html.Node, typeset bool) {
+	formulas := 0
+	for _, n := range texts {
+		for ; n.Parent != nil && formulas < mostFormulas; formulas++ {
+			start, end, found := nextFormula(n.Data, typeset)
+			if start < 0 {
+				break
+			}
 			n.Parent.InsertBefore(text(n.Data[:start]), n)
+			n.Parent.InsertBefore(formula(found.tex, found.display), n)
+			n.Data = n.Data[end:]
 		}
-		n.Parent.InsertBefore(formula(found.tex, found.display), n)
-		n.Data = n.Data[end:]
 	}
 }
 
