@@ -91,7 +91,7 @@ func isStructural(attr html.Attribute) bool {
 		number := strings.TrimPrefix(attr.Val, "-")
 		return digits(number) == len(number)
 	case "type":
-		return len(attr.Val) == 1 && strings.Contains("aAiI", attr.Val)
+		return strings.EqualFold(attr.Val, "a") || attr.Val == "i" || attr.Val == "I"
 	}
 	return attr.Key == "reversed" && (attr.Val == "" || attr.Val == "reversed")
 }

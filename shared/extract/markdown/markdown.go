@@ -24,7 +24,8 @@ const maxKept = 1 << 20
 // size is a guess at the length of the text.
 func Convert(root *html.Node, size int, resolve Resolver) (text, md string, err error) {
 	kept := buffers.Get().(*[2][]byte)
-	w := &writer{resolve: resolve, text: slices.Grow(kept[0], size+size/4), md: slices.Grow(kept[1], min(2*size, maxOutput))}
+	w := &writer{resolve: resolve}
+	w.text, w.md = slices.Grow(kept[0], size+size/4), slices.Grow(kept[1], min(2*size, maxOutput))
 	defer func() {
 		if cap(w.md) <= maxKept {
 			*kept = [2][]byte{w.text[:0], w.md[:0]}

@@ -34,7 +34,8 @@ type lines struct {
 
 func (l *lines) clean(parent *html.Node) {
 	inTable := isTablePart(parent)
-	for n, next := parent.FirstChild, parent; n != nil; n = next {
+	var next *html.Node
+	for n := parent.FirstChild; n != nil; n = next {
 		next = n.NextSibling
 		switch {
 		case inTable && isBlank(n), n.Type == html.ElementNode && (isGutter(n) || isChrome(n) || isCopyControl(n)):
@@ -87,7 +88,7 @@ func isGutter(n *html.Node) bool {
 	class := classOf(n)
 	switch {
 	case class == "ln" || class == "lnt" || class == "gl" || class == "lntd":
-	case n.DataAtom == atom.Span && isUnselectable(n):
+	case n.DataAtom == atom.Span && isBesideCode(n):
 	case len(class) < len("gutter") || n.DataAtom == atom.Code || strings.Contains(class, "language-"):
 		return false
 	case !containsAny(class, "lineno", "line-no", "linenum", "line-num", "line_num", "ineNum", "gutter", "ln-num",
@@ -102,9 +103,11 @@ func isGutter(n *html.Node) bool {
 	return true
 }
 
-// isUnselectable knows the line numbers of a highlighter that writes styles in the place of classes.
-func isUnselectable(n *html.Node) bool {
-	return containsAny(startOf(dom.Attr(n, "style")), "user-select:none", "user-select: none")
+// isBesideCode knows a line number whose class says nothing: it cannot be selected, or it stands before its line's block.
+func isBesideCode(n *html.Node) bool {
+	return n.PrevSibling == nil && n.NextSibling != nil && n.NextSibling.DataAtom == atom.Div ||
+		containsAny(startOf(dom.Attr(n, "style")), "user-select:none", "user-select: none") ||
+		strings.Contains(classOf(n), "select-none")
 }
 
 // codeTable undoes a table that only puts line numbers beside code.

@@ -123,7 +123,9 @@ func hidden(n *html.Node) verdict {
 		containsAny(classOf(n), "answer", "content", "body", "panel")
 	if isPanel && isProse(n) || dom.Attr(n, "hidden") == "until-found" {
 		show(n)
-	} else if words, _ := dom.Brief(n); n.DataAtom == atom.Span && words != "" && !strings.ContainsFunc(words, unicode.IsLetter) {
+		return enter
+	}
+	if words, _ := dom.Brief(n); n.DataAtom == atom.Span && words != "" && !strings.ContainsFunc(words, unicode.IsLetter) {
 		return drop
 	}
 	return enter

@@ -23,7 +23,7 @@ func admonition(n *html.Node) {
 	}
 	// Asciidoctor lays the title and the text out in a table.
 	if table := find(n, is(atom.Table)); table != nil && hasClass(n, "admonitionblock") {
-		if icon := find(table, func(c *html.Node) bool { return c.DataAtom == atom.I }); icon != nil && icon.FirstChild == nil {
+		if icon := find(table, is(atom.I)); icon != nil && icon.FirstChild == nil {
 			setChildren(icon, text(dom.Attr(icon, "title")))
 			setAttr(rename(icon, atom.Div), "class", "title")
 		}
@@ -39,9 +39,7 @@ func admonition(n *html.Node) {
 
 // titleOf returns the element around the first words of an admonition, if that is a title.
 func titleOf(admonition *html.Node) *html.Node {
-	first := find(admonition, func(n *html.Node) bool {
-		return n.Type == html.TextNode && !isBlank(n) && dom.IsText(n.Parent.DataAtom)
-	})
+	first := find(admonition, func(n *html.Node) bool { return isWords(n) && dom.IsText(n.Parent.DataAtom) })
 	for n := first; n != nil && n != admonition; n = n.Parent {
 		if isHeading(n) || containsAny(classOf(n), "title", "Title", "heading", "Heading") && n.DataAtom != atom.A {
 			if _, brief := dom.Brief(n); brief {

@@ -209,11 +209,11 @@ func (r *rewriter) byClass(n *html.Node, class string) verdict {
 		labelledTabs(n)
 	case "nav-tabs", "nav-pills":
 		return r.tabList(n)
-	case "admonition", "admonitionblock", "theme-admonition", "markdown-alert", "notecard", "custom-block",
+	case "admonition", "admonitionblock", "theme-admonition", "markdown-alert", "notecard",
 		"starlight-aside", "ghd-alert", "confluence-information-macro", "kg-callout-card", "notion-callout":
 		admonition(n)
 	case "note", "tip", "hint", "important", "warning", "caution", "danger", "callout", "alert-info",
-		"alert-warning", "alert-danger":
+		"alert-warning", "alert-danger", "custom-block":
 		if isShortNote(n) {
 			admonition(n)
 		}

@@ -1,6 +1,7 @@
 package normalize
 
 import (
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"strings"
@@ -84,15 +85,36 @@ func byID(root *html.Node, id string) *html.Node {
 
 func FuzzRewrite(f *testing.F) {
 	eachCase(f, func(_, page, _, _ string) { f.Add(page) })
-	f.Fuzz(func(t *testing.T, page string) {
-		root, err := dom.Parse([]byte(page), false)
-		if err != nil || Reveal(root) != nil {
-			return
+	f.Fuzz(checkRewrite)
+}
+
+// checkRewrite looks for a panic, and for raw HTML or a script's link in what a reader makes of the Markdown.
+func checkRewrite(t *testing.T, page string) {
+	root, err := dom.Parse([]byte(page), false)
+	if err != nil || Reveal(root) != nil {
+		return
+	}
+	for _, n := range findAll(root, func(n *html.Node) bool { return len(n.Attr) > 0 }) {
+		Text(n)
+	}
+	Rewrite(root)
+	_, md := convert(t, root)
+	if read, _ := markdown.ToHTML([]byte(md)); containsAny(string(read), "<img src=x", `href="javascript`) {
+		t.Fatalf("%s gave %s", page, md)
+	}
+}
+
+// Bytes at random rarely make a widget, so this joins pieces of the cases. A rule must bear any markup around it.
+func TestWidgetsInAnyOrder(t *testing.T) {
+	var tags []string
+	eachCase(t, func(_, page, _, _ string) { tags = append(tags, strings.SplitAfter(page, ">")...) })
+	random := rand.New(rand.NewPCG(5, 6))
+	for range 2_000 {
+		var page strings.Builder
+		for range 1 + random.IntN(8) {
+			from := random.IntN(len(tags))
+			page.WriteString(strings.Join(tags[from:min(from+1+random.IntN(12), len(tags))], ""))
 		}
-		for _, n := range findAll(root, func(n *html.Node) bool { return n.Type == html.ElementNode }) {
-			Text(n)
-		}
-		Rewrite(root)
-		convert(t, root)
-	})
+		checkRewrite(t, page.String())
+	}
 }

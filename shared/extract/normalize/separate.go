@@ -66,7 +66,7 @@ func edgeChild(n *html.Node, first bool) *html.Node {
 	if !first {
 		c, step = n.LastChild, func(c *html.Node) *html.Node { return c.PrevSibling }
 	}
-	for c != nil && c.Type == html.ElementNode && c.DataAtom != atom.Br && (c.FirstChild == nil || !dom.IsText(c.DataAtom)) {
+	for asElement(c) != nil && c.DataAtom != atom.Br && (c.FirstChild == nil || !dom.IsText(c.DataAtom)) {
 		c = step(c)
 	}
 	return c
@@ -115,7 +115,7 @@ func areTwoNumbers(left, right piece) bool {
 	case isSetApart(l) || isSetApart(r):
 		// A counter has a box for each digit.
 		return len(left.text) > 1 || len(right.text) > 1 || classOf(l) != classOf(r)
-	case isTextRun(l) || isTextRun(r):
+	case isTextRun(l) || isTextRun(r) || sharesFormatting(l, r):
 		return false
 	case l.Type == html.TextNode || r.Type == html.TextNode:
 		return isField(l) || isField(r)
@@ -130,15 +130,15 @@ func areTwoFields(left, right piece) bool {
 	l, r := left.node, right.node
 	before, after := lastRune(left.text), firstRune(right.text)
 	switch {
-	case utf8.RuneCountInString(left.text) == 1 && unicode.IsLetter(before), isOrdinalSuffix(right.text):
+	case isInitial(left.text) && !unicode.IsDigit(after), isOrdinalSuffix(right.text):
 		return false
 	case isSetApart(l) || isSetApart(r):
 		return true
-	case l.Type == html.TextNode || r.Type == html.TextNode || isTextRun(l) || isTextRun(r):
+	case l.Type == html.TextNode || r.Type == html.TextNode || isTextRun(l) || isTextRun(r) || sharesFormatting(l, r):
 		return false
 	case l.DataAtom == atom.A && r.DataAtom == atom.A:
 		return dom.Attr(l, "href") != dom.Attr(r, "href")
-	case unicode.IsLetter(before) && unicode.IsLetter(after) && !(unicode.IsLower(before) && unicode.IsUpper(after)):
+	case unicode.IsLetter(before) && unicode.IsLetter(after) && (!unicode.IsLower(before) || !unicode.IsUpper(after)):
 		// Only the classes can tell two words from the halves of one.
 		sameKind := classOf(l) == classOf(r)
 		return isField(l) && isField(r) && !isInSentence(l, r) && (!sameKind || after < unicode.MaxLatin1)
@@ -146,8 +146,22 @@ func areTwoFields(left, right piece) bool {
 	return !isFormatting(l) || !isFormatting(r)
 }
 
+// isInitial reports whether a text ends in a letter on its own, as one with a drop capital does.
+func isInitial(s string) bool {
+	last, size := utf8.DecodeLastRuneInString(s)
+	return unicode.IsLetter(last) && (size == len(s) || s[len(s)-size-1] == ' ')
+}
+
+// sharesFormatting reports whether formatting goes on across the edge of a link, which then lies inside a phrase.
+func sharesFormatting(left, right *html.Node) bool {
+	goesOn := func(link, outside *html.Node) bool {
+		return link.DataAtom == atom.A && isFormatting(outside) && link.FirstChild != nil &&
+			link.FirstChild.DataAtom == outside.DataAtom
+	}
+	return goesOn(left, right) || goesOn(right, left)
+}
+
 func isInSentence(left, right *html.Node) bool {
-	isWords := func(n *html.Node) bool { return n != nil && n.Type == html.TextNode && !isBlank(n) }
 	return isWords(left.PrevSibling) || isWords(right.NextSibling)
 }
 

@@ -59,7 +59,7 @@ func labelIcons(cell *html.Node) {
 	var icon *html.Node
 	var name string
 	for n, i := cell.FirstChild, 0; n != nil; i++ {
-		if i == nearNodes || n.Type == html.TextNode && !isBlank(n) || n.DataAtom == atom.Img || n.DataAtom == atom.Input {
+		if i == nearNodes || isWords(n) || n.DataAtom == atom.Img || n.DataAtom == atom.Input {
 			return
 		}
 		switch label := iconLabel(n); {
@@ -134,7 +134,7 @@ func input(n *html.Node) verdict {
 	case atom.Li, atom.Td, atom.P, atom.Label:
 		return done
 	}
-	if dom.HasAttr(n, "disabled") || dom.HasAttr(n, "readonly") || dom.IsWords(n.NextSibling) && asElement(n.NextSibling) == nil {
+	if dom.HasAttr(n, "disabled") || dom.HasAttr(n, "readonly") || isWords(n.NextSibling) {
 		return done
 	}
 	if label := nextElement(n); label != nil && label.DataAtom == atom.Label && nextElement(label) == nil {
@@ -175,7 +175,7 @@ func numberList(list *html.Node) {
 }
 
 func numbersItself(list *html.Node) bool {
-	first := find(list, func(n *html.Node) bool { return n.Type == html.TextNode && !isBlank(n) })
+	first := find(list, isWords)
 	if first == nil {
 		return false
 	}

@@ -53,7 +53,7 @@ func isTab(n *html.Node) bool {
 func isTabPanel(n *html.Node) bool { return dom.Attr(n, "role") == "tabpanel" }
 
 func hasContent(panel *html.Node) bool {
-	return find(panel, func(n *html.Node) bool { return n.DataAtom == atom.Img || n.Type == html.TextNode && !isBlank(n) }) != nil
+	return find(panel, func(n *html.Node) bool { return n.DataAtom == atom.Img || isWords(n) }) != nil
 }
 
 // panelsAfter returns the first panel near a list of tabs, and those that follow it directly.
@@ -94,7 +94,7 @@ func labelledTabs(set *html.Node) {
 		case n.DataAtom == atom.Label:
 			labels = append(labels, n)
 		case hasClass(n, "tabbed-labels", "tabs"):
-			labels = append(labels, slices.DeleteFunc(inner, func(c *html.Node) bool { return c.DataAtom != atom.Label })...)
+			labels = append(labels, findAll(n, is(atom.Label))...)
 		case hasClass(n, "blocks") || len(inner) > 0 && hasClass(inner[0], "tabbed-block"):
 			panels = append(panels, inner...)
 		case n.DataAtom == atom.Div && !hasClass(n, "tabbed-control"):

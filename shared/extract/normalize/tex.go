@@ -98,7 +98,7 @@ func isDollarMath(tex, after string, typeset bool) bool {
 	if after != "" && '0' <= after[0] && after[0] <= '9' {
 		return false
 	}
-	return hasCommand(tex) && (typeset || tex[0] != ' ') || tex == strings.TrimSpace(tex)
+	return typeset && hasCommand(tex) || tex == strings.TrimSpace(tex)
 }
 
 func looksLikeTeX(s string) bool { return hasCommand(s) || strings.ContainsAny(s, "^_") }
@@ -119,9 +119,10 @@ func withoutComments(tex string) string {
 	var b strings.Builder
 	for line := range strings.Lines(tex) {
 		for i := 0; i < len(line) && strings.HasSuffix(line, "\n"); i++ {
-			if line[i] == '%' {
+			switch line[i] {
+			case '%':
 				line = line[:i]
-			} else if line[i] == '\\' {
+			case '\\':
 				i++
 			}
 		}

@@ -102,6 +102,8 @@ func isBlank(n *html.Node) bool {
 	return n != nil && n.Type == html.TextNode && strings.TrimSpace(startOf(n.Data)) == ""
 }
 
+func isWords(n *html.Node) bool { return n != nil && n.Type == html.TextNode && !isBlank(n) }
+
 func containsAny(s string, parts ...string) bool {
 	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(s, part) })
 }
