@@ -12,7 +12,7 @@ const (
 	authorLabels vocabulary = " by author authors von autor autorin par auteur por di autore door av af автор "
 	// writingVerbs may stand before such a label. Any other word there, as in "Reviewed by", credits someone else.
 	writingVerbs vocabulary = " written posted published authored words story text article recipe started created " +
-		"submitted asked contributed discussion the about geschrieben veröffentlicht verfasst écrit publié rédigé " +
+		"submitted asked discussion the about geschrieben veröffentlicht verfasst écrit publié rédigé " +
 		"escrito publicado scritto geschreven am pm ago read "
 	conjunctions vocabulary = " , & and und et y e en och og и "
 	// particles are the parts of a name that are in lower case.

@@ -38,7 +38,7 @@ func (s *Scanner) Element(n *html.Node) {
 	for _, attr := range n.Attr {
 		switch value := attr.Val; attr.Key {
 		case "itemtype":
-			for kind := range strings.FieldsSeq(value) {
+			for kind := range strings.FieldsSeq(truncate(value, maxNames)) {
 				s.types[typeName(kind)]++
 			}
 		case "itemprop":
