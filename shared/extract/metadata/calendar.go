@@ -75,12 +75,24 @@ func tokenize(text string) (tokens []token) {
 
 func isDigit(r rune) bool { return '0' <= r && r <= '9' }
 
+// hasYear reports whether a text has four digits in a row. Most texts need no other test.
+func hasYear(text string) bool {
+	digits := 0
+	return strings.ContainsFunc(text, func(r rune) bool {
+		digits++
+		if !isDigit(r) {
+			digits = 0
+		}
+		return digits == 4
+	})
+}
+
 // dayFirst is a language for findDate, where it matters only whether there is a date.
 const dayFirst = "en-GB"
 
 // findDate returns the first whole date in a text, and the text on each side. lang is the page's language.
 func findDate(text, lang string) (date, before, after string) {
-	if !strings.ContainsFunc(text, isDigit) {
+	if !hasYear(text) {
 		return "", text, ""
 	}
 	tokens := tokenize(text)

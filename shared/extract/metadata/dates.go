@@ -82,7 +82,7 @@ func (p *page) shownDates() (d dates) {
 func (p *page) addDates(d *dates, phrases []phrase, strict bool) {
 	label := ""
 	for line, text := range lines(phrases) {
-		strict, found := strict || strings.ContainsFunc(text, isDigit) && isEntry(line[0].line), false
+		strict, found := strict || hasYear(text) && isEntry(line[0].line), false
 		for _, ph := range line {
 			rest, stamp := ph.text, p.stampAround(ph.in)
 			for date, before, after := findDate(rest, p.lang); date != "" || stamp != ""; {
