@@ -1,6 +1,7 @@
 package office
 
 import (
+	"bytes"
 	"cmp"
 	"maps"
 	"slices"
@@ -30,8 +31,13 @@ type sheetCell struct {
 // readSheet reads the cells that a reader sees. The rows of package excelize are not used: they hold every
 // cell up to the last, and drop superscripts.
 func (w *workbook) readSheet(name string) *sheet {
-	s, number := &sheet{budget: w.budget}, 0
-	root := w.stream(name, "row", func(e *element) {
+	s, number, data := &sheet{budget: w.budget}, 0, w.read(name)
+	// A sheet whose values cannot fit is refused before any is formatted.
+	least := (2*nodeCost + cellCost) * bytes.Count(data, []byte("</v>"))
+	if w.spend(least) {
+		w.release(least)
+	}
+	root := w.decode(name, data, "row", func(e *element) {
 		number = e.number("r", number+1)
 		if e.is("hidden") {
 			return

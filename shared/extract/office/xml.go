@@ -18,9 +18,13 @@ import (
 const maxValue = 4 << 10
 
 // stream is like parse, but hands each element with the name item to each, and then forgets it.
-// Package encoding/xml is not used because it builds all the attributes of a tag before they can be counted.
 func (a *archive) stream(name, item string, each func(*element)) *element {
-	data := a.read(name)
+	return a.decode(name, a.read(name), item, each)
+}
+
+// decode streams a part that has been read. Package encoding/xml is not used because it builds all the
+// attributes of a tag before they can be counted.
+func (a *archive) decode(name string, data []byte, item string, each func(*element)) *element {
 	defer a.release(len(data))
 	if !bytes.HasPrefix(data, []byte("<")) {
 		data, _ = charset.DecodeDeclared(data, "")
