@@ -34,6 +34,8 @@ func Memory(in Input) int {
 		if !utf8.Valid(in.Body) { // text in a legacy encoding is about twice as long once it is decoded
 			total += memoryPerByte * len(in.Body)
 		}
+	case t.name == "text" && isMarkdown(in): // it becomes two trees
+		total = memoryPerPackedByte * len(in.Body)
 	case t.name == "sitemap" && bytes.HasPrefix(in.Body, []byte("\x1f\x8b")):
 		total = memoryPerPackedByte * len(in.Body)
 	}

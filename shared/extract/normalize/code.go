@@ -77,7 +77,7 @@ func isCodeLine(n *html.Node) bool {
 			return true
 		}
 	}
-	return n.DataAtom == atom.Tr || n.DataAtom == atom.Span && dom.HasAttr(n, "data-line")
+	return n.DataAtom == atom.Tr || n.DataAtom == atom.Li || n.DataAtom == atom.Span && dom.HasAttr(n, "data-line")
 }
 
 const inGutter = "0123456789:| \t\n\u00a0"
@@ -89,7 +89,8 @@ func isGutter(n *html.Node) bool {
 	switch {
 	case class == "ln" || class == "lnt" || class == "gl" || class == "lntd":
 	case n.DataAtom == atom.Span && isBesideCode(n):
-	case len(class) < len("gutter") || n.DataAtom == atom.Code || strings.Contains(class, "language-"):
+	case len(class) < len("gutter") || n.DataAtom == atom.Code || n.DataAtom == atom.Ol ||
+		containsAny(class, "language-", "prettyprint"):
 		return false
 	case !containsAny(class, "lineno", "line-no", "linenum", "line-num", "line_num", "ineNum", "gutter", "ln-num",
 		"blob-num", "crayon-nums"):

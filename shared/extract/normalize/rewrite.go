@@ -151,7 +151,7 @@ func (r *rewriter) byAttributes(n *html.Node, in scope) verdict {
 		case "role":
 			v = r.byRole(n, a.Val)
 		case "style":
-			if strings.Contains(a.Val, "line-through") || strings.Contains(a.Val, "none") {
+			if containsAny(a.Val, "line-through", "none", "vertical-align") {
 				v = byStyle(n, a.Val)
 			}
 		case "hidden":
@@ -221,6 +221,10 @@ func (r *rewriter) byClass(n *html.Node, class string) verdict {
 		"text-decoration-line-through", "old-price", "price-old", "price--old", "was-price", "price-was",
 		"compare-at-price", "compare-price", "price--compare", "strike-through-price", "strikethrough-price":
 		strikeIf(n, true)
+	case "sup", "superscript":
+		shift(n, atom.Sup)
+	case "subscript":
+		shift(n, atom.Sub)
 	case "footnote-ref", "footnote-reference", "footnote-anchor":
 		noteReference(n)
 	case "footnote", "citation":

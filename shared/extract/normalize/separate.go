@@ -95,8 +95,7 @@ func separator(left, right piece, boxBetween bool) string {
 		return ""
 	case unicode.IsSpace(before) || !isAlphanumeric(after) && !isCurrency(after):
 		return ""
-	case numbers && len(strings.TrimSpace(right.text)) == 2 &&
-		containsAny(classOf(right.node), "cents", "Cents", "fraction", "decimal"):
+	case numbers && isCents(left, right):
 		return "."
 	case !isAlphanumeric(before) && !strings.ContainsRune("%):!?€", before),
 		before == '€' && utf8.RuneCountInString(strings.TrimSpace(left.text)) == 1:
@@ -106,6 +105,16 @@ func separator(left, right piece, boxBetween bool) string {
 		return " "
 	}
 	return ""
+}
+
+// isCents reports whether two digits are the cents of a price that is written without a decimal point.
+func isCents(left, right piece) bool {
+	words := strings.Fields(left.text[max(len(left.text)-16, 0):])
+	whole := words[len(words)-1]
+	hasCents := len(whole) > 2 && strings.ContainsRune(".,", rune(whole[len(whole)-3]))
+	return len(strings.TrimSpace(right.text)) == 2 && !hasCents &&
+		(containsAny(classOf(right.node), "cents", "Cents", "fraction", "decimal") ||
+			right.node.DataAtom == atom.Small && isCurrency(firstRune(whole)))
 }
 
 // areTwoNumbers reports whether digits that meet are of two numbers.
@@ -173,7 +182,8 @@ func isSetApart(n *html.Node) bool {
 
 // isField reports whether an element is a value of its own.
 func isField(n *html.Node) bool {
-	return n.DataAtom == atom.Time || n.DataAtom == atom.Data || n.DataAtom == atom.Label || classOf(n) != ""
+	a := n.DataAtom
+	return a == atom.Time || a == atom.Data || a == atom.Label || a == atom.Small || classOf(n) != ""
 }
 
 func isFormatting(n *html.Node) bool {

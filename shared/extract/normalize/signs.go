@@ -16,6 +16,12 @@ func byStyle(n *html.Node, style string) verdict {
 		switch strings.TrimSpace(property) {
 		case "text-decoration", "text-decoration-line":
 			strikeIf(n, strings.Contains(value, "line-through"))
+		case "vertical-align":
+			if strings.Contains(value, "super") {
+				shift(n, atom.Sup)
+			} else if strings.Contains(value, "sub") {
+				shift(n, atom.Sub)
+			}
 		case "display":
 			if strings.Contains(value, "none") {
 				return hidden(n)
@@ -23,6 +29,13 @@ func byStyle(n *html.Node, style string) verdict {
 		}
 	}
 	return enter
+}
+
+// shift makes a sup or sub element of a span that a style raises or lowers. Editors may write both.
+func shift(n *html.Node, to atom.Atom) {
+	if n.DataAtom == atom.Span && n.Parent.DataAtom != to && find(n, is(to)) == nil {
+		rename(n, to)
+	}
 }
 
 func strikeIf(n *html.Node, struck bool) {
