@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/weftcrawl/weft/shared/model"
 	"github.com/weftcrawl/weft/shared/query"
 	"github.com/weftcrawl/weft/shared/store"
 )
@@ -60,10 +61,24 @@ func TestAStackOfFormat1OpensWhole(t *testing.T) {
 		sites.Handle(host+"/{$}", tagged(page("start", "same", "copy", "edited", "sold", "late")))
 		sites.Handle(host+"/same", tagged(page("same")))
 		sites.Handle(host+"/copy", tagged(page("same")))
-		sites.Handle(host+"/edited", page("second draft"))
+		sites.Handle(host+"/edited", withNonce(page("second draft")))
 		sites.Handle(host+"/sold", status(http.StatusGone))
 		sites.Handle(host+"/late", page("later still"))
 	})
 	stack.weft(t, 0, "recrawl", "--all", "--source", source, "--proxy", fmt.Sprint("http://127.0.0.1:", w.port))
-	expect(map[string]string{"/late": "changed ok 200"}, "--since", "2")
+	changes := jsonLines[query.Change](t, stack.weft(t, 0, "changes", "--source", source, "--json"))
+	if len(changes) != 1 || !strings.Contains(changes[0].Diff, "+This is the page called later still") {
+		t.Errorf("only /late was edited, and the changes are %+v", changes)
+	}
+	run, err := store.New(stack.Tables, stack.Bucket).Run(t.Context(), model.RunID{Source: source, Number: 3})
+	must(t, err)
+	expectEqual(t, "the count of changed pages", run.Counts.Changed, 1)
+}
+
+// withNonce gives a page other bytes, and the same content.
+func withNonce(page http.HandlerFunc) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		page(w, r)
+		fmt.Fprint(w, "<script>nonce = 7</script>")
+	}
 }

@@ -76,7 +76,8 @@ func (w *world) ServeHTTP(out http.ResponseWriter, r *http.Request) {
 	day := int(w.day.Load())
 	page := func(title, body string) {
 		out.Header().Set("Content-Type", "text/html; charset=utf-8")
-		fmt.Fprintf(out, "<!doctype html><title>%s</title><main>%s</main>", html.EscapeString(title), body)
+		fmt.Fprintf(out, `<!doctype html><title>%s</title><meta name=description content="About %[1]s"><main>%s</main>`,
+			html.EscapeString(title), body)
 	}
 	var n int
 	_, _ = fmt.Sscanf(r.URL.Path, "/p/%d", &n) // any other path is page 0
