@@ -10,7 +10,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/weftcrawl/weft/shared/model"
 	"github.com/weftcrawl/weft/shared/query"
 	"github.com/weftcrawl/weft/shared/store"
 )
@@ -35,9 +34,12 @@ func TestAStackOfFormat1OpensWhole(t *testing.T) {
 	}
 	var puts []store.Write
 	for _, item := range stored.Items {
-		puts = append(puts, store.Write{Item: store.Item{Key: item.Key, Version: item.Version, Data: []byte(item.Data)}})
+		// Before the stack's first sweep, the old format's item would keep the other tests from starting their runs.
+		if item.Part != "format" {
+			puts = append(puts, store.Write{Item: store.Item{Key: item.Key, Version: item.Version, Data: []byte(item.Data)}})
+		}
 	}
-	// An item that all sources share, such as the format's, stays as the other tests have it.
+	// An item that all sources share, such as a host's, stays as the other tests have it.
 	_, err = stack.Tables.PutEach(t.Context(), puts)
 	must(t, err)
 
@@ -70,9 +72,7 @@ func TestAStackOfFormat1OpensWhole(t *testing.T) {
 	if len(changes) != 1 || !strings.Contains(changes[0].Diff, "+This is the page called later still") {
 		t.Errorf("only /late was edited, and the changes are %+v", changes)
 	}
-	run, err := store.New(stack.Tables, stack.Bucket).Run(t.Context(), model.RunID{Source: source, Number: 3})
-	must(t, err)
-	expectEqual(t, "the count of changed pages", run.Counts.Changed, 1)
+	expectEqual(t, "the count of changed pages", stack.record(t, source, 3).Counts.Changed, 1)
 }
 
 // withNonce gives a page other bytes, and the same content.
