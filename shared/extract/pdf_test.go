@@ -18,13 +18,13 @@ import (
 	_ "github.com/weftcrawl/weft/shared/extract/pdf/pdfium"
 )
 
-// pdfOf makes a file of one page. Its fonts are F, B (bold), M (monospaced) and T (TeX's, with no
-// names for its glyphs). more holds the objects from 5 on, and extra more entries of the page.
+// pdfOf makes a file of one page. Its fonts are F, B (bold), M (monospaced), and TeX's T and S, with
+// no names for their glyphs. more holds the objects from 5 on, and extra more entries of the page.
 func pdfOf(content, extra string, more ...string) []byte {
 	font := func(name string) string { return "<</Type/Font/Subtype/Type1/BaseFont/" + name + ">>" }
 	page := "<</Type/Page/Parent 2 0 R/MediaBox[0 0 612 792]/Contents 4 0 R" + extra +
 		"/Resources<</XObject<</X 5 0 R>>/Font<</F" + font("Helvetica") + "/B" + font("Helvetica-Bold") +
-		"/M" + font("Courier") + "/T" + font("SFRM1000") + ">>>>>>"
+		"/M" + font("Courier") + "/T" + font("SFRM1000") + "/S" + font("CMSY10") + ">>>>>>"
 	objects := []string{"<</Type/Catalog/Pages 2 0 R>>", "<</Type/Pages/Kids[3 0 R]/Count 1>>", page,
 		pdfStream("", "BT /F 10 Tf 12 TL 72 720 Td "+content+" ET")}
 	file := []byte("%PDF-1.7\n")
@@ -61,6 +61,7 @@ func TestPDFMarkdown(t *testing.T) {
 		`(Run this command:) Tj /M 10 Tf T* (if a:) ' (    b) '`:          "Run this command:\n\n```\nif a:\n    b\n```",
 		`/T 10 Tf (e\036cient \014ne \015at) Tj`:                          "efficient fine flat",
 		`[(Gr) (\310) 444 (un)] TJ`:                                       "Grün",
+		`(a) Tj /S 10 Tf (0 6) Tj /F 10 Tf (= b) Tj`:                      "a′ ≠ b",
 		`0 1 -1 0 300 300 Tm (Turned on) Tj ( its side) Tj`:               "Turned on its side",
 		`([a]\(javascript:b\) <img>) Tj`:                                  `\[a\](javascript:b) \<img>`,
 		// Distiller spaces all characters as widely as the columns, and pulls those of one number back together.

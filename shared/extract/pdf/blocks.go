@@ -33,7 +33,8 @@ func bodyOf(pages [][]line) body {
 	b := body{leading: 1.2}
 	if len(styles) > 0 {
 		b.Style = commonest(styles, func(a, b Style) int {
-			return cmp.Or(cmp.Compare(a.Size, b.Size), cmp.Compare(a.Angle, b.Angle), falseFirst(a.Bold, b.Bold), falseFirst(a.Mono, b.Mono))
+			return cmp.Or(cmp.Compare(a.Size, b.Size), cmp.Compare(a.Angle, b.Angle),
+				falseFirst(a.Bold, b.Bold), falseFirst(a.Mono, b.Mono))
 		})
 	}
 	if len(leadings) > 0 {
@@ -171,7 +172,8 @@ func interrupted(blocks []*block, l *line) *block {
 			continue
 		}
 		first, _ := utf8.DecodeRuneInString(l.text())
-		goesOn := unicode.IsLower(first) || len(b.lines) > 1 && !l.Bold && !startsItem(b, l) && isProse(l) || isUnspaced(first) && !l.Bold
+		plain := !l.Bold && !startsItem(b, l)
+		goesOn := unicode.IsLower(first) || plain && (len(b.lines) > 1 && isProse(l) || isUnspaced(first))
 		if b.kind == paragraph && b.full && goesOn && sameSize(b.last(), l) && !endsSentence(b.text) {
 			return b
 		}
@@ -213,6 +215,9 @@ func isFull(lines []line, i int) bool {
 	if last, _ := utf8.DecodeLastRuneInString(text); isHyphen(last) && startsSmall(next) {
 		return true
 	}
+	if len(l.cells) > 1 && !startsSmall(next) {
+		return false
+	}
 	width := (l.right() - l.left()) / l.Size
 	if flush > 2 && width > wide/2 {
 		return true
@@ -223,5 +228,7 @@ func isFull(lines []line, i int) bool {
 	if isUnspaced(first) {
 		needed = 3
 	}
-	return (margin-l.right())/l.Size < needed && (width > wide || width > wide/2 && ragged > around || width > wide/3 && (startsSmall(next) || isUnspaced(first)))
+	// The longest line of an address or a verse reaches its margin too, so a narrow line needs more proof.
+	inProse := width > wide || width > wide/2 && ragged > around || width > wide/3 && (startsSmall(next) || isUnspaced(first))
+	return inProse && (margin-l.right())/l.Size < needed
 }

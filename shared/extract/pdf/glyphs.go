@@ -16,6 +16,9 @@ const (
 	scriptMarks = "\x01\x02\x03"
 )
 
+// negation is the stroke that TeX draws before a sign, to make ≠ of =.
+const negation = '\u0338'
+
 // accents maps the accents that TeX draws as glyphs of their own to combining marks.
 var accents = map[rune]rune{
 	'`': '\u0300', '´': '\u0301', 'ˆ': '\u0302', '˜': '\u0303', '¯': '\u0304', '˘': '\u0306', '˙': '\u0307',
@@ -42,8 +45,9 @@ func mendGlyphs(glyphs []Glyph) []Glyph {
 			next = glyphs[i+1]
 		}
 		if unicode.IsControl(g.Rune) {
-			inWord := last.Style == g.Style && unicode.IsLetter(last.Rune) || next.Style == g.Style && unicode.IsLetter(next.Rune)
-			if g.Rune = texCodes[g.Rune]; g.Rune == 0 || !inWord {
+			beside := func(other Glyph) bool { return other.Style == g.Style && unicode.IsLetter(other.Rune) }
+			g.Rune = texCodes[g.Rune]
+			if g.Rune == 0 || !beside(last) && !beside(next) {
 				continue
 			}
 		}
@@ -52,7 +56,7 @@ func mendGlyphs(glyphs []Glyph) []Glyph {
 			mark, isAccent = g.Rune, true
 		}
 		switch {
-		case isAccent && isOver(g, next):
+		case isAccent && isOver(g, next), g.Rune == negation && unicode.Is(unicode.Sm, next.Rune):
 			// The two change places, as a mark follows its letter.
 			next.Spaced, glyphs[i+1] = g.Spaced, markOn(next, mark)
 			if next.Rune == 'ı' {
@@ -181,5 +185,6 @@ func turnVerticalText(glyphs []Glyph) {
 
 func isStacked(above, g Glyph) bool {
 	step := (above.Baseline - g.Baseline) / g.Size
-	return step > 0.3 && step < 1.7 && math.Abs(above.Left-g.Left) < 0.7*g.Size && isUnspaced(above.Rune) && isUnspaced(g.Rune)
+	return isUnspaced(above.Rune) && isUnspaced(g.Rune) &&
+		step > 0.3 && step < 1.7 && math.Abs(above.Left-g.Left) < 0.7*g.Size
 }

@@ -45,7 +45,8 @@ func meant(value string) string {
 	if bare == "" && strings.ContainsFunc(value, unicode.IsDigit) {
 		return value
 	}
-	isFile := slices.Contains(fileExtensions, path.Ext(lower)) || strings.Count(lower, "_") > 1 && !strings.Contains(lower, " ")
+	isFile := slices.Contains(fileExtensions, path.Ext(lower)) ||
+		strings.Count(lower, "_") > 1 && !strings.Contains(lower, " ")
 	if isFile || slices.Contains(placeholders, bare) ||
 		slices.ContainsFunc(printJobs, func(job string) bool { return strings.HasPrefix(lower, job) }) {
 		return ""

@@ -19,7 +19,8 @@ func cutBullet(text string) (rest string, found bool) {
 	rest, spaced := strings.CutPrefix(text[size:], " ")
 	// A dash may also be a minus, or part of a rule.
 	isSign := rest != "" && (unicode.IsDigit(rune(rest[0])) || strings.HasPrefix(rest, text[:size]))
-	return rest, rest != "" && (strings.ContainsRune(bullets, first) || spaced && !isSign && strings.ContainsRune(dashes, first))
+	isDash := spaced && !isSign && strings.ContainsRune(dashes, first)
+	return rest, rest != "" && (isDash || strings.ContainsRune(bullets, first))
 }
 
 // cutNumber returns a text without a number such as "3. ", or 0 if it has none.

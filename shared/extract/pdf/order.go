@@ -94,7 +94,8 @@ type stack struct {
 func (s *stack) isAbove(other *stack) bool {
 	last, first := &s.lines[len(s.lines)-1], &other.lines[0]
 	narrower := min(s.span.right-s.span.left, other.span.right-other.span.left)
-	return last.Angle == first.Angle && last.bottom > first.Baseline+lineShift*first.Size && overlap(s.span, other.span) > narrower/2
+	return last.Angle == first.Angle && last.bottom > first.Baseline+lineShift*first.Size &&
+		overlap(s.span, other.span) > narrower/2
 }
 
 // readingOrder moves a stack of lines before an earlier one that it stands above, such as a title that is

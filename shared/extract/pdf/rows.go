@@ -69,7 +69,7 @@ func wrapsFrom(row, l *line, body body) bool {
 	}
 	last, drop := row.cells[len(row.cells)-1], (row.bottom-l.Baseline)/l.Size
 	return drop > 0 && drop < 1.2*body.leading && l.left() > row.cells[len(row.cells)-2].right && l.left() < last.right &&
-		!(isFigures(l.cells[0].text) && isFigures(last.text))
+		(!isFigures(l.cells[0].text) || !isFigures(last.text))
 }
 
 // add puts c at the end of the cell that it is under, or else in a cell of its own.

@@ -102,12 +102,14 @@ func (open *openLists) add(root *html.Node, b *block, text string) bool {
 	}
 	lists, left, em := *open, b.lines[0].left(), b.lines[0].Size
 	var sibling openList
-	// An item that is far to the right is in the next column.
-	for len(lists) > 0 && (left < lists[len(lists)-1].left+0.7*em || left > lists[len(lists)-1].left+6*em || len(lists) >= maxDepth) {
-		if top := lists[len(lists)-1]; sibling.node == nil || left < top.left+0.7*em {
-			sibling = top
+	for ; len(lists) > 0; lists = lists[:len(lists)-1] {
+		top := lists[len(lists)-1]
+		indent := (left - top.left) / em
+		// An item that is far to the right is in the next column.
+		if indent > 0.7 && indent < 6 && len(lists) < maxDepth {
+			break
 		}
-		lists = lists[:len(lists)-1]
+		sibling = top
 	}
 	if len(lists) > 0 {
 		root = lists[len(lists)-1].node.LastChild
@@ -121,7 +123,8 @@ func (open *openLists) add(root *html.Node, b *block, text string) bool {
 		sibling.node.Attr = []html.Attribute{{Key: "start", Val: strconv.Itoa(number)}}
 	}
 	appendInline(appendElement(sibling.node, atom.Li), rest)
-	*open = append(lists, openList{sibling.node, left, number + min(number, 1)})
+	lists = append(lists, openList{sibling.node, left, number + min(number, 1)})
+	*open = lists
 	return true
 }
 

@@ -3,7 +3,6 @@ package pdfium
 import (
 	"math"
 	"slices"
-	"strings"
 	"unicode"
 	"unicode/utf16"
 
@@ -15,14 +14,8 @@ const (
 	maxGlyphs = 250_000
 	// lineEndHyphen is what PDFium puts in the place of a hyphen that ends a line.
 	lineEndHyphen = 2
-	// forceBold is a flag of a font's descriptor.
-	forceBold = 1 << 18
-)
-
-// Fonts seldom declare that they are bold or monospaced, but their names say so.
-var (
-	boldNames = []string{"bold", "black", "heavy", "demi", "-medi", "cmbx", "sfbx", "sfsx", "cmssbx", "-bd"}
-	monoNames = []string{"mono", "courier", "consol", "menlo", "monaco", "typewriter", "code", "nimbusmon", "cmtt", "cmsltt", "sftt", "txtt", "t1xtt"}
+	// unknownGlyph is what it puts in the place of some glyphs that have no meaning.
+	unknownGlyph = 0xfffe
 )
 
 // A glyphReader reads the characters of a page. A call into PDFium costs as much as its own work on a
@@ -30,9 +23,10 @@ var (
 type glyphReader struct {
 	*instance
 	textPage uint64
-	fonts    map[uint64]pdf.Style
-	// object is the text object that style, cos and sin are of.
+	fonts    map[uint64]font
+	// object is the text object that font, style, cos and sin are of.
 	object   uint64
+	font     font
 	style    pdf.Style
 	cos, sin float64
 	// top and bottom are those of the last glyph.
@@ -40,7 +34,7 @@ type glyphReader struct {
 }
 
 func readGlyphs(in *instance, page uint64, glyphs []pdf.Glyph) ([]pdf.Glyph, error) {
-	r := glyphReader{instance: in, textPage: in.call("FPDFText_LoadPage", page), fonts: map[uint64]pdf.Style{}}
+	r := glyphReader{instance: in, textPage: in.call("FPDFText_LoadPage", page), fonts: map[uint64]font{}}
 	defer in.call("FPDFText_ClosePage", r.textPage)
 	count := in.count("FPDFText_CountChars", r.textPage)
 	if count > maxGlyphs {
@@ -62,7 +56,7 @@ func readGlyphs(in *instance, page uint64, glyphs []pdf.Glyph) ([]pdf.Glyph, err
 			spaced = true
 			continue
 		}
-		if g := r.glyph(i, char, spaced); g.Size > 0 && char != unicode.ReplacementChar && char != 0xfffe {
+		if g := r.glyph(i, char, spaced); g.Size > 0 && g.Rune != unicode.ReplacementChar && g.Rune != unknownGlyph {
 			glyphs, spaced = append(glyphs, g), false
 		}
 	}
@@ -82,11 +76,16 @@ func (r *glyphReader) glyph(i uint64, char rune, spaced bool) pdf.Glyph {
 	r.top, r.bottom = top, bottom
 	middle := (left+right)/2*r.cos + (top+bottom)/2*r.sin
 	half := (math.Abs((right-left)*r.cos) + math.Abs((top-bottom)*r.sin)) / 2
-	return pdf.Glyph{Rune: char, Spaced: spaced, Left: middle - half, Right: middle + half, Style: r.style}
+	return pdf.Glyph{Rune: r.font.meaning(char), Spaced: spaced, Left: middle - half, Right: middle + half, Style: r.style}
 }
 
 func (r *glyphReader) readStyle(i uint64, height float64) {
-	r.style = r.fontStyle(r.call("FPDFTextObj_GetFont", r.object))
+	handle := r.call("FPDFTextObj_GetFont", r.object)
+	if _, known := r.fonts[handle]; !known {
+		r.fonts[handle] = readFont(r.instance, handle)
+	}
+	r.font = r.fonts[handle]
+	r.style.Bold, r.style.Mono = r.font.bold, r.font.mono
 	size := finite(math.Float64frombits(r.call64("FPDFText_GetFontSize", r.textPage, i)))
 	r.call("FPDFText_GetMatrix", r.textPage, i, r.scratch)
 	a, b, c, d := r.float(0), r.float(1), r.float(2), r.float(3)
@@ -103,16 +102,4 @@ func (r *glyphReader) readStyle(i uint64, height float64) {
 	}
 	r.call("FPDFText_GetCharOrigin", r.textPage, i, r.scratch, r.scratch+8)
 	r.style.Baseline = r.double(1)*r.cos - r.double(0)*r.sin
-}
-
-func (r *glyphReader) fontStyle(font uint64) pdf.Style {
-	style, known := r.fonts[font]
-	if !known {
-		name := strings.ToLower(r.text("FPDFFont_GetBaseFontName", font))
-		inName := func(part string) bool { return strings.Contains(name, part) }
-		style.Bold = slices.ContainsFunc(boldNames, inName) || r.count("FPDFFont_GetFlags", font)&forceBold != 0
-		style.Mono = slices.ContainsFunc(monoNames, inName) && !inName("unicode") && !inName("monotype")
-		r.fonts[font] = style
-	}
-	return style
 }
