@@ -202,19 +202,3 @@ func IsLanguage(name string) bool {
 	}
 	return len(name) <= 20 && strings.Trim(name, "abcdefghijklmnopqrstuvwxyz0123456789+#-_") == ""
 }
-
-// Lines renders plain text as Markdown paragraphs, which blank lines separate.
-func Lines(text string) (string, error) {
-	var w writer
-	for line := range strings.Lines(text) {
-		if strings.TrimSpace(line) == "" {
-			w.addGap(paragraphGap)
-		}
-		w.words(line)
-		w.addGap(lineGap)
-	}
-	if w.full() {
-		return "", errTooLarge
-	}
-	return string(w.md), nil
-}
