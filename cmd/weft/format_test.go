@@ -90,7 +90,9 @@ func TestStoredFoldersOpenWhole(t *testing.T) {
 			changes, _ := p.weft(0, "changes")
 			wantText(t, changes, "+The town, in spring.")
 			p.weft(0, "reparse")
-			p.wantRows("--since 1", map[string]string{storedSite + "/": "changed"})
+			// The export also has the rows that this release extracts differently.
+			p.wantChanges("--since 1", map[string]string{storedSite + "/": "changed"})
+			wantEqual(t, "the edited page's row", p.export("--since 1")[storedSite+"/"].Change, "changed")
 			p.wantRows("--all", want)
 		})
 	}
