@@ -3,10 +3,10 @@ package extract
 import (
 	"cmp"
 	"fmt"
-	"strings"
+	"maps"
+	"slices"
 
 	"golang.org/x/net/html"
-	"golang.org/x/net/html/atom"
 
 	"github.com/weftcrawl/weft/shared/extract/challenge"
 	"github.com/weftcrawl/weft/shared/extract/charset"
@@ -23,17 +23,50 @@ func isHTML(mime string, _ []byte) bool {
 }
 
 func parseHTML(in Input, opt Options) (*Document, error) {
+	h, err := readHTML(in, opt)
+	if err != nil {
+		return nil, err
+	}
+	content := maintext.Content{Type: h.kind, Root: h.selected}
+	if content.Root == nil {
+		content = maintext.Find(h.page)
+	}
+	h.doc.PageType = string(content.Type)
+	if content.Type == maintext.Listing {
+		h.doc.Published, h.doc.Author = "", "" // they would be those of one of its items
+	}
+	h.doc.Text, h.doc.Markdown, h.doc.HTML, err = renderAll(content.Root, content.Size, h.resolve, opt.HTML)
+	return h.doc, err
+}
+
+// An htmlPage is a page of which all but the main content has been read.
+type htmlPage struct {
+	doc  *Document
+	page maintext.Page
+	// selected is what content.select picked, or nil. kind is then the type of the whole page.
+	selected *html.Node
+	kind     maintext.Type
+	resolve  markdown.Resolver
+}
+
+// MainTextPage returns what Parse would give to package maintext for an HTML page. Its model is trained on these.
+func MainTextPage(in Input) (maintext.Page, error) {
+	h, err := readHTML(in, Options{})
+	return h.page, err
+}
+
+func readHTML(in Input, opt Options) (h htmlPage, err error) {
 	source, cs := charset.DecodeHTML(in.Body, in.ContentType)
 	own, err := urls.NewResolver(in.URL, cs.Encoding)
 	if err != nil {
-		return nil, fmt.Errorf("the page's own URL: %w", err)
+		return h, fmt.Errorf("the page's own URL: %w", err)
 	}
 	root, err := dom.Parse(source, opt.Assets)
 	if err != nil {
-		return nil, err
+		return h, err
 	}
 	if err := normalize.Reveal(root); err != nil {
-		return nil, err
+		return h, err
 	}
 	p, resolver := scanPage(root, in.Header, opt), own
 	if p.base != nil {
@@ -42,14 +75,19 @@ func parseHTML(in Input, opt Options) (*Document, error) {
 	doc := &Document{Charset: cs.Name, OptOuts: p.optOuts}
 	p.fillMetadata(doc, in.URL, resolver)
 	if doc.Links, doc.Nofollow, err = resolveLinks(p.hrefs, resolver, p.nofollow); err != nil {
-		return nil, err
+		return h, err
 	}
-	genre := p.genre()
-	doc.Challenge, doc.SignIn = challenge.InPage(source, root, genre != maintext.Unknown)
+	declared := p.meta.Declared
+	h.page = maintext.Page{
+		Root: root, URL: in.URL, Title: doc.Title, FullTitle: p.meta.FullTitle, Description: doc.Description,
+		Schemas: slices.Collect(maps.Keys(declared.Types)), OpenGraph: declared.OGType, Generator: declared.Generator,
+		Dated: declared.Published,
+	}
+	doc.Challenge, doc.SignIn = challenge.InPage(source, root, h.page.Authored())
 
 	// The rules and maintext remove nodes, so all that needs the whole tree is above.
-	var content maintext.Content
 	if opt.Rules != nil {
+		h.kind = maintext.TypeOf(h.page)
 		self, _ := own.Link("")
 		next := func(href string) string {
 			if url, ok := resolver.Link(href); ok && url != self && href[0] != '#' {
@@ -60,42 +98,15 @@ func parseHTML(in Input, opt Options) (*Document, error) {
 		result, err := opt.Rules.HTML(rules.Page{Root: root, LinkedData: p.scanner.LinkedData,
 			Absolute: resolver.Absolute, Next: next})
 		if err != nil {
-			return nil, err
+			return h, err
 		}
 		doc.setResult(result)
-		doc.Next, content.Root = result.Next, result.Content
+		doc.Next, h.selected = result.Next, result.Content
 	}
 	// Rules match the page as it came, so its widgets are rewritten only now.
-	normalize.Rewrite(cmp.Or(content.Root, root))
-	if content.Root == nil {
-		content = maintext.Find(root, in.URL, p.meta.FullTitle, genre)
-	}
-	return doc, doc.setContent(content, resolver.Absolute, opt.HTML)
-}
-
-// setContent renders the main content under its headline. An article's text is its
-// body alone, as the title is a field of its own.
-func (doc *Document) setContent(c maintext.Content, resolve markdown.Resolver, withHTML bool) (err error) {
-	if doc.Text, doc.Markdown, doc.HTML, err = renderAll(c.Root, c.Size, resolve, withHTML); err != nil {
-		return err
-	}
-	hasHeading := strings.HasPrefix(doc.Markdown, "#") || strings.Contains(doc.Markdown, "\n# ")
-	if c.Headline == nil && c.Article && doc.Text != "" && !hasHeading {
-		c.Headline = &html.Node{Type: html.ElementNode, DataAtom: atom.H1, Data: "h1"}
-		c.Headline.AppendChild(&html.Node{Type: html.TextNode, Data: cleanTitle(doc.Title)})
-	}
-	if c.Headline == nil {
-		return nil
-	}
-	text, md, safe, err := renderAll(c.Headline, 0, resolve, withHTML)
-	if text == "" {
-		return err
-	}
-	doc.Markdown, doc.HTML = joinBlocks(md, doc.Markdown), joinBlocks(safe, doc.HTML)
-	if !c.Article {
-		doc.Text = joinBlocks(text, doc.Text)
-	}
-	return err
+	normalize.Rewrite(cmp.Or(h.selected, root))
+	h.doc, h.resolve = doc, resolver.Absolute
+	return h, nil
 }
 
 func renderAll(root *html.Node, size int, resolve markdown.Resolver, withHTML bool) (text, md, safe string, err error) {
@@ -104,11 +115,4 @@ func renderAll(root *html.Node, size int, resolve markdown.Resolver, withHTML bo
 		safe, err = markdown.HTML(root, resolve)
 	}
 	return text, md, safe, err
-}
-
-func joinBlocks(top, rest string) string {
-	if top == "" || rest == "" {
-		return top + rest
-	}
-	return top + "\n\n" + rest
 }

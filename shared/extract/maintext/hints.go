@@ -10,19 +10,25 @@ import (
 )
 
 // A hint is what an element's name, role, class or id says of its contents.
-type hint uint16
+type hint uint32
 
 const (
-	boilerplate hint = 1 << iota // surrounds the content: menus, adverts, footers
-	comment                      // readers' words, which are the content of a forum
-	articleMeta                  // belongs to an article but is not its text: dates, captions
-	hidden                       // is not shown
-	toc                          // is a table of contents
-	note                         // is a footnote or a warning, and so is content even in an aside
-	byline                       // names an author, as only articles do
-	body                         // is the text of an article
-	main                         // is the page's main part
-	headline                     // is an h1
+	boilerplate   hint = 1 << iota // surrounds the content: menus, adverts, footers
+	comment                        // readers' words, which are the content of a forum
+	articleMeta                    // belongs to an article but is not its text: dates, captions
+	hidden                         // is not shown
+	toc                            // is a table of contents
+	note                           // is a footnote or a warning, and so is content even in an aside
+	caption                        // is a picture's caption or credit
+	byline                         // names an author, as only articles do
+	body                           // is the text of an article
+	main                           // is the page's main part
+	headline                       // is an h1
+	person                         // names who wrote a post
+	date                           // says when
+	signature                      // follows each post of a writer, or describes the writer
+	columnHeading                  // is a th
+	cardPart                       // is a heading or has a picture
 )
 
 // hintOf returns an element's hints. cache holds those of the class attributes seen so far.
@@ -65,8 +71,13 @@ func hintOf(n *html.Node, cache map[string]hint) hint {
 
 func tagHint(n *html.Node) hint {
 	switch n.DataAtom {
-	case atom.Nav, atom.Aside, atom.Button, atom.Dialog:
+	case atom.Nav, atom.Aside, atom.Dialog:
 		return boilerplate
+	case atom.Button:
+		// A button that unfolds a section, and is a heading or has lines of its own, is that section's title.
+		if !dom.HasAttr(n, "aria-expanded") || !holdsBlock(n) && dom.HeadingLevel(n.Parent.DataAtom) == 0 {
+			return boilerplate
+		}
 	case atom.Footer:
 		if n.Parent.DataAtom != atom.Blockquote {
 			return boilerplate
@@ -76,8 +87,16 @@ func tagHint(n *html.Node) hint {
 			return boilerplate
 		}
 		return articleMeta
-	case atom.Figcaption, atom.Time, atom.Label:
+	case atom.Figcaption:
+		return articleMeta | caption
+	case atom.Time:
+		return articleMeta | date
+	case atom.Th:
+		return columnHeading
+	case atom.Label:
 		return articleMeta
+	case atom.H2, atom.H3, atom.H4, atom.H5:
+		return cardPart
 	case atom.Main:
 		return main
 	case atom.H1:
@@ -135,6 +154,6 @@ var roleHints = map[string]hint{
 }
 
 var propertyHints = map[string]hint{
-	"articleBody": body, "comment": comment, "author": articleMeta, "publisher": articleMeta,
-	"datePublished": articleMeta, "dateModified": articleMeta, "caption": articleMeta,
+	"articleBody": body, "comment": comment, "author": articleMeta | person, "publisher": articleMeta,
+	"datePublished": articleMeta, "dateModified": articleMeta, "caption": articleMeta | caption,
 }

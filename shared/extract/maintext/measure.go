@@ -3,6 +3,7 @@ package maintext
 import (
 	"slices"
 	"strings"
+	"sync"
 
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
@@ -13,16 +14,18 @@ import (
 // A box is a block, or an inline element with a hint. Boxes lie in document
 // order, so the descendants of box i are the boxes from i+1 up to its end.
 type box struct {
-	node        *html.Node
-	parent, end int32
-	hint        hint
-	own         amount // the text that is in no smaller box
-	all         amount // own and the descendants', without those that are left out
-	prose       int32  // the part of all that reads as sentences
-	score       int32  // prose, less the cost of links and noise
-	structure   int32  // headings, code blocks, tables and definition lists in it
-	teasers     int32  // headings in it that are links
-	allHints    hint   // its own hints and its descendants'
+	node             *html.Node
+	parent, end      int32
+	hint             hint
+	own              amount // the text that is in no smaller box
+	total            amount // own and the descendants'
+	all              amount // own and the descendants', without those that are left out
+	prose            int32  // the part of all that reads as sentences
+	score            int32  // prose, less the cost of links and noise
+	structure        int32  // headings, code blocks, tables and definition lists in it
+	teasers          int32  // headings in it that are links
+	images, controls int32  // the pictures and form fields that are in no smaller box
+	allHints         hint   // its own hints and its descendants'
 }
 
 // An amount counts bytes of text other than white space.
@@ -46,62 +49,128 @@ const (
 	externalLink
 )
 
-type measurer struct {
-	boxes   []box
-	classes map[string]hint
+// A Layout is a page as boxes.
+type Layout struct {
+	page    Page
 	site    string
+	boxes   []box
+	runs    []run
+	markers []run           // the ids that footnote markers lead to
+	classes map[string]hint // the hints of each class attribute on the page
+	pooled  *buffers
 }
 
-// measure returns the boxes of a tree, in the memory of buffer if they fit.
-func measure(buffer []box, root *html.Node, url string) []box {
-	m := measurer{boxes: buffer[:1], classes: map[string]hint{}, site: siteOf(url)}
-	m.boxes[0] = box{node: root, parent: -1}
-	m.walk(root, 0, noLink, false)
-	m.boxes[0].end = int32(len(m.boxes))
-	return m.boxes
+// A run is a text node that has more than white space.
+type run struct {
+	box  int32
+	text string
+}
+
+// buffers hold more boxes and runs than most pages have.
+type buffers struct {
+	boxes [2048]box
+	runs  [4096]run
+}
+
+var pool = sync.Pool{New: func() any { return new(buffers) }}
+
+// Measure returns the layout of a page. It does not change the tree.
+func Measure(page Page) *Layout {
+	pooled := pool.Get().(*buffers)
+	l := &Layout{page, siteOf(page.URL), pooled.boxes[:1], pooled.runs[:0], nil, map[string]hint{}, pooled}
+	l.boxes[0] = box{node: page.Root, parent: -1}
+	l.walk(page.Root, 0, noLink, false)
+	l.boxes[0].end = int32(len(l.boxes))
+	dropMisleadingHints(l.boxes)
+	return l
+}
+
+func (l *Layout) release() {
+	clear(l.pooled.boxes[:min(len(l.boxes), len(l.pooled.boxes))])
+	clear(l.pooled.runs[:min(len(l.runs), len(l.pooled.runs))])
+	pool.Put(l.pooled)
 }
 
 // walk measures the children of n into box in. Inside code, classes such as
 // "comment" belong to the highlighter and are no hints.
-func (m *measurer) walk(n *html.Node, in int32, link linkKind, inCode bool) {
+func (l *Layout) walk(n *html.Node, in int32, link linkKind, inCode bool) {
 	for c := n.FirstChild; c != nil; c = c.NextSibling {
 		if c.Type == html.TextNode {
-			m.count(c.Data, in, link)
+			l.count(c.Data, in, link)
 			continue
 		}
 		a := c.DataAtom
+		switch a {
+		case atom.Img:
+			l.boxes[in].images++
+			l.boxes[in].allHints |= cardPart
+		case atom.Input, atom.Select, atom.Textarea, atom.Button:
+			l.boxes[in].controls++
+		}
 		if !dom.IsText(a) {
 			continue
 		}
 		var h hint
 		if !inCode {
-			h = hintOf(c, m.classes)
+			h = hintOf(c, l.classes)
 		}
-		inner, code := link, inCode || a == atom.Code || dom.IsPre(a)
+		inner, code := link, inCode || a == atom.Code || dom.IsPre(a) || dom.Whole.On(c)
 		if a == atom.A {
-			inner = m.kindOfLink(dom.Attr(c, "href"))
+			href := dom.Attr(c, "href")
+			inner = l.kindOfLink(href)
+			if len(href) > 1 && href[0] == '#' && isMarker(onlyWords(c)) {
+				l.markers = append(l.markers, run{in, href[1:]})
+			}
 		}
-		if h == 0 && (inCode || !dom.IsBlock(a)) {
-			m.walk(c, in, inner, code)
+		inSentence := h&^(person|signature) == 0 && l.boxes[in].own.text >= minSentence
+		if inCode || (h == 0 || inSentence) && !dom.IsBlock(a) && !holdsBlock(c) {
+			l.walk(c, in, inner, code)
 			continue
 		}
-		i := int32(len(m.boxes))
-		if len(m.boxes) == cap(m.boxes) {
-			m.boxes = slices.Grow(m.boxes, len(m.boxes))
+		i := int32(len(l.boxes))
+		if len(l.boxes) == cap(l.boxes) {
+			l.boxes = slices.Grow(l.boxes, len(l.boxes))
 		}
-		m.boxes = append(m.boxes, box{node: c, parent: in, hint: h, allHints: h})
-		m.walk(c, i, inner, code)
-		m.boxes[i].end = int32(len(m.boxes))
-		m.boxes[in].allHints |= m.boxes[i].allHints
+		l.boxes = append(l.boxes, box{node: c, parent: in, hint: h})
+		l.walk(c, i, inner, code)
+		l.close(i)
 	}
 }
 
-func (m *measurer) count(text string, in int32, link linkKind) {
+// close adds a box that has been walked to its parent.
+func (l *Layout) close(i int32) {
+	b := &l.boxes[i]
+	b.end = int32(len(l.boxes))
+	b.total.add(b.own)
+	if b.total.text > 2*minProse && b.node.DataAtom != atom.Aside {
+		b.hint &^= person | date // as in "user-content"
+	}
+	b.allHints |= b.hint
+	up := &l.boxes[b.parent]
+	up.total.add(b.total)
+	up.allHints |= b.allHints
+}
+
+// holdsBlock reports whether an inline element, such as a card's link or a custom element, is used as a block.
+func holdsBlock(n *html.Node) bool {
+	for c := n.FirstChild; c != nil; c = c.NextSibling {
+		if dom.IsBlock(c.DataAtom) {
+			return true
+		}
+	}
+	return false
+}
+
+func (l *Layout) count(text string, in int32, link linkKind) {
 	var n int32
 	for i := range len(text) {
 		n += (int32(text[i]) + 0xff - ' ') >> 8 // 1 above a space, with no branch to mispredict
 	}
-	own := &m.boxes[in].own
+	if n == 0 {
+		return
+	}
+	l.runs = append(l.runs, run{in, text})
+	own := &l.boxes[in].own
 	own.text += n
 	switch link {
 	case siteLink:
@@ -113,7 +182,7 @@ func (m *measurer) count(text string, in int32, link linkKind) {
 	}
 }
 
-func (m *measurer) kindOfLink(href string) linkKind {
+func (l *Layout) kindOfLink(href string) linkKind {
 	href = strings.TrimSpace(href)
 	path, _, _ := strings.Cut(href, "#")
 	switch {
@@ -121,7 +190,7 @@ func (m *measurer) kindOfLink(href string) linkKind {
 		return noLink
 	case href != "#" && !strings.HasPrefix(path, "/") && !strings.Contains(path, ":") && !strings.Contains(path, "?"):
 		return nearLink
-	case strings.HasPrefix(path, "mailto:") || strings.Contains(path, "//") && !strings.Contains(path, m.site):
+	case strings.HasPrefix(path, "mailto:") || strings.Contains(path, "//") && !strings.Contains(path, l.site):
 		return externalLink
 	}
 	return siteLink

@@ -27,41 +27,30 @@ func classHint(classes string) hint {
 	return h
 }
 
-// nameHint returns the hints in the words of a class or id, which hyphens, underscores,
-// digits or capitals separate.
+// nameHint returns the hints in the words of a class or id.
 func nameHint(name string) hint {
 	var h hint
-	var buf [24]byte
-	word, first, subject := buf[:0], true, false
-	for i := 0; i <= len(name); i++ {
-		var c byte
-		if i < len(name) {
-			c = name[i]
-		}
-		letter := 'a' <= c|0x20 && c|0x20 <= 'z'
-		if len(word) > 0 && (!letter || c < 'a' && name[i-1] >= 'a') {
-			switch string(word) {
-			case "has", "with", "no", "not", "is", "without", "and":
-				return h // what follows describes a state, as in "has-sidebar"
-			case "embed", "tweet":
-				return h &^ boilerplate // a quoted post, as in "social-embed"
-			case "tag", "category", "format", "topic":
-				if first && i < len(name) {
-					return 0 // a blog's label for the post, as in "tag-social-media"
-				}
-			case "article", "entry", "post", "story":
-				subject = true
-			case "body", "content", "text":
-				if subject && i == len(name) && h == 0 {
-					h |= body
-				}
+	first, subject, endsInBody := true, false, false
+	for word := range words(name) {
+		endsInBody = false
+		switch string(word) {
+		case "has", "with", "no", "not", "is", "without", "and":
+			return h // what follows describes a state, as in "has-sidebar"
+		case "embed", "tweet":
+			return h &^ boilerplate // a quoted post, as in "social-embed"
+		case "tag", "category", "format", "topic":
+			if first && len(word) < len(name) {
+				return 0 // a blog's label for the post, as in "tag-social-media"
 			}
-			h |= wordHint(word)
-			word, first = buf[:0], false
+		case "article", "entry", "post", "story":
+			subject = true
+		case "body", "content", "text":
+			endsInBody = subject
 		}
-		if letter && len(word) < len(buf) {
-			word = append(word, c|0x20)
-		}
+		h, first = h|wordHint(word), false
+	}
+	if endsInBody && h == 0 {
+		return body
 	}
 	return h
 }
@@ -70,7 +59,7 @@ func wordHint(word []byte) hint {
 	switch string(word) {
 	case "nav", "navbar", "navigation", "navheader", "navfooter", "menu", "mainmenu", "submenu", "topbar", "toolbar",
 		"masthead", "logo", "tagline", "breadcrumb", "breadcrumbs", "pagination", "pager", "sidebar", "rail", "footer",
-		"skip", "ad", "ads", "advert", "adverts", "advertisement", "advertising", "adsbygoogle", "sponsor",
+		"skip", "jump", "printfooter", "noprint", "catlinks", "ad", "ads", "advert", "adverts", "advertisement", "advertising", "adsbygoogle", "sponsor",
 		"sponsored", "promo", "banner", "outbrain", "taboola", "share", "shares", "sharing", "sharedaddy", "addthis",
 		"social", "follow", "related", "relatedposts", "recommended", "recommendations", "trending", "popular", "recirc",
 		"newsletter", "subscribe", "subscription", "signup", "cta",
@@ -80,9 +69,19 @@ func wordHint(word []byte) hint {
 		return comment
 	case "byline":
 		return articleMeta | byline
-	case "caption", "credit", "credits", "author", "bio", "date", "timestamp", "published", "meta", "metadata", "postmeta",
+	case "caption", "credit", "credits":
+		return articleMeta | caption
+	case "author":
+		return articleMeta | person
+	case "user", "username", "poster", "creator", "hnuser", "nickname":
+		return person
+	case "date", "timestamp", "published":
+		return articleMeta | date
+	case "signature", "sig", "badge", "badges", "reputation", "joined", "extras", "likes", "reactions":
+		return signature
+	case "bio", "meta", "metadata", "postmeta",
 		"postmetadata", "tags", "header", "headline", "gallery", "slideshow", "carousel", "copyright", "disclaimer",
-		"print", "btn", "button", "teaser", "dek", "standfirst", "subtitle", "noprint":
+		"print", "btn", "button", "teaser", "dek", "standfirst", "subtitle":
 		return articleMeta
 	case "toc", "toctree":
 		return toc

@@ -7,24 +7,35 @@ import (
 	"github.com/weftcrawl/weft/shared/extract/dom"
 )
 
-// prune removes the noise from a box. It also removes the unwanted boxes, up to half of the prose.
-func (f *finder) prune(top int32, unwanted func(int32) bool) {
+// keep keeps a box without its noise. It also leaves out the unwanted boxes, up to half of the prose.
+func (f *reader) keep(top int32, unwanted func(int32) bool) {
 	removable := f.boxes[top].prose / 2
+	f.kept[top] = true
 	for i := top + 1; i < f.boxes[top].end; i++ {
-		b := &f.boxes[i]
-		if !f.isNoise(b) {
-			if !unwanted(i) || b.prose > removable {
-				continue
-			}
-			removable -= b.prose
+		switch b := &f.boxes[i]; {
+		case f.isNoise(b):
+			i = b.end - 1
+		case f.headsOnlyNoise(i):
+			i = b.end - 1
+		case unwanted(i) && b.prose <= removable:
+			removable, i = removable-b.prose, b.end-1
+		default:
+			f.kept[i] = true
 		}
-		dom.Remove(b.node)
-		i = b.end - 1
 	}
 }
 
+// headsOnlyNoise reports whether a box is a heading, such as "On this page", with nothing after it in its parent
+// but one box of noise.
+func (f *reader) headsOnlyNoise(i int32) bool {
+	b := &f.boxes[i]
+	up := &f.boxes[b.parent]
+	return dom.HeadingLevel(b.node.DataAtom) > 1 && b.own.links == 0 && up.own.text == 0 && b.end < up.end &&
+		f.boxes[b.end].end == up.end && f.boxes[b.end].hint&boilerplate != 0
+}
+
 // isWidget reports whether a box is a form, or a bar of links at the content's edge.
-func (f *finder) isWidget(i, top int32) bool {
+func (f *reader) isWidget(i, top int32) bool {
 	b := &f.boxes[i]
 	switch b.node.DataAtom {
 	case atom.Form:
@@ -35,33 +46,30 @@ func (f *finder) isWidget(i, top int32) bool {
 	return false
 }
 
-// pruneArticle also removes the headline, which is the title, teasers, and headings with nothing under them.
-func (f *finder) pruneArticle(top int32) {
-	var heading *box // the last one, while no text has followed it
-	var before int32 // the text kept so far
-	f.prune(top, func(i int32) bool {
+// keepArticle also leaves out the headline, which is the title, teasers, and headings with nothing under them.
+func (f *reader) keepArticle(top int32) {
+	var heading int32 // the last one, while nothing has followed it
+	var before int32  // the text kept so far
+	f.keep(top, func(i int32) bool {
 		b := &f.boxes[i]
 		if b.node.DataAtom == atom.H1 && before < minProse {
 			return true
 		}
 		if isTeaser(b) && b.prose <= f.boxes[top].prose/2 {
-			if heading != nil && b.all.links > 0 && heading.node.NextSibling != nil &&
-				!dom.IsWords(heading.node.NextSibling) {
-				dom.Remove(heading.node)
-				heading = nil
+			if heading > 0 && b.all.links > 0 && !dom.IsWords(f.boxes[heading].node.NextSibling) {
+				f.kept[heading], heading = false, 0
 			}
 			return true
 		}
 		if dom.HeadingLevel(b.node.DataAtom) > 0 && b.end == i+1 {
-			heading = b
-		} else if b.own.text > 0 {
-			heading, before = nil, before+b.own.text
+			heading = i
+		} else if b.own.text > 0 || b.images > 0 {
+			heading, before = 0, before+b.own.text
 		}
 		return false
 	})
-	root := f.boxes[top].node
-	if heading != nil && !dom.ShowsSomething(dom.Skip(heading.node, root), root) {
-		dom.Remove(heading.node)
+	if heading > 0 && !dom.IsWords(f.boxes[heading].node.NextSibling) {
+		f.kept[heading] = false
 	}
 }
 

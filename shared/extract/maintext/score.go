@@ -6,11 +6,12 @@ import (
 	"github.com/weftcrawl/weft/shared/extract/dom"
 )
 
-func (f *finder) isNoise(b *box) bool { return b.hint&f.noise != 0 }
+func (f *reader) isNoise(b *box) bool { return b.hint&f.noise != 0 }
 
 // dropMisleadingHints drops the hints of a box such as
 // "page-ads-on" that holds the content, and those of a few words in a sentence.
-func (f *finder) dropMisleadingHints() {
+func dropMisleadingHints(boxes []box) {
+	f := reader{boxes: boxes}
 	if f.boxes[0].allHints&(boilerplate|hidden|comment|articleMeta|toc) == 0 {
 		return
 	}
@@ -37,7 +38,7 @@ func (f *finder) dropMisleadingHints() {
 
 // sumScores sums each box's amounts and score from the leaves up, without the boxes
 // that have a hint of noise.
-func (f *finder) sumScores(noise hint) {
+func (f *reader) sumScores(noise hint) {
 	f.noise = noise
 	for i := range f.boxes {
 		f.boxes[i].scoreOwnText()

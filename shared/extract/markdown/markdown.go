@@ -15,6 +15,9 @@ import (
 // maxIndents is how deep lists and quotations nest. Deeper ones are written at that depth.
 const maxIndents = 12
 
+// rule is a thematic break. Only one is written between two blocks, and none before the first or after the last.
+const rule = "* * *"
+
 // buffers holds the text and Markdown buffers of writers that have finished, up to maxKept bytes each.
 var buffers = sync.Pool{New: func() any { return new([2][]byte) }}
 
@@ -37,7 +40,8 @@ func Convert(root *html.Node, size int, resolve Resolver) (text, md string, err 
 	if w.full() {
 		return "", "", errTooLarge
 	}
-	return strings.TrimRight(string(w.text), textSpace), emphasized(w.md, w.delimiters), nil
+	md = strings.TrimSuffix(emphasized(w.md, w.delimiters), "\n\n"+rule)
+	return strings.TrimRight(string(w.text), textSpace), md, nil
 }
 
 // Line returns the plain text of what is in an element, on one line.
@@ -126,9 +130,9 @@ func writeBlock(w *writer, n *html.Node) {
 		w.indented(quotation, func() { writeChildren(w, n) })
 	case a == atom.Table:
 		writeTable(w, n)
-	case a == atom.Hr && len(w.md) > 0 && len(w.indents) == 0:
+	case a == atom.Hr && len(w.md) > 0 && len(w.indents) == 0 && !bytes.HasSuffix(w.md, []byte("\n"+rule)):
 		w.newLine()
-		w.md = append(w.md, "* * *"...)
+		w.md = append(w.md, rule...)
 	case dom.IsPre(a):
 		w.fenced(RawText(n), codeLanguage(n))
 	case dom.HeadingLevel(a) > 0:
