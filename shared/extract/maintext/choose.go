@@ -20,7 +20,7 @@ func (l *Layout) Choose(m *Model) (Type, []bool) {
 	if kind != Documentation && !l.isPlain() {
 		s := l.survey(m, types)
 		kept := s.smooth(s.probabilities(m, kind, l.page.declares("NewsArticle")))
-		s.mend(kept, kind)
+		mender{s, kept}.mend(kind)
 		if slices.ContainsFunc(l.runs, func(r run) bool { return kept[r.box] }) {
 			return kind, kept
 		}

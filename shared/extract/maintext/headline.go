@@ -21,21 +21,21 @@ const (
 
 // headline keeps the page's headline. If the page has no h1 but is an article, it returns a new one with the title.
 // An article's headline is left out of its plain text, since the title is a field of its own.
-func (l *Layout) headline(kept []bool, article bool) (added *html.Node) {
-	i := l.findHeadline(kept, article)
-	first := slices.IndexFunc(l.runs, func(r run) bool { return kept[r.box] })
+func (s selection) headline(article bool) (added *html.Node) {
+	i := s.findHeadline(article)
+	first := slices.IndexFunc(s.runs, func(r run) bool { return s.kept[r.box] })
 	if first < 0 {
 		return nil
 	}
-	switch start := l.runs[first].box; {
+	switch start := s.runs[first].box; {
 	case i > 0:
-		l.keepShown(kept, i)
-		if article && slices.ContainsFunc(l.runs, func(r run) bool { return kept[r.box] && !l.holds(i, r.box) }) {
-			dom.Aside.Set(l.boxes[i].node)
+		s.keepShown(i)
+		if article && slices.ContainsFunc(s.runs, func(r run) bool { return s.kept[r.box] && !s.holds(i, r.box) }) {
+			dom.Aside.Set(s.boxes[i].node)
 		}
-	case article && l.page.Title != "" && dom.HeadingLevel(l.boxes[start].node.DataAtom) == 0:
+	case article && s.page.Title != "" && dom.HeadingLevel(s.boxes[start].node.DataAtom) == 0:
 		added = &html.Node{Type: html.ElementNode, DataAtom: atom.H1, Data: "h1"}
-		added.AppendChild(&html.Node{Type: html.TextNode, Data: l.page.Title})
+		added.AppendChild(&html.Node{Type: html.TextNode, Data: s.page.Title})
 		dom.Aside.Set(added)
 	}
 	return added
@@ -58,10 +58,10 @@ func withHeadline(root, headline *html.Node) *html.Node {
 }
 
 // findHeadline returns the h1 that heads the content, or 0. A site's name may be an h1 too, so the title decides.
-func (l *Layout) findHeadline(kept []bool, article bool) (best int32) {
-	bestScore, tried, title, fullTitle := 0, 0, letters(l.page.Title), letters(l.page.FullTitle)
-	for i := int32(0); int(i) < len(l.boxes) && tried < maxHeadlines; i++ {
-		b := &l.boxes[i]
+func (s selection) findHeadline(article bool) (best int32) {
+	bestScore, tried, title, fullTitle := 0, 0, letters(s.page.Title), letters(s.page.FullTitle)
+	for i := int32(0); int(i) < len(s.boxes) && tried < maxHeadlines; i++ {
+		b := &s.boxes[i]
 		if b.allHints&headline == 0 {
 			i = b.end - 1
 			continue
@@ -70,16 +70,16 @@ func (l *Layout) findHeadline(kept []bool, article bool) (best int32) {
 			continue
 		}
 		tried++
-		score, own, inMenu := 0, letters(l.shownText(i)), l.isIn(i, chapterNoise)
-		inMain := l.boxes[0].allHints&main == 0 || l.isIn(i, main)
+		score, own, inMenu := 0, letters(s.shownText(i)), s.isIn(i, chapterNoise)
+		inMain := s.boxes[0].allHints&main == 0 || s.isIn(i, main)
 		switch {
 		case own == "":
 		case strings.Contains(fullTitle, own) && 3*len(own) > 2*len(fullTitle),
 			strings.HasPrefix(fullTitle, own) && !inMenu, own == title && (inMain || article):
 			score = 4 + int(count(!inMenu))
-		case kept[i]:
+		case s.kept[i]:
 			score = 2
-		case b.total.links == 0 && !inMenu && (article || l.isIn(i, main)):
+		case b.total.links == 0 && !inMenu && (article || s.isIn(i, main)):
 			score = 1
 		}
 		if score > bestScore {
@@ -89,21 +89,23 @@ func (l *Layout) findHeadline(kept []bool, article bool) (best int32) {
 	return best
 }
 
-func (l *Layout) holds(outer, inner int32) bool { return outer <= inner && inner < l.boxes[outer].end }
+func (s selection) holds(outer, inner int32) bool {
+	return outer <= inner && inner < s.boxes[outer].end
+}
 
 // isIn reports whether a box or one around it has any of these hints.
-func (l *Layout) isIn(i int32, h hint) bool {
-	for i > 0 && l.boxes[i].hint&h == 0 {
-		i = l.boxes[i].parent
+func (s selection) isIn(i int32, h hint) bool {
+	for i > 0 && s.boxes[i].hint&h == 0 {
+		i = s.boxes[i].parent
 	}
 	return i > 0
 }
 
 // shownText returns the text of a box without what is hidden in it, such as a permalink's sign.
-func (l *Layout) shownText(i int32) string {
+func (s selection) shownText(i int32) string {
 	var text strings.Builder
-	for _, r := range l.runs {
-		if r.box == i || l.holds(i, r.box) && l.boxes[r.box].hint&threadNoise == 0 {
+	for _, r := range s.runs {
+		if r.box == i || s.holds(i, r.box) && s.boxes[r.box].hint&threadNoise == 0 {
 			text.WriteString(r.text)
 		}
 	}

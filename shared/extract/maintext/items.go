@@ -7,10 +7,10 @@ const minCards = 6
 
 // keepItems sees to it that a listing names its items. In its largest list of cards, and in each list of which a third
 // is kept, every item keeps its title and its price.
-func (s *survey) keepItems(kept []bool) {
+func (s mender) keepItems() {
 	partlyKept := map[int32]bool{}
 	for _, b := range s.blocks {
-		if kept[b.box] {
+		if s.kept[b.box] {
 			partlyKept[s.places[b.box].item] = true
 		}
 	}
@@ -35,8 +35,8 @@ func (s *survey) keepItems(kept []bool) {
 	}
 	for i, title := range titles {
 		if p := &s.places[i]; title > 0 && (p.list == largest || 3*sizes[p.list].kept >= p.like) {
-			kept[title] = true
-			s.keepFirstPrice(kept, s.blocksOf(p), p)
+			s.kept[title] = true
+			s.keepFirstPrice(s.blocksOf(p), p)
 		}
 	}
 }
@@ -44,12 +44,12 @@ func (s *survey) keepItems(kept []bool) {
 // maxItemBlocks bounds the work on lists inside lists. A larger item is a section of the page.
 const maxItemBlocks = 200
 
-func (s *survey) blocksOf(p *place) []block {
+func (s mender) blocksOf(p *place) []block {
 	return s.blocks[p.first:min(int(p.first+p.blocks), len(s.blocks))]
 }
 
 // titleOf returns the box with an item's title, which is its first heading or else its longest link, or 0.
-func (s *survey) titleOf(item *place) (title int32) {
+func (s mender) titleOf(item *place) (title int32) {
 	var longest int32
 	for _, b := range s.blocksOf(item) {
 		box := &s.boxes[b.box]

@@ -59,10 +59,11 @@ func Find(page Page) Content {
 	l := Measure(page)
 	defer l.release()
 	kind, kept := l.Choose(shipped())
-	l.keepFootnotes(kept)
-	l.keepFigures(kept)
-	headline := l.headline(kept, kind == Article)
-	root, size := l.cut(kept)
+	s := selection{l, kept}
+	s.keepFootnotes()
+	s.keepFigures()
+	headline := s.headline(kind == Article)
+	root, size := s.cut()
 	return Content{kind, withHeadline(root, headline), size}
 }
 

@@ -59,7 +59,8 @@ func wordHint(word []byte) hint {
 	switch string(word) {
 	case "nav", "navbar", "navigation", "navheader", "navfooter", "menu", "mainmenu", "submenu", "topbar", "toolbar",
 		"masthead", "logo", "tagline", "breadcrumb", "breadcrumbs", "pagination", "pager", "sidebar", "rail", "footer",
-		"skip", "jump", "printfooter", "noprint", "catlinks", "ad", "ads", "advert", "adverts", "advertisement", "advertising", "adsbygoogle", "sponsor",
+		"skip", "jump", "printfooter", "noprint", "catlinks",
+		"ad", "ads", "advert", "adverts", "advertisement", "advertising", "adsbygoogle", "sponsor",
 		"sponsored", "promo", "banner", "outbrain", "taboola", "share", "shares", "sharing", "sharedaddy", "addthis",
 		"social", "follow", "related", "relatedposts", "recommended", "recommendations", "trending", "popular", "recirc",
 		"newsletter", "subscribe", "subscription", "signup", "cta",

@@ -16,18 +16,18 @@ func isMarker(text string) bool {
 }
 
 // keepFootnotes keeps the notes that the kept text refers to, wherever they stand.
-func (l *Layout) keepFootnotes(kept []bool) {
+func (s selection) keepFootnotes() {
 	wanted := map[string]bool{}
-	for _, marker := range l.markers {
-		if kept[marker.box] {
+	for _, marker := range s.markers {
+		if s.kept[marker.box] {
 			wanted[marker.text] = true
 		}
 	}
-	for i := int32(0); int(i) < len(l.boxes) && len(wanted) > 0; i++ {
-		b := &l.boxes[i]
-		if a := b.node.DataAtom; !kept[i] && wanted[dom.Attr(b.node, "id")] && b.allHints&(headline|main|body) == 0 &&
+	for i := int32(0); int(i) < len(s.boxes) && len(wanted) > 0; i++ {
+		b := &s.boxes[i]
+		if a := b.node.DataAtom; !s.kept[i] && wanted[dom.Attr(b.node, "id")] && b.allHints&(headline|main|body) == 0 &&
 			dom.HeadingLevel(a) == 0 && b.total.text < strongProse {
-			l.keepShown(kept, i)
+			s.keepShown(i)
 			i = b.end - 1
 		}
 	}
@@ -35,13 +35,13 @@ func (l *Layout) keepFootnotes(kept []bool) {
 
 // keepFigures keeps the pictures that stand in the kept text with nothing but a caption. A caption that was not kept
 // for its own sake is left out of the plain text.
-func (l *Layout) keepFigures(kept []bool) {
-	for i := int32(1); int(i) < len(l.boxes); i++ {
-		b := &l.boxes[i]
+func (s selection) keepFigures() {
+	for i := int32(1); int(i) < len(s.boxes); i++ {
+		b := &s.boxes[i]
 		switch {
-		case kept[i] || !kept[b.parent]:
-		case b.allHints&caption != 0 && b.allHints&headline == 0 && b.hint&threadNoise == 0 && l.isFigure(kept, i):
-			l.keepShown(kept, i)
+		case s.kept[i] || !s.kept[b.parent]:
+		case b.allHints&caption != 0 && b.allHints&headline == 0 && b.hint&threadNoise == 0 && s.isFigure(i):
+			s.keepShown(i)
 			dom.Aside.Set(b.node)
 			fallthrough
 		default:
@@ -51,14 +51,14 @@ func (l *Layout) keepFigures(kept []bool) {
 }
 
 // isFigure reports whether all the text of a box is in captions, none of which is kept yet.
-func (l *Layout) isFigure(kept []bool, i int32) bool {
+func (s selection) isFigure(i int32) bool {
 	captionEnd := i
-	for c := i; c < l.boxes[i].end; c++ {
-		b := &l.boxes[c]
+	for c := i; c < s.boxes[i].end; c++ {
+		b := &s.boxes[c]
 		if b.hint&(caption|threadNoise) != 0 || b.node.DataAtom == atom.Figure && b.total.links == 0 {
 			captionEnd = max(captionEnd, b.end)
 		}
-		if kept[c] && b.own.text > 0 || c >= captionEnd && b.own.text > 0 {
+		if s.kept[c] && b.own.text > 0 || c >= captionEnd && b.own.text > 0 {
 			return false
 		}
 	}
@@ -66,9 +66,9 @@ func (l *Layout) isFigure(kept []bool, i int32) bool {
 }
 
 // keepShown keeps a box and all in it but menus and what is hidden.
-func (l *Layout) keepShown(kept []bool, i int32) {
-	kept[i] = true
-	for c := i + 1; c < l.boxes[i].end; c++ {
-		kept[c] = kept[l.boxes[c].parent] && l.boxes[c].hint&threadNoise == 0
+func (s selection) keepShown(i int32) {
+	s.kept[i] = true
+	for c := i + 1; c < s.boxes[i].end; c++ {
+		s.kept[c] = s.kept[s.boxes[c].parent] && s.boxes[c].hint&threadNoise == 0
 	}
 }

@@ -115,7 +115,8 @@ func (l *Layout) repeated(shown []bool, h hint) (n, text int) {
 		}
 		before := &l.boxes[last[b.parent]]
 		last[b.parent] = i
-		if before.parent == b.parent && shapeOf(before.node) == shapeOf(b.node) && (h == person || b.total.text < strongProse) {
+		alike := before.parent == b.parent && shapeOf(before.node) == shapeOf(b.node)
+		if alike && (h == person || b.total.text < strongProse) {
 			n, text, i = n+1, text+int(b.total.text), b.end-1
 		}
 	}

@@ -92,7 +92,8 @@ func readManual(folder string) (pages []*page, err error) {
 	}
 	for i := range manualPages {
 		path := paths[(2*i+1)*len(paths)/(2*manualPages)]
-		p := &page{URL: "https://example.org/" + path, Type: "documentation", site: crc32.ChecksumIEEE([]byte(filepath.Base(folder)))}
+		site := crc32.ChecksumIEEE([]byte(filepath.Base(folder)))
+		p := &page{URL: "https://example.org/" + path, Type: "documentation", site: site}
 		body, err := os.ReadFile(filepath.Join(folder, path))
 		if err == nil {
 			err = p.measure(bytes.NewReader(body))
