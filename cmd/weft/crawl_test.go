@@ -90,7 +90,7 @@ func (p *project) hub(origin string, pages int) {
 
 func TestLimitsLeaveURLsForTheNextRun(t *testing.T) {
 	for flags, name := range map[string]string{
-		"--max-pages 4": "max_pages", "--max-pages-per-host 4": "max_pages_per_host", "--max-requests-per-day 5": "max_requests_per_day",
+		"--max-pages 4": "max_pages", "--max-pages-per-host 4": "max_pages_per_host", "--max-requests-per-day 6": "max_requests_per_day",
 	} {
 		t.Run(name, func(t *testing.T) {
 			p := newProject(t)

@@ -151,13 +151,15 @@ func (p *project) requests() []*http.Request {
 	return asked
 }
 
-// wantAsked checks the requests since the last look, in any order and without those for robots.txt.
+// wantAsked checks the requests since the last look, in any order and without those for robots.txt. It
+// leaves out /sitemap.xml too, unless that is wanted.
 func (p *project) wantAsked(want ...string) {
 	p.t.Helper()
 	var got []string
 	for _, r := range p.requests() {
-		if r.URL.Path != "/robots.txt" {
-			got = append(got, p.shorten("http://"+r.Host+r.RequestURI))
+		url := p.shorten("http://" + r.Host + r.RequestURI)
+		if r.URL.Path != "/robots.txt" && (r.URL.Path != "/sitemap.xml" || slices.Contains(want, url)) {
+			got = append(got, url)
 		}
 	}
 	slices.Sort(got)

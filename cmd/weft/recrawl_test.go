@@ -112,7 +112,7 @@ func TestDeny(t *testing.T) {
 	p.weft(0, "deny @www.a/p1")
 	p.weft(0, "deny b.localhost")
 	p.weft(0, "crawl @a/ @b/ --delay 0")
-	wantEqual(t, "requests, with robots.txt", len(p.requests()), 3)
+	wantEqual(t, "requests, with robots.txt and sitemap.xml", len(p.requests()), 4)
 	explanation, _ := p.weft(0, "why @a/p1")
 	wantText(t, explanation, "deny")
 	list, _ := p.weft(0, "deny --list")

@@ -25,7 +25,7 @@ func TestDelete(t *testing.T) {
 	p.weft(2, "export --source old")
 	p.wantRows("", map[string]string{"@b/": "ok"})
 	p.requests()
-	p.weft(0, "crawl @a/ --delay 0 --source old")
+	p.weft(0, "crawl @a/ --delay 0 --source old --sitemaps=false")
 	for _, r := range p.requests() {
 		wantEqual(t, "the cookies of a new source", r.Header.Get("Cookie"), "")
 	}

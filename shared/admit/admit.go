@@ -18,7 +18,7 @@ import (
 
 // Names of rules. Package urls names the patterns and the built-in filters.
 const (
-	Scope         = "scope"
+	Scope         = model.RuleScope
 	MaxDepth      = "max_depth"
 	RedirectChain = "redirect_chain"
 	SitemapDepth  = "sitemap_depth"
@@ -64,8 +64,8 @@ func New(s *store.Store, source string, settings config.Settings) (*Rules, error
 }
 
 // Judge returns, for each link, the first rule that refuses it. The user's rules come before the built-in ones, and
-// max_depth comes last, so that it is named only where a higher limit would help. A sitemap or a feed outside the scope
-// is admitted, and marked Aside in links.
+// max_depth comes last, so that it is named only where a higher limit would help. A sitemap, a feed or an attachment
+// outside the scope is admitted, and marked Aside in links.
 func (r *Rules) Judge(ctx context.Context, links []model.Link, now time.Time) ([]urls.Refusal, error) {
 	refusals := make([]urls.Refusal, len(links))
 	var open []int
@@ -88,7 +88,7 @@ func (r *Rules) Judge(ctx context.Context, links []model.Link, now time.Time) ([
 		if refusals[i].Rule == "" && !inside[n] {
 			refusals[i] = urls.Refusal{Rule: Scope, Detail: scopeDetails[r.settings.Scope]}
 		}
-		links[i].Aside = links[i].Listing && refusals[i].Rule != ""
+		links[i].Aside = r.wantedAside(links[i], refusals[i].Rule)
 		if links[i].Aside {
 			refusals[i] = urls.Refusal{}
 		}

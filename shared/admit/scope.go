@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/weftcrawl/weft/shared/config"
+	"github.com/weftcrawl/weft/shared/model"
 	"github.com/weftcrawl/weft/shared/urls"
 )
 
@@ -33,6 +34,15 @@ func (r *Rules) inScope(ctx context.Context, list []string) ([]bool, error) {
 		}
 	}
 	return r.anyPresent(ctx, keys)
+}
+
+// wantedAside reports whether a link is taken in although rule, which is include, scope or none, refuses it.
+func (r *Rules) wantedAside(link model.Link, rule string) bool {
+	if link.Listing {
+		return rule != ""
+	}
+	return rule == Scope && link.Attachment != "" && r.settings.Wants(link.Attachment) &&
+		urls.HostKey(link.URL) == urls.HostKey(link.Via)
 }
 
 // anyPresent reports for each group of scope keys whether the source has one of them.

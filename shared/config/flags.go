@@ -49,6 +49,7 @@ func shownDefaults() map[string]string {
 		"max_size":           strings.ReplaceAll(humanize.Bytes(uint64(d.MaxSize)), " ", ""),
 		"user_agent":         d.UserAgent,
 		"sitemaps":           strconv.FormatBool(d.Sitemaps),
+		"nofollow":           d.Nofollow,
 		"render":             d.Render,
 		"retention":          formatDuration(d.Retention),
 		"min_age":            formatDuration(d.MinAge),

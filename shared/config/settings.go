@@ -20,6 +20,12 @@ const (
 	ScopeWeb    = "web"
 )
 
+// The values of Settings.Nofollow.
+const (
+	NofollowObey   = "obey"
+	NofollowIgnore = "ignore"
+)
+
 // The values of Settings.Render.
 const (
 	RenderNever  = "never"
@@ -63,6 +69,7 @@ type Settings struct {
 	UserAgent       string        `json:"user_agent"`
 	Contact         string        `json:"contact,omitempty"`
 	Sitemaps        bool          `json:"sitemaps"`
+	Nofollow        string        `json:"nofollow"`
 	AllowPrivate    bool          `json:"allow_private"`
 
 	Content   Content       `json:"content,omitzero"`
@@ -108,6 +115,7 @@ func Default() Settings {
 		MaxSize:         20_000_000,
 		UserAgent:       "weft/" + Version,
 		Sitemaps:        true,
+		Nofollow:        NofollowObey,
 		Paginate:        Paginate{Start: 1, Step: 1},
 		Render:          RenderNever,
 		Retention:       5 * year,

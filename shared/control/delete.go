@@ -38,7 +38,11 @@ func Measure(ctx context.Context, s *store.Store, name string) (Holdings, error)
 	for _, o := range objects {
 		h.Bytes += o.Size
 	}
-	err = src.eachSeen(ctx, func(*model.Seen) { h.URLs++ })
+	err = src.eachSeen(ctx, func(seen *model.Seen) {
+		if !seen.Guess {
+			h.URLs++
+		}
+	})
 	return h, err
 }
 

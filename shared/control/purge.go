@@ -148,11 +148,13 @@ func (p *purge) surveyURLs(ctx context.Context) error {
 		site := Site{p.name, urls.Origin(seen.URL)}
 		if p.target.has(seen.URL) {
 			p.forgotten, p.affected = append(p.forgotten, seen.URL), true
-			p.result.URLs++
-			p.result.Sites[site]++
+			if !seen.Guess {
+				p.result.URLs++
+				p.result.Sites[site]++
+			}
 			return
 		}
-		if p.target.denies(seen.URL) {
+		if p.target.denies(seen.URL) && !seen.Guess {
 			p.result.Spared[site]++
 		}
 		if p.lost[seen.Last.Digest] {

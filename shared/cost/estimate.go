@@ -35,21 +35,22 @@ func (c Crawl) Estimate() Usage {
 	}
 	pages, hosts := float64(c.Pages), float64(c.Hosts)
 	gap, each := c.Delay.Seconds()+responseSeconds, pages/hosts
-	// Each of a host's first visits finds only one more level of links. Its robots.txt is one more request.
+	// Each of a host's first visits finds only one more level of links.
+	// Its robots.txt and the look for its sitemap are two more requests.
 	perVisit, levels := min(visitSeconds/gap, visitURLs), math.Log(each)/math.Log(linksPerPage)
 	visits := hosts * (1 + min(math.Ceil(levels), 1.5) + max(each-linksPerPage-1, 0)/perVisit)
 	if c.Delay > waitSeconds*time.Second {
 		// The host is parked between its requests, and no function waits for it.
-		visits, gap = pages+hosts, responseSeconds
+		visits, gap = pages+2*hosts, responseSeconds
 	}
-	visits = min(visits, pages+hosts)
+	visits = min(visits, pages+2*hosts)
 	segments := visits / c.Batch
 	// A function lasts as long as the longest of its visits.
-	waiting := (pages*gap + hosts*responseSeconds) / c.Batch * (1 + 0.025*(c.Batch-1))
+	waiting := ((pages+hosts)*gap + hosts*responseSeconds) / c.Batch * (1 + 0.025*(c.Batch-1))
 
 	return Usage{GBSeconds: waiting * fetchGB}.
 		Plus(Usage{Writes: 4.75, Reads: 2.25, GBSeconds: 0.008, BucketBytes: 13_300, TableBytes: 1350}, pages).
-		Plus(Usage{Writes: 4, Reads: 5, BucketBytes: 2200, TableBytes: 1500}, hosts).
+		Plus(Usage{Writes: 8, Reads: 6.5, BucketBytes: 2200, TableBytes: 2200}, hosts).
 		Plus(Usage{Writes: 17, Reads: 7, FIFO: 2.5}, visits).
 		Plus(Usage{Writes: 21, Reads: 13, Puts: 4, Gets: 4, Queue: 9, Calls: 4, GBSeconds: 0.5, BucketBytes: 3400}, segments)
 }

@@ -11,8 +11,8 @@ func TestAssets(t *testing.T) {
 		<a href=/big.png><img src=/big.png srcset="/2x.png 2x"></a><img src=""><img src="data:image/gif,x"><video poster=/p.jpg src=/no.mp4></video>
 		<svg><use xlink:href="/icons.svg#x"/><use href="#y"/></svg>`)
 	doc := parse(t, in, Options{Assets: true})
-	if got := paths(urlsOf(doc)); got != "/s.css /f.ico /f.woff2 /m.js /a.js /i.css /b.png?a&copy /c.png /big.png /2x.png /p.jpg /icons.svg" || paths(doc.Nofollow) != "/page" {
-		t.Errorf("got %s and nofollow %s", got, doc.Nofollow)
+	if got := paths(urlsOf(doc)); got != "/s.css /f.ico /f.woff2 /m.js /a.js /i.css /b.png?a&copy /c.png /big.png /2x.png /p.jpg /icons.svg" || paths(targets(doc.Nofollow)) != "/page" {
+		t.Errorf("got %s and nofollow %v", got, doc.Nofollow)
 	}
 	for _, l := range doc.Links {
 		if l.Kind != Asset {

@@ -14,6 +14,7 @@ import (
 
 	"github.com/weftcrawl/weft/shared/extract/challenge"
 	"github.com/weftcrawl/weft/shared/extract/dom"
+	"github.com/weftcrawl/weft/shared/extract/sitemap"
 )
 
 // Input is one response, after its Content-Encoding is undone.
@@ -21,7 +22,7 @@ type Input struct {
 	URL         string
 	ContentType string
 	Body        []byte
-	// Header is read for robots directives, opt-outs and challenges. It may be nil.
+	// Header is read for links, robots directives, opt-outs and challenges. It may be nil.
 	Header http.Header
 }
 
@@ -37,6 +38,8 @@ type Options struct {
 	Assets bool
 	// KeepUnreadable gives an office file that cannot be read a Document that names the cause, and no error.
 	KeepUnreadable bool
+	// IgnoreNofollow moves the links of Document.Nofollow to Document.Links.
+	IgnoreNofollow bool
 	// Rules may be nil.
 	Rules *Rules
 }
@@ -46,13 +49,15 @@ type LinkKind uint8
 
 // The kinds of link.
 const (
-	Anchor  LinkKind = iota // a, area or a frame
-	Refresh                 // a meta refresh
+	Anchor  LinkKind = iota // a, area, a frame, an embedded file or a translation
+	Refresh                 // a meta refresh or a Refresh header
 	Image                   // img or srcset
-	Feed                    // an RSS or Atom feed that a page names, but not one of comments
+	Feed                    // a feed that a page names, but not one of comments
 	Entry                   // an entry of a sitemap or a feed
 	Sitemap                 // an entry of a sitemap index
 	Asset                   // what a replay needs: a style sheet, a script, an image or a font
+	Sibling                 // the next or the previous page
+	PDF                     // an embedded file that the page calls a PDF
 )
 
 // Link is a canonical URL that a document leads to.
@@ -86,8 +91,8 @@ type Document struct {
 	Fields              map[string]any
 	// Links holds each URL once, in document order, without the nofollow ones.
 	Links []Link
-	// Nofollow holds the URLs that only nofollow kept out of Links.
-	Nofollow []string
+	// Nofollow holds the links that only nofollow kept out of Links.
+	Nofollow []Link
 	// Listing is true of a sitemap or a feed, which has links and no content.
 	Listing bool
 	// Next is the canonical URL that content.next_page leads to. It is never the page's own.
@@ -102,6 +107,9 @@ type Document struct {
 	Challenge string
 	// SignIn is set on a page that is a sign-in form.
 	SignIn bool
+
+	// MetaNofollow is set if the page forbids all its links, which include those in its headers.
+	MetaNofollow bool
 }
 
 // LimitError reports a page past one of the limits.
@@ -133,12 +141,21 @@ func Parse(in Input, opt Options) (*Document, error) {
 	if opt.Rules.ReadsJSON() && t.prose && sniff(in.Body[:min(len(in.Body), sniffLen)]) == "application/json" {
 		t.parse, t.prose = parseJSON, false
 	}
+	if opt.Rules.ReadsJSON() && t.name == "sitemap" && sitemap.IsJSONFeed(essence(in.ContentType), in.Body) {
+		t.name, t.parse = "json", parseJSON
+	}
 	doc, err := parseWithTimeout(t.parse, in, opt, parseTimeout)
 	if over, ok := errors.AsType[*LimitError](err); ok {
 		return nil, over
 	}
 	if err != nil {
 		return nil, fmt.Errorf("parsing as %s: %w", t.name, err)
+	}
+	if err := doc.addHeaderLinks(in, opt); err != nil {
+		return nil, err
+	}
+	if opt.IgnoreNofollow {
+		doc.Links, doc.Nofollow = append(doc.Links, doc.Nofollow...), nil
 	}
 	doc.Type = t.name
 	doc.Title = cleanTitle(doc.Title)

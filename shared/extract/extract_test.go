@@ -95,7 +95,7 @@ func FuzzParse(f *testing.F) {
 			}
 		}
 		seen := map[string]bool{}
-		for _, url := range append(urlsOf(doc), doc.Nofollow...) {
+		for _, url := range append(urlsOf(doc), targets(doc.Nofollow)...) {
 			if seen[url] || !strings.HasPrefix(url, "http") {
 				t.Fatalf("bad or repeated link %q", url)
 			}

@@ -72,7 +72,7 @@ func readHTML(in Input, opt Options) (h htmlPage, err error) {
 	if p.base != nil {
 		resolver = own.Rebase(dom.Attr(p.base, "href"))
 	}
-	doc := &Document{Charset: cs.Name, OptOuts: p.optOuts}
+	doc := &Document{Charset: cs.Name, OptOuts: p.optOuts, MetaNofollow: p.nofollow}
 	p.fillMetadata(doc, in.URL, resolver)
 	if doc.Links, doc.Nofollow, err = resolveLinks(p.hrefs, resolver, p.nofollow); err != nil {
 		return h, err

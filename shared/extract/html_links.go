@@ -27,9 +27,9 @@ type href struct {
 	nofollow bool
 }
 
-// resolveLinks returns the links to follow, and the URLs that only nofollow
+// resolveLinks returns the links to follow, and those whose URLs only nofollow
 // links lead to. nofollow does not apply to assets.
-func resolveLinks(hrefs []href, resolver *urls.Resolver, nofollow bool) (links []Link, refused []string, err error) {
+func resolveLinks(hrefs []href, resolver *urls.Resolver, nofollow bool) (links, refused []Link, err error) {
 	tooMany := &LimitError{
 		Rule:   "links",
 		Detail: fmt.Sprintf("more than %d links, or %d MiB of them", maxLinks, maxLinkBytes>>20),
@@ -58,7 +58,7 @@ func resolveLinks(hrefs []href, resolver *urls.Resolver, nofollow bool) (links [
 		switch at, seen := indexes[url]; {
 		case !follow && !seen:
 			indexes[url] = -1
-			refused = append(refused, url)
+			refused = append(refused, Link{URL: url, Kind: h.kind})
 		case !follow:
 		case !seen || at < 0:
 			indexes[url] = len(links)
@@ -66,16 +66,18 @@ func resolveLinks(hrefs []href, resolver *urls.Resolver, nofollow bool) (links [
 		case h.kind == Asset && links[at].Kind == Anchor, h.kind == Image && links[at].Kind == Asset:
 			// A picture that the page also links to is still needed for its replay.
 			links[at].Kind = h.kind
+		case links[at].Kind == Anchor && (h.kind == Sibling || h.kind == PDF):
+			links[at].Kind = h.kind
 		}
 		size += len(url)
 		if len(indexes) > maxLinks || size > maxLinkBytes {
 			return nil, nil, tooMany
 		}
 	}
-	return links, slices.DeleteFunc(refused, func(url string) bool { return indexes[url] >= 0 }), nil
+	return links, slices.DeleteFunc(refused, func(l Link) bool { return indexes[l.URL] >= 0 }), nil
 }
 
-// refreshURL returns the target of a meta refresh, or "" if it only reloads.
+// refreshURL returns the target of a meta refresh or a Refresh header, or "" if it only reloads.
 func refreshURL(content string) string {
 	content = strings.TrimLeft(content, htmlSpace)
 	rest := strings.TrimLeft(content, "0123456789.")

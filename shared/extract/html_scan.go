@@ -49,9 +49,13 @@ func scanPage(root *html.Node, header http.Header, opt Options) *page {
 func (p *page) element(n *html.Node) {
 	switch n.DataAtom {
 	case atom.A, atom.Area:
-		p.addAttr(n, "href", Anchor)
+		p.addAnchor(n)
 	case atom.Frame, atom.Iframe:
 		p.addAttr(n, "src", Anchor)
+	case atom.Embed:
+		p.addEmbedded(n, "src")
+	case atom.Object:
+		p.addEmbedded(n, "data")
 	case atom.Img, atom.Source:
 		p.addImages(n)
 	case atom.Link:
@@ -92,26 +96,33 @@ func (p *page) addAll(values iter.Seq[string], kind LinkKind) {
 	}
 }
 
-func (p *page) link(n *html.Node) {
-	rel := dom.Attr(n, "rel")
-	switch {
-	case p.canonical == "" && hasWord(rel, "canonical"):
-		p.canonical = dom.Attr(n, "href")
-	case hasWord(rel, "alternate") && isFeed(n):
-		p.addAttr(n, "href", Feed)
+func (p *page) addAnchor(n *html.Node) {
+	kind := Anchor
+	if isSibling(dom.Attr(n, "rel")) {
+		kind = Sibling
 	}
+	p.addAttr(n, "href", kind)
 }
 
-// isFeed leaves out feeds of comments, of which a blog has one for each post.
-func isFeed(link *html.Node) bool {
-	if mime := essence(dom.Attr(link, "type")); mime != "application/rss+xml" && mime != "application/atom+xml" {
-		return false
+func (p *page) addEmbedded(n *html.Node, key string) {
+	kind := Anchor
+	if isPDF(essence(dom.Attr(n, "type")), nil) {
+		kind = PDF
 	}
-	url, title := strings.ToLower(dom.Attr(link, "href")), strings.ToLower(dom.Attr(link, "title"))
-	return !containsAny(url, "/comments/", "/comments.", "comments-rss", "comments-atom", "commentsrss") &&
-		!strings.HasSuffix(url, "/comments") && !strings.HasSuffix(title, "comments") &&
-		!containsAny(title, "comments feed", "comment feed", "comments on", "comments for", "comments rss",
-			"kommentar", "commentaires", "comentarios", "комментари")
+	p.addAttr(n, key, kind)
+}
+
+func (p *page) link(n *html.Node) {
+	r := relation{
+		target: dom.Attr(n, "href"), rel: dom.Attr(n, "rel"),
+		mime: dom.Attr(n, "type"), title: dom.Attr(n, "title"), lang: dom.Attr(n, "hreflang"),
+	}
+	if p.canonical == "" && hasWord(r.rel, "canonical") {
+		p.canonical = r.target
+	}
+	if h, leads := r.href(); leads {
+		p.hrefs = append(p.hrefs, h)
+	}
 }
 
 func (p *page) metaTag(n *html.Node) {

@@ -9,9 +9,11 @@ import (
 	"github.com/google/go-cmp/cmp"
 )
 
-func urlsOf(doc *Document) (urls []string) {
-	for _, l := range doc.Links {
-		urls = append(urls, l.URL)
+func urlsOf(doc *Document) []string { return targets(doc.Links) }
+
+func targets(links []Link) (urls []string) {
+	for _, link := range links {
+		urls = append(urls, link.URL)
 	}
 	return urls
 }
@@ -34,7 +36,7 @@ func TestLinks(t *testing.T) {
 		{`<meta name=otherbot content=nofollow><meta name=robots content="max-image-preview: none"><a href=/a></a>`, "/a", ""},
 	} {
 		doc := parse(t, htmlInput(c.page), Options{Agent: "weft"})
-		if links, nofollow := paths(urlsOf(doc)), paths(doc.Nofollow); links != c.links || nofollow != c.nofollow {
+		if links, nofollow := paths(urlsOf(doc)), paths(targets(doc.Nofollow)); links != c.links || nofollow != c.nofollow {
 			t.Errorf("%s\ngot %q and nofollow %q, want %q and %q", c.page, links, nofollow, c.links, c.nofollow)
 		}
 	}

@@ -116,8 +116,8 @@ func TestPDFLinks(t *testing.T) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 	in.Header = http.Header{"X-Robots-Tag": {"nofollow"}}
-	if doc := parse(t, in, Options{}); len(doc.Links) > 0 || !slices.Equal(doc.Nofollow, want) {
-		t.Errorf("with nofollow, got %v and %q", doc.Links, doc.Nofollow)
+	if doc := parse(t, in, Options{}); len(doc.Links) > 0 || !slices.Equal(targets(doc.Nofollow), want) {
+		t.Errorf("with nofollow, got %v and %v", doc.Links, doc.Nofollow)
 	}
 }
 

@@ -9,19 +9,21 @@ func parseSitemap(in Input, opt Options) (*Document, error) {
 		return nil, err
 	}
 	doc := &Document{Title: s.Title, Listing: true}
-	nofollow := headerDirectives(in.Header, opt.Agent).nofollow
 	if s.Cut {
 		doc.Warnings = map[string]int{SitemapCut: 1}
 	}
 	for _, e := range s.Entries {
-		switch {
-		case nofollow:
-			doc.Nofollow = append(doc.Nofollow, e.URL)
-		case e.Index:
-			doc.Links = append(doc.Links, Link{e.URL, Sitemap, e.Modified, e.Priority})
-		default:
-			doc.Links = append(doc.Links, Link{e.URL, Entry, e.Modified, e.Priority})
+		kind := Entry
+		if e.Index {
+			kind = Sitemap
 		}
+		doc.Links = append(doc.Links, Link{e.URL, kind, e.Modified, e.Priority})
+	}
+	if s.Next != "" {
+		doc.Links = append(doc.Links, Link{URL: s.Next, Kind: Sibling})
+	}
+	if headerDirectives(in.Header, opt.Agent).nofollow {
+		doc.Links, doc.Nofollow = nil, doc.Links
 	}
 	return doc, nil
 }

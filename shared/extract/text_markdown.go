@@ -17,12 +17,14 @@ import (
 	"github.com/weftcrawl/weft/shared/urls"
 )
 
-// isMarkdown goes by the file's name too, since many servers call Markdown plain text.
+// isMarkdown goes by the file's name too, since many servers call Markdown plain text. llms.txt and its
+// variants, such as llms-full.txt, are Markdown by definition.
 func isMarkdown(in Input) bool {
 	address, _, _ := strings.Cut(in.URL, "?")
-	mime, extension := essence(in.ContentType), strings.ToLower(path.Ext(address))
+	mime, name := essence(in.ContentType), strings.ToLower(path.Base(address))
+	llms := name == "llms.txt" || strings.HasPrefix(name, "llms-") && path.Ext(name) == ".txt"
 	return mime == "text/markdown" || mime == "text/x-markdown" ||
-		strings.Count(address, "/") > 2 && (extension == ".md" || extension == ".markdown")
+		strings.Count(address, "/") > 2 && (path.Ext(name) == ".md" || path.Ext(name) == ".markdown" || llms)
 }
 
 // parseMarkdown renders the source and writes it out again as it would a page. So its raw HTML and
@@ -43,7 +45,7 @@ func parseMarkdown(in Input, opt Options) (*Document, error) {
 		return nil, fmt.Errorf("the page's own URL: %w", err)
 	}
 	p := scanPage(root, in.Header, opt)
-	doc := &Document{Charset: cs.Name, OptOuts: p.optOuts}
+	doc := &Document{Charset: cs.Name, OptOuts: p.optOuts, MetaNofollow: p.nofollow}
 	if doc.Links, doc.Nofollow, err = resolveLinks(p.hrefs, resolver, p.nofollow); err != nil {
 		return nil, err
 	}

@@ -13,12 +13,18 @@ type Link struct {
 	Seed bool `json:"seed,omitzero"`
 	// Listing marks a sitemap or a feed, which is read for its links.
 	Listing bool `json:"listing,omitzero"`
-	// Aside marks a listing outside the scope. It is never stored as content, even if it turns out to be a page.
+	// Guess marks a listing that no site has named, until it turns out to exist.
+	Guess bool `json:"guess,omitzero"`
+	// Attachment is pdf or office if a page in scope links to the URL, and the URL looks like such a document.
+	Attachment string `json:"attachment,omitzero"`
+	// Aside marks a listing or an attachment outside the scope. If it turns out to be a page, that is not kept.
 	Aside bool `json:"aside,omitzero"`
 	// Asset marks a file that is kept only so that its page replays.
 	Asset bool `json:"asset,omitzero"`
 	// Part is the number of next_page links between an article's first page and this one.
 	Part int `json:"part,omitzero"`
+	// Turns is the number of rel=next or prev links in a row that led here, from one page of a list to another.
+	Turns int `json:"turns,omitzero"`
 	// After is set on a numbered page, to the content hash of the previous page.
 	After string `json:"after,omitzero"`
 
@@ -33,6 +39,9 @@ type Link struct {
 func (l Link) Plain() bool {
 	return !l.Seed && !l.Listing && l.Part == 0 && l.After == "" && l.Modified.IsZero()
 }
+
+// OnlyAsDocument reports whether the URL lies outside the scope, and was taken in because it looks like a document.
+func (l Link) OnlyAsDocument() bool { return l.Aside && l.Attachment != "" && !l.Listing }
 
 // RefusedLink is a link that a rule refused. It is kept in the bucket, so that `weft why` can explain it, and so that
 // a run with wider settings can follow it without fetching the linking page again.

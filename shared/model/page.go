@@ -36,3 +36,6 @@ type Page struct {
 	More   bool
 	Outage OutageSigns
 }
+
+// WrongGuess reports whether a parsed page is a guess that found no sitemap. It gets no row, and is not counted.
+func (p *Page) WrongGuess() bool { return p.Link.Guess && p.Result.Rule != RuleListing }

@@ -35,6 +35,8 @@ const (
 	RuleTypes   = "types"
 	RuleListing = "sitemap"
 	RuleAsset   = "asset"
+	// RuleScope is for an attachment outside the scope that turns out to be no document.
+	RuleScope = "scope"
 	// RuleExclude and RuleInclude withdraw a page that was claimed under other settings.
 	RuleExclude = "exclude"
 	RuleInclude = "include"

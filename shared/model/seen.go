@@ -46,9 +46,10 @@ type Kept struct {
 	Extraction
 }
 
-// Known reports whether the source has claimed the URL, and has not forgotten it by the given time.
+// Known reports whether the source has claimed the URL, and has not forgotten it by the given time. The record
+// of a guess only keeps it from being repeated.
 func (s *Seen) Known(at time.Time) bool {
-	return s.Exists() && (s.Waiting || s.Expires.IsZero() || s.Expires.After(at))
+	return s.Exists() && !s.Guess && (s.Waiting || s.Expires.IsZero() || s.Expires.After(at))
 }
 
 // Latest is the last final result.
@@ -76,13 +77,17 @@ func (s *Seen) Claimable(run *Run, link Link) bool {
 	latest := s.Latest()
 	stale := !s.FreshUntil.After(run.AsOf)
 	switch {
+	case s.Guess && link.Guess:
+		return s.Run < run.ID.Number && stale
+	case s.Guess && s.Waiting:
+		return s.Run < run.ID.Number
 	case !s.Known(run.Started):
 		return true
 	case s.Run >= run.ID.Number || run.Kind == Reparse:
 		return false
 	case run.Kind == Recheck:
 		return s.History.Recheck() && stale
-	case s.needsFetch():
+	case s.needsFetch(), s.Last.Rule == RuleScope && !link.Aside:
 		return true
 	case run.Kind == Crawl || latest.FetchedAt.After(run.AsOf):
 		return false
@@ -112,6 +117,7 @@ func (s *Seen) Claim(link Link, run *Run) {
 		s.Counted = s.share()
 	}
 	s.Seed = s.Seed || link.Seed
+	s.Aside, s.Attachment = s.Aside && link.Aside, cmp.Or(link.Attachment, s.Attachment)
 	s.After = cmp.Or(link.After, s.After)
 	s.Modified = Later(s.Modified, link.Modified)
 	s.Hint = cmp.Or(link.Hint, s.Hint)

@@ -44,6 +44,7 @@ func TestRecrawlAsksOnlyForWhatIsStale(t *testing.T) {
 		w.recrawl()
 		w.wantFetched(map[string]int{
 			site + "/": 304, site + "/p/1": 200, site + "/p/2": 404, site + "/p/3": 304, site + "/added": 200,
+			site + "/sitemap.xml": 404,
 		})
 		w.checkPromises()
 		run := w.lastRun()

@@ -43,6 +43,9 @@ func TestAnIncrementalRunMissesNothing(t *testing.T) {
 				run := w.lastRun()
 				want := model.Totals{At: run.SourceStats.At}
 				for _, seen := range w.everyURL() {
+					if seen.Guess {
+						continue
+					}
 					want.Add(seen)
 					if run.Ending == model.Complete && seen.Run < run.ID.Number && seen.Claimable(run, model.Link{}) {
 						w.fatalf("%s has missed %+v", run.ID, seen)

@@ -91,7 +91,7 @@ func measureStorm(t *testing.T, sites, pages int, storm bool, precheck string) (
 				got.healthy = max(got.healthy, r.end.Sub(began))
 			}
 		}
-		if len(first) != sites*(pages+1) || run.Audit.Result != model.Success || run.Ending != model.Complete {
+		if len(first) != sites*(pages+2) || run.Audit.Result != model.Success || run.Ending != model.Complete {
 			w.fatalf("the crawl made %d requests, and ended as %q with %+v", len(first), run.Ending, run.Audit)
 		}
 		if !storm {

@@ -1,5 +1,5 @@
-// Package sitemap reads the URLs out of sitemaps, sitemap indexes, plain lists and RSS, RDF and
-// Atom feeds. It is pure, and of weft it imports only urls.
+// Package sitemap reads the URLs out of sitemaps, sitemap indexes, plain lists and RSS, RDF, Atom
+// and JSON feeds. It is pure, and of weft it imports only urls.
 package sitemap
 
 import (
@@ -19,6 +19,8 @@ const (
 	MaxSize = 50 << 20
 	// MaxEntries is how many URLs are taken from a sitemap.
 	MaxEntries = 50_000
+	// maxAlternates is how many more URLs are taken from its alternates.
+	maxAlternates = MaxEntries
 	// maxTried also counts repeated and invalid entries, which take time but do not count towards MaxEntries.
 	maxTried = 4 * MaxEntries
 	// maxValue bounds the text that is kept of one element or line.
@@ -27,12 +29,14 @@ const (
 
 // Sitemap is what a sitemap or a feed lists.
 type Sitemap struct {
-	// Entries has each URL once, in the file's order.
+	// Entries has each URL once, in the file's order. Translations that are only named as alternates come last.
 	Entries []Entry
-	// Feed is true for RSS, RDF and Atom.
+	// Feed is true for RSS, RDF, Atom and JSON Feed.
 	Feed bool
 	// Title is a feed's title.
 	Title string
+	// Next is the canonical URL of a JSON Feed's next page.
+	Next string
 	// Cut is true if a limit kept the rest of the file from being read.
 	Cut bool
 }
@@ -58,10 +62,14 @@ func Parse(body []byte, url string) (*Sitemap, error) {
 	}
 	raw := open(body, MaxSize)
 	text := decode(raw)
-	list := &listing{resolver: resolver, seen: map[string]bool{}}
-	if isMarkup(text) {
+	list := &listing{resolver: resolver, seen: map[string]bool{}, named: map[string]bool{}}
+	switch {
+	case isObject(text):
+		err = readJSONFeed(text, list)
+	case isMarkup(text):
 		err = readXML(text, list)
-	} else {
+		list.addAlternates()
+	default:
 		err = readText(text, raw, list)
 	}
 	list.Cut = list.Cut || raw.cut
@@ -78,6 +86,9 @@ type listing struct {
 	resolver *urls.Resolver
 	seen     map[string]bool
 	tried    int
+	// alternates holds the translations of the entries, as they were written.
+	alternates []string
+	named      map[string]bool
 }
 
 // add resolves the entry's URL and lists it, unless it is invalid or listed already.
@@ -99,6 +110,34 @@ func (l *listing) add(resolver *urls.Resolver, entry Entry) {
 	entry.URL = strings.Clone(u)
 	l.seen[entry.URL] = true
 	l.Entries = append(l.Entries, entry)
+}
+
+func (l *listing) setTitle(text string) {
+	l.Title = strings.Join(strings.Fields(strings.ToValidUTF8(text[:min(len(text), maxTitle)], "")), " ")
+}
+
+// nameAlternate notes a translation. Each is commonly named once for every language.
+func (l *listing) nameAlternate(href string) {
+	if href = strings.TrimSpace(href); href != "" && !l.named[href] && len(l.alternates) < maxTried {
+		l.named[href], l.alternates = true, append(l.alternates, href)
+	}
+}
+
+// addAlternates lists the translations that have no entry. They have a limit of their own, since a full sitemap
+// may name them.
+func (l *listing) addAlternates() {
+	limit := len(l.Entries) + maxAlternates
+	for _, href := range l.alternates {
+		u, ok := l.resolver.Link(href)
+		switch {
+		case !ok || l.seen[u]:
+		case len(l.Entries) == limit:
+			l.Cut = true
+			return
+		default:
+			l.seen[u], l.Entries = true, append(l.Entries, Entry{URL: u})
+		}
+	}
 }
 
 // readText reads a URL from each line.

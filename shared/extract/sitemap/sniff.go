@@ -25,6 +25,9 @@ func Is(contentType string, body []byte) bool {
 	}
 	raw := open(body, sniffSize)
 	head, _ := io.ReadAll(decode(raw))
+	if IsJSONFeed(contentType, head) {
+		return true
+	}
 	servedAsXML := strings.Contains(contentType, "xml") && !strings.Contains(contentType, "html")
 	if i := bytes.Index(head, []byte("<?xml")); i > 0 && servedAsXML {
 		head = head[i:] // A server's warning came first.

@@ -101,6 +101,11 @@ func (w *walker) start(name string, tokens *html.Tokenizer, empty bool) {
 			w.inside = name
 		}
 		return
+	case !w.list.Feed && (name == "link" || strings.HasSuffix(name, ":link")):
+		if attrs := attributes(tokens); attrs["hreflang"] != "" {
+			w.list.nameAlternate(attrs["href"])
+		}
+		return
 	case w.entry != nil:
 		if !w.entry.open(name, tokens) {
 			return
@@ -137,8 +142,7 @@ func (w *walker) endField() {
 	case w.entry != nil:
 		w.entry.set(w.field, string(bytes.TrimSpace(w.text)))
 	default:
-		title := strings.ToValidUTF8(string(w.text[:min(len(w.text), maxTitle)]), "")
-		w.list.Title = strings.Join(strings.Fields(title), " ")
+		w.list.setTitle(string(w.text))
 	}
 	w.field, w.text = "", w.text[:0]
 }
@@ -160,7 +164,7 @@ func attributes(tokens *html.Tokenizer) map[string]string {
 		var key, value []byte
 		key, value, more = tokens.TagAttr()
 		switch string(key) {
-		case "href", "rel", "ispermalink", "rdf:about", "xml:base":
+		case "href", "hreflang", "rel", "ispermalink", "rdf:about", "xml:base":
 			if attrs == nil {
 				attrs = map[string]string{}
 			}

@@ -19,6 +19,9 @@ func (j *job) count(c *model.Counts, row model.Row, now, was model.Yield, origin
 		c.Note(model.NewProblem(row.URL, row.Result))
 	}
 	model.Tally(&c.Outcomes, outcome, 1)
+	if row.Guess {
+		c.Claimed, c.Listings = c.Claimed+1, c.Listings+1 // a guess counts only once it has proved right
+	}
 	if !row.Definite() || row.Withdrawn() || j.plan.Run.Kind == model.Reparse {
 		return
 	}

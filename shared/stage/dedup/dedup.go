@@ -66,7 +66,7 @@ func (j *job) dedup(ctx context.Context) error {
 		if result := &page.Result; result.Outcome == model.OK && result.Digest == "" && records[i].Last.Outcome == "" {
 			result.Outcome, result.Reason = model.Pending, "the copy that its 304 confirms has been purged"
 		}
-		if page.Result.Outcome == model.Pending {
+		if page.Result.Outcome == model.Pending || page.WrongGuess() {
 			continue
 		}
 		original := originals[page.Result.Digest]

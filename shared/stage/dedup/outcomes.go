@@ -12,6 +12,9 @@ import (
 	"github.com/weftcrawl/weft/shared/urls"
 )
 
+// guessAgainAfter is how long a site is taken to have no sitemap at the usual place.
+const guessAgainAfter = 30 * 24 * time.Hour
+
 // recordOutcomes writes each URL's outcome and fresh_until, and updates the host statistics.
 func (j *job) recordOutcomes(ctx context.Context, pages []model.Page, kept []model.Kept, records []*model.Seen) error {
 	source := j.step.Segment.Run.Source
@@ -82,13 +85,20 @@ func (j *job) record(seen *model.Seen, fetched *model.Page, kept model.Kept, hos
 		seen.Settle(result, kept)
 		seen.Run, seen.FreshUntil, seen.History = p.ID.Number, time.Time{}, fresh.History{}
 		return true
-	case !j.step.Awaits(seen):
+	case !j.step.Awaits(seen), fetched.Link.Guess != seen.Guess:
 		return false
+	case fetched.WrongGuess():
+		seen.Waiting, seen.FreshUntil = false, j.env.Now().Add(guessAgainAfter).UTC()
+		if j.env.Expires {
+			seen.Expires = seen.FreshUntil
+		}
+		return true
 	case result.Outcome == model.Pending:
 		changed := seen.Trouble != result.Reason
 		seen.Trouble = result.Reason
 		return changed
 	}
+	seen.Guess = false
 	host.Add(earlyDeath(seen, result))
 	if fetched.Unedited {
 		seen.Kept.ContentHash = kept.ContentHash

@@ -103,6 +103,8 @@ func (p *plan) bodyLimit(link model.Link, kind string) (size int64, truncate boo
 	switch {
 	case link.Asset:
 		return p.MaxSize, false
+	case link.Guess && kind != "sitemap", link.OnlyAsDocument() && kind != "pdf" && kind != "office":
+		return 0, false
 	case kind == "sitemap" && (p.Sitemaps || link.Seed), link.Listing && kind != "html":
 		return sitemap.MaxSize, true
 	case kind == "video" && p.Wants(kind):

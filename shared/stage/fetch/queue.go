@@ -115,9 +115,14 @@ func (q *hostQueue) putBack(e frontier.Entry, due time.Time) {
 	q.retries = slices.Insert(q.retries, i, e)
 }
 
-// discard drops every URL and returns how many there were.
+// discard drops every URL and returns how many there were, without the guesses.
 func (q *hostQueue) discard() int {
 	n := q.len()
+	for _, e := range slices.Concat(q.retries, q.ready[frontier.AssetLane].entries) {
+		if e.Guess {
+			n--
+		}
+	}
 	q.retries = nil
 	for i := range q.ready {
 		l := &q.ready[i]

@@ -32,6 +32,10 @@ func (v *visit) ended(r reply) {
 // settle records the reply to a request for a page, or puts its URL back for another try.
 func (v *visit) settle(r reply) {
 	e, page := r.entry, r.page
+	if e.Guess {
+		v.settleGuess(r)
+		return
+	}
 	if f := r.fault; f != nil && v.gate.politeness.Failed(*f, e.Tries, r.end, v.env.Jitter()) {
 		v.closed = model.HostDown
 	}
@@ -62,6 +66,7 @@ func (v *visit) settle(r reply) {
 		if v.plan.Sitemaps && !o.announced {
 			page.Sitemaps, o.announced = o.rules.Sitemaps(), true
 		}
+		page.Links = append(page.Links, v.guesses(page, o)...)
 		if result.Outcome == model.OK {
 			result.OptOuts = o.rules.OptOuts(e.URL)
 		}
@@ -79,7 +84,7 @@ func keptBodies(t model.Tuning) int { return t.Handoff / 64 }
 // record adds a page to the visit's segment, in place of an earlier try at the same URL.
 func (v *visit) record(e frontier.Entry, page model.Page, listing bool) {
 	switch result := page.Result; {
-	case result.Outcome == model.Pending || result.Unasked || e.Asset || e.Again:
+	case result.Outcome == model.Pending || result.Unasked || e.Asset || e.Guess || e.Again:
 	case listing && v.counts.Listings < v.freeListings:
 		v.counts.Listings++
 	default:

@@ -146,7 +146,7 @@ func (v *visit) step(ctx, writes context.Context) (bool, error) {
 	if !ok || (v.inFlight > 0 && e.Due.After(v.env.Now())) || !v.gate.sleepUntil(ctx, e.Due, v.env.Tuning.RetryWait) {
 		return false, nil
 	}
-	switch listing := e.Listing && !e.Seed; {
+	switch listing := e.Listing && !e.Seed && !e.Guess; {
 	case listing && v.freeListings <= 0:
 		v.queue.pop(lane)
 		model.Tally(&v.counts.Left, model.TooManyListings, 1)
@@ -181,7 +181,7 @@ func (v *visit) step(ctx, writes context.Context) (bool, error) {
 	v.queue.pop(lane)
 	v.popped = true
 	if refused {
-		if result.Outcome == model.Pending {
+		if result.Outcome == model.Pending && !e.Guess {
 			v.queue.putBack(e, o.RetryAt)
 		}
 		result.FetchedAt = v.env.Now().UTC()

@@ -147,7 +147,11 @@ func (c *claimer) addClaims(ctx context.Context, tx *store.Tx, claims []*model.S
 		}
 		woken = append(woken, c.enqueue(tx, h, byHost[h.Name])...)
 	}
-	c.step.Segment.Counts.Claimed += len(claims)
+	for _, seen := range claims {
+		if !seen.Guess { // dedup counts a guess that proves right
+			c.step.Segment.Counts.Claimed++
+		}
+	}
 	c.step.Segment.Due = c.env.Now().Add(c.env.Tuning.ResendAfter(c.step.Segment.Resends))
 	tx.PutSegment(c.step.Segment)
 	return woken, nil

@@ -46,11 +46,16 @@ func (f *findings) add(link model.Link) {
 	entry, known := f.index[key]
 	if !known {
 		entry.at, f.links = len(f.links), append(f.links, link)
-	} else if kept := &f.links[entry.at]; !link.Plain() || link.Hint != 0 || link.Depth < kept.Depth {
+	} else if kept := &f.links[entry.at]; !link.Plain() || link.Hint != 0 || link.Depth < kept.Depth ||
+		kept.Guess || link.Attachment != "" {
 		if !kept.Seed && (link.Seed || link.Depth < kept.Depth) {
 			*kept, link = link, *kept
 		}
-		kept.Listing = kept.Listing || link.Listing
+		kept.Listing, kept.Guess = kept.Listing || link.Listing, kept.Guess && link.Guess
+		if kept.Attachment == "" && link.Attachment != "" {
+			// The rules read which page has the attachment.
+			kept.Attachment, kept.Via = link.Attachment, link.Via
+		}
 		kept.Part, kept.After = cmp.Or(kept.Part, link.Part), cmp.Or(kept.After, link.After)
 		kept.Hint = cmp.Or(kept.Hint, link.Hint)
 		if link.Modified.After(kept.Modified) {
@@ -65,5 +70,7 @@ func (f *findings) times(link model.Link) int { return f.index[linkKey(link)].ti
 
 func (f *findings) refuse(link model.RefusedLink, times int) {
 	f.refused = append(f.refused, link)
-	model.Tally(&f.counts.Refused, link.Rule, times)
+	if !link.Guess {
+		model.Tally(&f.counts.Refused, link.Rule, times)
+	}
 }

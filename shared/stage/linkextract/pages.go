@@ -42,6 +42,9 @@ func takePages(ctx context.Context, j *job) error {
 		if result.Outcome == model.Redirect {
 			to := from
 			to.URL, to.Via, to.Hops, to.Aside, to.Modified = result.RedirectTo, from.URL, from.Hops+1, false, time.Time{}
+			if to.Attachment == "" && !from.Aside && !from.Asset {
+				to.Attachment = urls.DocumentType(to.URL)
+			}
 			found.add(to)
 		}
 		robotsURL := frontier.RobotsURL(urls.Origin(from.URL))

@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"github.com/weftcrawl/weft/shared/admit"
+	"github.com/weftcrawl/weft/shared/config"
 	"github.com/weftcrawl/weft/shared/model"
 )
 
@@ -17,7 +18,7 @@ func takeRefusals(ctx context.Context, j *job) error {
 	}
 	var found findings
 	for _, link := range links {
-		if !refusedByPage(link.Rule) {
+		if j.plan.mayLift(link) {
 			found.add(link.Link)
 		}
 	}
@@ -28,8 +29,16 @@ func takeRefusals(ctx context.Context, j *job) error {
 	return j.takeIn(ctx, &found, nil, next)
 }
 
-// refusedByPage reports whether a rule is about the linking page, so that no setting lifts it.
-func refusedByPage(rule string) bool { return rule == model.RuleNofollow || rule == "spam" }
+// mayLift reports whether a refusal is open to the run's rules, which know nothing of the linking page.
+func (p *plan) mayLift(link model.RefusedLink) bool {
+	switch {
+	case link.Guess:
+		return p.Sitemaps
+	case link.Rule == model.RuleNofollow:
+		return p.Nofollow == config.NofollowIgnore
+	}
+	return link.Rule != "spam"
+}
 
 // refuseUnseen refuses the links whose URLs the source does not know.
 func (j *job) refuseUnseen(ctx context.Context, found *findings, links []model.RefusedLink) error {
@@ -51,7 +60,7 @@ func (j *job) storeRefused(ctx context.Context, links []model.RefusedLink) error
 	var keys []string
 	fresh := map[string]bool{}
 	links = slices.DeleteFunc(links, func(link model.RefusedLink) bool {
-		key := link.Rule + " " + link.URL
+		key := link.Rule + " " + link.Attachment + " " + link.URL
 		if link.Rule == admit.MaxDepth {
 			key = strconv.Itoa(link.Depth) + key
 		}

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/weftcrawl/weft/shared/config"
 	"github.com/weftcrawl/weft/shared/extract"
@@ -12,14 +13,13 @@ import (
 	"github.com/weftcrawl/weft/shared/urls"
 )
 
+// turnsPerDepth is how many pages of a list count as one level of depth. So a long list is crawled whole, and an
+// endless one still meets max_depth.
+const turnsPerDepth = 100
+
 // listLinks sorts a document's links into those to judge and those that the page itself rules out.
 func (p *plan) listLinks(page *model.Page, doc *extract.Document) {
 	from := page.Link
-	// The link to a sitemap or a feed has added one to the depth already, so its entries add none.
-	depth := from.Depth + 1
-	if doc.Listing && from.Listing {
-		depth = from.Depth
-	}
 	var farm urls.Refusal
 	if !doc.Listing {
 		list := model.Map(doc.Links, func(l extract.Link) string { return l.URL })
@@ -28,23 +28,13 @@ func (p *plan) listLinks(page *model.Page, doc *extract.Document) {
 	page.Links = slices.Grow(page.Links, len(doc.Links)+1)
 	p.listNextPages(page, doc)
 	for _, l := range doc.Links {
-		link := model.Link{URL: urls.Without(l.URL, p.Params), Depth: depth, Hint: l.Priority, Modified: l.Modified}
-		switch l.Kind {
-		case extract.Feed:
-			if !p.Sitemaps {
-				continue
-			}
-			// Another site's feed is a link like any other, which the scope may refuse.
-			link.Listing = urls.DomainKey(l.URL) == urls.DomainKey(from.URL)
-		case extract.Sitemap:
-			link.Listing, link.Depth, link.Hops = true, from.Depth, from.Hops+1
-		case extract.Image:
-			if p.Assets {
-				// The page needs it even if the scope refuses it as content.
-				page.Links = append(page.Links, model.Link{URL: link.URL, Depth: from.Depth, Asset: true})
-			}
-		case extract.Asset:
-			link.Asset, link.Depth = true, from.Depth
+		link, wanted := p.linkFrom(&from, doc, l)
+		if !wanted {
+			continue
+		}
+		if l.Kind == extract.Image && p.Assets {
+			// The page needs it even if the scope refuses it as content.
+			page.Links = append(page.Links, model.Link{URL: link.URL, Depth: from.Depth, Asset: true})
 		}
 		if !link.Asset {
 			page.Yield.Links++
@@ -55,13 +45,54 @@ func (p *plan) listLinks(page *model.Page, doc *extract.Document) {
 			page.Links = append(page.Links, link)
 		}
 	}
-	for _, url := range doc.Nofollow {
-		if link := (model.Link{URL: urls.Without(url, p.Params), Depth: depth}); link.URL != page.Result.Next {
+	for _, l := range doc.Nofollow {
+		if link, wanted := p.linkFrom(&from, doc, l); wanted && link.URL != page.Result.Next {
 			page.Refused = append(page.Refused, model.RefusedLink{
 				Link: link, Rule: model.RuleNofollow, Detail: "the linking page asks crawlers not to follow it",
 			})
 		}
 	}
+}
+
+// linkFrom returns a document's link with its depth and its role in the crawl, or false if the settings leave it out.
+func (p *plan) linkFrom(from *model.Link, doc *extract.Document, l extract.Link) (link model.Link, wanted bool) {
+	link = model.Link{URL: urls.Without(l.URL, p.Params), Depth: from.Depth + 1, Hint: l.Priority, Modified: l.Modified}
+	// The link to a sitemap or a feed has added one to the depth already, so its entries add none.
+	if doc.Listing && from.Listing {
+		link.Depth = from.Depth
+	}
+	switch {
+	case l.Kind == extract.Asset:
+		link.Asset, link.Depth = true, from.Depth
+	case l.Kind == extract.Sitemap:
+		link.Listing, link.Depth, link.Hops = true, from.Depth, from.Hops+1
+	case l.Kind == extract.Feed, l.Kind == extract.Sibling && doc.Listing:
+		// Another site's feed is a link like any other, which the scope may refuse.
+		link.Listing = urls.DomainKey(l.URL) == urls.DomainKey(from.URL)
+		return link, p.Sitemaps || doc.Listing
+	case l.Kind == extract.Sibling && sameList(from.URL, link.URL):
+		link.Turns = from.Turns + 1
+		if from.Turns%turnsPerDepth != 0 {
+			link.Depth = from.Depth
+		}
+	case doc.Listing || from.Aside:
+		// Only a page in scope has attachments.
+	case l.Kind == extract.PDF:
+		link.Attachment = "pdf"
+	default:
+		link.Attachment = urls.DocumentType(link.URL)
+	}
+	return link, true
+}
+
+// sameList reports whether two URLs differ only in their numbers and their queries. Manuals and blogs also chain
+// their articles with rel=next, and those must not slip past max_depth.
+func sameList(a, b string) bool {
+	stem := func(url string) []string {
+		path, _, _ := strings.Cut(url, "?")
+		return strings.FieldsFunc(path, unicode.IsDigit)
+	}
+	return slices.Equal(stem(a), stem(b))
 }
 
 // listNextPages adds the next page of an article and of a numbered list. Neither adds depth.

@@ -36,6 +36,7 @@ func ExtractOptions(s config.Settings) (extract.Options, error) {
 	rules, err := extract.Compile(s.Content)
 	return extract.Options{
 		Agent: token, Images: s.Wants("image"), Assets: s.Assets, KeepUnreadable: s.Wants("all"), Rules: rules,
+		IgnoreNofollow: s.Nofollow == config.NofollowIgnore,
 	}, err
 }
 
@@ -76,7 +77,7 @@ func (j *job) parsePage(page *model.Page, in extract.Input, counts *model.Counts
 	case doc.Listing:
 		*result = result.Skip(model.RuleListing, "sitemaps and feeds are not read, as sitemaps is off")
 		return nil
-	case page.Link.Aside, page.Link.Listing && doc.Type != "html":
+	case page.Link.Aside && !page.Link.OnlyAsDocument(), page.Link.Listing && doc.Type != "html":
 		*result = result.Skip(model.RuleListing, "named as a sitemap or a feed, but it is neither")
 		return nil
 	case !p.Wants(doc.Type):
