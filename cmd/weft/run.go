@@ -12,6 +12,7 @@ import (
 	"github.com/weftcrawl/weft/shared/config"
 	"github.com/weftcrawl/weft/shared/model"
 	"github.com/weftcrawl/weft/shared/stage/seed"
+	"github.com/weftcrawl/weft/shared/summary"
 )
 
 // runner is what the commands that start a run share.
@@ -58,18 +59,23 @@ func (r *runner) again(ctx context.Context, kind model.Kind, prepare func(*backe
 // follow starts the run, shows its progress, and prints its summary.
 func (r *runner) follow(ctx context.Context, b *backend.Backend, in seed.Request) error {
 	out := r.command.ErrOrStderr()
+	caller := summary.Caller{Command: r.next, Remote: b.Remote()}
+	summary.WatchSeeds(ctx, b.Store, &in, &caller.Joined)
 	ledger, err := b.Run(ctx, in, func(id model.RunID) func() { return newProgress(out).watch(ctx, b, id) })
 	if errors.Is(err, seed.ErrPaused) {
 		return fmt.Errorf("source %s is paused; %s lets it go on", r.source, r.next("resume"))
 	} else if ledger.Run == nil {
 		return err
 	}
-	s := newSummary(ledger)
-	s.print(out, r.target)
+	s, readErr := summary.Read(context.WithoutCancel(ctx), b.Store, ledger, caller)
+	if readErr != nil {
+		return errors.Join(err, readErr)
+	}
+	fmt.Fprint(out, printable(s.Text()))
 	if r.json {
 		err = errors.Join(err, printJSON(r.command.OutOrStdout(), s))
 	}
-	if err == nil && s.incomplete {
+	if err == nil && s.Incomplete() {
 		return errIncomplete
 	}
 	return err

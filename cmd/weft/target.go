@@ -139,9 +139,9 @@ func shortList(names []string) string {
 	return strings.Join(names, ", ")
 }
 
-// next returns a command line for the same source in the same backend.
-func (w *target) next(command string) string {
-	line := "weft " + command
+// next returns a command line for the same source in the same backend, with the same settings file.
+func (w *target) next(command string, args ...string) string {
+	line := strings.Join(append([]string{"weft", command}, model.Map(args, shellWord)...), " ")
 	if w.stack != "" {
 		line += " --stack " + shellWord(w.stack)
 	} else if w.data != defaultData {
@@ -149,6 +149,9 @@ func (w *target) next(command string) string {
 	}
 	if w.source != defaultSource {
 		line += " --source " + w.source
+	}
+	if w.config != "" {
+		line += " --config " + shellWord(w.config)
 	}
 	return line
 }

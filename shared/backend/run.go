@@ -62,15 +62,3 @@ func (b *Backend) StoredPages(ctx context.Context, last *model.Run, in *seed.Req
 	in.Stored = func(yield func(model.Page) error) error { return b.Reader(last).StoredPages(ctx, yield) }
 	return nil
 }
-
-// Incomplete reports whether any of a run's URLs failed, was blocked, is held back or still waits for a retry.
-func Incomplete(l model.Ledger) bool {
-	c := l.Counts()
-	waiting := c.Retrying > 0 || c.Left[model.HostDown] > 0 || (!l.Run.Open() && l.Run.Ending == model.OutOfTime)
-	return c.Errors() > 0 || c.Outcomes[model.Held] > 0 || waiting || InOutage(l.Run)
-}
-
-// InOutage reports whether a recrawl has ended with pages on hold.
-func InOutage(run *model.Run) bool {
-	return run.Audit.Has(model.FlagOutage) && (run.Kind == model.Recrawl || run.Kind == model.RecrawlAll)
-}

@@ -43,6 +43,8 @@ type Counts struct {
 	Warnings map[string]int `json:"warnings,omitzero"`
 	// Unmatched counts the pages in which those rules have stopped matching.
 	Unmatched int `json:"unmatched,omitzero"`
+	// Shells counts the pages that were empty without their scripts, while rendering was off.
+	Shells int `json:"shells,omitzero"`
 	// New, Changed and Died count pages by how they compare with their previous fetch.
 	New     int `json:"new,omitzero"`
 	Changed int `json:"changed,omitzero"`
@@ -83,6 +85,7 @@ func (c *Counts) Add(other Counts) {
 	c.Parsed += other.Parsed
 	merge(&c.Warnings, other.Warnings)
 	c.Unmatched += other.Unmatched
+	c.Shells += other.Shells
 	c.New += other.New
 	c.Changed += other.Changed
 	c.Died += other.Died

@@ -28,7 +28,8 @@ type SourceStats struct {
 	// RecheckAt is when a run must look at the temporary 410s again.
 	RecheckAt time.Time `json:"recheck_at,omitzero"`
 
-	// The rest is about the URLs that this run claimed.
+	// The rest is about the URLs that this run claimed. Checked is the number of pages among them that it settled.
+	Checked  int         `json:"checked,omitzero"`
 	Busiest  []HostCount `json:"busiest,omitempty"`
 	Troubled []HostCount `json:"troubled,omitempty"`
 	Problems []Problem   `json:"problems,omitempty"`
@@ -79,6 +80,9 @@ func (stats *SourceStats) Count(s *Seen, run *Run) {
 		stats.Host.Host = host
 	}
 	h, result := &stats.Host, s.Latest()
+	if !s.Waiting && s.Last.Outcome == OK {
+		stats.Checked++
+	}
 	if !s.Waiting && !result.Unasked {
 		h.Answered, h.First, h.Last = h.Answered+1, earliest(h.First, result.FetchedAt), Later(h.Last, result.FetchedAt)
 	}
@@ -100,6 +104,14 @@ func (stats *SourceStats) Count(s *Seen, run *Run) {
 	if len(stats.Problems) < listedProblems && h.Troubles() <= listedProblems/3 {
 		stats.Problems = append(stats.Problems, NewProblem(s.URL, result))
 	}
+}
+
+// Unchecked returns how many of the source's pages the run did not ask for. It reads the run's source statistics.
+func (r *Run) Unchecked() int {
+	if r.SourceStats == nil {
+		return 0
+	}
+	return max(r.SourceStats.Pages-r.SourceStats.Checked, 0)
 }
 
 // PlanRecheck brings the next recheck forward to a URL's time, if its 410 may be temporary.

@@ -14,6 +14,9 @@ import (
 	"github.com/weftcrawl/weft/shared/warc"
 )
 
+// maxShellText spares a page with more main text the scan for an empty shell.
+const maxShellText = 1000
+
 // plan is what parse compiles from a run's settings.
 type plan struct {
 	*stage.Plan
@@ -89,6 +92,9 @@ func (j *job) parsePage(page *model.Page, in extract.Input, counts *model.Counts
 		if page.Yield.Ruled() {
 			counts.Parsed++
 		}
+	}
+	if p.Render == config.RenderNever && len(doc.Text) <= maxShellText && extract.NeedsScript(in) {
+		counts.Shells++
 	}
 	for name, n := range doc.Warnings {
 		model.Tally(&counts.Warnings, name, n)

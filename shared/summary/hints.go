@@ -1,0 +1,85 @@
+package summary
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/weftcrawl/weft/shared/admit"
+	"github.com/weftcrawl/weft/shared/model"
+)
+
+// hints names each thing that kept the run from getting everything, with the way to go on.
+func (s *Summary) hints() (hints []string) {
+	add := func(when bool, format string, args ...any) {
+		if when {
+			hints = append(hints, fmt.Sprintf(format, args...))
+		}
+	}
+	set, left := s.run.Settings, s.counts.Left
+	add(s.inOutage(), "This looks like an outage, so nothing was removed, and every recrawl asks for those pages again. "+
+		"If they really are gone, recrawl with --accept-losses, or wait three days.")
+	add(s.Audit.Usual > 0 && !s.inOutage(),
+		"The source stays in trouble until its rows return. If the loss is right, recrawl with --accept-losses.")
+	add(s.Ending == model.Full,
+		"The run reached max_pages (%s). Run it again for as many more, or raise --max-pages.", comma(set.MaxPages))
+	add(left[model.HostFull] > 0,
+		"max_pages_per_host (%s) left %s pending. Run it again for more, or raise --max-pages-per-host.",
+		comma(set.MaxPagesPerHost), count(left[model.HostFull], "URL"))
+	add(s.Refused[admit.MaxDepth] > 0,
+		"Links beyond max_depth (%d) were not followed. Raise --max-depth to take them in.", set.MaxDepth)
+	add(s.Ending == model.OutOfTime,
+		"A retry or a Crawl-delay is further off than patience (%s). Run it again later, or raise --patience.", set.Patience)
+	add(s.Ending == model.Paused, "The source was paused.")
+	add(s.Ending == model.TooCostly,
+		"The run reached max_cost ($%.2f). Run it again for as much more, or raise --max-cost.", set.MaxCost)
+	add(s.Ending == model.OutOfQuota,
+		"The source has used its max_requests_per_day (%s). Run it again after midnight, UTC.", comma(set.MaxRequestsPerDay))
+	add(s.Ending == model.NewSettings, "The run gave way to one with other settings.")
+	add(left[model.HostDown] > 0,
+		"Hosts that kept failing left %s pending. Run it again when they are back.", count(left[model.HostDown], "URL"))
+	add(s.Skipped[model.RulePrivate] > 0,
+		"Hosts with private addresses were not asked. If they are yours, add --allow-private.")
+	add(s.narrow, "The crawl keeps to the seed's folder, and the site has pages outside it.")
+	add(s.Shells > 0, "%s had little or no text, which scripts would add in a browser.", count(s.Shells, "page"))
+	add(s.Shells > 0 && s.caller.Remote, "A stack renders pages if it was deployed with -c render=true.")
+	add(len(s.Unapplied) > 0,
+		"Pages that are stored already were fetched without the new setting of %s.", strings.Join(s.Unapplied, " and "))
+	add(len(s.Joined) > 0, "%s joined source %s, which held another site: they now share their exports and recrawls. "+
+		"To keep sites apart, crawl each with its own --source NAME.", strings.Join(s.Joined, " and "), s.Source)
+	return hints
+}
+
+// Step is a command that the user may want next.
+type Step struct {
+	Command string `json:"command"`
+	Purpose string `json:"purpose,omitzero"`
+}
+
+// steps lists the commands that follow from the run, with those that get more pages first.
+func (s *Summary) steps() (steps []Step) {
+	add := func(when bool, command, purpose string) {
+		if when {
+			steps = append(steps, Step{command, purpose})
+		}
+	}
+	weft := s.caller.Command
+	refetch := s.Shells > 0 || len(s.Unapplied) > 0
+	add(s.Ending == model.Paused, weft("resume"), "go on")
+	add(s.narrow, weft("crawl --scope host"), "take in the whole site")
+	add(s.Shells > 0, weft("recrawl --all --render auto"), "run the scripts of empty pages")
+	add(len(s.Unapplied) > 0 && s.Shells == 0, weft("recrawl --all"),
+		"fetch every page again, with "+strings.Join(s.Unapplied, " and "))
+	add(s.Unchecked > 0 && s.Kind == model.Recrawl && s.Ending == model.Complete && !refetch, weft("recrawl --all"),
+		"check every page, due or not")
+	add(s.idle() && !refetch, weft("recrawl"), "fetch again what is stale")
+	add(len(s.Joined) > 0, weft("crawl", s.excludeJoined()...), "undo the joining")
+	add(s.recrawl() && s.New+s.Changed+s.Gone > 0, weft("changes"), "")
+	add(s.Outdated > 0 && s.Kind != model.Reparse, weft("reparse"),
+		"update the "+count(s.Outdated, "stored page")+" that an earlier release extracted")
+	empty := s.Ending != "" && s.run.SourceStats.Pages == 0
+	add(!empty && s.run.Settings.Content.Each != "", weft("export --records")+" > records.jsonl", "")
+	add(!empty, weft("export")+" > pages.jsonl", "")
+	add(empty || s.Incomplete(), weft("export --all"), "every URL, with its outcome and reason")
+	add(len(s.Refused) > 0 || s.Outcomes[model.OK] < s.counts.Claimed, weft("why")+" URL", "what became of one URL")
+	return steps
+}

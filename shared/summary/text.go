@@ -1,0 +1,85 @@
+package summary
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
+
+	"github.com/weftcrawl/weft/shared/model"
+)
+
+// Text returns the summary for people. It may hold crawled text, which the caller must make safe for a terminal.
+func (s *Summary) Text() string {
+	lines := slices.Concat([]string{s.headline()}, s.facts(), s.Hints, []string{"Next:"})
+	if s.Ending == "" {
+		lines = append(lines, "  the same command again, to resume")
+	}
+	for _, step := range s.Next {
+		line := "  " + step.Command
+		if step.Purpose != "" {
+			line += "    # " + step.Purpose
+		}
+		lines = append(lines, line)
+	}
+	return strings.Join(lines, "\n") + "\n"
+}
+
+func (s *Summary) headline() string {
+	id := s.run.ID
+	switch {
+	case s.Ending == "" && s.caller.Remote:
+		return fmt.Sprintf("No longer following %s, which goes on in the stack. So far:", id)
+	case s.Ending == "":
+		return fmt.Sprintf("Interrupted %s. So far:", id)
+	case s.Kind == model.Reparse:
+		return fmt.Sprintf("Finished %s: parsed %s again.", id, count(s.counts.Settled(), "stored page"))
+	case s.idle():
+		return fmt.Sprintf("Nothing to do: source %s has no URL left to fetch.", s.Source)
+	}
+	took := s.Ended.Sub(s.Started).Round(100 * time.Millisecond)
+	return fmt.Sprintf("Finished %s: %s in %s.", id, count(s.Pages, "page"), took)
+}
+
+// facts returns a labelled line for each count that the run has.
+func (s *Summary) facts() (lines []string) {
+	add := func(when bool, label, text string) {
+		if when && text != "" {
+			lines = append(lines, fmt.Sprintf("  %-13s %s", label, text))
+		}
+	}
+	outcomes, skipped := maps.Clone(s.Outcomes), maps.Clone(s.Skipped)
+	delete(outcomes, model.Skipped)
+	delete(skipped, model.RuleListing)
+	delete(skipped, model.RuleAsset)
+	listings, assets := s.Skipped[model.RuleListing], s.Skipped[model.RuleAsset]
+	add(true, "got", Tallies(outcomes))
+	add(listings > 0, "sitemaps", comma(listings)+", feeds included")
+	add(assets > 0, "assets", comma(assets))
+	add(s.recrawl(), "changes", fmt.Sprintf("%s new, %s changed, %s gone", comma(s.New), comma(s.Changed), comma(s.Gone)))
+	add(s.Unchecked > 0, "unchecked", count(s.Unchecked, "page")+", which may have changed too")
+	add(true, "warnings", Tallies(s.Warnings))
+	add(true, "skipped", Tallies(skipped))
+	add(true, "links refused", Tallies(s.Refused))
+	add(s.Pending > 0, "pending", count(s.Pending, "URL"))
+	for _, flag := range s.Audit.Flags {
+		add(!s.idle(), flag.Name, flag.Detail)
+	}
+	return lines
+}
+
+// Tallies lists counts with their names, the largest first.
+func Tallies[K ~string](m map[K]int) string {
+	keys := slices.SortedFunc(maps.Keys(m), func(a, b K) int { return cmp.Or(cmp.Compare(m[b], m[a]), cmp.Compare(a, b)) })
+	parts := model.Map(keys, func(key K) string { return comma(m[key]) + " " + string(key) })
+	return strings.Join(parts, ", ")
+}
+
+func comma(n int) string { return humanize.Comma(int64(n)) }
+
+func count(n int, noun string) string { return english.Plural(n, noun, "") }
