@@ -6,15 +6,21 @@ import "strings"
 // Otherwise it returns "".
 func DocumentType(u string) string {
 	path, query, _ := strings.Cut(PathQuery(u), "?")
-	name := lastSegment(path)
+	ext := extension(lastSegment(path))
+	// A static page with a file among its parameters is a viewer.
+	if kind := documentType(ext); kind != "" || query == "" || ext == "html" {
+		return kind
+	}
 	for pair := range strings.SplitSeq(query, "&") {
-		key, value, _ := strings.Cut(pair, "=")
-		// A static page with such a parameter is a viewer.
-		if (key == "file" || key == "filename") && extension(name) != "html" {
-			name = value
+		if key, value, _ := strings.Cut(pair, "="); key == "file" || key == "filename" {
+			return documentType(extension(value))
 		}
 	}
-	if kind := extensionTypes[extension(name)]; kind == "pdf" || kind == "office" {
+	return ""
+}
+
+func documentType(ext string) string {
+	if kind := extensionTypes[ext]; kind == "pdf" || kind == "office" {
 		return kind
 	}
 	return ""
