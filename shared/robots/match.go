@@ -41,6 +41,40 @@ func newRule(key, pattern string) rule {
 	return r
 }
 
+// appendRule adds a line's rule, and its twin with an encoded query if that differs. Both have the twin's length, so
+// that the spelling does not decide between two lines.
+func appendRule(rules []rule, key, pattern string) []rule {
+	written := newRule(key, pattern)
+	encoded := encodeFrom(pattern, queryStart(pattern))
+	if encoded == pattern {
+		return append(rules, written)
+	}
+	twin := newRule(key, encoded)
+	twin.text, written.length = written.text, twin.length
+	return append(rules, written, twin)
+}
+
+// queryStart returns the index of a pattern's "?", or else of an "=" after a wildcard, as in "/*next=/a", or -1.
+func queryStart(pattern string) int {
+	if at := strings.IndexByte(pattern, '?'); at >= 0 {
+		return at
+	}
+	if star, at := strings.IndexByte(pattern, '*'), strings.IndexByte(pattern, '='); star >= 0 && at > star {
+		return at
+	}
+	return -1
+}
+
+// encodeFrom percent-encodes the reserved characters that are mere data in a query, as in Figure 4 of RFC 9309.
+// The query begins after s[start], and there is none if start is negative.
+func encodeFrom(s string, start int) string {
+	const data = ":/?[]@!(),"
+	if start < 0 || !strings.ContainsAny(s[start+1:], data) {
+		return s
+	}
+	return s[:start+1] + urls.Escape(s[start+1:], func(c byte) bool { return strings.IndexByte(data, c) >= 0 })
+}
+
 // matches reports whether the path after the head matches. Taking each part at its first occurrence
 // leaves the most room for the later ones, so no backtracking is needed.
 func (r *rule) matches(rest string) bool {
@@ -89,9 +123,17 @@ func newIndex(rules []rule) index {
 	return x
 }
 
-// best returns the rule that decides a normalised path, or nil.
-func (x index) best(path string) *rule {
-	var best *rule
+// decide returns the rule that decides a normalised path, with its query as written or encoded, or nil.
+func (x index) decide(path string) *rule {
+	best := x.best(path, nil)
+	if encoded := encodeFrom(path, strings.IndexByte(path, '?')); encoded != path {
+		return x.best(encoded, best)
+	}
+	return best
+}
+
+// best returns the winner among the rules that match one spelling of a path and the best so far, which may be nil.
+func (x index) best(path string, best *rule) *rule {
 	for _, n := range x.lengths {
 		if n > len(path) {
 			break

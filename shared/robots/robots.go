@@ -91,7 +91,7 @@ func groupFor(text, token string) group {
 		case keyAllow, keyDisallow:
 			afterRule = true
 			if g := target(rulesFor); g != nil && value != "" {
-				g.rules = append(g.rules, newRule(key, value))
+				g.rules = appendRule(g.rules, key, value)
 			}
 		case keyDelay:
 			afterExtra = true
@@ -121,7 +121,7 @@ func (r *Rules) Check(url string) (allowed bool, rule string) {
 	if target == "/robots.txt" {
 		return true, ""
 	}
-	best := r.index.best(normalise(target))
+	best := r.index.decide(normalise(target))
 	if best == nil {
 		return true, ""
 	}

@@ -46,6 +46,38 @@ func TestRules(t *testing.T) {
 	}
 }
 
+// Each row of the RFC's figure gives spellings of one path, so any of them as a rule matches any as a URL.
+func TestFigure4OfRFC9309(t *testing.T) {
+	for _, spellings := range [][]string{
+		{"/foo/bar?baz=quz"},
+		{"/foo/bar?baz=https://foo.bar", "/foo/bar?baz=https%3A%2F%2Ffoo.bar", "/foo/bar?baz=https%3a//foo.bar"},
+		{"/foo/bar/ツ", "/foo/bar/%E3%83%84"},
+		{"/foo/bar/%62%61%7A", "/foo/bar/baz"},
+	} {
+		for _, pattern := range spellings {
+			for _, path := range spellings {
+				expect(t, "User-agent: *\nDisallow: "+pattern, path, "Disallow: "+escapeUnprintable(pattern))
+			}
+		}
+	}
+}
+
+func TestReservedCharactersInAQuery(t *testing.T) {
+	for _, c := range [][3]string{
+		{"Disallow: /*?*to=/a", "/in?x&to=%2Fa", "Disallow: /*?*to=/a"},
+		{"Disallow: /*to=/a$", "/in?to=%2Fa", "Disallow: /*to=/a$"},
+		{"Disallow: /*f%5B", "/?f[0]=1", "Disallow: /*f%5B"},
+		{"Disallow: /*/a", "/in?to=/a", "Disallow: /*/a"},
+		{"Disallow: /*/a", "/in?to=%2Fa", ""},
+		{"Disallow: /?a=1&b", "/?a=1%26b", ""},
+		{"Disallow: /a?b", "/a%3Fb", ""},
+		{"Disallow: /?to=%2Fa\nAllow: /?to=/a", "/?to=%2Fa", "Allow: /?to=/a"},
+		{"Allow: /?to=%2F%2F\nDisallow: /?to=//a", "/?to=//a", "Disallow: /?to=//a"},
+	} {
+		expect(t, "User-agent: *\n"+c[0], c[1], c[2])
+	}
+}
+
 func TestGroups(t *testing.T) {
 	for body, want := range map[string]string{
 		"Disallow: /": "",
@@ -126,7 +158,7 @@ func FuzzParse(f *testing.F) {
 				want = &r
 			}
 		}
-		if got := newIndex(rules).best(path); (got == nil) != (want == nil) || got != nil && compare(got, want) != 0 {
+		if got := newIndex(rules).best(path, nil); (got == nil) != (want == nil) || got != nil && compare(got, want) != 0 {
 			t.Fatalf("got %+v; want %+v", got, want)
 		}
 	})

@@ -30,7 +30,7 @@ func Refusals(values []string) []string {
 
 func (u uses) refused(target string) (refusals []string) {
 	for name, rules := range u {
-		if best := rules.best(normalise(target)); best != nil && best.allow {
+		if best := rules.decide(normalise(target)); best != nil && best.allow {
 			refusals = append(refusals, name+"=no")
 		}
 	}
