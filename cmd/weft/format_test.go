@@ -55,8 +55,12 @@ func TestThisFormatHasAStoredFolder(t *testing.T) {
 
 // openStored returns a project with a copy of the stored folder of a format.
 func openStored(t *testing.T, format int) *project {
+	return openFolder(t, fmt.Sprintf("testdata/format-%d.zip", format))
+}
+
+func openFolder(t *testing.T, path string) *project {
 	p := storedProject(t)
-	archive, err := zip.OpenReader(fmt.Sprintf("testdata/format-%d.zip", format))
+	archive, err := zip.OpenReader(path)
 	if err != nil {
 		t.Fatal(err)
 	}

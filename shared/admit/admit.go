@@ -136,6 +136,9 @@ func (r *Rules) limits(link model.Link, now time.Time) urls.Refusal {
 	if exempt := refusal.Rule == "extension" && (link.Listing || link.Asset); refusal.Rule != "" && !exempt {
 		return refusal
 	}
+	if refusal := r.action(link); refusal.Rule != "" {
+		return refusal
+	}
 	if link.Depth > r.settings.MaxDepth {
 		return urls.Refusal{
 			Rule: MaxDepth, Detail: fmt.Sprintf("at depth %d, and max_depth is %d", link.Depth, r.settings.MaxDepth),

@@ -78,7 +78,7 @@ func (l *lookup) find(ctx context.Context, b Backend, source *model.Source, url 
 	if err != nil || l.Explanation.Digest == "" {
 		return err
 	}
-	row, change, err := reader.Page(ctx, url)
+	row, change, err := reader.Page(ctx, l.Explanation.URL)
 	if row != nil && row.Content != nil {
 		l.Page, l.Text = row, shorten(row.Text)
 	}

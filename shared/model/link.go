@@ -21,6 +21,8 @@ type Link struct {
 	Aside bool `json:"aside,omitzero"`
 	// Asset marks a file that is kept only so that its page replays.
 	Asset bool `json:"asset,omitzero"`
+	// Stored marks a link that stands for a page whose content the source holds. It is never written.
+	Stored bool `json:"-"`
 	// Part is the number of next_page links between an article's first page and this one.
 	Part int `json:"part,omitzero"`
 	// Turns is the number of rel=next or prev links in a row that led here, from one page of a list to another.

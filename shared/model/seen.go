@@ -52,6 +52,13 @@ func (s *Seen) Known(at time.Time) bool {
 	return s.Exists() && !s.Guess && (s.Waiting || s.Expires.IsZero() || s.Expires.After(at))
 }
 
+// AsLink returns the link by which a later run takes the URL in again.
+func (s *Seen) AsLink() Link {
+	link := s.Link
+	link.Stored = s.Last.Outcome == OK
+	return link
+}
+
 // Latest is the last final result.
 func (s *Seen) Latest() Result {
 	if s.Setback.Outcome != "" {

@@ -44,6 +44,9 @@ func (r Reader) Why(ctx context.Context, url string) (*Explanation, error) {
 		return nil, err
 	}
 	seen := records[0]
+	if plain := urls.Untracked(url); plain != url && !seen.Known(now) {
+		return r.Why(ctx, plain)
+	}
 	result := seen.Last
 	if result.Outcome == "" {
 		result = seen.Setback
@@ -146,7 +149,7 @@ func (r Reader) findOriginal(ctx context.Context, ex *Explanation) error {
 func findRefused(ctx context.Context, s *store.Store, source, url string) (*model.RefusedLink, error) {
 	for after := ""; ; {
 		links, next, err := s.Refused(ctx, source, after)
-		if i := slices.IndexFunc(links, func(l model.RefusedLink) bool { return l.URL == url }); i >= 0 {
+		if i := slices.IndexFunc(links, func(l model.RefusedLink) bool { return urls.Untracked(l.URL) == url }); i >= 0 {
 			return &links[i], nil
 		}
 		after = next

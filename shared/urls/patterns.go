@@ -3,6 +3,7 @@ package urls
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -65,16 +66,35 @@ func firstMatch(patterns []*regexp.Regexp, u string) *regexp.Regexp {
 	if len(patterns) == 0 {
 		return nil
 	}
-	readable := u
-	if strings.Contains(u, "%") {
-		readable = escapedText.ReplaceAllStringFunc(u, unescape)
-	}
+	decoded := readable(u)
 	for _, re := range patterns {
-		if re.MatchString(u) || readable != u && re.MatchString(readable) {
+		if re.MatchString(u) || decoded != u && re.MatchString(decoded) {
 			return re
 		}
 	}
 	return nil
+}
+
+// includesPart reports whether a match of an include pattern in u overlaps the given part of it.
+func (p *Patterns) includesPart(u, part string) bool {
+	return slices.ContainsFunc(p.include, func(re *regexp.Regexp) bool {
+		return overlaps(re, u, part) || overlaps(re, readable(u), readable(part))
+	})
+}
+
+func overlaps(re *regexp.Regexp, s, part string) bool {
+	start := strings.LastIndex(s, part)
+	return slices.ContainsFunc(re.FindAllStringIndex(s, -1), func(match []int) bool {
+		return match[0] < start+len(part) && start < match[1]
+	})
+}
+
+// readable decodes the spaces and the text outside ASCII, as an address bar does.
+func readable(s string) string {
+	if !strings.Contains(s, "%") {
+		return s
+	}
+	return escapedText.ReplaceAllStringFunc(s, unescape)
 }
 
 // escapedText matches spaces and non-ASCII text only: an escaped slash is not a slash.

@@ -66,6 +66,22 @@ func (f *findings) add(link model.Link) {
 	f.index[key] = entry
 }
 
+// rename gives links the URLs that theirs map to, and merges those that then have the same.
+func (f *findings) rename(to map[string]string) {
+	links, index := f.links, f.index
+	f.links, f.index = nil, nil
+	for _, link := range links {
+		repeats := index[linkKey(link)].times - 1
+		if !link.Asset {
+			link.URL = cmp.Or(to[link.URL], link.URL)
+		}
+		f.add(link)
+		entry := f.index[linkKey(link)]
+		entry.times += repeats
+		f.index[linkKey(link)] = entry
+	}
+}
+
 func (f *findings) times(link model.Link) int { return f.index[linkKey(link)].times }
 
 func (f *findings) refuse(link model.RefusedLink, times int) {

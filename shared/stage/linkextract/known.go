@@ -27,7 +27,7 @@ func takeLeftovers(ctx context.Context, j *job) error {
 	var found findings
 	for _, seen := range records {
 		if j.wants(seen) {
-			found.add(seen.Link)
+			found.add(seen.AsLink())
 		}
 	}
 	return j.takeIn(ctx, &found, nil, next)
@@ -123,7 +123,7 @@ func sortOutDue(ctx context.Context, j *job, b store.DueBatch, found *findings) 
 		entry, listed := seen.Due(b.List)
 		switch {
 		case j.wants(seen):
-			found.add(seen.Link)
+			found.add(seen.AsLink())
 		case seen.Exists() && listed && entry == due[i] && seen.Run < j.plan.ID.Number:
 			kept = append(kept, entry)
 		}

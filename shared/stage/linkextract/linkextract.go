@@ -103,6 +103,9 @@ func (j *job) takeIn(
 
 // admit judges the links that were found, claims those that pass, and adds the others to the refused ones.
 func (j *job) admit(ctx context.Context, found *findings) error {
+	if err := j.dropTracking(ctx, found); err != nil {
+		return err
+	}
 	links := slices.DeleteFunc(found.links,
 		func(l model.Link) bool { return l.Plain() && j.plan.handled.has(linkKey(l)) })
 	refusals, err := j.plan.rules.Judge(ctx, links, j.env.Now())
