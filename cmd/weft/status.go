@@ -184,6 +184,7 @@ func (s sheet) run(run status.Run) {
 	line(c.New+c.Changed+c.Died > 0, "changes", "%s new, %s changed, %s gone", comma(c.New), comma(c.Changed), comma(c.Died))
 	line(len(c.Skipped) > 0, "skipped", "%s", summary.Tallies(c.Skipped))
 	line(len(c.Refused) > 0, "links refused", "%s", summary.Tallies(c.Refused))
+	line(len(c.Traps) > 0, "traps", "%s", summary.Tallies(c.Traps))
 	line(len(c.Warnings) > 0, "warnings", "%s", summary.Tallies(c.Warnings))
 	line(c.Requests > 0, "requests", "%s, answered in %s on average", comma(c.Requests), run.Latency().Round(100*time.Microsecond))
 	line(c.Limited > 0, "rate-limited", "%s", count(c.Limited, "request"))

@@ -32,6 +32,8 @@ type Entry struct {
 	model.Validators
 	// Dead is set if the last response was a 404 or a 410.
 	Dead bool `json:"dead,omitzero"`
+	// Answered is set on a URL with a Doubt if an earlier run has fetched it. No trap refuses it.
+	Answered bool `json:"answered,omitzero"`
 	// Again is set on a blocked URL that is tried again through fallback_proxy. It already counts as a page.
 	Again bool `json:"again,omitzero"`
 	// Tries counts the requests that failed.
@@ -42,7 +44,9 @@ type Entry struct {
 }
 
 // Size is about the number of bytes that the entry takes in its batch.
-func (e Entry) Size() int { return len(e.URL) + len(e.Via) + len(e.ETag) + len(e.LastModified) + 160 }
+func (e Entry) Size() int {
+	return len(e.URL) + len(e.Via) + len(e.ETag) + len(e.LastModified) + len(e.Doubt.Pattern) + len(e.Doubt.From) + 160
+}
 
 // Batch is a table item with some of one host's waiting URLs. Only a transaction that also writes the host changes a
 // batch, so batches need no version of their own.
@@ -84,6 +88,7 @@ func (h *Host) Batches(run model.RunID, lane Lane, entries []Entry) []Batch {
 // maintenance page could give a 304 too.
 func NewEntry(s *model.Seen, run *model.Run, rules string) Entry {
 	e := Entry{Link: s.Link, Dead: s.History.Dead(), Again: s.Again}
+	e.Answered = s.Doubt != model.Doubt{} && s.Last.Outcome != ""
 	if s.Kept.Rules == rules && run.RenewAt(s.Kept.Stored).After(run.AsOf) && s.After == "" && !s.Held() {
 		e.Validators = s.Kept.Validators
 	}
@@ -94,6 +99,9 @@ func NewEntry(s *model.Seen, run *model.Run, rules string) Entry {
 func LaneOf(s *model.Seen, now time.Time) Lane {
 	if s.Asset || s.Guess {
 		return AssetLane
+	}
+	if s.Doubt.Last && s.Last.Outcome == "" {
+		return fresh.Bands - 1
 	}
 	return Lane(fresh.Band(s.Importance(0, now)))
 }

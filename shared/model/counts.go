@@ -26,6 +26,8 @@ type Counts struct {
 	Skipped map[string]int `json:"skipped,omitzero"`
 	// Refused counts links that were not followed, by rule: a URL counts once for each page that has it.
 	Refused map[string]int `json:"refused,omitzero"`
+	// Traps splits the links that RuleTrap refused, and the URLs that it skipped, by host and pattern.
+	Traps map[string]int `json:"traps,omitzero"`
 	// Left counts URLs that stay pending because their host was closed, by cause.
 	Left map[string]int `json:"left,omitzero"`
 	// Assets is the number of URLs that wait in the asset lane.
@@ -76,6 +78,7 @@ func (c *Counts) Add(other Counts) {
 	merge(&c.Outcomes, other.Outcomes)
 	merge(&c.Skipped, other.Skipped)
 	merge(&c.Refused, other.Refused)
+	c.addTraps(other.Traps)
 	merge(&c.Left, other.Left)
 	c.Assets += other.Assets
 	c.Requests += other.Requests

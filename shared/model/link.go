@@ -35,6 +35,8 @@ type Link struct {
 	Modified time.Time `json:"modified,omitzero"`
 	// Links is how many pages were seen to link to the URL when it was claimed, if more than one.
 	Links int `json:"links,omitzero"`
+
+	Doubt Doubt `json:"doubt,omitzero"`
 }
 
 // Plain reports whether the link is an ordinary one: no seed, listing or next page, and without a date.

@@ -35,6 +35,7 @@ type Page struct {
 	// More is set on the last page that parse handled, if it left the segment's other pages for a new segment.
 	More   bool
 	Outage OutageSigns
+	Marks  Marks
 }
 
 // WrongGuess reports whether a parsed page is a guess that found no sitemap. It gets no row, and is not counted.

@@ -90,6 +90,8 @@ func (s *Seen) Claimable(run *Run, link Link) bool {
 		return s.Run < run.ID.Number
 	case !s.Known(run.Started):
 		return true
+	case s.Trapped() && s.Run == run.ID.Number:
+		return true // a better link to it has turned up
 	case s.Run >= run.ID.Number || run.Kind == Reparse:
 		return false
 	case run.Kind == Recheck:
@@ -119,9 +121,14 @@ func (s *Seen) Claim(link Link, run *Run) {
 	if !s.Known(run.Started) {
 		*s = Seen{Versioned: s.Versioned, Link: link}
 	}
-	s.Counted = Share{}
-	if run.Incremental {
+	switch {
+	case !run.Incremental:
+		s.Counted = Share{}
+	case s.Run < run.ID.Number:
 		s.Counted = s.share()
+	}
+	if s.Last.Outcome == "" {
+		s.Doubt = link.Doubt
 	}
 	s.Seed = s.Seed || link.Seed
 	s.Aside, s.Attachment = s.Aside && link.Aside, cmp.Or(link.Attachment, s.Attachment)

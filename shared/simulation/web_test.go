@@ -28,6 +28,8 @@ type page struct {
 	until time.Time
 	// xml makes the text the whole body.
 	xml bool
+	// mime, if set, is the type of a page whose text is its whole body.
+	mime string
 	// crashes names the stage that the page crashes.
 	crashes model.Stage
 	// slow makes its parse reach the time limit.
@@ -47,6 +49,8 @@ type web struct {
 	// crawlDelays is what each host's robots.txt asks for.
 	crawlDelays map[string]time.Duration
 	seeds       []string
+	// generate, if set, answers for the URLs that pages does not have.
+	generate func(url string) (page, bool)
 
 	mu    sync.Mutex
 	log   []*request
@@ -125,7 +129,7 @@ func (w *web) addOddities(origin string) {
 }
 
 func (p page) body(url string) string {
-	if p.xml || strings.HasSuffix(url, "/robots.txt") {
+	if p.xml || p.mime != "" || strings.HasSuffix(url, "/robots.txt") {
 		return p.text
 	}
 	body := "<!doctype html><html lang=en><title>A page</title><p>" + p.text + "</p>"
@@ -178,6 +182,9 @@ func (t transport) RoundTrip(r *http.Request) (*http.Response, error) {
 	w.log = append(w.log, logged)
 	w.asked[url]++
 	p, known := w.pages[url]
+	if !known && w.generate != nil {
+		p, known = w.generate(url)
+	}
 	failing := w.asked[url] <= p.failures
 	w.mu.Unlock()
 	if p.direct != nil && !logged.proxied {
@@ -215,6 +222,9 @@ func (t transport) RoundTrip(r *http.Request) (*http.Response, error) {
 	etag := fmt.Sprintf(`"%x"`, crc32.ChecksumIEEE([]byte(body)))
 	if p.xml {
 		response.Header.Set("Content-Type", "application/xml")
+	}
+	if p.mime != "" {
+		response.Header.Set("Content-Type", p.mime)
 	}
 	switch {
 	case !known:

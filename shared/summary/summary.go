@@ -30,6 +30,7 @@ type Summary struct {
 	Outcomes map[model.Outcome]int `json:"outcomes,omitempty"`
 	Skipped  map[string]int        `json:"skipped,omitempty"`
 	Refused  map[string]int        `json:"refused,omitempty"`
+	Traps    map[string]int        `json:"traps,omitempty"`
 	Warnings map[string]int        `json:"warnings,omitempty"`
 	New      int                   `json:"new"`
 	Changed  int                   `json:"changed"`
@@ -73,6 +74,7 @@ func Read(ctx context.Context, from *store.Store, l model.Ledger, caller Caller)
 	s = &Summary{
 		Source: run.ID.Source, Run: run.ID.Number, Kind: run.Kind, Started: run.Started, Ended: run.Ended,
 		Pages: c.Pages, Pending: c.Claimed - c.Settled(), Outcomes: c.Outcomes, Skipped: c.Skipped, Refused: c.Refused,
+		Traps:    c.Traps,
 		Warnings: c.Warnings, New: c.New, Changed: c.Changed, Gone: c.Died, Shells: c.Shells, Joined: caller.Joined,
 		Outdated: run.Outdated(extract.Version), Audit: run.Audit, Notes: run.Notes,
 		run: run, counts: c, caller: caller,

@@ -66,6 +66,7 @@ func (s *Summary) facts() (lines []string) {
 	add(true, "warnings", Tallies(s.Warnings))
 	add(true, "skipped", Tallies(skipped))
 	add(true, "links refused", Tallies(s.Refused))
+	add(true, "traps", Tallies(s.Traps))
 	add(s.Pending > 0, "pending", count(s.Pending, "URL"))
 	for _, flag := range s.Audit.Flags {
 		add(!s.idle(), flag.Name, flag.Detail)

@@ -98,6 +98,8 @@ func (j *job) record(seen *model.Seen, fetched *model.Page, kept model.Kept, hos
 			seen.Expires = seen.FreshUntil
 		}
 		return true
+	case result.Rule == model.RuleTrap && seen.Setback.FetchedAt.Equal(result.FetchedAt):
+		return false // the step is a repeat, and the URL has been claimed again since
 	case result.Outcome == model.Pending:
 		changed := seen.Trouble != result.Reason
 		seen.Trouble = result.Reason

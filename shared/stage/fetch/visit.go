@@ -30,6 +30,7 @@ type visit struct {
 	gate      *gate
 	robots    *robotsFetcher
 	requester *requester
+	traps     trapWatch
 	// closed says why the host gets no more requests in this run, if it does not.
 	closed string
 	// freeListings is how many more sitemaps and feeds the run may read here.
@@ -156,11 +157,18 @@ func (v *visit) step(ctx, writes context.Context) (bool, error) {
 		// by more than max_pages.
 		return false, nil
 	}
+	pattern, err := v.traps.cuts(writes, v, e)
+	if err != nil {
+		return false, err
+	}
 	result, refused := v.forbidden(e)
+	if pattern != "" && !refused {
+		result, refused = trapResult(pattern), true
+		v.counts.CountTrap(pattern, 1)
+	}
 	var o *origin
 	var keys []seeds.Key
 	if !refused {
-		var err error
 		if keys, err = v.env.Store.URLKeys(writes, v.plan.ID.Source, e.URL, v.keys); err != nil {
 			return false, err
 		}
@@ -189,6 +197,7 @@ func (v *visit) step(ctx, writes context.Context) (bool, error) {
 		return true, nil
 	}
 	v.inFlight++
+	v.traps.asked(e)
 	request := v.call(e.URL, o, keys)
 	go func() {
 		r := v.requester.fetchPage(ctx, e, request)
@@ -200,7 +209,7 @@ func (v *visit) step(ctx, writes context.Context) (bool, error) {
 
 // full reports whether the visit should commit what it holds before it asks for more.
 func (v *visit) full() bool {
-	return v.bytes >= v.env.Tuning.VisitBytes || (v.bytes > 0 && v.env.Budget.Tight())
+	return v.bytes >= v.env.Tuning.VisitBytes || (v.bytes > 0 && v.env.Budget.Tight()) || v.traps.suspects >= maxSuspects
 }
 
 // forbidden returns the result for a URL that is on the deny list, or is a poison URL.

@@ -46,7 +46,7 @@ func (c *claimer) claim(ctx context.Context, links []model.Link) error {
 		var done []string
 		for _, link := range batch {
 			if link.Plain() {
-				done = append(done, linkKey(link))
+				done = append(done, handledKey(link))
 			}
 		}
 		c.plan.handled.add(done)
@@ -60,6 +60,13 @@ func (c *claimer) claimable(ctx context.Context, links []model.Link) ([]*model.S
 	records, err := c.env.Store.Seen(ctx, c.step.Segment.Run.Source, list...)
 	if err != nil {
 		return nil, err
+	}
+	stale, err := c.liftDoubts(ctx, records, links)
+	if err != nil {
+		return nil, err
+	}
+	if stale {
+		return c.claimable(ctx, links)
 	}
 	var claims []*model.Seen
 	var scope []string
@@ -143,7 +150,11 @@ func (c *claimer) addClaims(ctx context.Context, tx *store.Tx, claims []*model.S
 	}
 	for _, h := range hosts {
 		if c.plan.Run.Incremental {
-			tx.LogClaims(c.plan.ID, h, model.Map(byHost[h.Name], func(seen *model.Seen) string { return seen.URL }))
+			// A URL that a trap has kept out earlier in this run is in the log already.
+			first := slices.DeleteFunc(slices.Clone(byHost[h.Name]), func(seen *model.Seen) bool {
+				return seen.Setback.Rule == model.RuleTrap && seen.Setback.FetchedAt.After(c.plan.Run.Started)
+			})
+			tx.LogClaims(c.plan.ID, h, model.Map(first, func(seen *model.Seen) string { return seen.URL }))
 		}
 		woken = append(woken, c.enqueue(tx, h, byHost[h.Name])...)
 	}

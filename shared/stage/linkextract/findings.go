@@ -15,6 +15,9 @@ type findings struct {
 	counts  model.Counts
 	// unparsed holds the results that parse left for a new segment.
 	unparsed []model.Page
+	// pages holds those that have the links, if any do, and lesson what they teach about traps.
+	pages  []model.Page
+	lesson *lesson
 }
 
 type finding struct{ at, times int }
@@ -26,7 +29,7 @@ func newFindings(pages []model.Page) findings {
 		n += len(pages[i].Links)
 	}
 	n = min(n, 2048)
-	return findings{links: make([]model.Link, 0, n), index: make(map[string]finding, n)}
+	return findings{pages: pages, links: make([]model.Link, 0, n), index: make(map[string]finding, n)}
 }
 
 // linkKey tells an asset from a page at the same URL, since other rules judge it.

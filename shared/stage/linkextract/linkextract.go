@@ -1,6 +1,7 @@
 // Package linkextract is the only way into the frontier. It judges links, claims the URLs that the run may fetch, and
 // adds them to their hosts' batches (claim.go). The links come from parse (pages.go), seeds (parts.go) or earlier
-// runs (known.go). It also does a run's last steps: the verdicts on its losses (verdicts.go) and the source
+// runs (known.go). It learns which patterns of URL are traps (traps.go).
+// It also does a run's last steps: the verdicts on its losses (verdicts.go) and the source
 // statistics (stats.go). It may import package stage and the layers above it, but no other stage.
 package linkextract
 
@@ -93,6 +94,11 @@ func (j *job) takeIn(
 	if err := j.sendPages(ctx, found.unparsed, found.counts, next, nil); err != nil {
 		return err
 	}
+	if found.lesson != nil {
+		if err := found.lesson.save(ctx, j); err != nil {
+			j.env.Log.Warn("what a segment showed about traps was not stored", "segment", j.step.Segment.ID, "error", err)
+		}
+	}
 	if len(staged) > 0 {
 		if err := j.env.Store.Unstage(ctx, j.step.Segment, staged...); err != nil {
 			j.env.Log.Warn("staged objects were not deleted", "segment", j.step.Segment.ID, "error", err)
@@ -130,6 +136,9 @@ func (j *job) admit(ctx context.Context, found *findings) error {
 		}
 	}
 	if err := j.refuseUnseen(ctx, found, tooDeep); err != nil {
+		return err
+	}
+	if admitted, err = j.refuseTraps(ctx, found, admitted); err != nil {
 		return err
 	}
 	return (*claimer)(j).claim(ctx, admitted)

@@ -64,6 +64,9 @@ func takePages(ctx context.Context, j *job) error {
 			found.refuse(link, 1)
 		}
 	}
+	if err := (*claimer)(j).claimLifted(ctx, pages); err != nil {
+		return err
+	}
 	return j.takeIn(ctx, &found, scope, nil, store.Results, store.Parsed)
 }
 

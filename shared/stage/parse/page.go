@@ -99,6 +99,7 @@ func (j *job) parsePage(page *model.Page, in extract.Input, counts *model.Counts
 	for name, n := range doc.Warnings {
 		model.Tally(&counts.Warnings, name, n)
 	}
+	page.Marks = mark(page, doc, in.Body)
 	p.listLinks(page, doc)
 	return nil
 }

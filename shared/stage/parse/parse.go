@@ -11,6 +11,7 @@ import (
 	"slices"
 
 	"github.com/weftcrawl/weft/shared/extract"
+	"github.com/weftcrawl/weft/shared/fresh"
 	"github.com/weftcrawl/weft/shared/frontier"
 	"github.com/weftcrawl/weft/shared/model"
 	"github.com/weftcrawl/weft/shared/stage"
@@ -158,6 +159,8 @@ func (j *job) parseOne(ctx context.Context, page *model.Page, number int, stuck 
 		if err := j.compareWithEarlier(ctx, page, j.records[number-1]); err != nil {
 			return err
 		}
+		was := j.records[number-1].Was.ContentHash
+		page.Marks.Unchanged = page.Unedited || (was != "" && fresh.SameHash(was, page.Yield.ContentHash))
 	}
 	// This is not deferred, because after a panic the page must stay marked.
 	if stuck {
