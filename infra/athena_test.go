@@ -22,7 +22,8 @@ import (
 	"github.com/weftcrawl/weft/shared/store"
 )
 
-// randomRun makes rows for some of a few URLs, which share bodies and name each other as next pages.
+// randomRun makes rows for some of a few URLs, which share bodies and texts, name each other as next pages or as
+// canonical, and may say noindex.
 func randomRun(dice *rand.Rand, id model.RunID, at time.Time) (rows []model.Row) {
 	urls := 2 + int(id.Source[len(id.Source)-1])%9
 	url := func(i int) string { return fmt.Sprintf("https://example.org/%d", i*i*7%113) }
@@ -43,9 +44,15 @@ func randomRun(dice *rand.Rand, id model.RunID, at time.Time) (rows []model.Row)
 			if dice.IntN(3) > 0 {
 				row.Next = url([]int{(i + 1) % urls, dice.IntN(urls)}[dice.IntN(2)])
 			}
+			row.OptOuts = [][]string{nil, nil, nil, nil, {"noai"}, {"noai", "noindex"}}[dice.IntN(6)]
 			// A run derives a body's content once at most.
 			if dice.IntN(4) > 0 && !slices.ContainsFunc(rows, func(r model.Row) bool { return r.Digest == row.Digest }) {
-				row.Content, _ = json.Marshal(model.Content{Title: fmt.Sprint(row.Digest, " in run ", id.Number), Text: "text"})
+				content := model.Content{
+					Title: fmt.Sprint(row.Digest, " in run ", id.Number), Text: []string{"text", "text", "other"}[dice.IntN(3)],
+					Canonical: []string{"", url(i / 3 * 3), url(1)}[dice.IntN(3)],
+				}
+				row.Content, _ = json.Marshal(content)
+				row.Identity = content.Identity()
 			}
 		}
 		rows = append(rows, row)

@@ -5,7 +5,8 @@ retention (source, seconds) AS (VALUES ('', 157680000)),
 
 -- The fetch results that say what is at a URL. A failure or a block never replaces one.
 results AS (
-  SELECT r.source, r.run, r.url, r.outcome, r.status, r.content_type, r.fetched_at, r.opt_outs, r.content,
+  SELECT r.source, r.run, r.url, r.outcome, r.status, r.content_type, r.fetched_at, r.opt_outs, r.content, r.twin,
+    coalesce(contains(r.opt_outs, 'noindex'), false) AS noindex,
     coalesce(r.seed, false) AS seed, coalesce(r."next", r.redirect_to) AS target,
     CASE WHEN r.outcome = 'ok' THEN coalesce(r.digest, '') END AS body
   FROM all_rows r
@@ -16,22 +17,29 @@ results AS (
       CAST(current_timestamp AT TIME ZONE 'UTC' AS timestamp)) <= coalesce(own.seconds, others.seconds)
 ),
 history AS (
-  SELECT source, run, url, outcome, status, content_type, fetched_at, opt_outs, seed, target, body,
+  SELECT source, run, url, outcome, status, content_type, fetched_at, opt_outs, noindex, seed, target, body,
     lag(body) OVER (PARTITION BY source, url ORDER BY run, fetched_at) AS body_before,
     row_number() OVER (PARTITION BY source, url ORDER BY run DESC, fetched_at DESC) AS age,
-    bool_or(body IS NOT NULL AND content.title IS NOT NULL) OVER (PARTITION BY source, body) AS has_content
+    bool_or(body IS NOT NULL AND content.title IS NOT NULL) OVER (PARTITION BY source, body) AS has_content,
+    first_value(twin) OVER newest_content AS twin, first_value(content.canonical) OVER newest_content AS canonical
   FROM results
+  WINDOW newest_content AS (PARTITION BY source, body ORDER BY content.title IS NULL, run DESC, fetched_at DESC)
 ),
 -- since is the run from which a URL has had its present body.
 streaks AS (
   SELECT *, max(CASE WHEN body IS DISTINCT FROM body_before THEN run END) OVER (PARTITION BY source, url) AS since FROM history
 ),
 ranked AS (
-  SELECT *, row_number() OVER (PARTITION BY source ORDER BY since, seed DESC, length(url), url) AS place FROM streaks WHERE age = 1
+  SELECT *, row_number() OVER (PARTITION BY source ORDER BY noindex, since, seed DESC, length(url), url) AS place FROM streaks WHERE age = 1
 ),
--- Each URL's latest result. Of the URLs with one body, the one that ranks first is the page.
+-- Each URL's latest result. Of the URLs with one body, the one that ranks first is the page. Twins have the same
+-- text and canonical link. Their page is the canonical URL, or else the first by rank regardless of since.
 latest AS (
-  SELECT *, CASE WHEN has_content THEN min(place) OVER (PARTITION BY source, body) END AS page FROM ranked
+  SELECT *, CASE
+    WHEN NOT has_content THEN NULL
+    WHEN twin IS NULL THEN min(place) OVER (PARTITION BY source, body)
+    ELSE first_value(place) OVER (PARTITION BY source, twin ORDER BY url <> canonical, noindex, seed DESC, length(url), url)
+  END AS page FROM ranked
 ),
 
 -- The page that follows a page in its article, after up to three redirects.
@@ -96,4 +104,4 @@ SELECT p.source, p.url, p.run, CASE WHEN p.status = 304 THEN 200 ELSE p.status E
 FROM latest p
 JOIN contents c ON c.source = p.source AND c.body = p.body AND c.age = 1
 LEFT JOIN later_pages later ON later.source = p.source AND later.page = p.page
-WHERE p.place = p.page AND later.page IS NULL
+WHERE p.place = p.page AND later.page IS NULL AND NOT p.noindex

@@ -127,10 +127,11 @@ func TestNearDuplicatesAndOptOuts(t *testing.T) {
 	p.page("@a/ai", "Not for training.")
 	p.serve("@a/hidden", 200, "<html><p>Not for indexes.", "X-Robots-Tag", "noindex")
 	p.weft(0, "crawl @a/ --delay 0")
-	rows := p.export("")
+	rows := p.export("--keep-noindex")
 	wantEqual(t, "marks", []any{rows["@a/reprint"].NearDuplicateOf, rows["@a/hidden"].OptOuts, rows["@a/ai"].OptOuts},
 		[]any{"@a/", []string{"noindex"}, []string{"ai-train=no"}})
-	p.wantRows("--unique", map[string]string{"@a/": "ok", "@a/hidden": "ok", "@a/ai": "ok"})
+	p.wantRows("--unique", map[string]string{"@a/": "ok", "@a/ai": "ok"})
+	p.wantRows("--unique --keep-noindex", map[string]string{"@a/": "ok", "@a/hidden": "ok", "@a/ai": "ok"})
 	p.wantRows("--honor-opt-outs", map[string]string{"@a/": "ok", "@a/reprint": "ok"})
 }
 

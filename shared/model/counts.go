@@ -51,6 +51,8 @@ type Counts struct {
 	New     int `json:"new,omitzero"`
 	Changed int `json:"changed,omitzero"`
 	Died    int `json:"died,omitzero"`
+	// Noindex counts the pages with the outcome ok that say noindex.
+	Noindex int `json:"noindex,omitzero"`
 	// Aside counts the fetch results that were set aside as losses, whatever their verdict. Withdrawn is the number
 	// of rows that include and exclude have removed.
 	Aside     int `json:"aside,omitzero"`
@@ -92,6 +94,7 @@ func (c *Counts) Add(other Counts) {
 	c.New += other.New
 	c.Changed += other.Changed
 	c.Died += other.Died
+	c.Noindex += other.Noindex
 	c.Aside += other.Aside
 	c.Withdrawn += other.Withdrawn
 	c.Yield = Harvest{c.Yield.Rows + other.Yield.Rows, c.Yield.Links + other.Yield.Links}

@@ -23,6 +23,7 @@ type Page struct {
 	// Parse sets the fields from here on. Content is a Content as JSON, and Fingerprint is for finding
 	// near-duplicates.
 	Content, Fingerprint []byte
+	Identity             Identity
 	Yield                Yield
 	Links                []Link
 	Refused              []RefusedLink

@@ -2,6 +2,7 @@ package model
 
 import (
 	"net/http"
+	"slices"
 	"time"
 )
 
@@ -96,6 +97,9 @@ func (r Result) ContentStatus() int {
 	}
 	return r.Status
 }
+
+// Noindex reports whether the page asks to stay out of indexes.
+func (r Result) Noindex() bool { return slices.Contains(r.OptOuts, "noindex") }
 
 // Withdrawn reports whether the result records that include or exclude now refuses the URL.
 func (r Result) Withdrawn() bool { return r.Rule == RuleExclude || r.Rule == RuleInclude }

@@ -27,6 +27,7 @@ type Row struct {
 	ContentHash string `json:"gist,omitzero"`
 	RowHash     string `json:"whole,omitzero"`
 	Fingerprint []byte `json:"print,omitempty"`
+	Identity
 	// Extraction is that of Content, and Unedited is the Page's.
 	Extraction
 	Unedited bool `json:"unedited,omitzero"`

@@ -132,7 +132,9 @@ func TestARecordComesFromTheNewestPageThatMayBeUsed(t *testing.T) {
 	optedOut := listing("/new", "both=2", "only=2")
 	optedOut.OptOuts = []string{"noindex"}
 	h.run(optedOut)
-	h.wantEqual(map[string]Record{"both": priced("", "2"), "only": priced("", "2")}, h.records(Selection{}))
+	h.wantEqual(map[string]Record{"both": priced("", "2"), "only": priced("", "2")},
+		h.records(Selection{KeepNoindex: true}))
+	h.wantEqual(map[string]Record{"both": priced("", "1")}, h.records(Selection{}))
 	h.wantEqual(map[string]Record{"both": priced("", "1")}, h.records(Selection{HonorOptOuts: true}))
 }
 

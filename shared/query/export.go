@@ -22,13 +22,24 @@ type Selection struct {
 	All bool
 	// Unique leaves out near-duplicates, and HonorOptOuts the pages whose publishers have opted out.
 	Unique, HonorOptOuts bool
+	// KeepNoindex also asks for the pages that say noindex, as All does.
+	KeepNoindex bool
+	// OnNoindex, if not nil, is told how many pages stay out because they say noindex, if any do.
+	OnNoindex func(pages int)
 	// Since, if not nil, asks only for what differs from the export at the end of that run.
 	Since *int
 }
 
 // has reports whether the export holds a page.
 func (sel Selection) has(p catalog.Page) bool {
-	return p.Exported() && (!sel.Unique || p.Like == "") && (!sel.HonorOptOuts || len(p.OptOuts) == 0)
+	return p.Exported() && (!sel.Unique || p.Like == "") && (!sel.HonorOptOuts || len(p.OptOuts) == 0) &&
+		(!p.Noindex || sel.KeepNoindex || sel.All)
+}
+
+func (g *reading) reportNoindex(sel Selection) {
+	if n := g.NoindexPages(); n > 0 && sel.OnNoindex != nil && !sel.KeepNoindex && !sel.All {
+		sel.OnNoindex(n)
+	}
 }
 
 // picked is a URL in an export.
@@ -40,6 +51,7 @@ type picked struct {
 // Export passes on a source's current rows: those with content in the order in which it is stored, and then the others.
 func (r Reader) Export(ctx context.Context, sel Selection, emit func(Row) error) error {
 	return r.read(ctx, catalog.ToExport, func(g *reading) error {
+		g.reportNoindex(sel)
 		pages, others := lsm.Scratch[picked](g.DB), lsm.Scratch[picked](g.DB)
 		for p := range g.pick(sel) {
 			if sel.has(p.Page) {

@@ -12,10 +12,13 @@ import (
 
 // sighting returns the occurrence of a record that the export uses.
 func (sel Selection) sighting(r catalog.Record) catalog.Sighting {
-	if sel.HonorOptOuts {
+	switch {
+	case sel.HonorOptOuts:
 		return r.Permitted
+	case sel.KeepNoindex:
+		return r.Any
 	}
-	return r.Any
+	return r.Indexable()
 }
 
 // pickedRecord is a record in an export, with the run and the time of its page.
@@ -30,6 +33,7 @@ type pickedRecord struct {
 func (r Reader) Records(ctx context.Context, sel Selection, emit func(Record) error) error {
 	sel.Unique = false
 	return r.read(ctx, catalog.ToExport, func(g *reading) error {
+		g.reportNoindex(sel)
 		list := lsm.Scratch[pickedRecord](g.DB)
 		for at, change := range g.pickRecords(sel) {
 			e := g.Entry(at.Page)

@@ -64,6 +64,9 @@ func exportedTime(t time.Time) time.Time { return t.UTC().Truncate(time.Millisec
 func (g *reading) plainRow(e catalog.Entry) Row {
 	row := newRow(g.source, e.URL, e.Result)
 	switch p := e.Page; {
+	case p.Original != "" && g.Result(p.Original).Digest != e.Result.Digest:
+		row.Outcome, row.DuplicateOf = model.Duplicate, p.Original
+		row.Reason = "the same text and canonical link as " + p.Original
 	case p.Original != "":
 		row.Outcome, row.DuplicateOf, row.Reason = model.Duplicate, p.Original, "the same bytes as "+p.Original
 	case p.Head != "":

@@ -14,7 +14,7 @@ import (
 )
 
 // randomRow returns a row for one of a few URLs, which share bodies, nearly repeat each other, name each other as next
-// pages, and show the same records.
+// pages or as canonical, and show the same records.
 func randomRow(dice *rand.Rand, at, urls int) model.Row {
 	url := func(i int) string { return fmt.Sprint("/", i%urls) }
 	row := model.Row{Link: model.Link{URL: url(at)}}
@@ -27,18 +27,22 @@ func randomRow(dice *rand.Rand, at, urls int) model.Row {
 		return row
 	}
 	topic, edition := at/2+dice.IntN(4)/3, dice.IntN(3)
-	row = page(url(at), model.Content{Text: fmt.Sprint(prose(topic), edition),
+	canonical := []string{"", url(2 * topic), url(2 * topic), url(0)}[dice.IntN(4)]
+	row = page(url(at), model.Content{Text: fmt.Sprint(prose(topic), edition), Canonical: canonical,
 		Lang: []string{"en", "en", "de"}[edition], Records: []model.Record{
 			{Key: fmt.Sprint("job ", topic/2), Fields: map[string]any{"pay": edition}}, {Fields: map[string]any{"topic": topic}},
 		}})
+	if canonical != "" {
+		row.Digest += fmt.Sprint(" with token ", dice.IntN(3))
+	}
 	if dice.IntN(5) == 0 {
 		row.Content, row.Status = nil, 304
 	}
 	if dice.IntN(4) == 0 {
 		row.Next = url(at + []int{1, dice.IntN(urls)}[dice.IntN(2)])
 	}
-	if dice.IntN(6) == 0 {
-		row.OptOuts = []string{"noindex"}
+	if dice.IntN(4) == 0 {
+		row.OptOuts = [][]string{{"noindex"}, {"noindex"}, {"noai"}}[dice.IntN(3)]
 	}
 	return row
 }
@@ -79,7 +83,7 @@ func TestAnIndexThatFollowsSinceEqualsTheExport(t *testing.T) {
 			h, dice, urls := newHistory(t), rand.New(rand.NewPCG(seed, 1)), 4+int(seed)
 			h.Expires, h.Run.Settings.Retention = seed%3 == 0, 60*time.Hour
 			var indexes []*index
-			for _, sel := range []Selection{{}, {Unique: true}, {HonorOptOuts: true}} {
+			for _, sel := range []Selection{{}, {Unique: true}, {HonorOptOuts: true}, {KeepNoindex: true}} {
 				indexes = append(indexes, &index{sel, 0, map[string]Row{}, map[string]Record{}})
 			}
 			sometimes := func() {
@@ -108,6 +112,7 @@ func TestAnIndexThatFollowsSinceEqualsTheExport(t *testing.T) {
 			for _, x := range indexes {
 				x.follow(h)
 			}
+			h.wantNoindexCounted()
 			if !h.Expires {
 				h.wantTheSameFromScratch()
 			}

@@ -81,7 +81,7 @@ func (r Reader) Why(ctx context.Context, url string) (*Explanation, error) {
 			err = explanation.judge(ctx, s, run, link, now)
 		}
 	case explanation.Outcome == model.OK:
-		err = r.findOriginal(ctx, explanation)
+		err = r.explainExport(ctx, explanation)
 	}
 	explanation.Chain = []string{}
 	if err == nil && linked {
@@ -129,17 +129,15 @@ func (ex *Explanation) judge(ctx context.Context, s *store.Store, run *model.Run
 	return nil
 }
 
-// findOriginal marks a duplicate, or a later page of an article, as export would. Only a page that
-// can be either needs the catalog.
-func (r Reader) findOriginal(ctx context.Context, ex *Explanation) error {
-	originals, err := r.Store.Originals(ctx, ex.Source, ex.Digest)
-	if err != nil || (!originals[0].Shared && r.Run.Settings.Content.NextPage == "") {
-		return err
-	}
+// explainExport says why a page that answered has no row of its own in the export, if it has none.
+func (r Reader) explainExport(ctx context.Context, ex *Explanation) error {
 	return r.read(ctx, catalog.ToRead, func(g *reading) error {
-		if e := g.Entry(ex.URL); e.Page.Original != "" || e.Page.Head != "" {
+		switch e := g.Entry(ex.URL); {
+		case e.Page.Original != "" || e.Page.Head != "":
 			row := g.plainRow(e)
 			ex.Outcome, ex.Reason, ex.DuplicateOf = row.Outcome, row.Reason, row.DuplicateOf
+		case e.Page.Noindex:
+			ex.Reason = "it says noindex, so it is exported only with --keep-noindex"
 		}
 		return nil
 	})

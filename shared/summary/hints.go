@@ -39,6 +39,7 @@ func (s *Summary) hints() (hints []string) {
 		"Hosts that kept failing left %s pending. Run it again when they are back.", count(left[model.HostDown], "URL"))
 	add(s.Skipped[model.RulePrivate] > 0,
 		"Hosts with private addresses were not asked. If they are yours, add --allow-private.")
+	add(s.allNoindex(), "Every page says noindex, as on a staging site, so a plain export is empty.")
 	add(s.narrow, "The crawl keeps to the seed's folder, and the site has pages outside it.")
 	add(s.Shells > 0, "%s had little or no text, which scripts would add in a browser.", count(s.Shells, "page"))
 	add(s.Shells > 0 && s.caller.Remote, "A stack renders pages if it was deployed with -c render=true.")
@@ -77,8 +78,12 @@ func (s *Summary) steps() (steps []Step) {
 	add(s.Outdated > 0 && s.Kind != model.Reparse, weft("reparse"),
 		"update the "+count(s.Outdated, "stored page")+" that an earlier release extracted")
 	empty := s.Ending != "" && s.run.SourceStats.Pages == 0
-	add(!empty && s.run.Settings.Content.Each != "", weft("export --records")+" > records.jsonl", "")
-	add(!empty, weft("export")+" > pages.jsonl", "")
+	export := "export"
+	if s.allNoindex() {
+		export += " --keep-noindex"
+	}
+	add(!empty && s.run.Settings.Content.Each != "", weft(export+" --records")+" > records.jsonl", "")
+	add(!empty, weft(export)+" > pages.jsonl", "")
 	add(empty || s.Incomplete(), weft("export --all"), "every URL, with its outcome and reason")
 	add(len(s.Refused) > 0 || s.Outcomes[model.OK] < s.counts.Claimed, weft("why")+" URL", "what became of one URL")
 	return steps

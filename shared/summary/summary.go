@@ -39,6 +39,8 @@ type Summary struct {
 	Unchecked int `json:"unchecked,omitzero"`
 	// Shells is the number of pages that were empty without their scripts, while rendering was off.
 	Shells int `json:"empty_shells,omitzero"`
+	// Noindex is the number of the run's pages that say noindex.
+	Noindex int `json:"noindex,omitzero"`
 	// Unapplied names the settings, of render and assets, that some stored pages were fetched without.
 	Unapplied []string `json:"unapplied,omitempty"`
 	// Joined lists the sites that the command added to a source which held only others.
@@ -76,7 +78,7 @@ func Read(ctx context.Context, from *store.Store, l model.Ledger, caller Caller)
 		Pages: c.Pages, Pending: c.Claimed - c.Settled(), Outcomes: c.Outcomes, Skipped: c.Skipped, Refused: c.Refused,
 		Traps:    c.Traps,
 		Warnings: c.Warnings, New: c.New, Changed: c.Changed, Gone: c.Died, Shells: c.Shells, Joined: caller.Joined,
-		Outdated: run.Outdated(extract.Version), Audit: run.Audit, Notes: run.Notes,
+		Outdated: run.Outdated(extract.Version), Audit: run.Audit, Notes: run.Notes, Noindex: c.Noindex,
 		run: run, counts: c, caller: caller,
 	}
 	if !run.Open() {
@@ -106,6 +108,11 @@ func (s *Summary) recrawl() bool { return s.Kind == model.Recrawl || s.Kind == m
 
 // inOutage reports whether a recrawl has ended with pages on hold.
 func (s *Summary) inOutage() bool { return s.recrawl() && s.Audit.Has(model.FlagOutage) }
+
+// allNoindex reports whether the run got all the source's pages, and each of them says noindex.
+func (s *Summary) allNoindex() bool {
+	return s.Noindex > 0 && s.Noindex == s.Outcomes[model.OK] && s.run.Unchecked() <= 0
+}
 
 // idle reports whether the run found nothing to fetch.
 func (s *Summary) idle() bool {

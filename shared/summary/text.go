@@ -63,6 +63,7 @@ func (s *Summary) facts() (lines []string) {
 	add(assets > 0, "assets", comma(assets))
 	add(s.recrawl(), "changes", fmt.Sprintf("%s new, %s changed, %s gone", comma(s.New), comma(s.Changed), comma(s.Gone)))
 	add(s.Unchecked > 0, "unchecked", count(s.Unchecked, "page")+", which may have changed too")
+	add(s.Noindex > 0, "noindex", count(s.Noindex, "page")+", which export leaves out without --keep-noindex")
 	add(true, "warnings", Tallies(s.Warnings))
 	add(true, "skipped", Tallies(skipped))
 	add(true, "links refused", Tallies(s.Refused))

@@ -48,7 +48,7 @@ type member struct {
 // original returns the URL under which a fetch result's content is exported, or "" if it has none.
 func (s *step) original(a Result) string {
 	if b := s.bodies.Get(a.body()); b.Content != nil {
-		return b.Original
+		return s.originalOf(b)
 	}
 	return ""
 }

@@ -31,19 +31,21 @@ type content struct {
 	Part
 	FetchedAt   time.Time `cbor:"t"`
 	Fingerprint []byte    `cbor:"p"`
+	Canonical   string    `cbor:"c,omitzero"`
+	Twin        string    `cbor:"n,omitzero"`
 }
 
 // body is what the URLs with one digest share.
 type body struct {
 	// Content is nil until the row that holds it has been read.
 	Content *content `cbor:"c"`
-	// Original is the URL under which the body is exported.
+	// Original is the first of its URLs by rank.
 	Original string `cbor:"o"`
 }
 
 func newContent(at Ref, row model.Row) (*content, error) {
 	c := &content{Part{Ref: at, ContentHash: row.ContentHash, RowHash: cmp.Or(row.RowHash, row.ContentHash)},
-		row.FetchedAt, row.Fingerprint}
+		row.FetchedAt, row.Fingerprint, row.Canonical, row.Twin}
 	// Most rows need no decoding: they have their hashes, and no records.
 	if row.Pruned || (row.RowHash != "" && !bytes.Contains(row.Content, []byte(`"records":[`))) {
 		return c, nil
@@ -57,6 +59,17 @@ func newContent(at Ref, row model.Row) (*content, error) {
 	}
 	c.Items = newItems(decoded.Records)
 	return c, nil
+}
+
+// bodyOf returns a fetch result's body, or zero if it has none. read is that body if it has been read already.
+func (s *step) bodyOf(r Result, read *body) body {
+	switch {
+	case r.body() == "":
+		return body{}
+	case read != nil:
+		return *read
+	}
+	return s.bodies.Get(r.Digest)
 }
 
 // settleBodies updates each body's content and original. If either changes, the pages of all its URLs are updated too.

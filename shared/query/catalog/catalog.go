@@ -52,9 +52,12 @@ type Catalog struct {
 	pages    lsm.Map[Page]
 	// log has each page as it was before a change, by the change's stamp and the URL.
 	log      lsm.Map[Page]
+	twins    twins
 	articles articles
 	near     near
 	records  records
+	// unheeded has the URLs whose noindex has been put off.
+	unheeded lsm.Map[bool]
 }
 
 type state struct {
@@ -68,6 +71,8 @@ type state struct {
 	Articles bool
 	// Originals is the last number that was assigned to an original.
 	Originals int
+	// NoindexPages counts the exported pages that say noindex.
+	NoindexPages int
 }
 
 // Stamp is when something changed: in which run, and in which of the steps that have updated the catalog.
@@ -127,7 +132,8 @@ func newCatalog(db *lsm.DB, source Source) *Catalog {
 		expiries: lsm.Named[string](db, "expiries"),
 		pages:    lsm.Named[Page](db, "pages"),
 		log:      lsm.Named[Page](db, "log"),
-		articles: newArticles(db), near: newNear(db), records: newRecords(db),
+		twins:    newTwins(db), articles: newArticles(db), near: newNear(db), records: newRecords(db),
+		unheeded: lsm.Scratch[bool](db),
 	}
 	c.state = c.states.Get("-")
 	return c

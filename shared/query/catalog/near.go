@@ -34,9 +34,10 @@ func newNear(db *lsm.DB) near {
 type likeness struct {
 	Fingerprint neardup.Fingerprint `cbor:"p"`
 	// Born sorts the pages by when they first had a fingerprint.
-	Born   string `cbor:"b"`
-	Number int    `cbor:"n,omitzero"`
-	Like   string `cbor:"l,omitzero"`
+	Born     string   `cbor:"b"`
+	Number   int      `cbor:"n,omitzero"`
+	Like     string   `cbor:"l,omitzero"`
+	Standing standing `cbor:"s,omitzero"`
 }
 
 type candidate struct {
@@ -47,20 +48,29 @@ type candidate struct {
 // nearPass classifies the pages whose fingerprints have changed, and their former near-duplicates.
 type nearPass struct {
 	*step
+	// orphans has the pages that are classified again because of another page.
 	changed, orphans lsm.Map[bool]
-	queue            lsm.Map[candidate]
+	queues           *[standings]lsm.Map[candidate]
 }
 
 func (s *step) newNearPass() nearPass {
-	return nearPass{s, lsm.Scratch[bool](s.DB), lsm.Scratch[bool](s.DB), lsm.Scratch[candidate](s.DB)}
+	p := nearPass{s, lsm.Scratch[bool](s.DB), lsm.Scratch[bool](s.DB), new([standings]lsm.Map[candidate])}
+	for i := range p.queues {
+		p.queues[i] = lsm.Scratch[candidate](s.DB)
+	}
+	return p
 }
 
 func bandKey(band uint64) string { return string(binary.BigEndian.AppendUint64(nil, band)[3:]) }
 
-// note records a page's current fingerprint, which is empty if the page is not to be compared.
-func (p nearPass) note(url string, a Result, fingerprint neardup.Fingerprint) {
-	l := p.near.likenesses.Get(url)
-	if bytes.Equal(l.Fingerprint, fingerprint) {
+// note records a page's current content, which is nil if the page is not to be compared.
+func (p nearPass) note(url string, a Result, c *content) {
+	l, now := p.near.likenesses.Get(url), likeness{}
+	if c != nil && len(c.Fingerprint) > 0 {
+		now = likeness{Fingerprint: c.Fingerprint, Standing: standingOf(url, a, c), Number: l.Number,
+			Born: cmp.Or(l.Born, number(a.Since)+timeKey(a.First))}
+	}
+	if bytes.Equal(l.Fingerprint, now.Fingerprint) && l.Standing == now.Standing {
 		return
 	}
 	p.changed.Set(url, true)
@@ -68,21 +78,25 @@ func (p nearPass) note(url string, a Result, fingerprint neardup.Fingerprint) {
 		p.near.copies.Delete(terminated(l.Like) + url)
 	}
 	if l.Number > 0 {
-		p.near.originals.Delete(number(l.Number))
-		for band := range l.Fingerprint.Bands() {
-			p.near.bands.Delete(bandKey(band) + number(l.Number))
-		}
-		for page := range p.near.copies.Scan(terminated(url)) {
-			p.near.copies.Delete(terminated(url) + page)
-			p.orphans.Set(page, true)
-		}
+		p.dropOriginal(url, l, func(page string) { p.orphans.Set(page, true) })
 	}
-	if len(fingerprint) == 0 {
+	if len(now.Fingerprint) == 0 {
 		p.near.likenesses.Delete(url)
 		return
 	}
-	l.Fingerprint, l.Born = fingerprint, cmp.Or(l.Born, number(a.Since)+timeKey(a.First))
-	p.enqueue(url, l)
+	p.enqueue(url, now)
+}
+
+// dropOriginal ends a page's role as an original, and passes on each of its copies.
+func (p nearPass) dropOriginal(url string, l likeness, orphaned func(url string)) {
+	p.near.originals.Delete(number(l.Number))
+	for band := range l.Fingerprint.Bands() {
+		p.near.bands.Delete(bandKey(band) + number(l.Number))
+	}
+	for page := range p.near.copies.Scan(terminated(url)) {
+		p.near.copies.Delete(terminated(url) + page)
+		orphaned(page)
+	}
 }
 
 // enqueue puts former originals first, so that an edit never swaps one with its copy.
@@ -91,7 +105,8 @@ func (p nearPass) enqueue(url string, l likeness) {
 	if l.Number > 0 {
 		turn = "0"
 	}
-	p.queue.Set(turn+l.Born+url, candidate{url, likeness{Fingerprint: l.Fingerprint, Born: l.Born}})
+	l.Number, l.Like = 0, ""
+	p.queues[l.Standing].Set(turn+l.Born+url, candidate{url, l})
 }
 
 func (p nearPass) judgeAll() {
@@ -100,19 +115,12 @@ func (p nearPass) judgeAll() {
 			p.enqueue(url, p.near.likenesses.Get(url))
 		}
 	}
-	p.Flush()
-	var batch []candidate
-	for _, page := range p.queue.All() {
-		batch = append(batch, page)
-		if len(batch) == nearBatch {
-			p.judge(batch)
-			batch = batch[:0]
-		}
-	}
-	p.judge(batch)
 	p.changed.Drop()
-	p.orphans.Drop()
-	p.queue.Drop()
+	for s := range standings {
+		p.judgeStanding(s)
+		p.queues[s].Drop()
+	}
+	p.Flush()
 }
 
 // posting is a band of a page in a batch.

@@ -22,6 +22,8 @@ type Page struct {
 	Like     string   `cbor:"l,omitzero"`
 	Partial  bool     `cbor:"a,omitzero"`
 	OptOuts  []string `cbor:"x,omitempty"`
+	// Noindex is set if the URL itself says so. The later pages of an article often do, and do not count.
+	Noindex bool `cbor:"n,omitzero"`
 	// Facts is a hash of the fields that the row takes from the fetch result, apart from its time and digest.
 	Facts uint64 `cbor:"f"`
 	// Since is the run from which the URL has had its body.
@@ -61,7 +63,7 @@ func (p Page) sameRow(other Page) bool {
 	if !p.Readable() || !other.Readable() {
 		return p.Readable() == other.Readable()
 	}
-	return p.Exported() == other.Exported() && p.Like == other.Like &&
+	return p.Exported() == other.Exported() && p.Like == other.Like && p.Noindex == other.Noindex &&
 		p.Partial == other.Partial && p.Facts == other.Facts &&
 		slices.Equal(p.OptOuts, other.OptOuts) && p.SameContent(other) &&
 		slices.EqualFunc(p.Parts, other.Parts, func(a, b Part) bool {
@@ -75,18 +77,20 @@ func (s *step) settlePages() {
 	defer drafts.Drop()
 	for url, b := range s.urls.All() {
 		result := s.results.Get(url)
-		page, fingerprint := s.draft(url, result, b)
+		page, compared := s.draft(url, result, s.bodyOf(result, b))
 		drafts.Set(url, &page)
-		near.note(url, result, fingerprint)
+		near.note(url, result, compared)
 	}
 	s.Flush()
+	near.judgeAll()
 	for url := range near.orphans.All() {
 		if drafts.Get(url) == nil {
 			page := s.pages.Get(url)
 			drafts.Set(url, &page)
 		}
 	}
-	near.judgeAll()
+	near.orphans.Drop()
+	s.Flush()
 	for url, page := range drafts.All() {
 		page.Like = s.near.likenesses.Get(url).Like
 		old := s.pages.Get(url)
@@ -96,18 +100,15 @@ func (s *step) settlePages() {
 	records.settle()
 }
 
-// draft returns the parts of a URL's page that follow from its fetch result, and its fingerprint if that is to be
-// compared.
-func (s *step) draft(url string, result Result, b *body) (p Page, fingerprint []byte) {
+// draft returns the parts of a URL's page that follow from its fetch result, and its content if that is to be
+// compared with others.
+func (s *step) draft(url string, result Result, b body) (p Page, compared *content) {
 	if result.body() == "" {
 		return p, nil
 	}
-	if b == nil {
-		b = new(s.bodies.Get(result.Digest))
-	}
 	article := s.articles.members.Get(url)
-	if b.Original != url {
-		p.Original = b.Original
+	if original := s.originalOf(b); original != url {
+		p.Original = original
 	}
 	p.Since = result.Since
 	if b.Content == nil {
@@ -120,14 +121,14 @@ func (s *step) draft(url string, result Result, b *body) (p Page, fingerprint []
 			p.Parts, p.OptOuts = append(p.Parts, c.Part), append(p.OptOuts, later.OptOuts...)
 		}
 	}
-	p.OptOuts = model.Union(result.OptOuts, p.OptOuts)
+	p.OptOuts, p.Noindex = model.Union(result.OptOuts, p.OptOuts), s.saysNoindex(url, result)
 	p.Facts = xxh3.HashString(fmt.Sprintln(result.Status, result.ContentType, result.Depth, result.Via,
 		result.RedirectTo, result.Reason))
 	// A fingerprint covers one page, so it cannot represent an article of several.
 	if p.Exported() && result.Next == "" {
-		fingerprint = b.Content.Fingerprint
+		compared = b.Content
 	}
-	return p, fingerprint
+	return p, compared
 }
 
 // edited reports whether it was the site that changed a page's content, and not a new extraction: the page or a part
@@ -146,6 +147,7 @@ func (s *step) putPage(url string, old, now Page) {
 	if old.Since == 0 && now.Since == 0 {
 		return
 	}
+	s.countNoindex(old, now)
 	now.Changed, now.Edited, now.Earlier = old.Changed, old.lastEdit(), old.Earlier
 	switch {
 	case len(old.Parts) == 0:

@@ -61,13 +61,24 @@ type Sighting struct {
 	At       Ref    `cbor:"a"`
 	Index    int    `cbor:"i"`
 	OptedOut bool   `cbor:"x,omitzero"`
+	Noindex  bool   `cbor:"n,omitzero"`
 }
 
 // Record says which page a record is exported from. That is the one with the newest content, since a list that shifts
 // between two requests can show an item twice. Permitted considers only pages without opt-outs.
 type Record struct {
 	Any, Permitted Sighting
-	Changed        Stamp
+	// Instead takes the place of Any in an index, if that is on a page that says noindex.
+	Instead Sighting `cbor:",omitzero"`
+	Changed Stamp
+}
+
+// Indexable considers only pages that do not say noindex.
+func (r Record) Indexable() Sighting {
+	if r.Any.Noindex {
+		return r.Instead
+	}
+	return r.Any
 }
 
 // Record looks up a record by its ID.
@@ -86,7 +97,7 @@ func (p Page) Sightings(url string) iter.Seq[Sighting] {
 	return func(yield func(Sighting) bool) {
 		for _, part := range p.Parts {
 			for i, it := range part.Items {
-				if !p.Exported() || !yield(Sighting{it, url, part.Ref, i, len(p.OptOuts) > 0}) {
+				if !p.Exported() || !yield(Sighting{it, url, part.Ref, i, len(p.OptOuts) > 0, p.Noindex}) {
 					return
 				}
 			}
@@ -129,12 +140,16 @@ func (p recordsPass) settle() {
 			if now.Any.Page == "" {
 				now.Any = sighting
 			}
+			if !sighting.Noindex && now.Indexable().Page == "" {
+				now.Instead = sighting
+			}
 			if !sighting.OptedOut {
 				now.Permitted = sighting
 				break
 			}
 		}
-		if now.Any.Hash != old.Any.Hash || now.Permitted.Hash != old.Permitted.Hash {
+		if now.Any.Hash != old.Any.Hash || now.Permitted.Hash != old.Permitted.Hash ||
+			now.Indexable().Hash != old.Indexable().Hash {
 			now.Changed = p.state.Stamp
 			p.records.log.Set(now.Changed.key()+id, old)
 		}

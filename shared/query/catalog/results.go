@@ -41,7 +41,11 @@ func (r Result) rank(url string) string {
 	if r.Seed {
 		seed = "0"
 	}
-	return number(r.Since) + seed + number(len(url)) + url
+	rank := number(r.Since) + seed + number(len(url)) + url
+	if r.Noindex() {
+		return noindexRank + rank
+	}
+	return rank
 }
 
 // replaces reports whether r takes the place of old. The files of an open run come in any order.
@@ -76,6 +80,7 @@ func (s *step) readRow(at Ref, row model.Row) error {
 		First: row.FetchedAt, Unedited: row.Unedited}
 	r.Status = r.ContentStatus()
 	s.rows.Set(terminated(row.URL)+timeKey(row.FetchedAt)+string(row.Outcome), r)
+	s.formatOne = s.formatOne || row.Format == 1
 	s.state.Articles = s.state.Articles || row.Next != ""
 	if !s.source.Expired.IsZero() {
 		s.expiries.Set(timeKey(row.FetchedAt)+row.URL, r.body())

@@ -39,6 +39,7 @@ func (c *Catalog) update(ctx context.Context) error {
 		return err
 	}
 	c.Flush()
+	c.heedNoindex()
 	c.expire()
 	return c.Err()
 }
@@ -54,11 +55,14 @@ type step struct {
 	// digests and urls have the bodies and URLs to recompute. A URL's value is its body, if that was already read.
 	digests lsm.Map[bool]
 	urls    lsm.Map[*body]
+	// formatOne is set if a new row is of that format.
+	formatOne bool
 }
 
 func (c *Catalog) newStep() *step {
 	return &step{
-		c, lsm.Scratch[Result](c.DB), lsm.Scratch[*content](c.DB), lsm.Scratch[bool](c.DB), lsm.Scratch[*body](c.DB),
+		Catalog: c, rows: lsm.Scratch[Result](c.DB), contents: lsm.Scratch[*content](c.DB),
+		digests: lsm.Scratch[bool](c.DB), urls: lsm.Scratch[*body](c.DB),
 	}
 }
 
@@ -76,7 +80,7 @@ func (c *Catalog) takeIn(ctx context.Context, files []string) error {
 
 func (s *step) finish() {
 	s.state.Step++
-	for _, pass := range []func(){s.settleResults, s.settleBodies, s.joinArticles, s.settlePages} {
+	for _, pass := range []func(){s.settleResults, s.settleBodies, s.settleTwins, s.joinArticles, s.settlePages} {
 		s.Flush()
 		pass()
 	}

@@ -22,6 +22,9 @@ func (j *job) count(c *model.Counts, row model.Row, now, was model.Yield, origin
 	if row.Guess {
 		c.Claimed, c.Listings = c.Claimed+1, c.Listings+1 // a guess counts only once it has proved right
 	}
+	if outcome == model.OK && row.Noindex() {
+		c.Noindex++
+	}
 	if !row.Definite() || row.Withdrawn() || j.plan.Run.Kind == model.Reparse {
 		return
 	}

@@ -77,7 +77,7 @@ func (j *job) dedup(ctx context.Context) error {
 		row := model.Row{RunID: j.step.Segment.Run, Link: page.Link, Result: page.Result, Unedited: page.Unedited}
 		if original != nil && original.Holder == j.rowID(*page) {
 			row.Content, row.Fingerprint, row.Extraction = page.Content, page.Fingerprint, page.Extraction
-			row.ContentHash, row.RowHash = page.Yield.ContentHash, page.Yield.RowHash
+			row.ContentHash, row.RowHash, row.Identity = page.Yield.ContentHash, page.Yield.RowHash, page.Identity
 		}
 		archive.add(&row, results[i], original, stage.RecordID(j.step.Segment.Run, *page))
 		rows = append(rows, row)
