@@ -95,12 +95,13 @@ func (v *view) asked(host string) []request {
 	return requests
 }
 
-// hits counts a host's requests by path.
+// hits counts a host's requests by path, without the look for a sitemap.
 func (v *view) hits(host string) map[string]int {
 	hits := map[string]int{}
 	for _, r := range v.asked(host) {
 		hits[r.path]++
 	}
+	delete(hits, "/sitemap.xml")
 	return hits
 }
 
