@@ -132,10 +132,11 @@ func TestIncludeTakesInTheActionsThatItNames(t *testing.T) {
 func TestUntracked(t *testing.T) {
 	for href, want := range map[string]string{
 		"/a?msclkid=1":                         "/a",
+		"/a?msclkid=1#/b?c=2":                  "/a#/b?c=2",
 		"/a?b=2&MC_CID=1&mc_eid=2&a=%2f&_ga=3": "/a?b=2&a=%2f",
 		"/a?ref=1&source=2&id=3&from=4&ga=_ga": "/a?ref=1&source=2&id=3&from=4&ga=_ga",
 	} {
-		if got := PathQuery(Untracked(exampleURL(t, href))); got != want {
+		if got := Untracked("http://a.example" + href); got != "http://a.example"+want {
 			t.Errorf("%s: got %s; want %s", href, got, want)
 		}
 	}

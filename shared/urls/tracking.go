@@ -17,5 +17,6 @@ var trackers = set(`
 // Untracked returns u without the well-known tracking parameters that a canonical URL may still have. Canonical must
 // keep them, because stored URLs have them and are looked up by their canonical spelling.
 func Untracked(u string) string {
-	return dropParams(u, func(name string) bool { return trackers[strings.ToLower(name)] })
+	u, route := splitAt(u, '#')
+	return dropParams(u, func(name string) bool { return trackers[strings.ToLower(name)] }) + route
 }
