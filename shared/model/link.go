@@ -30,6 +30,9 @@ type Link struct {
 	// After is set on a numbered page, to the content hash of the previous page.
 	After string `json:"after,omitzero"`
 
+	// Check asks for a known page although it is not due, because its sitemap has changed. It is never stored.
+	Check bool `json:"-"`
+
 	// Hint and Modified are a sitemap's priority and date for the URL.
 	Hint     float64   `json:"hint,omitzero"`
 	Modified time.Time `json:"modified,omitzero"`
@@ -39,9 +42,9 @@ type Link struct {
 	Doubt Doubt `json:"doubt,omitzero"`
 }
 
-// Plain reports whether the link is an ordinary one: no seed, listing or next page, and without a date.
+// Plain reports whether the link is an ordinary one: no seed, listing, next page or check, and without a date.
 func (l Link) Plain() bool {
-	return !l.Seed && !l.Listing && l.Part == 0 && l.After == "" && l.Modified.IsZero()
+	return !l.Seed && !l.Listing && l.Part == 0 && l.After == "" && l.Modified.IsZero() && !l.Check
 }
 
 // OnlyAsDocument reports whether the URL lies outside the scope, and was taken in because it looks like a document.

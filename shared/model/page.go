@@ -30,6 +30,10 @@ type Page struct {
 	Extraction           Extraction
 	// Unedited is set if the content hash differs from the URL's last one although the site has not edited the page.
 	Unedited bool
+	// NewEdition is set if the result replaces the URL's Edition. Check lists the pages that have left the sitemap since
+	// the last, and a few that have not, as witnesses against an outage.
+	NewEdition bool
+	Check      []string
 	// Challenged is set if parse found the body to be a block page. Again is set if the URL is to be tried once more,
 	// through fallback_proxy.
 	Challenged, Again bool

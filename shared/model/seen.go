@@ -29,11 +29,19 @@ type Seen struct {
 	// Counted is the URL's share of the source's totals before this run, if the run is incremental.
 	Counted Share `json:"counted,omitzero"`
 	Hold    Hold  `json:"hold,omitzero"`
+	// Edition is set on a sitemap, to the response that the next one is compared with.
+	Edition Edition `json:"edition,omitzero"`
 
 	History    fresh.History `json:"history,omitzero"`
 	FreshUntil time.Time     `json:"fresh_until,omitzero"`
 	// Expires is when the URL is forgotten, unless it waits. The table may delete it days later.
 	Expires time.Time `json:"expires,omitzero"`
+}
+
+// Edition locates a stored sitemap, by its digest and the key of the rows file that refers to its record.
+type Edition struct {
+	Rows   string `json:"rows"`
+	Digest string `json:"digest"`
 }
 
 // Kept describes the stored copy of a URL's last full response.
@@ -96,7 +104,7 @@ func (s *Seen) Claimable(run *Run, link Link) bool {
 		return false
 	case run.Kind == Recheck:
 		return s.History.Recheck() && stale
-	case s.needsFetch(), s.Last.Rule == RuleScope && !link.Aside:
+	case s.needsFetch(), link.Check, s.Last.Rule == RuleScope && !link.Aside:
 		return true
 	case run.Kind == Crawl || latest.FetchedAt.After(run.AsOf):
 		return false

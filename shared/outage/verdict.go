@@ -21,6 +21,18 @@ const (
 	fewLosses  = 3
 )
 
+// Witnesses returns how many of a host's other pages a run must look at, beside some that it expects to be deleted, so
+// that those alone do not pass for an outage. alone says that the run may look at no other page.
+func Witnesses(suspects int, alone bool) int {
+	switch {
+	case suspects >= manyLosses:
+		return suspects + 1
+	case suspects >= fewLosses && alone:
+		return 1
+	}
+	return 0
+}
+
 // Report is what one segment found when it fetched one host's good pages: those that have stored content.
 type Report struct {
 	model.Versioned

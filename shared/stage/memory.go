@@ -20,7 +20,7 @@ const (
 
 // Footprint estimates the bytes of memory that a page holds.
 func Footprint(page *model.Page) int {
-	links := 4 + len(page.Links) + len(page.Refused)
+	links := 4 + len(page.Links) + len(page.Refused) + len(page.Check)
 	return len(page.Request) + len(page.Record) + len(page.Plain) + cap(page.Content) + links*linkSize
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/weftcrawl/weft/shared/budget"
@@ -26,27 +27,20 @@ func (s *Store) RowFilesAfter(ctx context.Context, source, after string, limit i
 	return model.Map(objects, func(o Object) string { return o.Key }), err
 }
 
-// StoredBodies returns, by digest, the locations of the bodies that a rows file refers to. A missing or damaged file
-// has none.
-func (s *Store) StoredBodies(ctx context.Context, key string) (map[string]model.Extent, error) {
+// RowsWithBodies returns the rows of a file whose WARC records hold a body. A missing or damaged file has none.
+func (s *Store) RowsWithBodies(ctx context.Context, key string) ([]model.Row, error) {
 	rows, err := s.Rows(ctx, key)
 	if err != nil {
 		return nil, unlessLost(err)
 	}
-	bodies := map[string]model.Extent{}
-	for _, row := range rows {
-		if row.Stored && row.Digest != "" {
-			bodies[row.Digest] = row.WARC
-		}
-	}
-	return bodies, nil
+	return slices.DeleteFunc(rows, func(row model.Row) bool { return !row.Stored || row.Digest == "" }), nil
 }
 
 // Responses reads a source's stored responses by their digests.
 type Responses struct {
 	store  *Store
 	source string
-	// files has the StoredBodies of the rows files that were read last.
+	// files has, by digest, the locations of the bodies in the rows files that were read last.
 	files *budget.Cache[string, map[string]model.Extent]
 }
 
@@ -61,11 +55,20 @@ func (r Responses) Get(ctx context.Context, digest string) (*warc.Response, erro
 	if err != nil || originals[0].Rows == "" {
 		return nil, err
 	}
-	file := originals[0].Rows
+	return r.In(ctx, originals[0].Rows, digest)
+}
+
+// In is Get for a caller that knows the rows file. It also finds sitemaps, which have no Original.
+func (r Responses) In(ctx context.Context, file, digest string) (*warc.Response, error) {
 	bodies, cached := r.files.Get(file)
 	if !cached {
-		if bodies, err = r.store.StoredBodies(ctx, file); err != nil {
+		rows, err := r.store.RowsWithBodies(ctx, file)
+		if err != nil {
 			return nil, err
+		}
+		bodies = make(map[string]model.Extent, len(rows))
+		for _, row := range rows {
+			bodies[row.Digest] = row.WARC
 		}
 		const perBody = 256
 		r.files.Put(file, bodies, (1+len(bodies))*perBody)

@@ -22,6 +22,7 @@ type draft struct {
 
 // open reads the attributes of a child element, and reports whether set wants its text.
 func (d *draft) open(name string, tokens *html.Tokenizer) bool {
+	d.News = d.News || strings.HasSuffix(name, ":news")
 	switch name {
 	case "link", "atom:link":
 		attrs := attributes(tokens)

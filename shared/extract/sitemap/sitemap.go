@@ -39,6 +39,8 @@ type Sitemap struct {
 	Next string
 	// Cut is true if a limit kept the rest of the file from being read.
 	Cut bool
+	// Unfinished is true if the file is damaged, or ends before its root element does.
+	Unfinished bool
 }
 
 // Entry is one listed URL.
@@ -47,6 +49,8 @@ type Entry struct {
 	URL string
 	// Index is true if URL names another sitemap.
 	Index bool
+	// News is true for an article of a news sitemap, which lists it for two days only.
+	News bool
 	// Modified is in UTC, or zero if it is not given.
 	Modified time.Time
 	// Priority is between lowestPriority and 1, and 0 if it is not given.
@@ -72,7 +76,7 @@ func Parse(body []byte, url string) (*Sitemap, error) {
 	default:
 		err = readText(text, raw, list)
 	}
-	list.Cut = list.Cut || raw.cut
+	list.Cut, list.Unfinished = list.Cut || raw.cut, list.Unfinished || raw.err != nil
 	if err := cmp.Or(raw.err, err); err != nil && len(list.Entries) == 0 && !list.Cut {
 		return nil, fmt.Errorf("read a sitemap: %w", err)
 	}

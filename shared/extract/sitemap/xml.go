@@ -77,7 +77,7 @@ func (w *walker) start(name string, tokens *html.Tokenizer, empty bool) {
 		local := name[strings.IndexByte(name, ':')+1:]
 		if entries, ok := formats[local]; ok {
 			w.root, w.prefix, w.entries = local, strings.TrimSuffix(name, local), entries
-			w.list.Feed = !slices.Contains(entries, "url")
+			w.list.Feed, w.list.Unfinished = !slices.Contains(entries, "url"), !empty
 			w.base = rebase(w.base, attributes(tokens))
 		}
 		return
@@ -130,6 +130,9 @@ func (w *walker) end(name string) {
 	}
 	if isEntry {
 		w.endEntry()
+	}
+	if name == w.root {
+		w.list.Unfinished = false
 	}
 	if name == w.inside {
 		w.inside = ""

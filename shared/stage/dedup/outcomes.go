@@ -106,6 +106,9 @@ func (j *job) record(seen *model.Seen, fetched *model.Page, kept model.Kept, hos
 		return changed
 	}
 	seen.Guess = false
+	if fetched.NewEdition {
+		seen.Edition = model.Edition{Rows: store.RowsKey(j.step.Segment), Digest: result.Digest}
+	}
 	host.Add(earlyDeath(seen, result))
 	if fetched.Unedited {
 		seen.Kept.ContentHash = kept.ContentHash

@@ -15,7 +15,8 @@ const (
 	bodiesPerStep = 2000
 )
 
-// locateBodies reads the next rows files, and fills in Original.Rows for the bodies that they hold.
+// locateBodies reads the next rows files, and fills in Original.Rows for the bodies that they hold, and
+// Seen.Edition for the sitemaps.
 func locateBodies(ctx context.Context, j *job) error {
 	keys, err := j.env.Store.RowFilesAfter(ctx, j.plan.ID.Source, j.step.Segment.Cursor.After, filesPerStep)
 	if err != nil {
@@ -23,20 +24,24 @@ func locateBodies(ctx context.Context, j *job) error {
 	}
 	var next *model.Cursor
 	files := map[string]string{}
+	var sitemaps []string
 	for i := 0; i < len(keys) && len(files) < bodiesPerStep; i++ {
-		bodies, err := j.env.Store.StoredBodies(ctx, keys[i])
+		rows, err := j.env.Store.RowsWithBodies(ctx, keys[i])
 		if err != nil {
 			return err
 		}
-		for digest := range bodies {
-			files[digest] = keys[i]
+		for _, row := range rows {
+			files[row.Digest] = keys[i]
+			if row.Rule == model.RuleListing {
+				sitemaps = append(sitemaps, row.URL)
+			}
 		}
 		next = &model.Cursor{After: keys[i]}
 	}
 	if next == nil {
 		err = j.markLocated(ctx)
 	} else {
-		err = j.putLocations(ctx, files)
+		err = j.putLocations(ctx, files, model.Union(sitemaps, nil))
 	}
 	if err != nil {
 		return err
@@ -45,7 +50,7 @@ func locateBodies(ctx context.Context, j *job) error {
 }
 
 // putLocations takes the rows file of each digest. Of two copies of a body the later counts, since it expires later.
-func (j *job) putLocations(ctx context.Context, files map[string]string) error {
+func (j *job) putLocations(ctx context.Context, files map[string]string, sitemaps []string) error {
 	source := j.plan.ID.Source
 	return j.env.Retry(ctx, func(int) error {
 		originals, err := j.env.Store.Originals(ctx, source, slices.Sorted(maps.Keys(files))...)
@@ -57,6 +62,16 @@ func (j *job) putLocations(ctx context.Context, files map[string]string) error {
 			if o.Exists() && o.Rows < files[o.Digest] {
 				o.Rows = files[o.Digest]
 				tx.PutOriginal(source, o, j.plan.Retention)
+			}
+		}
+		records, err := j.env.Store.Seen(ctx, source, sitemaps...)
+		if err != nil {
+			return err
+		}
+		for _, seen := range records {
+			if file := files[seen.Last.Digest]; seen.Edition.Rows < file {
+				seen.Edition = model.Edition{Rows: file, Digest: seen.Last.Digest}
+				tx.PutSeen(source, seen)
 			}
 		}
 		applied, err := j.env.Store.CommitEach(ctx, &tx)

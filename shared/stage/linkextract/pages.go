@@ -20,6 +20,9 @@ func takePages(ctx context.Context, j *job) error {
 	if err := (*claimer)(j).handleBlocks(ctx, pages); err != nil {
 		return err
 	}
+	if err := j.checkUnlisted(ctx, pages); err != nil {
+		return err
+	}
 	found := newFindings(pages)
 	if len(pages) > 0 && pages[len(pages)-1].More {
 		results, err := j.env.Store.StagedPages(ctx, j.step.Segment, store.Results)

@@ -1,7 +1,7 @@
 // Package parse is the third stage. It decodes each fetched page once (page.go), and stages its content, its hashes
-// and its links (links.go) for dedup. It tells an edit from a new extraction (earlier.go), sets aside the results that
-// may be part of an outage (losses.go), and finds pages that crash the parser (poison.go).
-// It may import package stage and the layers above it, but no other stage.
+// and its links (links.go) for dedup. It tells an edit from a new extraction (earlier.go), finds the pages that have
+// left a sitemap (unlisted.go), sets aside the results that may be part of an outage (losses.go), and finds pages that
+// crash the parser (poison.go). It may import package stage and the layers above it, but no other stage.
 package parse
 
 import (
@@ -82,6 +82,10 @@ func (j *job) parse(ctx context.Context) error {
 		switch {
 		case ctx.Err() != nil:
 			return ctx.Err()
+		case page.Result.Outcome.Dead():
+			if err := j.compareSitemap(ctx, page, i+1, nil); err != nil {
+				return err
+			}
 		case page.Result.Outcome != model.OK || page.Result.Digest == "":
 		case j.step.Segment.Crashes[i+1] >= frontier.MaxCrashes:
 			page.Result.Outcome = model.Failed
@@ -154,6 +158,11 @@ func (j *job) parseOne(ctx context.Context, page *model.Page, number int, stuck 
 		page.Result = page.Result.Skip(limit.Rule, limit.Detail)
 	case fault != nil:
 		page.Result.Outcome, page.Result.Reason = model.Failed, "parse: "+model.ShortText(fault.Error())
+	}
+	if page.Yield.Type == "sitemap" {
+		if err := j.compareSitemap(ctx, page, number, response.Body); err != nil {
+			return err
+		}
 	}
 	if j.records != nil {
 		if err := j.compareWithEarlier(ctx, page, j.records[number-1]); err != nil {
