@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/weftcrawl/weft/shared/backend"
+	"github.com/weftcrawl/weft/shared/urls"
 
 	"github.com/spf13/cobra"
 
@@ -35,7 +36,7 @@ func whyCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			explanation, err := b.Reader(run).Why(c.Context(), url)
+			explanation, err := b.Reader(run).Why(c.Context(), url+urls.Route(args[0]))
 			if err != nil {
 				return err
 			}

@@ -10,6 +10,7 @@ import (
 	"github.com/weftcrawl/weft/shared/query"
 	"github.com/weftcrawl/weft/shared/seeds"
 	"github.com/weftcrawl/weft/shared/stage/parse"
+	"github.com/weftcrawl/weft/shared/urls"
 )
 
 // maxShown bounds a page's text and its diff, in bytes each.
@@ -62,7 +63,7 @@ func (l *lookup) read(ctx context.Context, b Backend) error {
 	case at < 0:
 		l.Mistake = "Pick a source that has been crawled."
 	default:
-		return l.find(ctx, b, sources[at], url)
+		return l.find(ctx, b, sources[at], url+urls.Route(l.URL))
 	}
 	return nil
 }

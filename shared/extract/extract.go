@@ -36,6 +36,8 @@ type Options struct {
 	HTML bool
 	// Assets also lists what a replay of the page needs.
 	Assets bool
+	// Routes keeps the "#/" and "#!" routes of links, for a crawl that renders.
+	Routes bool
 	// KeepUnreadable gives an office file that cannot be read a Document that names the cause, and no error.
 	KeepUnreadable bool
 	// IgnoreNofollow moves the links of Document.Nofollow to Document.Links.

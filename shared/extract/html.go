@@ -74,6 +74,9 @@ func readHTML(in Input, opt Options) (h htmlPage, err error) {
 	}
 	doc := &Document{Charset: cs.Name, OptOuts: p.optOuts, MetaNofollow: p.nofollow}
 	p.fillMetadata(doc, in.URL, resolver)
+	if opt.Routes {
+		markRoutes(p.hrefs, root, source)
+	}
 	if doc.Links, doc.Nofollow, err = resolveLinks(p.hrefs, resolver, p.nofollow); err != nil {
 		return h, err
 	}

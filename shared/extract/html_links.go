@@ -25,6 +25,8 @@ type href struct {
 	value    string
 	kind     LinkKind
 	nofollow bool
+	// route is set by markRoutes.
+	route string
 }
 
 // resolveLinks returns the links to follow, and those whose URLs only nofollow
@@ -53,7 +55,7 @@ func resolveLinks(hrefs []href, resolver *urls.Resolver, nofollow bool) (links, 
 		if !ok {
 			continue
 		}
-		url = strings.Clone(url) // it may be a small part of a long attribute
+		url = strings.Clone(url + h.route) // it may be a small part of a long attribute
 		follow := h.kind == Asset || !h.nofollow && !nofollow
 		switch at, seen := indexes[url]; {
 		case !follow && !seen:

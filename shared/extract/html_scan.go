@@ -71,7 +71,7 @@ func (p *page) element(n *html.Node) {
 
 func (p *page) addAttr(n *html.Node, key string, kind LinkKind) {
 	if value := dom.Attr(n, key); value != "" || key == "href" && dom.HasAttr(n, key) {
-		p.hrefs = append(p.hrefs, href{value, kind, hasWord(dom.Attr(n, "rel"), "nofollow")})
+		p.hrefs = append(p.hrefs, href{value: value, kind: kind, nofollow: hasWord(dom.Attr(n, "rel"), "nofollow")})
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/weftcrawl/weft/shared/admit"
+	"github.com/weftcrawl/weft/shared/config"
 	"github.com/weftcrawl/weft/shared/frontier"
 	"github.com/weftcrawl/weft/shared/model"
 	"github.com/weftcrawl/weft/shared/query/catalog"
@@ -39,6 +40,9 @@ type Explanation struct {
 // Why explains a canonical URL's outcome under the settings of the source's last run.
 func (r Reader) Why(ctx context.Context, url string) (*Explanation, error) {
 	s, run, now, source := r.Store, r.Run, r.Now, r.Run.ID.Source
+	if run.Settings.Render == config.RenderNever {
+		url, _ = urls.CutRoute(url)
+	}
 	records, err := s.Seen(ctx, source, url)
 	if err != nil {
 		return nil, err

@@ -31,10 +31,11 @@ func Without(u string, params []string) string {
 	if len(params) == 0 {
 		return u
 	}
+	u, route := CutRoute(u)
 	return dropParams(u, func(name string) bool {
 		return slices.Contains(params, name) ||
 			slices.Contains(params, unescape(strings.ReplaceAll(name, "+", " ")))
-	})
+	}) + route
 }
 
 // dropTracking turns a serialised URL into a canonical one.

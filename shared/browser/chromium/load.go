@@ -64,7 +64,9 @@ func (t *tab) render(ctx context.Context, p browser.Page, f *fetcher) (*browser.
 	if err != nil {
 		return nil, err
 	}
-	to, err := urls.Canonical(cmp.Or(result.Navigated, navigatedTo))
+	navigatedTo = cmp.Or(result.Navigated, navigatedTo)
+	to, err := urls.Canonical(navigatedTo)
+	to += urls.Route(navigatedTo)
 	if err != nil || to == p.URL || len(to) > urls.MaxLength {
 		to = ""
 	}

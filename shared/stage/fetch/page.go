@@ -10,6 +10,7 @@ import (
 	"github.com/weftcrawl/weft/shared/extract/sitemap"
 	"github.com/weftcrawl/weft/shared/frontier"
 	"github.com/weftcrawl/weft/shared/model"
+	"github.com/weftcrawl/weft/shared/urls"
 	"github.com/weftcrawl/weft/shared/warc"
 )
 
@@ -58,7 +59,8 @@ func (q *requester) fetchPage(ctx context.Context, e frontier.Entry, request cal
 		return r
 	}
 
-	r.bounce, r.size = redirects(result.Status) && response.Location == e.URL && response.SetCookie, len(response.Body)
+	document, _ := urls.CutRoute(e.URL)
+	r.bounce, r.size = redirects(result.Status) && response.Location == document && response.SetCookie, len(response.Body)
 	plain := q.plan.capture(r.page, e.URL, response)
 	if result.Outcome == model.OK {
 		result.Digest, r.page.Validators = plain.Digest, validatorsOf(response.Header)

@@ -18,8 +18,12 @@ func (p *plan) renders(e frontier.Entry, plain warc.Response) bool {
 	if e.Asset || e.Aside {
 		return false
 	}
-	return p.Render == config.RenderAlways ||
-		(p.Render == config.RenderAuto && extract.NeedsScript(stage.ParserInput(e.URL, plain)))
+	if p.Render != config.RenderAuto {
+		return p.Render == config.RenderAlways
+	}
+	// Only a script can tell one route from another.
+	_, route := urls.CutRoute(e.URL)
+	return route != "" || extract.NeedsScript(stage.ParserInput(e.URL, plain))
 }
 
 // render runs a page's scripts, and makes the DOM its body. The host's delay runs from the end of that.
@@ -53,6 +57,7 @@ func (q *requester) render(ctx context.Context, r *reply, request call, plain wa
 	dom.URL, dom.Body, dom.Digest = stage.RenderedPrefix+plain.URL, result.HTML, warc.Digest(result.HTML)
 	dom.IP, dom.Header = "", plain.Header.Clone()
 	dom.Header.Set("Content-Type", "text/html; charset=utf-8")
+	plain.URL, _ = urls.CutRoute(plain.URL)
 	plain.ID = warc.ID("plain " + plain.ID)
 	page.Request = q.plan.requestRecord(plain, r.response)
 	// The same HTML can render other content next time, so its validators are not kept.

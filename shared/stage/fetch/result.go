@@ -40,6 +40,7 @@ func (p *plan) resultOf(e frontier.Entry, r reply) model.Result {
 		return result
 	}
 	result.Outcome, result.Reason = model.Failed, statusReason(result.Status)
+	document, route := urls.CutRoute(e.URL)
 	switch location := urls.Without(r.response.Location, p.Params); {
 	case result.Status == http.StatusNotFound:
 		result.Outcome = model.Missing
@@ -51,12 +52,12 @@ func (p *plan) resultOf(e frontier.Entry, r reply) model.Result {
 	case !redirects(result.Status):
 	case location == "":
 		result.Reason += " with no usable Location"
-	case location == e.URL:
+	case location == document:
 		result.Reason += " to itself"
 	case len(location) > 4*urls.MaxLength:
 		result.Reason += " to a URL that is too long"
 	default:
-		result.Outcome, result.RedirectTo = model.Redirect, location
+		result.Outcome, result.RedirectTo = model.Redirect, location+route
 	}
 	return result
 }
