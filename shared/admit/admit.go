@@ -72,7 +72,7 @@ func (r *Rules) Judge(ctx context.Context, links []model.Link, now time.Time) ([
 	var list []string
 	for i, link := range links {
 		refusals[i] = r.patterns.Excluded(link.URL)
-		if refusals[i].Rule == "" && !link.Seed && !link.Asset && link.After == "" {
+		if refusals[i].Rule == "" && !link.Seed && !link.Asset && !link.Errand && link.After == "" {
 			open, list = append(open, i), append(list, link.URL)
 		}
 	}

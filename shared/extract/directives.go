@@ -65,3 +65,13 @@ func (d *directives) addOptOut(name string) {
 		d.optOuts = slices.Insert(d.optOuts, i, name)
 	}
 }
+
+// HeaderOptOuts returns, sorted, the opt-outs that a response's headers give for agent, and whether any of the headers
+// could have given one.
+func HeaderOptOuts(h http.Header, agent string) (optOuts []string, stated bool) {
+	names := []string{"X-Robots-Tag", "Tdm-Reservation", "Content-Signal", "Content-Usage"}
+	if !slices.ContainsFunc(names, func(name string) bool { return h[name] != nil }) {
+		return nil, false
+	}
+	return headerDirectives(h, agent).optOuts, true
+}

@@ -34,8 +34,10 @@ type Entry struct {
 	Dead bool `json:"dead,omitzero"`
 	// Answered is set on a URL with a Doubt if an earlier run has fetched it. No trap refuses it.
 	Answered bool `json:"answered,omitzero"`
-	// Again is set on a blocked URL that is tried again through fallback_proxy. It already counts as a page.
+	// Again is set on a URL that is tried again, through fallback_proxy or after a detour. It already counts as a page.
 	Again bool `json:"again,omitzero"`
+	// Detour is set on a URL whose redirect has led back to it. The same redirect again shows a loop.
+	Detour model.Detour `json:"detour,omitzero"`
 	// Tries counts the requests that failed.
 	Tries int       `json:"tries,omitzero"`
 	Due   time.Time `json:"due,omitzero"`
@@ -45,7 +47,8 @@ type Entry struct {
 
 // Size is about the number of bytes that the entry takes in its batch.
 func (e Entry) Size() int {
-	return len(e.URL) + len(e.Via) + len(e.ETag) + len(e.LastModified) + len(e.Doubt.Pattern) + len(e.Doubt.From) + 160
+	return len(e.URL) + len(e.Via) + len(e.ETag) + len(e.LastModified) + len(e.Doubt.Pattern) + len(e.Doubt.From) +
+		len(e.Detour.Target) + 160
 }
 
 // Batch is a table item with some of one host's waiting URLs. Only a transaction that also writes the host changes a
@@ -87,8 +90,12 @@ func (h *Host) Batches(run model.RunID, lane Lane, entries []Entry) []Batch {
 // usable: parsed under the run's rules, and not about to expire. A page on hold is fetched in full, because a
 // maintenance page could give a 304 too.
 func NewEntry(s *model.Seen, run *model.Run, rules string) Entry {
-	e := Entry{Link: s.Link, Dead: s.History.Dead(), Again: s.Again}
+	e := Entry{Link: s.Link, Dead: s.History.Dead(), Again: s.Again || s.Detour.Returns > 0}
 	e.Answered = s.Doubt != model.Doubt{} && s.Last.Outcome != ""
+	// If a good page has begun to loop, that is a loss like any other redirect.
+	if s.Detour.Loop && !s.Good() {
+		e.Detour = s.Detour
+	}
 	if s.Kept.Rules == rules && run.RenewAt(s.Kept.Stored).After(run.AsOf) && s.After == "" && !s.Held() {
 		e.Validators = s.Kept.Validators
 	}

@@ -15,6 +15,7 @@ type cookie struct {
 	name, value, path string
 	expires           int64 // Unix time, or 0 for never
 	secure            bool
+	domain            string // in a jar, if it is not for its host alone
 	subdomains        bool   // in the cookies file
 	scope             string // in a jar; see credentials.scope
 	unsaved           bool   // in a jar: it holds a secret, so Save leaves it out
@@ -22,10 +23,13 @@ type cookie struct {
 
 func (c cookie) expired(now time.Time) bool { return c.expires != 0 && c.expires <= now.Unix() }
 
-// matches applies all of RFC 6265's conditions but the domain. Like browsers, it trusts localhost as it does https.
+// matches applies RFC 6265's conditions to a cookie that the host may have. Like browsers, it trusts localhost as it does https.
 func (c cookie) matches(at target, now time.Time) bool {
 	rest, below := strings.CutPrefix(at.path, c.path)
 	below = below && (rest == "" || rest[0] == '/' || strings.HasSuffix(c.path, "/"))
+	if c.domain != "" && !within(at.host, c.domain) {
+		return false
+	}
 	return below && !c.expired(now) && (!c.secure || at.scheme == "https" || isLocalhost(at.host))
 }
 
@@ -38,6 +42,18 @@ func isControl(c rune) bool { return c < ' ' || c == 0x7f }
 
 // sameSlot reports whether one cookie replaces the other.
 func (c cookie) sameSlot(other cookie) bool { return c.name == other.name && c.path == other.path }
+
+// replaces reports whether c takes the place of old in a jar. A site that adds a Domain to a cookie means the same one.
+func (c cookie) replaces(old cookie) bool {
+	return c.sameSlot(old) && c.scope == old.scope && (c.domain == old.domain || old.domain == "")
+}
+
+// clone copies the strings, which are parts of a header that may be far larger and would keep all of it in memory.
+func (c cookie) clone() cookie {
+	c.name, c.value = strings.Clone(c.name), strings.Clone(c.value)
+	c.path, c.domain = strings.Clone(c.path), strings.Clone(c.domain)
+	return c
+}
 
 func (c cookie) String() string {
 	if c.name == "" {
@@ -67,14 +83,15 @@ func parseSetCookie(line string, at target, now time.Time, skew time.Duration) (
 	if !strings.HasPrefix(c.path, "/") {
 		c.path = at.path[:max(strings.LastIndexByte(at.path, '/'), 1)]
 	}
-	switch {
+	switch expires, dated := parseCookieDate(parsed.RawExpires); {
 	case parsed.MaxAge != 0: // negative for a Max-Age of 0 or less
 		c.expires = now.Unix() + int64(min(parsed.MaxAge, math.MaxInt32))
-	case !parsed.Expires.IsZero():
-		c.expires = max(parsed.Expires.Add(-skew).Unix(), 1)
+	case dated:
+		c.expires = max(expires.Add(-skew).Unix(), 1)
 	}
-	domain := strings.ToLower(strings.TrimPrefix(parsed.Domain, "."))
-	return c, c.sendable() && (domain == "" || domain == at.host || strings.HasSuffix(at.host, "."+domain))
+	var allowed bool
+	c.domain, allowed = cookieDomain(parsed.Domain, at.host)
+	return c, allowed && c.sendable()
 }
 
 // parseCookiesFile reads Netscape's cookies.txt, as curl and browsers' extensions save it, into

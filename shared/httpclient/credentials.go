@@ -104,6 +104,14 @@ func (cr *credentials) apply(r Request, at target, header http.Header) string {
 			}
 		}
 	}
+	if cr.scope(r, at) != "" {
+		// The site's other hosts may add cookies to the credentials, but replace none.
+		for _, c := range r.Jar.cookiesFor(at, "", now) {
+			if c.domain != "" && !slices.ContainsFunc(cookies, c.sameSlot) {
+				cookies = append(cookies, c)
+			}
+		}
+	}
 	if len(cookies) > 0 {
 		slices.SortStableFunc(cookies, func(a, b cookie) int { return len(b.path) - len(a.path) })
 		texts := make([]string, len(cookies))

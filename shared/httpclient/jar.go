@@ -19,12 +19,14 @@ const (
 	maxExpiryDrift = 60
 )
 
-// Jar holds the cookies that one host has set, and drops the oldest when it is full. It is safe for concurrent use. It
-// never saves a value from the cookies file, nor any other secret of the credentials.
+// Jar holds the cookies that one host has set and those that its site shares, and drops the oldest when it is full. It
+// is safe for concurrent use. It never saves a value from the cookies file, nor any other secret of the credentials.
 type Jar struct {
 	mu      sync.Mutex
 	cookies []cookie // oldest first
+	// changed is set if a cookie for the host alone has changed, and updates has the changes to the others.
 	changed bool
+	updates []cookie
 }
 
 // LoadJar returns the jar that Save wrote. Nil data is an empty jar, and a damaged line is left out.
@@ -40,6 +42,9 @@ func LoadJar(data []byte) *Jar {
 			name: fields[0], value: fields[1], path: fields[2],
 			expires: expires, secure: fields[4] == "true", scope: fields[5],
 		}
+		if len(fields) > 6 {
+			c.domain = fields[6]
+		}
 		if err == nil && c.sendable() {
 			j.add(c)
 		}
@@ -54,12 +59,17 @@ func (j *Jar) Save() (data []byte, changed bool) {
 	}
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	for _, c := range j.cookies {
-		if !c.unsaved {
-			data = fmt.Appendf(data, "%s\t%s\t%s\t%d\t%t\t%s\n", c.name, c.value, c.path, c.expires, c.secure, c.scope)
+	return encodeCookies(j.cookies, func(cookie) bool { return true }), j.changed || len(j.updates) > 0
+}
+
+func encodeCookies(cookies []cookie, chosen func(cookie) bool) (data []byte) {
+	for _, c := range cookies {
+		if chosen(c) && !c.unsaved {
+			data = fmt.Appendf(data, "%s\t%s\t%s\t%d\t%t\t%s\t%s\n",
+				c.name, c.value, c.path, c.expires, c.secure, c.scope, c.domain)
 		}
 	}
-	return data, j.changed
+	return data
 }
 
 // set stores c or, if c has expired, removes the cookie that it replaces. It reports whether that changes what is sent.
@@ -67,19 +77,24 @@ func (j *Jar) set(c cookie, now time.Time) bool {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	j.cookies = slices.DeleteFunc(j.cookies, func(old cookie) bool { return old.expired(now) })
-	i := slices.IndexFunc(j.cookies, func(old cookie) bool { return old.sameSlot(c) && old.scope == c.scope })
-	if i >= 0 && !c.expired(now) && j.cookies[i].value == c.value && j.cookies[i].secure == c.secure {
+	i := slices.IndexFunc(j.cookies, c.replaces)
+	if i >= 0 && !c.expired(now) && j.cookies[i].value == c.value && j.cookies[i].secure == c.secure &&
+		j.cookies[i].domain == c.domain {
 		drift := c.expires - j.cookies[i].expires
 		if max(drift, -drift) > min(maxExpiryDrift, (c.expires-now.Unix())/2) && drift != 0 {
-			j.cookies[i], j.changed = c, true
+			j.cookies[i] = c.clone()
+			j.noteChange(c)
 		}
 		return false
 	}
-	if i >= 0 {
-		j.cookies = slices.Delete(j.cookies, i, i+1)
-	}
+	j.cookies = slices.DeleteFunc(j.cookies, func(old cookie) bool {
+		j.changed = j.changed || (c.replaces(old) && old.domain == "")
+		return c.replaces(old)
+	})
 	differs := !c.expired(now) && j.add(c) || i >= 0
-	j.changed = j.changed || differs
+	if differs {
+		j.noteChange(c)
+	}
 	return differs
 }
 
@@ -88,9 +103,7 @@ func (j *Jar) add(c cookie) bool {
 	if c.size() > maxCookieSize {
 		return false
 	}
-	// These are substrings of a header that may be far larger, and would keep all of it in memory.
-	c.name, c.value, c.path = strings.Clone(c.name), strings.Clone(c.value), strings.Clone(c.path)
-	j.cookies = append(j.cookies, c)
+	j.cookies = append(j.cookies, c.clone())
 	total := 0
 	for i, kept := range slices.Backward(j.cookies) {
 		total += kept.size()

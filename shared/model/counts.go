@@ -129,6 +129,9 @@ func Tally[K comparable](m *map[K]int, key K, n int) {
 		*m = map[K]int{}
 	}
 	(*m)[key] += n
+	if (*m)[key] == 0 {
+		delete(*m, key)
+	}
 }
 
 func merge[K comparable](into *map[K]int, from map[K]int) {

@@ -23,6 +23,8 @@ type Link struct {
 	Asset bool `json:"asset,omitzero"`
 	// Stored marks a link that stands for a page whose content the source holds. It is never written.
 	Stored bool `json:"-"`
+	// Errand marks a redirect's target that is asked only for a cookie and a way back. It is never stored as content.
+	Errand bool `json:"errand,omitzero"`
 	// Part is the number of next_page links between an article's first page and this one.
 	Part int `json:"part,omitzero"`
 	// Turns is the number of rel=next or prev links in a row that led here, from one page of a list to another.
@@ -42,9 +44,9 @@ type Link struct {
 	Doubt Doubt `json:"doubt,omitzero"`
 }
 
-// Plain reports whether the link is an ordinary one: no seed, listing, next page or check, and without a date.
+// Plain reports whether the link is an ordinary one: no seed, listing, errand, next page or check, and without a date.
 func (l Link) Plain() bool {
-	return !l.Seed && !l.Listing && l.Part == 0 && l.After == "" && l.Modified.IsZero() && !l.Check
+	return !l.Seed && !l.Listing && !l.Errand && l.Part == 0 && l.After == "" && l.Modified.IsZero() && !l.Check
 }
 
 // OnlyAsDocument reports whether the URL lies outside the scope, and was taken in because it looks like a document.

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"net/http"
 	"slices"
 	"time"
@@ -37,7 +38,8 @@ const (
 	RuleListing = "sitemap"
 	RuleAsset   = "asset"
 	// RuleScope is for an attachment outside the scope that turns out to be no document.
-	RuleScope = "scope"
+	RuleScope  = "scope"
+	RuleDetour = "detour"
 	// RuleExclude and RuleInclude withdraw a page that was claimed under other settings.
 	RuleExclude = "exclude"
 	RuleInclude = "include"
@@ -51,6 +53,9 @@ const (
 	RuleSignIn = "sign_in" // blocked
 )
 
+// RuleLoop fails a URL whose redirects lead back to it, also with the cookies that they set.
+const RuleLoop = "redirect_loop"
+
 // Result is the result of one try at a URL.
 type Result struct {
 	Outcome Outcome `json:"outcome,omitzero"`
@@ -62,6 +67,8 @@ type Result struct {
 	FetchedAt   time.Time `json:"fetched_at,omitzero"`
 	Digest      string    `json:"digest,omitzero"`
 	RedirectTo  string    `json:"redirect_to,omitzero"`
+	// SetCookie is set on a redirect that changed a cookie.
+	SetCookie bool `json:"set_cookie,omitzero"`
 	// Unasked is set if the outcome was decided without requesting the URL. The next run decides again.
 	Unasked bool `json:"unasked,omitzero"`
 	// Fallback is set if the request went through fallback_proxy.
@@ -76,8 +83,10 @@ type Result struct {
 // replaces a definite one.
 func (r Result) Definite() bool {
 	switch r.Outcome {
-	case "", Failed, Blocked, Pending:
+	case "", Blocked, Pending:
 		return false
+	case Failed:
+		return r.Rule == RuleLoop // it replaces the redirect that began the loop
 	case Skipped:
 		return !r.Unasked
 	}
@@ -125,4 +134,14 @@ func (y Yield) Ruled() bool { return y.Type == "html" || y.Type == "json" }
 type Validators struct {
 	ETag         string `json:"etag,omitzero"`
 	LastModified string `json:"last_modified,omitzero"`
+	// OptOuts lists, with spaces between, those that the headers gave. A 304 may lift them.
+	OptOuts string `json:"header_opt_outs,omitzero"`
+}
+
+// Conditional reports whether there is a validator to send.
+func (v Validators) Conditional() bool { return v.ETag != "" || v.LastModified != "" }
+
+// Freshened returns v with the values that a 304 has given in place of its own.
+func (v Validators) Freshened(by Validators) Validators {
+	return Validators{cmp.Or(by.ETag, v.ETag), cmp.Or(by.LastModified, v.LastModified), cmp.Or(by.OptOuts, v.OptOuts)}
 }

@@ -18,7 +18,8 @@ type Seen struct {
 	// Trouble says why the last try did not settle a waiting URL.
 	Trouble string `json:"trouble,omitzero"`
 	// Again is set once the run has put the URL back, to try it through fallback_proxy.
-	Again bool `json:"again,omitzero"`
+	Again  bool   `json:"again,omitzero"`
+	Detour Detour `json:"detour,omitzero"`
 
 	// Last is the last definite result, and Setback an indefinite one that came after it. A claim keeps both.
 	Last    Result `json:"last,omitzero"`
@@ -100,11 +101,13 @@ func (s *Seen) Claimable(run *Run, link Link) bool {
 		return true
 	case s.Trapped() && s.Run == run.ID.Number:
 		return true // a better link to it has turned up
+	case s.Last.Rule == RuleDetour && !s.Waiting && !link.Errand && run.Kind != Reparse:
+		return true
 	case s.Run >= run.ID.Number || run.Kind == Reparse:
 		return false
 	case run.Kind == Recheck:
 		return s.History.Recheck() && stale
-	case s.needsFetch(), link.Check, s.Last.Rule == RuleScope && !link.Aside:
+	case s.needsFetch(), link.Check, link.Errand, s.Last.Rule == RuleScope && !link.Aside:
 		return true
 	case run.Kind == Crawl || latest.FetchedAt.After(run.AsOf):
 		return false
@@ -138,6 +141,7 @@ func (s *Seen) Claim(link Link, run *Run) {
 	if s.Last.Outcome == "" {
 		s.Doubt = link.Doubt
 	}
+	s.Errand, s.Detour = s.Errand && link.Errand, Detour{}
 	s.Seed = s.Seed || link.Seed
 	s.Aside, s.Attachment = s.Aside && link.Aside, cmp.Or(link.Attachment, s.Attachment)
 	s.After = cmp.Or(link.After, s.After)

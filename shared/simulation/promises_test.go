@@ -90,6 +90,9 @@ func (w *world) checkNothingTwice() {
 	for _, r := range w.requests() {
 		before := last[r.url]
 		last[r.url] = r
+		if before != nil && before.status/100 == 3 && w.web.pages[r.url].returnedTo() {
+			continue
+		}
 		if before != nil && !before.by.faulted.Load() && before.status != http.StatusBadGateway &&
 			(!r.isRobots() || len(runs) == 1) {
 			w.fatalf("promise 3: %s was asked for again, though no fault met the first request", r.url)
@@ -108,6 +111,9 @@ func (w *world) checkNothingTwice() {
 				if row.Content != nil {
 					contents[row.Digest]++
 				}
+				continue
+			}
+			if row.Outcome == model.Redirect && w.web.pages[row.URL].returnedTo() {
 				continue
 			}
 			if !row.Unasked {

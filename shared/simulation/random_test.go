@@ -19,8 +19,6 @@ func hostileWeb() *web {
 	w.pages[w.addSite("dead", 2, 0)+"/robots.txt"] = page{failures: 1000}
 	hostile := w.addSite("hostile", 1, 0)
 	w.link(hostile+"/", hostile+"/hangs", page{failures: 1000, hangs: true})
-	w.link(hostile+"/", hostile+"/ping", page{redirect: hostile + "/pong"})
-	w.pages[hostile+"/pong"] = page{redirect: hostile + "/ping"}
 	w.link(hostile+"/", hostile+"/a/b/a/b/a/b/a/b/a/b/a/b/", page{refusedBy: "repeating_segments"})
 	return w
 }

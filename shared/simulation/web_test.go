@@ -20,6 +20,11 @@ type page struct {
 	text     string
 	links    []string
 	redirect string
+	// detour is where a request without a cookie is sent, and setsCookie makes the page set one.
+	detour     string
+	setsCookie bool
+	// loops is set on the page by which a crawl enters a loop of redirects.
+	loops bool
 	// failures is how many requests get a 502 first.
 	failures int
 	// hangs makes those requests hang instead.
@@ -128,6 +133,9 @@ func (w *web) addOddities(origin string) {
 	w.link(front, origin+"/copy", w.pages[origin+"/new"])
 }
 
+// returnedTo reports whether a crawl asks for the page again after its redirect.
+func (p page) returnedTo() bool { return p.loops || p.detour != "" }
+
 func (p page) body(url string) string {
 	if p.xml || p.mime != "" || strings.HasSuffix(url, "/robots.txt") {
 		return p.text
@@ -151,6 +159,10 @@ func (w *web) outcomes() map[string]model.Outcome {
 		case p.failures >= frontier.MaxTries || p.crashes != "",
 			w.pages[frontier.RobotsURL(urls.Origin(url))].failures >= frontier.MaxTries:
 			want[url] = model.Failed
+		case p.loops:
+			want[url], todo = model.Failed, append(todo[:len(todo):len(todo)], p.redirect)
+		case p.detour != "":
+			want[url], todo = model.OK, append(todo[:len(todo):len(todo)], p.detour)
 		case p.redirect != "":
 			want[url], todo = model.Redirect, append(todo[:len(todo):len(todo)], p.redirect)
 		case p.status == http.StatusNotFound:
@@ -226,11 +238,17 @@ func (t transport) RoundTrip(r *http.Request) (*http.Response, error) {
 	if p.mime != "" {
 		response.Header.Set("Content-Type", p.mime)
 	}
+	if p.setsCookie {
+		response.Header.Set("Set-Cookie", "seen=1")
+	}
 	switch {
 	case !known:
 		response.StatusCode = http.StatusNotFound
 	case failing:
 		response.StatusCode = http.StatusBadGateway
+	case p.detour != "" && r.Header.Get("Cookie") == "":
+		response.StatusCode = http.StatusFound
+		response.Header.Set("Location", p.detour)
 	case p.redirect != "":
 		response.StatusCode = http.StatusMovedPermanently
 		response.Header.Set("Location", p.redirect)

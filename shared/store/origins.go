@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/weftcrawl/weft/shared/frontier"
@@ -59,14 +60,42 @@ func (s *Store) SaveRobots(ctx context.Context, source string, r frontier.Robots
 type cookies struct {
 	model.Versioned
 	Jar []byte `json:"jar"`
+	key Key
 }
 
 func cookiesKey(source, host string) Key { return Key{Frontier, "cookies/" + host, source} }
 
-// Cookies reads the cookies that a host has set for a source.
-func (s *Store) Cookies(ctx context.Context, source, host string) ([]byte, error) {
-	c, err := loadOne(ctx, s, &cookies{}, func(*cookies) Key { return cookiesKey(source, host) })
-	return c.Jar, err
+// siteCookiesKey cannot be a host's, since no host's name starts with a star.
+func siteCookiesKey(source, site string) Key { return cookiesKey(source, "*."+site) }
+
+// Cookies reads a source's cookies for a host: those that its site shares, if it has a site, and then its own.
+func (s *Store) Cookies(ctx context.Context, source, host, site string) (jar []byte, err error) {
+	keys := []Key{cookiesKey(source, host)}
+	if site != "" {
+		keys = slices.Insert(keys, 0, siteCookiesKey(source, site))
+	}
+	records, err := load(ctx, s, keys, func(key Key) *cookies { return &cookies{key: key} },
+		func(c *cookies) Key { return c.key })
+	for _, c := range records {
+		jar = append(jar, c.Jar...)
+	}
+	return jar, err
+}
+
+// UpdateSiteCookies changes the cookies that a site's hosts share. No lease protects them, so it may return
+// ErrConflict.
+func (s *Store) UpdateSiteCookies(
+	ctx context.Context, source, site string, update func(jar []byte) []byte, now time.Time,
+) error {
+	key := siteCookiesKey(source, site)
+	c, err := loadOne(ctx, s, &cookies{}, func(*cookies) Key { return key })
+	if err != nil {
+		return err
+	}
+	c.Jar = update(c.Jar)
+	var t Tx
+	t.put(key, c, time.Time{}).Expires = now.Add(cookiesKept)
+	return s.Commit(ctx, &t)
 }
 
 // SaveCookies writes a host's cookies for a source. The caller holds the host's lease.

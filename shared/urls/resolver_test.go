@@ -114,7 +114,7 @@ func TestQueryIsInThePagesCharset(t *testing.T) {
 		{unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), "/?q=é", "/?q=%C3%A9"},
 		{charmap.Windows1252, "/#?é", "/#?%C3%A9"},
 	} {
-		if got, _ := newResolver(t, c.enc).Absolute(c.href); PathQuery(got) != c.want {
+		if got, _ := newResolver(t, c.enc).Absolute(c.href); strings.TrimPrefix(got, Origin(got)) != c.want {
 			t.Errorf("%q in %v is %q; want %q", c.href, c.enc, got, c.want)
 		}
 	}

@@ -160,7 +160,7 @@ func (f *fetcher) host(name string) *host {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if f.hosts[name] == nil {
-		f.hosts[name] = &host{semaphore.NewWeighted(maxPerHost), httpclient.LoadJar(nil)}
+		f.hosts[name] = &host{semaphore.NewWeighted(maxPerHost), httpclient.LoadJar(httpclient.LoadJar(f.page.Cookies).Shared())}
 	}
 	return f.hosts[name]
 }

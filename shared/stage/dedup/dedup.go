@@ -106,10 +106,12 @@ func keep(page *model.Page, seen *model.Seen, original *model.Original) model.Ke
 	case result.Outcome == model.OK && result.Digest == "":
 		last := seen.Last
 		last.Status, last.FetchedAt, last.Fallback = last.ContentStatus(), result.FetchedAt, result.Fallback
-		// The opt-outs of robots.txt are not the page's, and may be new.
+		// The opt-outs of robots.txt and of the 304's own headers may be new.
 		last.OptOuts = model.Union(last.OptOuts, result.OptOuts)
 		*result = last
-		return seen.Kept
+		kept := seen.Kept
+		kept.Validators = kept.Freshened(page.Validators)
+		return kept
 	case original != nil:
 		return model.Kept{
 			Yield: page.Yield, Validators: page.Validators, Text: page.Outage.Text, Stored: original.FetchedAt,

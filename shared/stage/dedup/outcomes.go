@@ -100,9 +100,14 @@ func (j *job) record(seen *model.Seen, fetched *model.Page, kept model.Kept, hos
 		return true
 	case result.Rule == model.RuleTrap && seen.Setback.FetchedAt.Equal(result.FetchedAt):
 		return false // the step is a repeat, and the URL has been claimed again since
+	case seen.Detour.Returns > 0 && result.FetchedAt.Equal(seen.Last.FetchedAt):
+		return false // a repeated step brings the redirect from before the detour
 	case result.Outcome == model.Pending:
-		changed := seen.Trouble != result.Reason
+		changed := seen.Trouble != result.Reason || result.RedirectTo != ""
 		seen.Trouble = result.Reason
+		if result.RedirectTo != "" {
+			seen.Detour.Aside = result
+		}
 		return changed
 	}
 	seen.Guess = false

@@ -55,6 +55,9 @@ func (q *requester) fetchPage(ctx context.Context, e frontier.Entry, request cal
 	hasSecrets := len(credentials.Headers)+len(credentials.Params)+len(credentials.Cookies) > 0
 	public := result.Status != http.StatusUnauthorized && len(request.Keys) == 0 && (!request.Secrets || !hasSecrets)
 	r.page.MayFallBack = credentials.FallbackProxy != "" && !q.fallback && public
+	if result.Outcome == model.OK && result.Status == http.StatusNotModified {
+		q.plan.freshen(&r)
+	}
 	if r.err != nil || r.fault != nil || r.alive || response.Unread || result.Status == http.StatusNotModified {
 		return r
 	}
@@ -63,7 +66,7 @@ func (q *requester) fetchPage(ctx context.Context, e frontier.Entry, request cal
 	r.bounce, r.size = redirects(result.Status) && response.Location == document && response.SetCookie, len(response.Body)
 	plain := q.plan.capture(r.page, e.URL, response)
 	if result.Outcome == model.OK {
-		result.Digest, r.page.Validators = plain.Digest, validatorsOf(response.Header)
+		result.Digest, r.page.Validators = plain.Digest, q.plan.validatorsOf(response.Header)
 	}
 	if result.Outcome == model.OK && kind == "html" && q.plan.renders(e, plain) {
 		q.render(ctx, &r, request, plain)
@@ -90,19 +93,11 @@ func (q *requester) precheck(ctx context.Context, request call) reply {
 	return r
 }
 
-func validatorsOf(h http.Header) model.Validators {
-	whole := func(name string) string {
-		if value := h.Get(name); value == model.ShortText(value) {
-			return value
-		}
-		return ""
-	}
-	return model.Validators{ETag: whole("ETag"), LastModified: whole("Last-Modified")}
-}
-
 // bodyLimit returns how much of a body to read, and whether a longer one is truncated instead of skipped.
 func (p *plan) bodyLimit(link model.Link, kind string) (size int64, truncate bool) {
 	switch {
+	case link.Errand:
+		return 0, false
 	case link.Asset:
 		return p.MaxSize, false
 	case link.Guess && kind != "sitemap", link.OnlyAsDocument() && kind != "pdf" && kind != "office":

@@ -36,6 +36,8 @@ type reply struct {
 	bounce bool
 	// alive is set if a HEAD request did not show the page to be still dead.
 	alive bool
+	// stale is set if a 304 leaves the stored copy in doubt.
+	stale bool
 	// size is that of the bodies, and extra the number of a browser's requests.
 	size, extra int
 	// body is kept for the handoff to parse, if it is small.

@@ -32,10 +32,12 @@ func (p *plan) resultOf(e frontier.Entry, r reply) model.Result {
 		return result
 	case succeeded(result.Status) && r.response.Unread && e.OnlyAsDocument():
 		return result.Skip(model.RuleScope, "outside the seeds' folders, and not the document that its URL suggests")
+	case succeeded(result.Status) && e.Errand:
+		return result.Skip(model.RuleDetour, "asked only because it might set a cookie and lead back")
 	case succeeded(result.Status) && r.response.Unread:
 		detail := fmt.Sprintf("%q is not among %s", result.ContentType, strings.Join(p.Types, ", "))
 		return result.Skip(model.RuleTypes, detail)
-	case succeeded(result.Status), result.Status == http.StatusNotModified && e.Validators != model.Validators{}:
+	case succeeded(result.Status), result.Status == http.StatusNotModified && e.Conditional():
 		result.Outcome = model.OK
 		return result
 	}
@@ -56,8 +58,10 @@ func (p *plan) resultOf(e frontier.Entry, r reply) model.Result {
 		result.Reason += " to itself"
 	case len(location) > 4*urls.MaxLength:
 		result.Reason += " to a URL that is too long"
+	case e.Detour.Loop && e.Detour.Repeats(location+route):
+		result.Rule, result.Reason = model.RuleLoop, "redirect loop: "+result.Reason+" to "+location+", which leads back"
 	default:
-		result.Outcome, result.RedirectTo = model.Redirect, location+route
+		result.Outcome, result.RedirectTo, result.SetCookie = model.Redirect, location+route, r.response.SetCookie
 	}
 	return result
 }

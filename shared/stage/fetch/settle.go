@@ -48,6 +48,10 @@ func (v *visit) settle(r reply) {
 		e.Dead = false
 		v.queue.putBack(e, r.end)
 		return
+	case r.stale:
+		e.Validators = model.Validators{}
+		v.queue.putBack(e, r.end)
+		return
 	case r.bounce && !e.Bounced:
 		e.Bounced = true
 		v.queue.putBack(e, r.end)
@@ -60,7 +64,8 @@ func (v *visit) settle(r reply) {
 		}
 	}
 	result := &page.Result
-	if result.Outcome != model.Pending && result.Outcome != model.Redirect && !result.Unasked && !e.Listing && !e.Asset {
+	if result.Outcome != model.Pending && result.Outcome != model.Redirect && !result.Unasked && !e.Listing && !e.Asset &&
+		!e.Errand {
 		o := v.robots.origins[urls.Origin(e.URL)]
 		// Sitemaps are passed on only with a real page, because a seed's result decides the scope of their entries.
 		if v.plan.Sitemaps && !o.announced {
@@ -68,7 +73,7 @@ func (v *visit) settle(r reply) {
 		}
 		page.Links = append(page.Links, v.guesses(page, o)...)
 		if result.Outcome == model.OK {
-			result.OptOuts = o.rules.OptOuts(e.URL)
+			result.OptOuts = model.Union(result.OptOuts, o.rules.OptOuts(e.URL))
 		}
 	}
 	v.bytes += r.size

@@ -98,11 +98,10 @@ func (v *visit) run(ctx, writes context.Context) error {
 
 func (v *visit) work(ctx, writes context.Context) error {
 	source := v.plan.ID.Source
-	cookies, err := v.env.Store.Cookies(writes, source, v.host.Name)
+	err := v.loadCookies(writes)
 	if err != nil {
 		return err
 	}
-	v.jar = httpclient.LoadJar(cookies)
 	if v.keys, err = v.env.Store.SiteKeys(writes, source, "http://"+v.host.Name+"/"); err != nil {
 		return err
 	}
@@ -129,10 +128,7 @@ func (v *visit) work(ctx, writes context.Context) error {
 		v.settle(<-v.replies)
 		v.inFlight--
 	}
-	if cookies, changed := v.jar.Save(); changed {
-		err = errors.Join(err, v.env.Store.SaveCookies(writes, source, v.host.Name, cookies, v.env.Now()))
-	}
-	return err
+	return errors.Join(err, v.saveCookies(writes))
 }
 
 // step deals with the next URL, or with the robots.txt that it waits for. It reports false if it cannot now.

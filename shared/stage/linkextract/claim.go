@@ -77,7 +77,7 @@ func (c *claimer) claimable(ctx context.Context, links []model.Link) ([]*model.S
 			claims = append(claims, seen)
 		case links[i].Seed && !seen.Seed:
 			// The URL was claimed as an ordinary link, so no seed's result will come to widen the scope.
-			scope = append(scope, seedResultScope(seen.URL, seen.Last)...)
+			scope = append(scope, seedResultScope(links[i], seen.Last)...)
 		}
 	}
 	slices.SortStableFunc(claims, c.compareBatches)

@@ -3,7 +3,6 @@ package linkextract
 import (
 	"context"
 	"slices"
-	"time"
 
 	"github.com/weftcrawl/weft/shared/frontier"
 	"github.com/weftcrawl/weft/shared/model"
@@ -23,6 +22,9 @@ func takePages(ctx context.Context, j *job) error {
 	if err := j.checkUnlisted(ctx, pages); err != nil {
 		return err
 	}
+	if err := followDetours(ctx, j, pages); err != nil {
+		return err
+	}
 	found := newFindings(pages)
 	if len(pages) > 0 && pages[len(pages)-1].More {
 		results, err := j.env.Store.StagedPages(ctx, j.step.Segment, store.Results)
@@ -40,15 +42,10 @@ func takePages(ctx context.Context, j *job) error {
 			page.Refused = nil
 		}
 		if from.Seed && result.Definite() && !result.Unasked {
-			scope = append(scope, seedResultScope(from.URL, result)...)
+			scope = append(scope, seedResultScope(from, result)...)
 		}
 		if result.Outcome == model.Redirect {
-			to := from
-			to.URL, to.Via, to.Hops, to.Aside, to.Modified = result.RedirectTo, from.URL, from.Hops+1, false, time.Time{}
-			if to.Attachment == "" && !from.Aside && !from.Asset {
-				to.Attachment = urls.DocumentType(to.URL)
-			}
-			found.add(to)
+			found.add(redirectLink(page))
 		}
 		robotsURL := frontier.RobotsURL(urls.Origin(from.URL))
 		for _, raw := range page.Sitemaps {
@@ -73,15 +70,20 @@ func takePages(ctx context.Context, j *job) error {
 	return j.takeIn(ctx, &found, scope, nil, store.Results, store.Parsed)
 }
 
-// seedResultScope returns the scope keys that a seed's result adds: where it redirects, and the folder that it is in,
-// unless it has turned out to be a folder itself.
-func seedResultScope(seed string, result model.Result) []string {
+// seedResultScope returns the scope keys that a seed's result adds: where it has moved, and the folder that it is in,
+// unless it has turned out to be a folder itself. A temporary redirect may be a detour, so only its last target counts.
+func seedResultScope(seed model.Link, result model.Result) []string {
 	var keys []string
-	if result.Outcome == model.Redirect {
+	switch {
+	case result.Outcome != model.Redirect:
+		keys = urls.SeedKeys(seed.URL)
+	case !result.Temporary():
 		keys = urls.SeedKeys(result.RedirectTo)
-		if urls.SameOrPlusSlash(seed, result.RedirectTo) {
-			return keys
-		}
+	case seed.Hops > 0:
+		return nil
 	}
-	return append(keys, urls.FolderKey(seed))
+	if result.Outcome == model.Redirect && urls.SameOrPlusSlash(seed.URL, result.RedirectTo) {
+		return keys
+	}
+	return append(keys, urls.FolderKey(seed.URL))
 }

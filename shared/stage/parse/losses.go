@@ -74,6 +74,13 @@ func (j *job) setLossesAside(ctx context.Context, fetched, pages []model.Page, c
 			reports[host] = &outage.Report{}
 		}
 		report, loss := reports[host], outage.LossIn(seen, page)
+		// After a detour, the page's redirect has been reported and set aside already.
+		if seen.Detour.Returns > 0 {
+			if loss.Kind != "" {
+				*page = awaitingVerdict(page)
+			}
+			continue
+		}
 		report.Looked++
 		if seen.Held() && !loss.Again {
 			report.Returned++
@@ -84,9 +91,7 @@ func (j *job) setLossesAside(ctx context.Context, fetched, pages []model.Page, c
 		report.Losses = append(report.Losses, loss)
 		fetched[i].Outage.Loss = loss
 		aside = append(aside, fetched[i])
-		*page = model.Page{Link: page.Link, Sitemaps: page.Sitemaps, Result: model.Result{
-			Outcome: model.Pending, Reason: "its answer waits until the run shows whether the host is in an outage",
-		}}
+		*page = awaitingVerdict(page)
 	}
 	var tx store.Tx
 	for host, report := range reports {
@@ -101,4 +106,14 @@ func (j *job) setLossesAside(ctx context.Context, fetched, pages []model.Page, c
 	}
 	counts.Aside = len(aside)
 	return j.env.Store.SetAside(ctx, j.step.Segment, run.Round, aside)
+}
+
+// awaitingVerdict returns what stands for a page that is set aside. It keeps a redirect, which may be a detour.
+func awaitingVerdict(page *model.Page) model.Page {
+	result := model.Result{}
+	if page.Result.Temporary() {
+		result = page.Result
+	}
+	result.Outcome, result.Reason = model.Pending, "its answer waits until the run shows whether the host is in an outage"
+	return model.Page{Link: page.Link, Sitemaps: page.Sitemaps, Result: result}
 }
