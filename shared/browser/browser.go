@@ -47,6 +47,11 @@ type Result struct {
 	Navigated string
 	// Requests counts the requests made, robots.txt included.
 	Requests int
+	// With the assets setting, Assets lists the scripts and styles that the page loaded, and Loaded holds its data.
+	// Unkept counts the responses to POSTs that were too large to pass on.
+	Assets []string
+	Loaded []Exchange
+	Unkept int
 }
 
 // Renderer renders pages. It is safe for concurrent use.

@@ -30,7 +30,7 @@ func (s source) scrubStaged(ctx context.Context, chosen func(model.Page) bool) e
 			}
 			found = true
 			pages[i] = model.Page{
-				Link: page.Link, Robots: page.Robots, Sitemaps: page.Sitemaps,
+				Link: page.Link, Robots: page.Robots, Loaded: page.Loaded, Sitemaps: page.Sitemaps,
 				Outage: model.OutageSigns{Loss: page.Outage.Loss},
 				Result: model.Result{Outcome: model.Pending, Reason: "its response was removed before it was stored"},
 			}

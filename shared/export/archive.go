@@ -26,6 +26,8 @@ type capture struct {
 	offset, length            int64
 	// refersTo is set for a revisit, to the URL of the record that holds its bytes.
 	refersTo string
+	// method and posted are set for a POST and its response. posted is the body, as a query.
+	method, posted string
 }
 
 func (c *capture) isResponse() bool { return c.kind == "response" || c.kind == "revisit" }
@@ -87,6 +89,8 @@ type recordReader struct {
 	packed *bufio.Reader
 	member gzip.Reader
 	text   *bufio.Reader
+	// last is the record before. A request comes just before its response.
+	last capture
 }
 
 func (r *recordReader) reset(object io.Reader) {
@@ -127,6 +131,10 @@ func (r *recordReader) inflate() (*capture, error) {
 	if err != nil {
 		return nil, err
 	}
+	if r.last.kind == "request" && r.last.url == c.url && c.isResponse() {
+		c.method, c.posted = r.last.method, r.last.posted
+	}
+	r.last = *c
 	_, err = r.text.WriteTo(io.Discard)
 	return c, err
 }
@@ -141,6 +149,9 @@ func readCapture(text *textproto.Reader) (*capture, error) {
 	}
 	c := &capture{
 		kind: fields.Get("WARC-Type"), url: fields.Get("WARC-Target-URI"), digest: fields.Get("WARC-Payload-Digest"),
+	}
+	if c.kind == "request" {
+		return c, c.readPost(text)
 	}
 	if !c.isResponse() {
 		return c, nil
@@ -160,6 +171,21 @@ func readCapture(text *textproto.Reader) (*capture, error) {
 	c.status, _, _ = strings.Cut(statusLine, " ")
 	c.mime, _, _ = strings.Cut(header.Get("Content-Type"), ";")
 	return c, nil
+}
+
+// readPost reads a request's block, if it is that of a POST.
+func (c *capture) readPost(text *textproto.Reader) error {
+	start, _ := text.R.Peek(len("POST ")) // a shorter block is no POST
+	if string(start) != "POST " {
+		return nil
+	}
+	_, header, err := readHead(text)
+	if err != nil {
+		return err
+	}
+	body, err := io.ReadAll(text.R)
+	c.method, c.posted = "POST", postQuery(header.Get("Content-Type"), bytes.TrimSuffix(body, []byte("\r\n\r\n")))
+	return err
 }
 
 func readHead(text *textproto.Reader) (first string, fields textproto.MIMEHeader, err error) {

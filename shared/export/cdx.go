@@ -51,12 +51,14 @@ func (x *cdxIndex) add(c *capture) error {
 		Length   int64  `json:"length,string"`
 		Offset   int64  `json:"offset,string"`
 		Filename string `json:"filename"`
-	}{c.url, mime, c.status, c.digest, c.length, c.offset, path.Base(archivePath)})
+		Method   string `json:"method,omitzero"`
+		Posted   string `json:"requestBody,omitzero"`
+	}{c.url, mime, c.status, c.digest, c.length, c.offset, path.Base(archivePath), c.method, c.posted})
 	if err != nil {
 		return err
 	}
 	stamp := strings.Replace(c.date.UTC().Format("20060102150405.000"), ".", "", 1)
-	line := searchKey(c.url) + " " + stamp + " " + string(entry) + "\n"
+	line := searchKey(c.lookupURL()) + " " + stamp + " " + string(entry) + "\n"
 	body := strconv.FormatUint(xxh3.HashString(cmp.Or(c.refersTo, c.url)+" "+c.digest), 36)
 	if c.refersTo != "" {
 		x.revisits.Set(body+" "+line, true)

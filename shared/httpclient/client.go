@@ -45,6 +45,8 @@ type Request struct {
 	Keys []seeds.Key
 	// Head selects the method HEAD.
 	Head bool
+	// Post, if it is not nil, selects the method POST and is the body.
+	Post []byte
 	// Secrets sends the source's credentials. Set it only for a URL on a seed's own origin.
 	Secrets bool
 	// Private lets this request dial a private address although allow_private is off.
@@ -235,6 +237,12 @@ func (c *Client) send(ctx context.Context, r Request, at target, response *Respo
 	request := &http.Request{Method: http.MethodGet, URL: at.url(relayed), Host: at.authority, Header: header}
 	if r.Head {
 		request.Method = http.MethodHead
+	}
+	if r.Post != nil {
+		request.Method = http.MethodPost
+	}
+	if len(r.Post) > 0 {
+		request.Body, request.ContentLength = io.NopCloser(bytes.NewReader(r.Post)), int64(len(r.Post))
 	}
 	return transport.RoundTrip(request.WithContext(ctx))
 }

@@ -15,6 +15,8 @@ type Page struct {
 	// Robots marks a response to a request for robots.txt, redirects included. It gets a row, which locates its WARC
 	// records, but does not count as a try at a URL.
 	Robots bool
+	// Loaded marks data that a rendered page's script has fetched. It gets a row in the same way.
+	Loaded bool
 	// Sitemaps are those that the origin's robots.txt names. One page of each visit carries them.
 	Sitemaps []string
 	// MayFallBack is set if the URL may be tried again through fallback_proxy, should it turn out to be blocked.

@@ -2,7 +2,9 @@ package warc
 
 import (
 	"fmt"
+	"maps"
 	"net/http"
+	"strconv"
 	"strings"
 	"time"
 )
@@ -32,12 +34,23 @@ func EncodeInfo(i Info) []byte {
 
 // EncodeRequest returns the record of the GET, with the given headers, that produced r.
 func EncodeRequest(r Response, header http.Header) []byte {
+	return encodeRequest(r, "GET", header, nil)
+}
+
+// EncodePost is EncodeRequest for a POST.
+func EncodePost(r Response, header http.Header, body []byte) []byte {
+	sized := http.Header{"Content-Length": {strconv.Itoa(len(body))}}
+	maps.Copy(sized, header)
+	return encodeRequest(r, "POST", sized, body)
+}
+
+func encodeRequest(r Response, method string, header http.Header, body []byte) []byte {
 	head := captureHead("request", ID("request "+r.ID), r)
 	head = field(head, "WARC-Concurrent-To", r.ID)
 	head = field(head, "Content-Type", "application/http; msgtype=request")
 
 	_, rest, _ := strings.Cut(r.URL, "://")
 	host, target, _ := strings.Cut(rest, "/")
-	block := field(fmt.Appendf(nil, "GET /%s HTTP/1.1"+crlf, target), "Host", host)
-	return pack(head, append(httpFields(block, header), crlf...), nil)
+	block := field(fmt.Appendf(nil, "%s /%s HTTP/1.1"+crlf, method, target), "Host", host)
+	return pack(head, append(httpFields(block, header), crlf...), body)
 }

@@ -37,7 +37,7 @@ type RenderRequest struct {
 
 // RenderResponse is what the render function returns.
 type RenderResponse struct {
-	// Result has its HTML gzipped.
+	// Result has its HTML and the bodies that the page loaded gzipped.
 	Result browser.Result
 	// Failure says why there is no result. A page that fails does not count as an error of the function.
 	Failure string `json:",omitempty"`
@@ -76,8 +76,10 @@ func (r *renderer) Render(ctx context.Context, p browser.Page) (*browser.Result,
 	case response.Failure != "":
 		return nil, errors.New(response.Failure)
 	}
-	if response.Result.HTML, err = gunzipped(response.Result.HTML); err != nil {
-		return nil, fmt.Errorf("reading the render function's answer: %w", err)
+	for _, body := range bodiesOf(&response.Result) {
+		if *body, err = gunzipped(*body); err != nil {
+			return nil, fmt.Errorf("reading the render function's answer: %w", err)
+		}
 	}
 	return &response.Result, nil
 }
@@ -104,6 +106,15 @@ func (r *renderer) invoke(ctx context.Context, p browser.Page, response *RenderR
 		return fmt.Errorf("reading the render function's answer: %w", err)
 	}
 	return nil
+}
+
+// bodiesOf returns the fields of a result that travel gzipped.
+func bodiesOf(result *browser.Result) []*[]byte {
+	bodies := []*[]byte{&result.HTML}
+	for i := range result.Loaded {
+		bodies = append(bodies, &result.Loaded[i].Body)
+	}
+	return bodies
 }
 
 func encodePayload(what string, message any) ([]byte, error) {

@@ -2,6 +2,7 @@ package aws
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -60,7 +61,17 @@ func (f RenderFunction) render(ctx context.Context, p browser.Page) (response Re
 		return response, err
 	}
 	response.Result = *result
-	response.Result.HTML = gzipped(result.HTML)
+	for _, body := range bodiesOf(&response.Result) {
+		*body = gzipped(*body)
+	}
+	for {
+		payload, err := json.Marshal(response)
+		if err != nil || len(payload) <= maxPayload || len(response.Result.Loaded) == 0 {
+			break
+		}
+		// In base64, three bytes of a body take four of the payload.
+		response.Result.Shed((len(payload)-maxPayload)*3/4 + 1)
+	}
 	_, err = encodePayload("DOM", response)
 	return response, err
 }

@@ -30,6 +30,7 @@ type events struct {
 	fail func(error)
 
 	responding sync.WaitGroup
+	recorder   recorder
 
 	mu                 sync.Mutex
 	served, stopped    bool
@@ -83,6 +84,7 @@ func (e *events) route(ctx context.Context, r *fetch.EventRequestPaused) {
 		return
 	}
 	header, get := requestHeader(r.Request.Headers), r.Request.Method == http.MethodGet
+	post := dataPost(r, header, e.fetcher.origin)
 	var response *httpclient.Response
 	top := r.ResourceType == network.ResourceTypeDocument && r.FrameID == e.tab.frame()
 	switch {
@@ -92,10 +94,10 @@ func (e *events) route(ctx context.Context, r *fetch.EventRequestPaused) {
 		e.navigatedTo = cmp.Or(e.navigatedTo, r.Request.URL)
 	case r.Request.Method == http.MethodOptions && header.Get("Access-Control-Request-Method") == http.MethodGet:
 		response = preflight(header)
-	case get && affectsDOM(r):
+	case (get || post != nil) && affectsDOM(r):
 		e.inFlight++
 		e.responding.Go(func() {
-			e.respond(ctx, r.RequestID, e.get(ctx, r, header))
+			e.respond(ctx, r.RequestID, e.get(ctx, r, header, post))
 			e.mu.Lock()
 			defer e.mu.Unlock()
 			e.inFlight, e.lastResponse = e.inFlight-1, time.Now()
@@ -116,13 +118,18 @@ func affectsDOM(r *fetch.EventRequestPaused) bool {
 }
 
 // get returns nil for a request that is refused or fails.
-func (e *events) get(ctx context.Context, r *fetch.EventRequestPaused, header http.Header) *httpclient.Response {
+func (e *events) get(
+	ctx context.Context, r *fetch.EventRequestPaused, header http.Header, post []byte,
+) *httpclient.Response {
 	url, err := urls.Canonical(r.Request.URL)
 	if err != nil {
 		return nil
 	}
 	script := r.ResourceType == network.ResourceTypeScript
-	response, err := e.fetcher.get(ctx, url, header, script || r.ResourceType == network.ResourceTypeStylesheet)
+	reusable := script || r.ResourceType == network.ResourceTypeStylesheet
+	request, began := e.fetcher.request(url), time.Now()
+	request.Header, request.Post = header, post
+	response, err := e.fetcher.get(ctx, request, reusable)
 	// Without its own script the page would be stored empty, so the rendering fails and is tried again later.
 	if script && urls.Origin(url) == e.fetcher.origin {
 		if err != nil && !errors.Is(err, errRefused) {
@@ -131,8 +138,14 @@ func (e *events) get(ctx context.Context, r *fetch.EventRequestPaused, header ht
 			e.fail(fmt.Errorf("a script of the page: HTTP %d", response.Status))
 		}
 	}
-	if err != nil {
+	switch {
+	case err != nil:
 		return nil
+	case !e.fetcher.page.Settings.Assets:
+	case reusable:
+		e.recorder.addAsset(url)
+	default:
+		e.recorder.addData(request, response, began)
 	}
 	return response
 }

@@ -75,14 +75,12 @@ func (f *fetcher) denied(url string) bool {
 	return slices.ContainsFunc(f.page.Denied, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
 }
 
-// get fetches a canonical URL. Chromium follows redirects itself, so each hop is checked here. reusable says that the
+// get makes a request. Chromium follows redirects itself, so each hop is checked here. reusable says that the
 // response may be cached for other pages.
-func (f *fetcher) get(ctx context.Context, url string, header http.Header, reusable bool) (*httpclient.Response, error) {
-	if f.denied(url) || !f.allowed(ctx, url) {
+func (f *fetcher) get(ctx context.Context, request httpclient.Request, reusable bool) (*httpclient.Response, error) {
+	if f.denied(request.URL) || !f.allowed(ctx, request.URL) {
 		return nil, errRefused
 	}
-	request := f.request(url)
-	request.Header = header
 	k := f.key(request)
 	if reusable {
 		if response, ok := f.cache.get(k, time.Now()); ok {

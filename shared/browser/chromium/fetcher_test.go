@@ -102,7 +102,7 @@ func TestGuards(t *testing.T) {
 				}
 			}
 		},
-		"only GETs that can add to the DOM": func(t *testing.T, b *Browser) {
+		"only requests that can add to the DOM": func(t *testing.T, b *Browser) {
 			s := newSite(t, routes{"/style.css": func(w http.ResponseWriter, _ *http.Request) {
 				w.Header().Set("Content-Type", "text/css")
 				fmt.Fprint(w, `@font-face {font-family: a; src: url(/font)} body {font-family: a; background: url(/back)}`)
@@ -111,7 +111,7 @@ func TestGuards(t *testing.T) {
 				<img src=/image onerror="this.src = '/spare'"><video src=/video autoplay></video><iframe src=/frame></iframe>
 				<object data=/object></object><a href=/file download></a>
 				<script>navigator.sendBeacon("/ping"); open("/popup"); new EventSource("/events"); document.querySelector("a").click();
-				ask("post", "/post", {method: "POST", body: "a"})</script>`), "[post failed]", `<img src="/image"`)
+				ask("post", "/post", {method: "PUT", body: "a"})</script>`), "[post failed]", `<img src="/image"`)
 			s.wantHits(t, hits{"/style.css": 1})
 		},
 		"trackers, and the proxy": func(t *testing.T, b *Browser) {

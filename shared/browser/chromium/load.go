@@ -27,12 +27,17 @@ const (
 	quietTime = 500 * time.Millisecond
 	// networkIdleTime without a request means that a page is done even if its DOM keeps changing, as a clock's does.
 	networkIdleTime = 3 * time.Second
+	// Scrolling stops after maxScrollRequests, which leaves the page enough to finish what it has begun to load.
+	maxScrollRequests = maxRequests * 2 / 3
 )
 
 // worldScript runs in an isolated world, which shares the DOM with the page but no variable or prototype.
 //
 //go:embed world.js
 var worldScript string
+
+//go:embed scroll.js
+var scrollScript string
 
 const worldName = "weft"
 
@@ -71,6 +76,7 @@ func (t *tab) render(ctx context.Context, p browser.Page, f *fetcher) (*browser.
 		to = ""
 	}
 	result.Navigated, result.Requests = to, int(f.made.Load())
+	events.recorder.fill(result)
 	return result, nil
 }
 
@@ -84,8 +90,7 @@ func documentGone(err error) bool {
 }
 
 func (t *tab) load(ctx context.Context, p browser.Page, events *events) (*browser.Result, error) {
-	// A page whose requests never end is read as it is, while there is still time for that.
-	deadline := time.Now().Add(p.Settings.Timeout * 3 / 4)
+	began := time.Now()
 	if err := chromedp.Listen(t.ctx, func(event any) { events.handle(ctx, event) }); err != nil {
 		return nil, err
 	}
@@ -101,7 +106,7 @@ func (t *tab) load(ctx context.Context, p browser.Page, events *events) (*browse
 	if err != nil {
 		return nil, err
 	}
-	if err := t.settle(ctx, world.ExecutionContextID, events, deadline); err != nil {
+	if err := t.settle(ctx, world.ExecutionContextID, events, began); err != nil {
 		return nil, err
 	}
 	limit := min(p.Settings.MaxSize, browser.MaxBytes)
@@ -115,28 +120,36 @@ func (t *tab) load(ctx context.Context, p browser.Page, events *events) (*browse
 	return &browser.Result{HTML: []byte(dom.HTML), Navigated: dom.NavigatedTo}, nil
 }
 
-// settle waits until the page is done.
-func (t *tab) settle(ctx context.Context, world runtime.ExecutionContextID, events *events, deadline time.Time) error {
+// settle scrolls the page, and waits until it is done.
+func (t *tab) settle(ctx context.Context, world runtime.ExecutionContextID, events *events, began time.Time) error {
+	// A page whose requests never end is read as it is, while there is still time for that.
+	timeout := events.fetcher.page.Settings.Timeout
+	scrollUntil, deadline := began.Add(timeout/2), began.Add(timeout*3/4)
 	var (
-		size, before    string
-		parsed, changed time.Time
+		now struct {
+			Size      string
+			Scrolling bool
+		}
+		before string
+		// prompted is when the page was parsed or last scrolled, either of which starts requests.
+		prompted, changed time.Time
 	)
 	for {
 		// A busy page delays the reply, and that time must not count as quiet.
 		polled := time.Now()
-		if err := t.evaluate(ctx, world, "domSize()", &size); err != nil {
+		mayScroll := polled.Before(scrollUntil) && events.fetcher.tried.Load() < maxScrollRequests
+		if err := t.evaluate(ctx, world, fmt.Sprintf("progress(%t)", mayScroll), &now); err != nil {
 			return err
 		}
-		if size != before {
-			before, changed = size, time.Now()
+		if now.Size != before {
+			before, changed = now.Size, time.Now()
 		}
-		if parsed.IsZero() && size != "" {
-			parsed = changed
+		if now.Scrolling || (prompted.IsZero() && now.Size != "") {
+			prompted = time.Now()
 		}
-		// The time before parsing ended does not count as idle: the first scripts' requests may not have reached us
-		// yet.
-		idle, unchanged := min(events.idle(polled), polled.Sub(parsed)), polled.Sub(changed)
-		if size != "" && (min(idle, unchanged) >= quietTime || idle >= networkIdleTime || polled.After(deadline)) {
+		// The time before that does not count as idle: the requests may not have reached us yet.
+		idle, unchanged := min(events.idle(polled), polled.Sub(prompted)), polled.Sub(changed)
+		if now.Size != "" && (min(idle, unchanged) >= quietTime || idle >= networkIdleTime || polled.After(deadline)) {
 			return nil
 		}
 		select {

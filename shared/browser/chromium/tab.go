@@ -83,7 +83,7 @@ func (t *tab) prepare(ctx context.Context, agent string) error {
 
 		{emulation.CommandSetUserAgentOverride, emulation.SetUserAgentOverrideParams{UserAgent: agent}},
 		{page.CommandAddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{
-			Source: worldScript, WorldName: worldName,
+			Source: worldScript + scrollScript, WorldName: worldName,
 		}},
 		{fetch.CommandEnable, fetch.EnableParams{}},
 	} {

@@ -7,8 +7,15 @@ let navigatedTo = "";
 globalThis.navigation?.addEventListener("navigate", (event) => {
   if (event.destination.sameDocument) return;
   event.preventDefault();
-  if (!event.formData && event.downloadRequest === null) navigatedTo ||= event.destination.url;
+  const byForm = event.formData || event.sourceElement instanceof HTMLFormElement;
+  if (!byForm && event.downloadRequest === null) navigatedTo ||= event.destination.url;
 });
+
+// The page's own handlers must not hear of a submission either, since they may send the fields by other means.
+addEventListener("submit", (event) => {
+  event.preventDefault();
+  event.stopImmediatePropagation();
+}, true);
 
 // A form's fields hide its properties of the same name, so these helpers use the prototypes.
 const read = (type, name, node) => Reflect.get(type.prototype, name, node);

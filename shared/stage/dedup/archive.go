@@ -56,15 +56,16 @@ func (a *archive) append(record []byte) model.Extent {
 	return at
 }
 
-// archiveRobots makes the rows for robots.txt responses, and returns the other results with their parsed pages.
-func (j *job) archiveRobots(archive *archive, results, pages []model.Page) (rows []model.Row, _, _ []model.Page) {
-	isRobots := func(p model.Page) bool { return p.Robots }
+// archiveExtras makes the rows for robots.txt responses and for the data of rendered pages, which are no tries at
+// URLs. It returns the other results with their parsed pages.
+func (j *job) archiveExtras(archive *archive, results, pages []model.Page) (rows []model.Row, _, _ []model.Page) {
+	isExtra := func(p model.Page) bool { return p.Robots || p.Loaded }
 	for _, page := range results[:len(pages)] {
-		if page.Robots {
+		if isExtra(page) {
 			row := model.Row{RunID: j.step.Segment.Run, Link: page.Link, Result: page.Result}
 			archive.add(&row, page, nil, "")
 			rows = append(rows, row)
 		}
 	}
-	return rows, slices.DeleteFunc(results, isRobots), slices.DeleteFunc(pages, isRobots)
+	return rows, slices.DeleteFunc(results, isExtra), slices.DeleteFunc(pages, isExtra)
 }

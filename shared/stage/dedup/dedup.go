@@ -49,7 +49,7 @@ func (j *job) dedup(ctx context.Context) error {
 		return err
 	}
 	archive := j.newArchive()
-	rows, results, pages := j.archiveRobots(archive, results, pages)
+	rows, results, pages := j.archiveExtras(archive, results, pages)
 	records, err := j.step.Seen(ctx, pages)
 	if err != nil {
 		return err

@@ -1,10 +1,12 @@
 package fetch
 
 import (
+	"github.com/weftcrawl/weft/shared/browser"
 	"github.com/weftcrawl/weft/shared/frontier"
 	"github.com/weftcrawl/weft/shared/httpclient"
 	"github.com/weftcrawl/weft/shared/model"
 	"github.com/weftcrawl/weft/shared/stage"
+	"github.com/weftcrawl/weft/shared/urls"
 	"github.com/weftcrawl/weft/shared/warc"
 )
 
@@ -35,4 +37,30 @@ func (p *plan) robotsPage(o *origin, r reply) model.Page {
 	kept := p.capture(page, o.URL(), r.response)
 	page.Record, page.Request = warc.Encode(kept), p.requestRecord(kept, r.response)
 	return page
+}
+
+// keepLoaded archives the data that a rendered page has fetched, and links the page to its scripts and styles. As with
+// robots.txt, the results are not definite.
+func (p *plan) keepLoaded(r *reply, rendered *browser.Result) {
+	from := r.page.Link
+	for _, url := range rendered.Assets {
+		r.page.Links = append(r.page.Links, model.Link{URL: urls.Without(url, p.Params), Depth: from.Depth, Asset: true})
+	}
+	for _, x := range rendered.Loaded {
+		result := model.Result{FetchedAt: x.Date, Status: x.Status, Unasked: true}
+		page := model.Page{
+			Link:   model.Link{URL: urls.Without(x.URL, p.Params), Via: from.URL, Depth: from.Depth, Asset: true},
+			Result: result.Skip(model.RuleAsset, "loaded by a page's script, and kept so that the page replays"),
+			Loaded: true,
+		}
+		kept := p.capture(page, page.Link.URL, &httpclient.Response{
+			IP: x.IP, Status: x.Status, Header: x.Header, Body: x.Body,
+		})
+		page.Record, page.Request = warc.Encode(kept), warc.EncodeRequest(kept, x.Sent)
+		if x.Post != nil {
+			page.Request = warc.EncodePost(kept, x.Sent, x.Post)
+		}
+		r.loaded, r.size = append(r.loaded, page), r.size+x.Size()
+	}
+	r.unkept = rendered.Unkept
 }

@@ -53,6 +53,7 @@ func (q *requester) render(ctx context.Context, r *reply, request call, plain wa
 			URL: urls.Without(result.Navigated, q.plan.Params), Depth: page.Link.Depth + 1,
 		})
 	}
+	q.plan.keepLoaded(r, result)
 	dom := plain
 	dom.URL, dom.Body, dom.Digest = stage.RenderedPrefix+plain.URL, result.HTML, warc.Digest(result.HTML)
 	dom.IP, dom.Header = "", plain.Header.Clone()

@@ -40,6 +40,9 @@ type reply struct {
 	stale bool
 	// size is that of the bodies, and extra the number of a browser's requests.
 	size, extra int
+	// loaded holds the data that a rendered page fetched, if assets are kept. unkept counts what was too large.
+	loaded []model.Page
+	unkept int
 	// body is kept for the handoff to parse, if it is small.
 	body []byte
 }

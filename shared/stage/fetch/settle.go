@@ -81,6 +81,8 @@ func (v *visit) settle(r reply) {
 		v.bodies[page.Result.Digest] = r.body
 	}
 	v.record(e, page, r.listing)
+	v.pages = append(v.pages, r.loaded...)
+	model.Tally(&v.counts.Warnings, "a response to a POST was too large for the archive", r.unkept)
 }
 
 // keptBodies is how many bytes of bodies a visit keeps for the handoff. It is small, as many visits run at once.

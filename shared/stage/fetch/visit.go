@@ -197,7 +197,7 @@ func (v *visit) step(ctx, writes context.Context) (bool, error) {
 	request := v.call(e.URL, o, keys)
 	go func() {
 		r := v.requester.fetchPage(ctx, e, request)
-		request.memory.Keep(stage.Footprint(&r.page) + cap(r.body))
+		request.memory.Keep(stage.Footprint(&r.page) + stage.Footprints(r.loaded) + cap(r.body))
 		v.replies <- r
 	}()
 	return true, nil
