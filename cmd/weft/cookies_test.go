@@ -118,3 +118,13 @@ func TestTheHeadersOfA304Count(t *testing.T) {
 	wantEqual(t, "requests", recrawl(), []string{"two a=1", " a=1"})
 	wantEqual(t, "opt-outs", len(p.export("")["@a/"].OptOuts), 0)
 }
+
+func TestTheNextRunFinishesADetour(t *testing.T) {
+	p := newProject(t)
+	p.page("@a/", "The news.", "story")
+	p.gate("@a/story", "seen=1", "/welcome")
+	p.hop("@a/welcome", "/", "seen=1")
+	p.weft(0, "crawl @a/ --delay 0 --max-pages 2")
+	p.weft(0, "crawl @a/ --delay 0")
+	p.wantRows("", map[string]string{"@a/": "ok", "@a/story": "ok"})
+}

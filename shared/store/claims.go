@@ -48,12 +48,9 @@ func (s *Store) Claimed(ctx context.Context, id model.RunID, after string, limit
 	return records, r.After, err
 }
 
-// DeleteRunLogs deletes the claims, the redirects and the loss reports of a run that has ended.
+// DeleteRunLogs deletes the claims and the loss reports of a run that has ended.
 func (s *Store) DeleteRunLogs(ctx context.Context, id model.RunID) error {
 	if err := s.deletePart(ctx, Frontier, claimsPart(id)); err != nil {
-		return err
-	}
-	if err := s.deletePart(ctx, Frontier, referrersPart(id)); err != nil {
 		return err
 	}
 	return s.deletePart(ctx, Frontier, lossesPart(id))

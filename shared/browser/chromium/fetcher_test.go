@@ -144,7 +144,7 @@ func TestBytesAreBounded(t *testing.T) {
 	p := s.page("")
 	f, got := testFetcher(t, p), 0
 	for range 10 {
-		if response, err := f.get(t.Context(), s.URL+"/big", nil, false); err == nil {
+		if response, err := f.get(t.Context(), f.request(s.URL+"/big"), false); err == nil {
 			got += len(response.Body)
 		}
 	}
@@ -154,7 +154,8 @@ func TestBytesAreBounded(t *testing.T) {
 	s.wantHits(t, hits{"/big": browser.MaxBytes/size + 1})
 
 	p.Settings.MaxSize = size - 1
-	if _, err := testFetcher(t, p).get(t.Context(), s.URL+"/big", nil, false); err == nil {
+	small := testFetcher(t, p)
+	if _, err := small.get(t.Context(), small.request(s.URL+"/big"), false); err == nil {
 		t.Error("a response over max_size passed")
 	}
 }

@@ -23,6 +23,8 @@ type detours struct {
 	records map[string]*model.Seen
 	// returning has the URLs to ask for again, each with whether its redirect led back to it.
 	returning map[string]bool
+	// errands has the links to claim although the run would not ask for them otherwise, by URL.
+	errands map[string]model.Link
 }
 
 // followDetours deals with the redirects among a segment's pages, those that were set aside as losses included.
@@ -44,7 +46,9 @@ func followDetours(ctx context.Context, j *job, pages []model.Page) error {
 	if _, err := j.env.Store.CommitEach(ctx, &log); err != nil {
 		return err
 	}
-	d := &detours{job: j, records: map[string]*model.Seen{}, returning: map[string]bool{}}
+	d := &detours{
+		job: j, records: map[string]*model.Seen{}, returning: map[string]bool{}, errands: map[string]model.Link{},
+	}
 	if err := d.read(ctx, ends...); err != nil {
 		return err
 	}
@@ -110,7 +114,7 @@ func (d *detours) lookBack(ctx context.Context, end string) error {
 	for range maxDetour {
 		var before []string
 		for _, url := range level {
-			referrers, err := d.env.Store.Referrers(ctx, d.plan.ID, url)
+			referrers, err := d.env.Store.Referrers(ctx, d.plan.ID.Source, url)
 			if err != nil {
 				return err
 			}
@@ -137,6 +141,9 @@ func (d *detours) lookBack(ctx context.Context, end string) error {
 // consider takes a URL whose redirect has led to a cookie. It returns to it unless the redirect is permanent, or the
 // URL is only a hop of another page's detour.
 func (d *detours) consider(ctx context.Context, url string) error {
+	if seen := d.records[url]; seen.Run < d.plan.ID.Number && seen.Last.Temporary() {
+		d.errands[url] = seen.Link // its run ended before the detour did
+	}
 	if _, chosen := d.returning[url]; chosen || !d.redirect(url).Temporary() {
 		return nil
 	}

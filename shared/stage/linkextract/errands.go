@@ -2,6 +2,7 @@ package linkextract
 
 import (
 	"context"
+	"maps"
 	"net/url"
 	"path"
 	"slices"
@@ -27,7 +28,6 @@ func redirectLink(page model.Page) model.Link {
 // claimErrands claims the hops of likely detours that the run would not ask for otherwise: those outside the scope,
 // those that an earlier run has seen, and those behind a redirect that was set aside.
 func (d *detours) claimErrands(ctx context.Context, redirects []model.Page) error {
-	var errands []model.Link
 	for _, page := range redirects {
 		link := redirectLink(page)
 		if !page.Result.Temporary() && !page.Link.Errand || urls.DomainKey(link.URL) != urls.DomainKey(link.Via) {
@@ -37,10 +37,15 @@ func (d *detours) claimErrands(ctx context.Context, redirects []model.Page) erro
 		if err != nil {
 			return err
 		}
-		if wanted && !slices.ContainsFunc(errands, func(l model.Link) bool { return l.URL == link.URL }) {
-			link.Errand, link.Seed = true, false
-			errands = append(errands, link)
+		if wanted {
+			d.errands[link.URL] = link
 		}
+	}
+	var errands []model.Link
+	for _, url := range slices.Sorted(maps.Keys(d.errands)) {
+		link := d.errands[url]
+		link.Errand, link.Seed = true, false
+		errands = append(errands, link)
 	}
 	refusals, err := d.plan.rules.Judge(ctx, errands, d.env.Now())
 	if err != nil {

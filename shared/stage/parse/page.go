@@ -40,7 +40,7 @@ func ExtractOptions(s config.Settings) (extract.Options, error) {
 	return extract.Options{
 		Agent: token, Images: s.Wants("image"), Assets: s.Assets, KeepUnreadable: s.Wants("all"), Rules: rules,
 		IgnoreNofollow: s.Nofollow == config.NofollowIgnore,
-		Routes: s.Render != config.RenderNever,
+		Routes:         s.Render != config.RenderNever,
 	}, err
 }
 

@@ -42,6 +42,12 @@ func (s *Stage) sweepRun(ctx context.Context, run *model.Run) error {
 			return err
 		}
 	}
+	// A run that was cut short may have left a detour for the next to finish.
+	if run.Ending == model.Complete {
+		if err := s.env.Store.DeleteReferrers(ctx, run.ID); err != nil {
+			return err
+		}
+	}
 	if run.ID.Number > 1 {
 		if err := s.env.Store.DeleteRunLogs(ctx, run.ID); err != nil {
 			return err
