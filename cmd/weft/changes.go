@@ -58,7 +58,9 @@ func changesCommand() *cobra.Command {
 
 func printChange(out io.Writer, c query.Change) error {
 	text := fmt.Sprintf("%-7s %s", c.Change, c.URL)
-	if c.Status != 0 {
+	if c.Status/100 == 2 {
+		text += " (soft 404)"
+	} else if c.Status != 0 {
 		text += fmt.Sprintf(" (%d)", c.Status)
 	}
 	text += "\n"

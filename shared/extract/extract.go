@@ -109,6 +109,8 @@ type Document struct {
 	Challenge string
 	// SignIn is set on a page that is a sign-in form.
 	SignIn bool
+	// NotFound is set on a page that says only that there is no such page.
+	NotFound bool
 
 	// MetaNofollow is set if the page forbids all its links, which include those in its headers.
 	MetaNofollow bool

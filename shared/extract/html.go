@@ -36,6 +36,8 @@ func parseHTML(in Input, opt Options) (*Document, error) {
 		h.doc.Published, h.doc.Author = "", "" // they would be those of one of its items
 	}
 	h.doc.Text, h.doc.Markdown, h.doc.HTML, err = renderAll(content.Root, content.Size, h.resolve, opt.HTML)
+	h.doc.NotFound = len(h.doc.Records) == 0 && !h.page.Authored() && content.Type != maintext.Forum &&
+		challenge.NotFound(h.doc.Text, h.doc.Title, h.page.FullTitle)
 	return h.doc, err
 }
 

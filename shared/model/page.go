@@ -31,6 +31,7 @@ type Page struct {
 	Refused              []RefusedLink
 	Extraction           Extraction
 	// Unedited is set if the content hash differs from the URL's last one although the site has not edited the page.
+	// On a soft 404 it is set if the URL's last response was one too, and was taken for content.
 	Unedited bool
 	// NewEdition is set if the result replaces the URL's Edition. Check lists the pages that have left the sitemap since
 	// the last, and a few that have not, as witnesses against an outage.

@@ -47,6 +47,9 @@ const (
 	RuleRemoved = "removed"
 )
 
+// RuleSoft404 gives the outcome missing to a page that says so with status 200.
+const RuleSoft404 = "soft_404"
+
 // The rules of results that leave a page's stored content current.
 const (
 	RuleHeld   = "held"    // failed, as part of an outage

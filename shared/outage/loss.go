@@ -41,6 +41,8 @@ func lossKind(s *model.Seen, page *model.Page) model.LossKind {
 	r, now, was := page.Result, page.Outage.Text, s.Kept.Text
 	otherType := page.Yield.Type != "" && page.Yield.Type != s.Kept.Type
 	switch {
+	case r.Outcome == model.Missing && page.Unedited:
+		return ""
 	case r.Outcome == model.Missing:
 		return model.LossMissing
 	case r.Outcome == model.Redirect && (urls.SameOrPlusSlash(s.URL, r.RedirectTo) || samePath(s.URL, r.RedirectTo)):

@@ -25,7 +25,7 @@ type Change struct {
 	Title  string `json:"title,omitzero"`
 	// PageType is that of the page's content, or of its last if it is gone.
 	PageType string `json:"page_type,omitzero"`
-	// Status is the 404 or 410 of a page that is gone.
+	// Status is the 404 or 410 of a page that is gone, or the 200 of a soft 404.
 	Status int `json:"status,omitzero"`
 	// Diff is a unified diff of a changed page's title, fields, records and text.
 	Diff string `json:"diff,omitzero"`
@@ -52,7 +52,7 @@ func (r Reader) Changes(ctx context.Context, since int, emit func(Change) error)
 		for url, then := range earlier.All() {
 			c := comparison{g.Entry(url), then}
 			switch now := c.Now.Page; {
-			case then.Readable() && c.Now.Result.Outcome.Dead():
+			case then.Readable() && c.Now.Result.Outcome.Dead() && !c.Now.Result.Unedited:
 				list.Set(then.Parts[0].Key()+url, c)
 			case then.Readable() && now.Readable() && !now.SameContent(then) && now.EditedAfter(since),
 				!then.Readable() && now.Exported():

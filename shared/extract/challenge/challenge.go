@@ -1,4 +1,4 @@
-// Package challenge recognises bot challenges, CAPTCHA pages, denial pages and sign-in forms.
+// Package challenge recognises bot challenges, CAPTCHA pages, denial pages, sign-in forms and soft 404s.
 // Of the project it may import only dom.
 package challenge
 

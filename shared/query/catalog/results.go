@@ -19,7 +19,7 @@ type Result struct {
 	// The URL has had its body since this run and this time.
 	Since int       `cbor:"n"`
 	First time.Time `cbor:"f"`
-	// Unedited is set if that body came with no edit of the page.
+	// Unedited is set if that body came with no edit of the page, or if a new release found the page to be a soft 404.
 	Unedited bool `cbor:"u,omitzero"`
 }
 
@@ -110,6 +110,9 @@ func (s *step) settleResults() {
 		}
 		if r.body() != "" && r.body() == now.body() {
 			r.Since, r.First, r.Unedited = now.Since, now.First, now.Unedited
+		}
+		if r.Outcome.Dead() && now.Outcome.Dead() {
+			r.Unedited = now.Unedited
 		}
 		if r.replaces(now) {
 			now = r

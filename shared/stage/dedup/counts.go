@@ -33,7 +33,7 @@ func (j *job) count(c *model.Counts, row model.Row, now, was model.Yield, origin
 		c.New++
 	case now.ContentHash != "" && !fresh.SameHash(now.ContentHash, was.ContentHash) && !row.Unedited:
 		c.Changed++
-	case row.Outcome.Dead() && was.ContentHash != "":
+	case row.Outcome.Dead() && was.ContentHash != "" && !row.Unedited:
 		c.Died++
 	}
 	if now.Unmatched != "" && was.Unmatched == "" && was.ContentHash != "" {

@@ -114,10 +114,10 @@ func (j *job) record(seen *model.Seen, fetched *model.Page, kept model.Kept, hos
 	if fetched.NewEdition {
 		seen.Edition = model.Edition{Rows: store.RowsKey(j.step.Segment), Digest: result.Digest}
 	}
-	host.Add(earlyDeath(seen, result))
 	if fetched.Unedited {
 		seen.Kept.ContentHash = kept.ContentHash
 	}
+	host.Add(earlyDeath(seen, result))
 	change := seen.Settle(result, kept)
 	if result.Rule == model.RuleHeld || result.Rule == model.RuleSignIn {
 		seen.Hold = fetched.Outage.Hold

@@ -19,9 +19,9 @@ const maxEarlier = 500
 // record is of another extraction, it parses the earlier response again, and puts what that yields into seen for the
 // detection of outages. Without that response, a page with other bytes counts as edited.
 func (j *job) compareWithEarlier(ctx context.Context, page *model.Page, seen *model.Seen) error {
-	hash := page.Yield.ContentHash
+	hash, soft404 := page.Yield.ContentHash, page.Result.Rule == model.RuleSoft404
 	switch {
-	case !seen.Good() || hash == "" || fresh.SameHash(hash, seen.Kept.ContentHash):
+	case !seen.Good() || (hash == "" && !soft404) || fresh.SameHash(hash, seen.Kept.ContentHash):
 		return nil
 	case page.Result.Digest == seen.Last.Digest:
 		page.Unedited = true
@@ -38,7 +38,7 @@ func (j *job) compareWithEarlier(ctx context.Context, page *model.Page, seen *mo
 		return err
 	}
 	if earlier, ok := j.plan.parseStored(j.parser, seen.URL, *response); ok {
-		page.Unedited = fresh.SameHash(hash, earlier.Yield.ContentHash)
+		page.Unedited = fresh.SameHash(hash, earlier.Yield.ContentHash) || (soft404 && earlier.Result.Rule == model.RuleSoft404)
 		seen.Kept.Yield, seen.Kept.Text = earlier.Yield, earlier.Outage.Text
 	}
 	return nil
@@ -50,6 +50,9 @@ func (p *plan) parseStored(parser Parser, url string, response warc.Response) (m
 	doc, err := p.document(parser, stage.ParserInput(url, response))
 	if err == nil {
 		page.Yield.Type = doc.Type
+		if doc.NotFound {
+			page.Result.Rule = model.RuleSoft404
+		}
 		err = p.takeContent(&page, doc)
 	}
 	return page, err == nil

@@ -76,6 +76,11 @@ func (j *job) parsePage(page *model.Page, in extract.Input, counts *model.Counts
 	}
 
 	switch {
+	case doc.NotFound:
+		result.Outcome, result.Rule = model.Missing, model.RuleSoft404
+		result.Reason = "a soft 404: the page says that it was not found"
+		page.Unedited = p.Run.Kind == model.Reparse
+		return nil
 	case doc.Listing && (p.Sitemaps || page.Link.Seed):
 		*result = result.Skip(model.RuleListing, "a sitemap or a feed is read for its links only")
 	case doc.Listing:
