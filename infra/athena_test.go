@@ -49,7 +49,7 @@ func randomRun(dice *rand.Rand, id model.RunID, at time.Time) (rows []model.Row)
 			if dice.IntN(4) > 0 && !slices.ContainsFunc(rows, func(r model.Row) bool { return r.Digest == row.Digest }) {
 				content := model.Content{
 					Title: fmt.Sprint(row.Digest, " in run ", id.Number), Text: []string{"text", "text", "other"}[dice.IntN(3)],
-					Canonical: []string{"", url(i / 3 * 3), url(1)}[dice.IntN(3)],
+					Canonical: []string{"", url(i / 3 * 3), url(1), strings.Replace(url(2), "https", "http", 1) + "/"}[dice.IntN(4)],
 				}
 				row.Content, _ = json.Marshal(content)
 				row.Identity = content.Identity()

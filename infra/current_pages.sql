@@ -33,12 +33,14 @@ ranked AS (
   SELECT *, row_number() OVER (PARTITION BY source ORDER BY noindex, since, seed DESC, length(url), url) AS place FROM streaks WHERE age = 1
 ),
 -- Each URL's latest result. Of the URLs with one body, the one that ranks first is the page. Twins have the same
--- text and canonical link. Their page is the canonical URL, or else the first by rank regardless of since.
+-- text and canonical link. Their page is the canonical URL, then one with its path, then the first regardless of since.
 latest AS (
   SELECT *, CASE
     WHEN NOT has_content THEN NULL
     WHEN twin IS NULL THEN min(place) OVER (PARTITION BY source, body)
-    ELSE first_value(place) OVER (PARTITION BY source, twin ORDER BY url <> canonical, noindex, seed DESC, length(url), url)
+    ELSE first_value(place) OVER (PARTITION BY source, twin ORDER BY url <> canonical,
+      regexp_extract(url, '://[^/]*(.*?)/?$', 1) <> regexp_extract(canonical, '://[^/]*(.*?)/?$', 1),
+      noindex, seed DESC, length(url), url)
   END AS page FROM ranked
 ),
 

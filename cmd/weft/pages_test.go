@@ -28,7 +28,7 @@ func TestASoft404IsMissingAndMayBeAnOutage(t *testing.T) {
 
 func TestASiteThatSaysNoindexEverywhereIsNotEmptyInSilence(t *testing.T) {
 	p := newProject(t)
-	p.serve("@a/", 200, `<meta name="robots" content="noindex"><p>The new site. <a href="fares">Fares</a>`)
+	p.serve("@a/", 200, `<html><meta name="robots" content="noindex"><p>The new site. <a href="fares">Fares</a>`)
 	p.serve("@a/fares", 200, "<html><p>A day costs a pound.", "X-Robots-Tag", "noindex")
 	_, summary := p.weft(0, "crawl @a/ --delay 0")
 	wantText(t, summary, "Every page says noindex")

@@ -5,7 +5,10 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/klauspost/compress/zstd"
+
 	"github.com/weftcrawl/weft/shared/model"
+	"github.com/weftcrawl/weft/shared/store"
 )
 
 // naming returns the row of a page with a canonical link, and with bytes that no other URL has.
@@ -75,6 +78,7 @@ func TestWhichTwinIsExported(t *testing.T) {
 		"the canonical URL":            {[]model.Row{naming(oars, oars, "oars")}, []string{oars}},
 		"it was never fetched":         {nil, []string{"/o"}},
 		"it redirects":                 {[]model.Row{moved}, []string{"/o"}},
+		"it redirects to a slash":      {[]model.Row{naming(oars+"/", oars, "oars")}, []string{oars + "/"}},
 		"it has another text":          {[]model.Row{naming(oars, oars, "all oars")}, []string{"/o", oars}},
 		"another canonical link":       {[]model.Row{naming("/p", home, "oars")}, []string{"/o", "/p"}},
 		"no text":                      {[]model.Row{naming("/p", oars, ""), naming("/q", oars, "")}, []string{"/o", "/p", "/q"}},
@@ -110,4 +114,42 @@ func TestUniqueKeepsTheArticleAndNotItsAlias(t *testing.T) {
 		}
 		h.wantExported(Selection{Unique: true}, "/Tides")
 	}
+}
+
+func TestAnIndexOfFormatOneDropsItsNoindexPages(t *testing.T) {
+	h := newHistory(t)
+	h.begin()
+	row := noindex(page("/search", model.Content{Text: "search", Records: []model.Record{{Key: "hit"}}}))
+	row.Format, row.RunID, row.FetchedAt = 1, h.Run.ID, h.Now
+	line, err := store.Marshal(row)
+	h.must(err)
+	encoder, err := zstd.NewWriter(nil)
+	h.must(err)
+	key := store.RowsKey(&model.Segment{Run: h.Run.ID, ID: "0"})
+	h.must(h.bucket.Put(t.Context(), key, encoder.EncodeAll(append(line, '\n'), nil)))
+	h.end()
+	h.wantExported(Selection{})
+	h.wantChanges(Selection{}, 1, map[string]string{"/search": Gone})
+	h.wantEqual(map[string]Record{"hit": {Change: Gone}}, h.records(Selection{Since: new(1)}))
+	h.run(page("/fares", model.Content{Text: "fares"}))
+	h.wantChanges(Selection{}, 2, map[string]string{})
+}
+
+func TestASoft404ThatANewReleaseFindsIsNoChange(t *testing.T) {
+	missing := func(url string, unedited bool) model.Row {
+		return model.Row{Link: model.Link{URL: url}, Result: model.Result{Outcome: model.Missing}, Unedited: unedited}
+	}
+	h := newHistory(t)
+	h.run(page("/never", model.Content{Text: "Not found"}), page("/deleted", model.Content{Text: "oars"}))
+	h.run(missing("/never", true), missing("/deleted", false))
+	h.run(missing("/never", false), missing("/deleted", true))
+	var gone []string
+	h.must(h.Changes(t.Context(), 1, func(c Change) error {
+		gone = append(gone, c.URL)
+		return nil
+	}))
+	if !slices.Equal(gone, []string{"/deleted"}) {
+		t.Errorf("the changes are %q", gone)
+	}
+	h.wantChanges(Selection{}, 1, map[string]string{"/never": Gone, "/deleted": Gone})
 }

@@ -71,6 +71,8 @@ func (g *reading) plainRow(e catalog.Entry) Row {
 		row.Outcome, row.DuplicateOf, row.Reason = model.Duplicate, p.Original, "the same bytes as "+p.Original
 	case p.Head != "":
 		row.Outcome, row.Reason = model.Skipped, "next_page: joined into the row of "+p.Head
+	case p.Noindex:
+		row.Reason = "it says noindex, so it is exported only with --keep-noindex"
 	}
 	return row
 }

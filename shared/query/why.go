@@ -136,12 +136,9 @@ func (ex *Explanation) judge(ctx context.Context, s *store.Store, run *model.Run
 // explainExport says why a page that answered has no row of its own in the export, if it has none.
 func (r Reader) explainExport(ctx context.Context, ex *Explanation) error {
 	return r.read(ctx, catalog.ToRead, func(g *reading) error {
-		switch e := g.Entry(ex.URL); {
-		case e.Page.Original != "" || e.Page.Head != "":
+		if e := g.Entry(ex.URL); e.Page.Original != "" || e.Page.Head != "" || e.Page.Noindex {
 			row := g.plainRow(e)
 			ex.Outcome, ex.Reason, ex.DuplicateOf = row.Outcome, row.Reason, row.DuplicateOf
-		case e.Page.Noindex:
-			ex.Reason = "it says noindex, so it is exported only with --keep-noindex"
 		}
 		return nil
 	})

@@ -111,7 +111,7 @@ func (s *Summary) inOutage() bool { return s.recrawl() && s.Audit.Has(model.Flag
 
 // allNoindex reports whether the run got all the source's pages, and each of them says noindex.
 func (s *Summary) allNoindex() bool {
-	return s.Noindex > 0 && s.Noindex == s.Outcomes[model.OK] && s.run.Unchecked() <= 0
+	return s.Noindex > 0 && s.Noindex == s.Outcomes[model.OK] && s.run.Unchecked() == 0
 }
 
 // idle reports whether the run found nothing to fetch.

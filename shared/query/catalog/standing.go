@@ -1,26 +1,43 @@
 package catalog
 
-import "github.com/weftcrawl/weft/shared/query/catalog/lsm"
+import (
+	"strings"
+
+	"github.com/weftcrawl/weft/shared/query/catalog/lsm"
+	"github.com/weftcrawl/weft/shared/urls"
+)
 
 // standing decides which of two alike pages is the original: never one with a higher value than its copy.
 type standing int
 
 const (
 	ordinary standing = iota
-	// alias is a page whose canonical link names another URL.
+	// displaced is a page whose canonical link names its own path, but with another scheme, host or final slash, as
+	// on a mirror or after a redirect.
+	displaced
+	// alias is a page whose canonical link names another path.
 	alias
 	unindexed
 	standings
 )
 
 func standingOf(url string, r Result, c *content) standing {
-	switch {
-	case r.Noindex():
+	if r.Noindex() {
 		return unindexed
-	case c.Canonical != "" && c.Canonical != url:
-		return alias
 	}
-	return ordinary
+	return c.standingAt(url)
+}
+
+// standingAt returns the standing that the content's canonical link gives to a URL.
+func (c *content) standingAt(url string) standing {
+	path := func(url string) string { return strings.TrimSuffix(urls.PathQuery(url), "/") }
+	switch {
+	case c.Canonical == "" || c.Canonical == url:
+		return ordinary
+	case path(c.Canonical) == path(url):
+		return displaced
+	}
+	return alias
 }
 
 // judgeStanding classifies the queued pages of one standing. An original that must yield to one of them moves to a later

@@ -28,17 +28,14 @@ type twinPlace struct {
 
 func (p twinPlace) key() string { return terminated(p.Group) + p.Rank }
 
-// placeAmongTwins puts the canonical URL first, if it is one of the twins. The others rank regardless of how long they
+// placeAmongTwins puts the canonical URL first, and then any with its path. Twins rank regardless of how long they
 // have had their bodies, since a token can give them new ones at every fetch.
 func placeAmongTwins(url string, r Result, c *content) twinPlace {
-	switch {
-	case c == nil || c.Twin == "":
+	if c == nil || c.Twin == "" {
 		return twinPlace{}
-	case c.Canonical == url:
-		return twinPlace{Group: c.Twin}
 	}
 	r.Since = 0
-	return twinPlace{c.Twin, r.rank(url)}
+	return twinPlace{c.Twin, number(int(c.standingAt(url))) + r.rank(url)}
 }
 
 // settleTwins moves each changed URL to its group. If a group's original changes, all its pages are updated.
