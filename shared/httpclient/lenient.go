@@ -30,7 +30,9 @@ type lenientConn struct {
 
 func (c *lenientConn) Write(p []byte) (int, error) {
 	method, uri, _ := bytes.Cut(p, []byte(" "))
-	if string(method) != http.MethodGet && string(method) != http.MethodHead {
+	starts := string(method) == http.MethodGet || string(method) == http.MethodHead || string(method) == http.MethodPost
+	// What is written while a response is awaited is the rest of its request, whatever it starts with.
+	if !starts || c.awaitingHead.Load() {
 		return c.Conn.Write(p)
 	}
 	c.isHead.Store(string(method) == http.MethodHead)

@@ -26,7 +26,7 @@ func TestApps(t *testing.T) {
 				}</script>`), "item1", "row3")
 		},
 		"an endless list ends": func(t *testing.T, b *Browser) {
-			result := wantDOM(t, b, newSite(t, routes{"/more": "item"}).page(`<p style="height: 900px"><script>
+			result := wantDOM(t, b, newSite(t, routes{"/more": "item"}).page(`<p style="height: 1500px"><script>
 				onscroll = async () => {
 					await Promise.all(Array.from({length: 50}, (_, i) => fetch("/more?" + i)));
 					document.body.insertAdjacentHTML("beforeend", '<p style="height: 300px">more' + 1);
