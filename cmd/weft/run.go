@@ -60,7 +60,7 @@ func (r *runner) again(ctx context.Context, kind model.Kind, prepare func(*backe
 func (r *runner) follow(ctx context.Context, b *backend.Backend, in seed.Request) error {
 	out := r.command.ErrOrStderr()
 	caller := summary.Caller{Command: r.next, Remote: b.Remote()}
-	summary.WatchSeeds(ctx, b.Store, &in, &caller.Joined)
+	caller.Seeds.Watch(ctx, b.Store, &in)
 	ledger, err := b.Run(ctx, in, func(id model.RunID) func() { return newProgress(out).watch(ctx, b, id) })
 	if errors.Is(err, seed.ErrPaused) {
 		return fmt.Errorf("source %s is paused; %s lets it go on", r.source, r.next("resume"))

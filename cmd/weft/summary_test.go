@@ -79,6 +79,14 @@ func TestASecondSiteIsNamedAndCanBeTakenOut(t *testing.T) {
 	p.wantRows("", map[string]string{"@a/": "ok", "@a/more/": "ok"})
 }
 
+func TestSeedsThatAreDeadOrMovedAreNamed(t *testing.T) {
+	p := newProject(t)
+	p.serve("@a/", 301, "", "Location", "@b/")
+	p.page("@b/", "The new home.")
+	_, text := p.summary("crawl @a/ @a/typo --delay 0 --allow-private")
+	wantText(t, text, "1 seed answered 404", "redirects to http://b.localhost")
+}
+
 func TestOnlyANarrowScopeGetsAHint(t *testing.T) {
 	p := newProject(t)
 	p.page("@a/", "The town.", "@b/")

@@ -21,12 +21,16 @@ func (s *Summary) hints() (hints []string) {
 	add(s.Audit.Usual > 0 && !s.inOutage(),
 		"The source stays in trouble until its rows return. If the loss is right, recrawl with --accept-losses.")
 	add(s.Ending == model.Full,
-		"The run reached max_pages (%s). Run it again for as many more, or raise --max-pages.", comma(set.MaxPages))
+		"The run reached max_pages (%s). A further crawl gets as many more, and --max-pages raises the limit.", comma(set.MaxPages))
 	add(left[model.HostFull] > 0,
 		"max_pages_per_host (%s) left %s pending. Run it again for more, or raise --max-pages-per-host.",
 		comma(set.MaxPagesPerHost), count(left[model.HostFull], "URL"))
 	add(s.Refused[admit.MaxDepth] > 0,
 		"Links beyond max_depth (%d) were not followed. Raise --max-depth to take them in.", set.MaxDepth)
+	add(s.Audit.Has(model.FlagDown) && !s.idle() && s.Outcomes[model.Held] == 0,
+		"Check the address, and that the site is up. Then run it again.")
+	add(s.DeadSeeds > 0, "%s answered 404 or 410. Check the address.", count(s.DeadSeeds, "seed"))
+	add(len(s.MovedTo) > 0, "A seed redirects to %s, which is now in scope too.", strings.Join(s.MovedTo, " and "))
 	add(s.Ending == model.OutOfTime,
 		"A retry or a Crawl-delay is further off than patience (%s). Run it again later, or raise --patience.", set.Patience)
 	add(s.Ending == model.Paused, "The source was paused.")
@@ -41,10 +45,10 @@ func (s *Summary) hints() (hints []string) {
 		"Hosts with private addresses were not asked. If they are yours, add --allow-private.")
 	add(s.allNoindex(), "Every page says noindex, as on a staging site, so a plain export is empty.")
 	add(s.narrow, "The crawl keeps to the seed's folder, and the site has pages outside it.")
-	add(s.Shells > 0, "%s had little or no text, which scripts would add in a browser.", count(s.Shells, "page"))
+	add(s.Shells > 0, "%s had little or no text, and may need JavaScript.", count(s.Shells, "page"))
 	add(s.Shells > 0 && s.caller.Remote, "A stack renders pages if it was deployed with -c render=true.")
-	add(len(s.Unapplied) > 0,
-		"Pages that are stored already were fetched without the new setting of %s.", strings.Join(s.Unapplied, " and "))
+	add(len(s.Unapplied) > 0, "The new setting of %s does not apply to stored pages until they are fetched again.",
+		strings.Join(s.Unapplied, " and "))
 	add(len(s.Joined) > 0, "%s joined source %s, which held another site: they now share their exports and recrawls. "+
 		"To keep sites apart, crawl each with its own --source NAME.", strings.Join(s.Joined, " and "), s.Source)
 	return hints
@@ -66,6 +70,7 @@ func (s *Summary) steps() (steps []Step) {
 	weft := s.caller.Command
 	refetch := s.Shells > 0 || len(s.Unapplied) > 0
 	add(s.Ending == model.Paused, weft("resume"), "go on")
+	add(s.Ending == model.Full, weft("crawl"), "go on with the pending URLs")
 	add(s.narrow, weft("crawl --scope host"), "take in the whole site")
 	add(s.Shells > 0, weft("recrawl --all --render auto"), "run the scripts of empty pages")
 	add(len(s.Unapplied) > 0 && s.Shells == 0, weft("recrawl --all"),

@@ -1,6 +1,6 @@
 // Package summary tells a user what a run got, what it left out, and what to do next. It gathers the facts
-// (summary.go), chooses the hints (hints.go) and lays out the text (text.go). It may import model, the rules, the
-// parsers, store and stage/seed.
+// (summary.go, seeds.go), chooses the hints (hints.go) and lays out the text (text.go). It may import model, the
+// rules, the parsers, admit, store and stage/seed.
 package summary
 
 import (
@@ -45,6 +45,10 @@ type Summary struct {
 	Unapplied []string `json:"unapplied,omitempty"`
 	// Joined lists the sites that the command added to a source which held only others.
 	Joined []string `json:"joined,omitempty"`
+	// DeadSeeds is the number of the command's seeds that answered 404 or 410. MovedTo lists the other sites that its
+	// seeds redirected to.
+	DeadSeeds int      `json:"dead_seeds,omitzero"`
+	MovedTo   []string `json:"moved_to,omitempty"`
 	// Outdated is the number of the source's pages that an earlier release extracted.
 	Outdated int         `json:"outdated,omitzero"`
 	Audit    model.Audit `json:"audit,omitzero"`
@@ -66,8 +70,7 @@ type Caller struct {
 	Command func(command string, args ...string) string
 	// Remote is set for a stack.
 	Remote bool
-	// Joined comes from WatchSeeds.
-	Joined []string
+	Seeds  Seeds
 }
 
 // Read returns the summary of a run, which may still be open.
@@ -76,10 +79,9 @@ func Read(ctx context.Context, from *store.Store, l model.Ledger, caller Caller)
 	s = &Summary{
 		Source: run.ID.Source, Run: run.ID.Number, Kind: run.Kind, Started: run.Started, Ended: run.Ended,
 		Pages: c.Pages, Pending: c.Claimed - c.Settled(), Outcomes: c.Outcomes, Skipped: c.Skipped, Refused: c.Refused,
-		Traps:    c.Traps,
-		Warnings: c.Warnings, New: c.New, Changed: c.Changed, Gone: c.Died, Shells: c.Shells, Joined: caller.Joined,
+		Warnings: c.Warnings, New: c.New, Changed: c.Changed, Gone: c.Died, Shells: c.Shells,
 		Outdated: run.Outdated(extract.Version), Audit: run.Audit, Notes: run.Notes, Noindex: c.Noindex,
-		run: run, counts: c, caller: caller,
+		Traps: c.Traps, Joined: caller.Seeds.joined, run: run, counts: c, caller: caller,
 	}
 	if !run.Open() {
 		s.Ending = run.Ending
@@ -92,6 +94,9 @@ func Read(ctx context.Context, from *store.Store, l model.Ledger, caller Caller)
 		if s.narrow, err = narrow(ctx, from, run); err != nil {
 			return nil, err
 		}
+	}
+	if err := s.readSeeds(ctx, from); err != nil {
+		return nil, err
 	}
 	s.Hints, s.Next = s.hints(), s.steps()
 	return s, nil
@@ -114,9 +119,10 @@ func (s *Summary) allNoindex() bool {
 	return s.Noindex > 0 && s.Noindex == s.Outcomes[model.OK] && s.run.Unchecked() == 0
 }
 
-// idle reports whether the run found nothing to fetch.
+// idle reports whether the run found nothing to fetch, and nothing to take out.
 func (s *Summary) idle() bool {
-	return s.Kind == model.Crawl && s.Run > 1 && s.Ending != "" && s.Pages == 0 && s.Pending == 0 && !s.Incomplete()
+	work := s.Pages + s.Pending + s.counts.Withdrawn
+	return s.Kind == model.Crawl && s.Run > 1 && s.Ending != "" && work == 0 && !s.Incomplete()
 }
 
 // maxRunsBack bounds the records that unapplied reads.

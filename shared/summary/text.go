@@ -62,6 +62,7 @@ func (s *Summary) facts() (lines []string) {
 	add(listings > 0, "sitemaps", comma(listings)+", feeds included")
 	add(assets > 0, "assets", comma(assets))
 	add(s.recrawl(), "changes", fmt.Sprintf("%s new, %s changed, %s gone", comma(s.New), comma(s.Changed), comma(s.Gone)))
+	add(s.counts.Withdrawn > 0, "removed", count(s.counts.Withdrawn, "row")+", by include or exclude")
 	add(s.Unchecked > 0, "unchecked", count(s.Unchecked, "page")+", which may have changed too")
 	add(s.Noindex > 0, "noindex", count(s.Noindex, "page")+", which export leaves out without --keep-noindex")
 	add(true, "warnings", Tallies(s.Warnings))

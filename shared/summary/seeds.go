@@ -6,35 +6,59 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weftcrawl/weft/shared/model"
 	"github.com/weftcrawl/weft/shared/seeds"
 	"github.com/weftcrawl/weft/shared/stage/seed"
 	"github.com/weftcrawl/weft/shared/store"
 	"github.com/weftcrawl/weft/shared/urls"
 )
 
-// maxJoined is the most sites whose joining is reported. A longer list of seeds is meant to share a source.
-const maxJoined = 5
+// maxSeeds is the most seeds that a summary comments on. A longer list is meant to share a source, and is bound to
+// have some dead or moved URLs.
+const maxSeeds = 5
 
-// WatchSeeds makes a request note its seeds' origins in joined, if its source has been crawled and has none of those
-// sites. It asks when the seeds have been read, which is before they widen the scope.
-func WatchSeeds(ctx context.Context, from *store.Store, in *seed.Request, joined *[]string) {
+// Seeds is what a summary knows of a command's seeds. It stays empty if they are more than maxSeeds.
+type Seeds struct {
+	urls, joined []string
+}
+
+// Watch makes a request fill in the seeds. It asks the store as soon as they have been read, which is before they
+// widen the scope.
+func (s *Seeds) Watch(ctx context.Context, from *store.Store, in *seed.Request) {
 	read, source := in.Read, in.Source
 	if read == nil {
 		return
 	}
 	in.Read = func(yield func(string) error, bad func(seeds.Problem)) error {
-		var origins []string
+		var list []string
 		err := read(func(url string) error {
-			if len(origins) <= maxJoined && !slices.Contains(origins, urls.Origin(url)) {
-				origins = append(origins, urls.Origin(url))
+			if len(list) <= maxSeeds {
+				list = append(list, url)
 			}
 			return yield(url)
 		}, bad)
-		if err == nil && len(origins) <= maxJoined {
-			*joined, err = ifAllNew(ctx, from, source, origins)
+		if err == nil && len(list) <= maxSeeds {
+			s.urls = list
+			s.joined, err = ifAllNew(ctx, from, source, model.Union(model.Map(list, urls.Origin), nil))
 		}
 		return err
 	}
+}
+
+// readSeeds notes the seeds that the run found dead, or moved to another host. It names only their origins, since the
+// rest of a seed may hold a key.
+func (s *Summary) readSeeds(ctx context.Context, from *store.Store) error {
+	records, err := from.Seen(ctx, s.Source, s.caller.Seeds.urls...)
+	for _, seen := range records {
+		switch last := seen.Last; {
+		case seen.Run != s.Run:
+		case last.Outcome.Dead():
+			s.DeadSeeds++
+		case last.Outcome == model.Redirect && urls.HostKey(last.RedirectTo) != urls.HostKey(seen.URL):
+			s.MovedTo = model.Union(s.MovedTo, []string{urls.Origin(last.RedirectTo)})
+		}
+	}
+	return err
 }
 
 // ifAllNew returns the origins if the source has been crawled, and none of the origins is a site of its scope.
