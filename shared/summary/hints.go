@@ -21,7 +21,8 @@ func (s *Summary) hints() (hints []string) {
 	add(s.Audit.Usual > 0 && !s.inOutage(),
 		"The source stays in trouble until its rows return. If the loss is right, recrawl with --accept-losses.")
 	add(s.Ending == model.Full,
-		"The run reached max_pages (%s). A further crawl gets as many more, and --max-pages raises the limit.", comma(set.MaxPages))
+		"The run reached max_pages (%s). A further crawl gets as many more, and --max-pages raises the limit.",
+		comma(set.MaxPages))
 	add(left[model.HostFull] > 0,
 		"max_pages_per_host (%s) left %s pending. Run it again for more, or raise --max-pages-per-host.",
 		comma(set.MaxPagesPerHost), count(left[model.HostFull], "URL"))
