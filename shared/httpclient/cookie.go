@@ -23,7 +23,8 @@ type cookie struct {
 
 func (c cookie) expired(now time.Time) bool { return c.expires != 0 && c.expires <= now.Unix() }
 
-// matches applies RFC 6265's conditions to a cookie that the host may have. Like browsers, it trusts localhost as it does https.
+// matches applies RFC 6265's conditions to a cookie that the host may have. Like browsers, it trusts localhost as
+// it does https.
 func (c cookie) matches(at target, now time.Time) bool {
 	rest, below := strings.CutPrefix(at.path, c.path)
 	below = below && (rest == "" || rest[0] == '/' || strings.HasSuffix(c.path, "/"))

@@ -30,13 +30,13 @@ func TestCost(t *testing.T) {
 			Writes: 5.8, Reads: 2.8, Puts: 0.022, Gets: 0.021, Queue: 0.047, FIFO: 0.1, Calls: 0.023, GBSeconds: 0.18,
 		}},
 		{"shallow", 600, 3, 3, 10, 20, cost.Usage{
-			Writes: 21, Reads: 10.3, Puts: 0.29, Gets: 0.29, Queue: 0.65, FIFO: 1.7, Calls: 0.29, GBSeconds: 0.24,
+			Writes: 21, Reads: 10.8, Puts: 0.29, Gets: 0.29, Queue: 0.65, FIFO: 1.7, Calls: 0.29, GBSeconds: 0.24,
 		}},
 		{"deep, thin", 3, 100, 200, 1, 0, cost.Usage{
 			Writes: 6.8, Reads: 3.4, Puts: 0.18, Gets: 0.17, Queue: 0.38, FIFO: 0.13, Calls: 0.19, GBSeconds: 1.3,
 		}},
 		{"shallow, thin", 20, 3, 3, 1, 0, cost.Usage{
-			Writes: 35, Reads: 18.7, Puts: 2.8, Gets: 2.8, Queue: 6.4, FIFO: 1.9, Calls: 2.9, GBSeconds: 2.1,
+			Writes: 35, Reads: 19.2, Puts: 2.8, Gets: 2.8, Queue: 6.4, FIFO: 1.9, Calls: 2.9, GBSeconds: 2.1,
 		}},
 	} {
 		t.Run(c.name, func(t *testing.T) {

@@ -158,7 +158,8 @@ func (f *fetcher) host(name string) *host {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if f.hosts[name] == nil {
-		f.hosts[name] = &host{semaphore.NewWeighted(maxPerHost), httpclient.LoadJar(httpclient.LoadJar(f.page.Cookies).Shared())}
+		shared := httpclient.LoadJar(f.page.Cookies).Shared()
+		f.hosts[name] = &host{semaphore.NewWeighted(maxPerHost), httpclient.LoadJar(shared)}
 	}
 	return f.hosts[name]
 }
