@@ -52,7 +52,7 @@ func randomRun(dice *rand.Rand, id model.RunID, at time.Time) (rows []model.Row)
 					Canonical: []string{"", url(i / 3 * 3), url(1), strings.Replace(url(2), "https", "http", 1) + "/"}[dice.IntN(4)],
 				}
 				row.Content, _ = json.Marshal(content)
-				row.Identity = content.Identity()
+				row.Identity = content.Identity(row.URL)
 			}
 		}
 		rows = append(rows, row)

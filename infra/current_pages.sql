@@ -21,7 +21,7 @@ history AS (
     lag(body) OVER (PARTITION BY source, url ORDER BY run, fetched_at) AS body_before,
     row_number() OVER (PARTITION BY source, url ORDER BY run DESC, fetched_at DESC) AS age,
     bool_or(body IS NOT NULL AND content.title IS NOT NULL) OVER (PARTITION BY source, body) AS has_content,
-    first_value(twin) OVER newest_content AS twin, first_value(content.canonical) OVER newest_content AS canonical
+    first_value(twin) OVER newest_content AS twin, first_value(content.canonical) OVER newest_content AS link
   FROM results
   WINDOW newest_content AS (PARTITION BY source, body ORDER BY content.title IS NULL, run DESC, fetched_at DESC)
 ),
@@ -32,16 +32,20 @@ streaks AS (
 ranked AS (
   SELECT *, row_number() OVER (PARTITION BY source ORDER BY noindex, since, seed DESC, length(url), url) AS place FROM streaks WHERE age = 1
 ),
+-- A body without a canonical link has its first URL as its canonical one.
+named AS (
+  SELECT *, coalesce(link, first_value(url) OVER (PARTITION BY source, body ORDER BY place)) AS canonical FROM ranked
+),
 -- Each URL's latest result. Of the URLs with one body, the one that ranks first is the page. Twins have the same
--- text and canonical link. Their page is the canonical URL, then one with its path, then the first regardless of since.
+-- text and canonical URL. Their page is the canonical URL, then one with its path, then the first regardless of since.
 latest AS (
   SELECT *, CASE
     WHEN NOT has_content THEN NULL
     WHEN twin IS NULL THEN min(place) OVER (PARTITION BY source, body)
-    ELSE first_value(place) OVER (PARTITION BY source, twin ORDER BY url <> canonical,
+    ELSE first_value(place) OVER (PARTITION BY source, twin, canonical ORDER BY url <> canonical,
       regexp_extract(url, '://[^/]*(.*?)/?$', 1) <> regexp_extract(canonical, '://[^/]*(.*?)/?$', 1),
       noindex, seed DESC, length(url), url)
-  END AS page FROM ranked
+  END AS page FROM named
 ),
 
 -- The page that follows a page in its article, after up to three redirects.

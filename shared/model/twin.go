@@ -1,8 +1,9 @@
 package model
 
 import (
+	"cmp"
 	"encoding/json"
-	"fmt"
+	"strconv"
 
 	"github.com/zeebo/xxh3"
 
@@ -12,23 +13,23 @@ import (
 // Identity is which page a body claims to be. A row keeps it beside the content, so that readers need not decode that.
 type Identity struct {
 	Canonical string `json:"canonical,omitzero"`
-	// Twin is the same for twins: bodies with the same text and canonical link, which are one page in the export. It
-	// is empty for a body that lacks either.
+	// Twin is a hash of the text, or empty if there is none. Bodies with the same Twin and the same canonical URL are
+	// twins, and one page in the export. A page without a canonical link is its own canonical URL.
 	Twin string `json:"twin,omitzero"`
 }
 
-// Identity returns the content's identity. Twins also have the same fields and records.
-func (c Content) Identity() Identity {
+// Identity returns the identity of the content at a URL. Twins also have the same fields and records.
+func (c Content) Identity(url string) Identity {
 	id := Identity{Canonical: c.Canonical}
-	if c.Canonical == "" || (c.Text == "" && len(c.Records) == 0) {
+	if c.Text == "" && len(c.Records) == 0 {
 		return id
 	}
 	// Some sites name their home page on every page, so that link is too little to join pages with different titles.
 	var title string
-	if urls.PathQuery(c.Canonical) == "/" {
+	if urls.PathQuery(cmp.Or(c.Canonical, url)) == "/" {
 		title = c.Title
 	}
-	data, _ := json.Marshal([]any{c.Canonical, title, c.Fields, c.Records}) // they come from parsed JSON and text
-	id.Twin = fmt.Sprintf("%x", xxh3.HashString128Seed(c.Text, xxh3.Hash(data)).Bytes())
+	data, _ := json.Marshal([]any{title, c.Fields, c.Records}) // they come from parsed JSON and text
+	id.Twin = strconv.FormatUint(xxh3.HashStringSeed(c.Text, xxh3.Hash(data)), 36)
 	return id
 }

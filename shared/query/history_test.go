@@ -79,7 +79,7 @@ func page(url string, content model.Content) model.Row {
 	row := model.Row{Link: model.Link{URL: url}, Result: model.Result{Outcome: model.OK, Status: 200},
 		Fingerprint: neardup.Of(content.Text)}
 	row.ContentHash, row.RowHash = content.Hashes(time.Time{})
-	row.Digest, row.Identity = row.RowHash, content.Identity()
+	row.Digest, row.Identity = row.RowHash, content.Identity(url)
 	row.Content, _ = store.Marshal(content)
 	return row
 }

@@ -79,6 +79,7 @@ func TestWhichTwinIsExported(t *testing.T) {
 		"it was never fetched":         {nil, []string{"/o"}},
 		"it redirects":                 {[]model.Row{moved}, []string{"/o"}},
 		"it redirects to a slash":      {[]model.Row{naming(oars+"/", oars, "oars")}, []string{oars + "/"}},
+		"it has no canonical link":     {[]model.Row{naming(oars, "", "oars")}, []string{oars}},
 		"it has another text":          {[]model.Row{naming(oars, oars, "all oars")}, []string{"/o", oars}},
 		"another canonical link":       {[]model.Row{naming("/p", home, "oars")}, []string{"/o", "/p"}},
 		"no text":                      {[]model.Row{naming("/p", oars, ""), naming("/q", oars, "")}, []string{"/o", "/p", "/q"}},

@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/weftcrawl/weft/shared/query/catalog/lsm"
@@ -25,16 +26,16 @@ func standingOf(url string, r Result, c *content) standing {
 	if r.Noindex() {
 		return unindexed
 	}
-	return c.standingAt(url)
+	return standingUnder(cmp.Or(c.Canonical, url), url)
 }
 
-// standingAt returns the standing that the content's canonical link gives to a URL.
-func (c *content) standingAt(url string) standing {
+// standingUnder returns the standing of a URL whose page has the given canonical URL.
+func standingUnder(canonical, url string) standing {
 	path := func(url string) string { return strings.TrimSuffix(urls.PathQuery(url), "/") }
 	switch {
-	case c.Canonical == "" || c.Canonical == url:
+	case canonical == url:
 		return ordinary
-	case path(c.Canonical) == path(url):
+	case path(canonical) == path(url):
 		return displaced
 	}
 	return alias

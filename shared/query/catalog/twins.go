@@ -1,6 +1,8 @@
 package catalog
 
 import (
+	"cmp"
+
 	"github.com/weftcrawl/weft/shared/query/catalog/lsm"
 )
 
@@ -28,14 +30,26 @@ type twinPlace struct {
 
 func (p twinPlace) key() string { return terminated(p.Group) + p.Rank }
 
+// canonical returns the URL that a body names as its own, or else its original.
+func (b body) canonical() string { return cmp.Or(b.Content.Canonical, b.Original) }
+
+// twinGroup returns what a body shares with its twins, or "" if it can have none.
+func (b body) twinGroup() string {
+	if b.Content == nil || b.Content.Twin == "" {
+		return ""
+	}
+	return b.Content.Twin + " " + b.canonical()
+}
+
 // placeAmongTwins puts the canonical URL first, and then any with its path. Twins rank regardless of how long they
 // have had their bodies, since a token can give them new ones at every fetch.
-func placeAmongTwins(url string, r Result, c *content) twinPlace {
-	if c == nil || c.Twin == "" {
+func placeAmongTwins(url string, r Result, b body) twinPlace {
+	group := b.twinGroup()
+	if group == "" {
 		return twinPlace{}
 	}
 	r.Since = 0
-	return twinPlace{c.Twin, number(int(c.standingAt(url))) + r.rank(url)}
+	return twinPlace{group, number(int(standingUnder(b.canonical(), url))) + r.rank(url)}
 }
 
 // settleTwins moves each changed URL to its group. If a group's original changes, all its pages are updated.
@@ -44,7 +58,7 @@ func (s *step) settleTwins() {
 	defer groups.Drop()
 	for url, b := range s.urls.All() {
 		result := s.results.Get(url)
-		old, now := s.twins.places.Get(url), placeAmongTwins(url, result, s.bodyOf(result, b).Content)
+		old, now := s.twins.places.Get(url), placeAmongTwins(url, result, s.bodyOf(result, b))
 		if old == now {
 			continue
 		}
@@ -85,8 +99,8 @@ func (s *step) chooseOriginal(group string) {
 
 // originalOf returns the URL under which a body is exported.
 func (s *step) originalOf(b body) string {
-	if b.Content != nil && b.Content.Twin != "" {
-		return s.twins.originals.Get(b.Content.Twin)
+	if group := b.twinGroup(); group != "" {
+		return s.twins.originals.Get(group)
 	}
 	return b.Original
 }

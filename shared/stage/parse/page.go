@@ -156,7 +156,7 @@ func (p *plan) takeContent(page *model.Page, doc *extract.Document) (err error) 
 		}
 	}
 	page.Result.OptOuts = model.Union(page.Result.OptOuts, doc.OptOuts)
-	page.Fingerprint, page.Identity = neardup.Of(doc.Text), content.Identity()
+	page.Fingerprint, page.Identity = neardup.Of(doc.Text), content.Identity(page.Link.URL)
 	page.Outage.Text = summarize(page, doc)
 	page.Content, err = store.Marshal(content)
 	return err
