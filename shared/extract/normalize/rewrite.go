@@ -233,7 +233,7 @@ func (r *rewriter) byClass(n *html.Node, class string) verdict {
 		"reversefootnote":
 		return backlink(n)
 	case "mw-editsection", "mw-cite-backlink", "sl-anchor-link", "viewcode-link", "language-name", "cm-gutters",
-		"CodeMirror-gutters", "CodeMirror-measure":
+		"CodeMirror-gutters", "CodeMirror-measure", "mw-redirectedfrom":
 		return drop
 	}
 	return enter
