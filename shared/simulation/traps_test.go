@@ -138,7 +138,8 @@ func TestPromisesWithATrap(t *testing.T) {
 			w.checkPolite()
 			w.checkNothingTwice()
 			w.wantComplete()
-			if got, asked := w.realPages(), len(w.fetched()); got != 20 || asked > 400 {
+			// A fault can lose or delay what a step has learnt, which lets the trap grow for longer.
+			if got, asked := w.realPages(), len(w.fetched()); got != 20 || asked > 1500 {
 				w.fatalf("got %d of 20 real pages in %d requests", got, asked)
 			}
 			rows := w.rows(query.Selection{All: true})

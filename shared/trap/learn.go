@@ -138,6 +138,8 @@ func (m *Memory) linksOf(page *model.Page, at address, follows func(string) bool
 // addSteps remembers the folders that a page's links add to its path. It reports whether the page that led here
 // offered two of the same, as relative links and filters do, and the folders of a tree do not.
 func (m *Memory) addSteps(at, from address, targets map[string]address) bool {
+	// In a wide trap that page has been forgotten. So once the host is known to grow, any page's offer will do.
+	known := m.Patterns[growingPattern].Barren >= patience/2
 	shared := map[string]bool{}
 	for _, to := range targets {
 		added := to.added(at)
@@ -146,7 +148,8 @@ func (m *Memory) addSteps(at, from address, targets map[string]address) bool {
 		if strings.Trim(step, "0123456789/") == "" || strings.HasPrefix(step, "index.") {
 			continue
 		}
-		if from.path != at.path && m.Lines.has(hash("step", from.path, step)) {
+		offered := from.path != at.path && m.Lines.has(hash("step", from.path, step))
+		if offered || (known && m.combines(to, at)) {
 			shared[step] = true
 		}
 		m.Lines.add(hash("step", at.path, step))
