@@ -45,6 +45,15 @@ func TestEmptyShellsGetAHint(t *testing.T) {
 	wantText(t, text, "!--render auto", "fetch every page again, with render")
 }
 
+func TestASiteThatSaysNofollowGetsAHint(t *testing.T) {
+	p := newProject(t)
+	p.serve("@a/", 200, `<html><meta name=robots content=nofollow><a href=a>a</a> <a href=b>b</a> <a href=c>c</a>`)
+	_, text := p.summary("crawl @a/ --delay 0")
+	wantText(t, text, "--nofollow ignore")
+	_, text = p.summary("crawl --nofollow ignore")
+	wantText(t, text, "!--nofollow ignore")
+}
+
 func TestANewSettingOfAssetsNeedsARecrawl(t *testing.T) {
 	for _, command := range []string{"crawl", "reparse"} {
 		t.Run(command, func(t *testing.T) {

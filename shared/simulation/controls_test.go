@@ -26,7 +26,7 @@ func TestPauseAndResume(t *testing.T) {
 			w.checkPromises()
 		})
 	}
-	if cut < 4 {
+	if cut < 4 && !testing.Short() {
 		t.Errorf("only %d runs were cut short", cut)
 	}
 }

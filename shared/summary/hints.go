@@ -45,6 +45,7 @@ func (s *Summary) hints() (hints []string) {
 	add(s.Skipped[model.RulePrivate] > 0,
 		"Hosts with private addresses were not asked. If they are yours, add --allow-private.")
 	add(s.allNoindex(), "Every page says noindex, as on a staging site, so a plain export is empty.")
+	add(s.mostlyNofollow(), "The site marks most of its links nofollow. If it is yours, add --nofollow ignore.")
 	add(s.narrow, "The crawl keeps to the seed's folder, and the site has pages outside it.")
 	add(s.Shells > 0, "%s had little or no text, and may need JavaScript.", count(s.Shells, "page"))
 	add(s.Shells > 0 && s.caller.Remote, "A stack renders pages if it was deployed with -c render=true.")

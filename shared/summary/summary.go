@@ -119,6 +119,12 @@ func (s *Summary) allNoindex() bool {
 	return s.Noindex > 0 && s.Noindex == s.Outcomes[model.OK] && s.run.Unchecked() == 0
 }
 
+// mostlyNofollow reports whether nofollow ended the crawl at its first few pages, as some programs do by default.
+func (s *Summary) mostlyNofollow() bool {
+	const few = 3
+	return s.Kind == model.Crawl && s.Pages <= few && s.Refused[model.RuleNofollow] > 2*s.Pages
+}
+
 // idle reports whether the run found nothing to fetch, and nothing to take out.
 func (s *Summary) idle() bool {
 	work := s.Pages + s.Pending + s.counts.Withdrawn

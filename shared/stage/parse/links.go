@@ -1,6 +1,7 @@
 package parse
 
 import (
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -17,6 +18,9 @@ import (
 // endless one still meets max_depth.
 const turnsPerDepth = 100
 
+// deep is the least max_depth with which that holds. A user who sets a lower one is counting links.
+const deep = 10
+
 // listLinks sorts a document's links into those to judge and those that the page itself rules out.
 func (p *plan) listLinks(page *model.Page, doc *extract.Document) {
 	from := page.Link
@@ -27,7 +31,11 @@ func (p *plan) listLinks(page *model.Page, doc *extract.Document) {
 	}
 	page.Links = slices.Grow(page.Links, len(doc.Links)+1)
 	p.listNextPages(page, doc)
+	isOtherPage := otherPagesOf(from.URL)
 	for _, l := range doc.Links {
+		if l.Kind == extract.Anchor && isOtherPage(l.URL) {
+			l.Kind = extract.Sibling
+		}
 		link, wanted := p.linkFrom(&from, doc, l)
 		if !wanted {
 			continue
@@ -70,7 +78,7 @@ func (p *plan) linkFrom(from *model.Link, doc *extract.Document, l extract.Link)
 		// Another site's feed is a link like any other, which the scope may refuse.
 		link.Listing = urls.DomainKey(l.URL) == urls.DomainKey(from.URL)
 		return link, p.Sitemaps || doc.Listing
-	case l.Kind == extract.Sibling && sameList(from.URL, link.URL):
+	case l.Kind == extract.Sibling && p.MaxDepth >= deep && sameList(from.URL, link.URL):
 		link.Turns = from.Turns + 1
 		if from.Turns%turnsPerDepth != 0 {
 			link.Depth = from.Depth
@@ -83,6 +91,22 @@ func (p *plan) linkFrom(from *model.Link, doc *extract.Document, l extract.Link)
 		link.Attachment = urls.DocumentType(link.URL)
 	}
 	return link, true
+}
+
+var pageNumber = regexp.MustCompile(`(?i)[?&/_-](?:page|paged|pg|start|offset)[=/_-]?(\d+)`)
+
+// otherPagesOf returns a test for the URLs that differ from one only in its page number. Many threads and catalogues
+// link to their next page without rel=next.
+func otherPagesOf(url string) func(string) bool {
+	at := pageNumber.FindStringSubmatchIndex(url)
+	return func(other string) bool {
+		if at == nil {
+			return false
+		}
+		rest, sameStart := strings.CutPrefix(other, url[:at[2]])
+		number, sameEnd := strings.CutSuffix(rest, url[at[3]:])
+		return sameStart && sameEnd && number != "" && strings.Trim(number, "0123456789") == ""
+	}
 }
 
 // sameList reports whether two URLs differ only in their numbers and their queries. Manuals and blogs also chain

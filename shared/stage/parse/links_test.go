@@ -27,3 +27,19 @@ func TestNextNumber(t *testing.T) {
 		}
 	}
 }
+
+func TestOtherPagesOf(t *testing.T) {
+	for pair, want := range map[[2]string]bool{
+		{"/t?id=7&page=9", "/t?id=7&page=10"}:     true,
+		{"/t/7/page-2", "/t/7/page-3"}:            true,
+		{"/news/page/2/", "/news/page/3/"}:        true,
+		{"/t?start=20&id=7", "/t?start=40&id=7"}:  true,
+		{"/t?id=7&page=9", "/t?id=8&page=9"}:      false,
+		{"/news/page/2/", "/news/page/2/photos/"}: false,
+		{"/chapter/2", "/chapter/3"}:              false,
+	} {
+		if got := otherPagesOf("http://a.localhost" + pair[0])("http://a.localhost" + pair[1]); got != want {
+			t.Errorf("%v: got %v", pair, got)
+		}
+	}
+}
