@@ -53,7 +53,7 @@ type nearPass struct {
 	queues           *[standings]lsm.Map[candidate]
 }
 
-func (s *step) newNearPass() nearPass {
+func newNearPass(s *step) nearPass {
 	p := nearPass{s, lsm.Scratch[bool](s.DB), lsm.Scratch[bool](s.DB), new([standings]lsm.Map[candidate])}
 	for i := range p.queues {
 		p.queues[i] = lsm.Scratch[candidate](s.DB)

@@ -73,7 +73,7 @@ func (p Page) sameRow(other Page) bool {
 
 // settlePages recomputes the page of each affected URL, and logs those that have changed.
 func (s *step) settlePages() {
-	drafts, near, records := lsm.Scratch[*Page](s.DB), s.newNearPass(), s.newRecordsPass()
+	drafts, near, records := lsm.Scratch[*Page](s.DB), newNearPass(s), newRecordsPass(s)
 	defer drafts.Drop()
 	for url, b := range s.urls.All() {
 		result := s.results.Get(url)

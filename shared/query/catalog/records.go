@@ -117,7 +117,7 @@ type recordsPass struct {
 	ids lsm.Map[bool]
 }
 
-func (s *step) newRecordsPass() recordsPass { return recordsPass{s, lsm.Scratch[bool](s.DB)} }
+func newRecordsPass(s *step) recordsPass { return recordsPass{s, lsm.Scratch[bool](s.DB)} }
 
 func (p recordsPass) note(url string, old, now Page) {
 	for sighting := range old.Sightings(url) {

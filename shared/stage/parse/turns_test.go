@@ -4,13 +4,14 @@ import (
 	"fmt"
 	"testing"
 
+	"github.com/weftcrawl/weft/shared/config"
 	"github.com/weftcrawl/weft/shared/extract"
 	"github.com/weftcrawl/weft/shared/model"
 	"github.com/weftcrawl/weft/shared/stage"
 )
 
 func TestDepthAlongRelNext(t *testing.T) {
-	p := &plan{Plan: &stage.Plan{}}
+	p := &plan{Plan: &stage.Plan{Settings: config.Default()}}
 	for _, c := range []struct {
 		path         string
 		turns, depth int
@@ -26,5 +27,11 @@ func TestDepthAlongRelNext(t *testing.T) {
 		if link.Depth != c.depth {
 			t.Errorf("%d turns of %s lead to depth %d, want %d", c.turns, c.path, link.Depth, c.depth)
 		}
+	}
+	p.MaxDepth = 2
+	second := model.Link{URL: "https://example.org/?page=2", Depth: 1, Turns: 1}
+	third := extract.Link{URL: "https://example.org/?page=3", Kind: extract.Sibling}
+	if link, _ := p.linkFrom(&second, &extract.Document{}, third); link.Depth != 2 {
+		t.Errorf("with a low max_depth, a turn leads to depth %d", link.Depth)
 	}
 }
