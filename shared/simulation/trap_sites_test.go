@@ -144,6 +144,20 @@ func pathFilters(path string, _ url.Values) page {
 	return htmlPage("Gloves "+strings.Join(chosen, ", "), "<p>"+strings.Join(shown, ", ")+"</p>", menu...)
 }
 
+// folderFilters has paths that do not grow, such as /colour-b/size-a/wool-c/rig-a/hull-d/.
+func folderFilters(path string, _ url.Values) page {
+	chosen := strings.Fields(strings.ReplaceAll(cmp.Or(path[1:], "colour-a size-a wool-a rig-a hull-a"), "/", " "))
+	var menu []string
+	for i, folder := range chosen {
+		for _, value := range "abcde" {
+			other := slices.Clone(chosen)
+			other[i] = folder[:len(folder)-1] + string(value)
+			menu = append(menu, "/"+strings.Join(other, "/")+"/")
+		}
+	}
+	return htmlPage("Gloves", cards(randomFor(path).Perm(20)[:8]), menu...)
+}
+
 // sessionPaths gives each visitor a new session, as it does not know one by its path.
 func sessionPaths(path string, _ url.Values) page {
 	session := fmt.Sprintf("/s/%.6x", sha256.Sum256([]byte(path)))

@@ -55,6 +55,7 @@ func trapCases() []trapCase {
 		}, set: func(w *world) {
 			w.settings.Content = config.Content{Each: "p", Fields: []config.Field{{Name: "id", Attribute: "data-id"}}}
 		}},
+		{name: "a folder for each filter", site: withReal(folderFilters), real: 20, most: 500},
 	}
 }
 

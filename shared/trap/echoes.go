@@ -2,6 +2,7 @@ package trap
 
 import (
 	"net/url"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -68,9 +69,16 @@ func wordsOf(text string) []string {
 	return strings.FieldsFunc(text, func(c rune) bool { return !unicode.IsLetter(c) && !unicode.IsDigit(c) })
 }
 
+// timing matches how long a server says that it took, as in "12 results in 0.04 seconds".
+var timing = regexp.MustCompile(`(?: in |\()(?:0[.,]\d+ ?s(?:ec\w*)?|[\d.]+ ?ms)\b`)
+
 // bare returns a text's words without echoes, dates and times. whole reports that the text has none of those.
 func (e echoes) bare(text string) (kept []string, whole bool) {
-	fields := strings.Fields(strings.ToLower(text))
+	untimed := text
+	if strings.Contains(text, " in ") || strings.Contains(text, "(0") {
+		untimed = timing.ReplaceAllString(text, "")
+	}
+	fields := strings.Fields(strings.ToLower(untimed))
 	undated := slices.DeleteFunc(fields, isDateOrTime)
 	words := wordsOf(strings.Join(undated, " "))
 	for i, word := range words {
@@ -79,7 +87,7 @@ func (e echoes) bare(text string) (kept []string, whole bool) {
 			kept = append(kept, word)
 		}
 	}
-	return kept, len(undated) == len(fields) && len(kept) == len(words)
+	return kept, len(untimed) == len(text) && len(undated) == len(fields) && len(kept) == len(words)
 }
 
 // isDateOrTime reports whether a field is like 2031-05-17, 17.5.2031 or 09:30:12.

@@ -2,6 +2,7 @@ package trap
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
@@ -111,7 +112,8 @@ func (m *Memory) linksOf(page *model.Page, at address, follows func(string) bool
 		}
 	}
 	links := pageLinks{doubts: map[string]model.Doubt{}}
-	links.growing = m.addSteps(at, parse(page.Link.Via), targets) || page.Link.Doubt.Pattern == growingPattern
+	grows, swaps := m.addSteps(at, parse(page.Link.Via), targets), m.addSwaps(at, targets)
+	links.growing = grows || swaps || page.Link.Doubt.Pattern == growingPattern
 	kind := at.kind()
 	if links.growing {
 		kind = growingPattern
@@ -158,6 +160,27 @@ func (m *Memory) addSteps(at, from address, targets map[string]address) bool {
 		}
 	}
 	return len(shared) >= 2
+}
+
+// minSwaps is one more than the folders that a manual varies: its language, its version and its page.
+const minSwaps = 4
+
+// addSwaps reports whether a page's links each replace one word of its path, in many places, as the filters of
+// /shop/red/wool/small/new do. If so it remembers those words.
+func (m *Memory) addSwaps(at address, targets map[string]address) bool {
+	words := map[int][]string{}
+	for _, to := range targets {
+		if i := to.swapped(at); i >= 0 && segmentShape(to.segments[i]) != "*" {
+			words[i] = append(words[i], to.segments[i])
+		}
+	}
+	if len(words) < minSwaps {
+		return false
+	}
+	for _, word := range slices.Sorted(slices.Values(slices.Concat(slices.Collect(maps.Values(words))...))) {
+		m.Lines.add(hash("segment", word))
+	}
+	return true
 }
 
 // combines reports whether each segment of a link is one of the page's own, or one that links have added to a path.

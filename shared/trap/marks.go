@@ -17,13 +17,13 @@ const (
 	// maxNotice is the longest line in which dates and the URL's words are looked for, and the longest text that is
 	// not Long.
 	maxNotice = 300
-	// maxSources bounds the pictures that are looked at.
-	maxSources = 1000
+	// maxSources bounds the pictures that are looked at, and maxSearched the Markdown in which they are looked for.
+	maxSources, maxSearched = 1000, 16 << 10
 )
 
 // Content is what a page gave.
 type Content struct {
-	URL, Title, Text string
+	URL, Title, Text, Markdown string
 	// List is set if the text is mostly about other pages.
 	List bool
 	// HTML is searched for pictures and other embedded files.
@@ -93,6 +93,13 @@ func sources(c Content) (list []string) {
 		// A token in a picture's own name tells it from the others.
 		if name := strings.LastIndexByte(source, '/') + 1; token != "" {
 			source = strings.Replace(source[:name], token, "", 1) + source[name:]
+		}
+		// Outside the main content, a token in a query only defeats caches, as on a counter or a CAPTCHA.
+		if path, _, hasQuery := strings.Cut(source, "?"); hasQuery {
+			own, _ := parse("http://host/" + source[len(path):]).token()
+			if own != "" && (len(c.Markdown) > maxSearched || !strings.Contains(c.Markdown, own)) {
+				source = strings.Replace(source, own, "", 1)
+			}
 		}
 		if !strings.Contains(source, ".js") {
 			list = append(list, source)

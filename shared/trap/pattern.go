@@ -109,6 +109,22 @@ func (a address) added(page address) []string {
 	return rest
 }
 
+// swapped returns the place of the only segment in which a differs from page, or -1.
+func (a address) swapped(page address) int {
+	if len(a.segments) != len(page.segments) {
+		return -1
+	}
+	for i, segment := range a.segments {
+		if segment != page.segments[i] {
+			if slices.Equal(a.segments[i+1:], page.segments[i+1:]) {
+				return i
+			}
+			break
+		}
+	}
+	return -1
+}
+
 // token finds the last part of a URL that may be a session or a time. It returns that part, and a pattern for its
 // place, which all of the host's URLs share.
 func (a address) token() (token, pattern string) {

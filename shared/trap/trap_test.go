@@ -46,6 +46,9 @@ func TestWhatIsNewText(t *testing.T) {
 		isNew         bool
 	}{
 		{at("/?m=600", "Month 600"), at("/?m=640", "Month 640"), false},
+		{at("/?c=red", "12 results in 0.041 seconds"), at("/?c=blue", "12 results in 0.113 seconds"), false},
+		{picture("/count.gif?t=1767225600"), picture("/count.gif?t=1767225601"), false},
+		{picture("/show?f=xK3mQ9bTz2"), Content{URL: origin + "/", HTML: []byte(`<img src="/show?f=aB4cD5eF6g">`), Markdown: "![](/show?f=aB4cD5eF6g)"}, true},
 		{at("/page/7", "Page 7, then 8"), at("/page/20", "Page 20, then 21"), false},
 		{at("/?t=a", "Nothing on Friday, 2 May 2031"), at("/?t=b", "Nothing on Monday, 9 June 2032"), false},
 		{at("/x", "Made 2031-05-02 09:30:12"), at("/y", "Made 2031-06-03 10:31:13"), false},

@@ -19,7 +19,7 @@ func mark(page *model.Page, doc *extract.Document, body []byte) model.Marks {
 		c.Data = []string{page.Result.Digest}
 		return trap.Mark(c)
 	}
-	c.Title, c.Text, c.HTML = doc.Title, doc.Text, body
+	c.Title, c.Text, c.Markdown, c.HTML = doc.Title, doc.Text, doc.Markdown, body
 	c.List = doc.PageType == model.PageTypeListing || strings.Count(doc.Markdown, "](") >= minListLinks
 	if c.List {
 		c.Text = itemLines(doc.Markdown)
