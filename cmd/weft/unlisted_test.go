@@ -95,7 +95,9 @@ func TestFeedsAndNewsRollOff(t *testing.T) {
 func TestTheSitemapsOfAnIndex(t *testing.T) {
 	p := newProject(t)
 	posts, maps := p.posts(4), []string{"@a/one.xml", "@a/two.xml", "@a/three.xml"}
-	index := func(list []string) string { return listing("sitemapindex", "<sitemap><loc>%s</loc></sitemap>", list...) }
+	index := func(list []string) string {
+		return listing("sitemapindex", "<sitemap><loc>%s</loc></sitemap>", list...)
+	}
 	p.serveXML(maps[0], urlset(posts[0], posts[1]))
 	p.serveXML(maps[1], urlset(posts[2]))
 	p.serveXML(maps[2], urlset(posts[3]))
