@@ -86,7 +86,9 @@ func tagHint(n *html.Node) hint {
 		if n.Parent.DataAtom == atom.Body && !hasChild(n, atom.H1) {
 			return boilerplate
 		}
-		return articleMeta
+		if n.Parent.DataAtom != atom.Section || hasChild(n, atom.H1) { // else it has a section's heading
+			return articleMeta
+		}
 	case atom.Figcaption:
 		return articleMeta | caption
 	case atom.Time:
@@ -94,7 +96,9 @@ func tagHint(n *html.Node) hint {
 	case atom.Th:
 		return columnHeading
 	case atom.Label:
-		return articleMeta
+		if n.Parent.DataAtom != atom.Li { // else it is an item of a checklist
+			return articleMeta
+		}
 	case atom.H2, atom.H3, atom.H4, atom.H5:
 		return cardPart
 	case atom.Main:

@@ -31,6 +31,11 @@ func TestFind(t *testing.T) {
 			<h2>KEEP</h2>{P}<div class=shareBar>DROP</div><h3>DROP</h3><ul><li><a href=/x>DROP</a></ul>{P}<p><a href=https://other.example/>KEEP</a>
 			<div class=social-embed><blockquote>KEEP</blockquote></div><p>It was launched again on <time>KEEP</time> before a crowd of several hundred.
 			<h3>DROP</h3></div></article><div id=comments>DROP{P}{P}{P}{P}{P}{P}</div><footer>DROP</footer>`},
+		"short paragraph": {maintext.Article, menu + `<article><p>KEEP</p><p>` + strings.Repeat(prose[3:len(prose)-4], 3) + `</p></article>`},
+		"parts of a text": {maintext.Article, `<article>{P}{P}<p>It opens on <time>KEEP</time>.</p><ul><li><label>KEEP</label></ul>
+			<section><header><h2>KEEP</h2></header>{P}</section></article>`},
+		"footnotes": {maintext.Article, `<article>{P}{P}<p>So<sup><a href=#one>a</a></sup> and so <a href="/#two">[2]</a>.</p></article>
+			<footer><p id=one>KEEP<p><a name=two></a>KEEP<p id=three>DROP</footer>`},
 		"article in parts":  {maintext.Article, menu + `<div><div class=part>KEEP{P}{P}{P}</div><div class=ad>DROP</div><div class=part>KEEP{P}</div></div>`},
 		"misnamed wrapper":  {maintext.Article, `<form><div class="page-ads-on"><h1>DROP</h1><div class="post tag-social">KEEP{P}{P}</div></div></form>` + menu},
 		"words stay apart":  {maintext.Article, `<div>{P}{P}KEEP<div class=ad>DROP</div>KEEP</div>`},

@@ -51,13 +51,14 @@ const (
 
 // A Layout is a page as boxes.
 type Layout struct {
-	page    Page
-	site    string
-	boxes   []box
-	runs    []run
-	markers []run           // the ids that footnote markers lead to
-	classes map[string]hint // the hints of each class attribute on the page
-	pooled  *buffers
+	page  Page
+	site  string
+	boxes []box
+	runs  []run
+	// markers has the ids that footnote markers lead to, and anchors the names and ids of a elements.
+	markers, anchors []run
+	classes          map[string]hint // the hints of each class attribute on the page
+	pooled           *buffers
 }
 
 // A run is a text node that has more than white space.
@@ -77,7 +78,10 @@ var pool = sync.Pool{New: func() any { return new(buffers) }}
 // Measure returns the layout of a page. It does not change the tree.
 func Measure(page Page) *Layout {
 	pooled := pool.Get().(*buffers)
-	l := &Layout{page, siteOf(page.URL), pooled.boxes[:1], pooled.runs[:0], nil, map[string]hint{}, pooled}
+	l := &Layout{
+		page: page, site: siteOf(page.URL), boxes: pooled.boxes[:1], runs: pooled.runs[:0], classes: map[string]hint{},
+		pooled: pooled,
+	}
 	l.boxes[0] = box{node: page.Root, parent: -1}
 	l.walk(page.Root, 0, noLink, false)
 	l.boxes[0].end = int32(len(l.boxes))
@@ -118,9 +122,7 @@ func (l *Layout) walk(n *html.Node, in int32, link linkKind, inCode bool) {
 		if a == atom.A {
 			href := dom.Attr(c, "href")
 			inner = l.kindOfLink(href)
-			if len(href) > 1 && href[0] == '#' && isMarker(onlyWords(c)) {
-				l.markers = append(l.markers, run{in, href[1:]})
-			}
+			l.noteAnchor(c, href, in)
 		}
 		inSentence := h&^(person|signature) == 0 && l.boxes[in].own.text >= minSentence
 		if inCode || (h == 0 || inSentence) && !dom.IsBlock(a) && !holdsBlock(c) {

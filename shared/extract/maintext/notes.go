@@ -1,8 +1,10 @@
 package maintext
 
 import (
+	"cmp"
 	"strings"
 
+	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 
 	"github.com/weftcrawl/weft/shared/extract/dom"
@@ -11,22 +13,41 @@ import (
 // maxMarker is the length of the longest footnote marker, such as "[note 12]".
 const maxMarker = 9
 
-func isMarker(text string) bool {
-	return len(text) <= maxMarker && strings.ContainsAny(text, "0123456789*†‡[")
+// noteAnchor records an a element that is a footnote's marker, or that may be the target of one.
+func (l *Layout) noteAnchor(a *html.Node, href string, in int32) {
+	if name := cmp.Or(dom.Attr(a, "name"), dom.Attr(a, "id")); name != "" {
+		l.anchors = append(l.anchors, run{in, name})
+	}
+	path, id, _ := strings.Cut(href, "#")
+	if id == "" || !strings.HasSuffix(l.page.URL, path) {
+		return
+	}
+	text := onlyWords(a)
+	raised := a.Parent.DataAtom == atom.Sup || hasChild(a, atom.Sup)
+	if len(text) <= maxMarker && (raised || strings.ContainsAny(text, "0123456789*†‡[")) {
+		l.markers = append(l.markers, run{in, id})
+	}
 }
 
 // keepFootnotes keeps the notes that the kept text refers to, wherever they stand.
 func (s selection) keepFootnotes() {
-	wanted := map[string]bool{}
+	wanted, anchored := map[string]bool{}, map[int32]bool{}
 	for _, marker := range s.markers {
 		if s.kept[marker.box] {
 			wanted[marker.text] = true
 		}
 	}
+	for _, anchor := range s.anchors {
+		if wanted[anchor.text] {
+			anchored[anchor.box] = true
+		}
+	}
 	for i := int32(0); int(i) < len(s.boxes) && len(wanted) > 0; i++ {
 		b := &s.boxes[i]
-		if a := b.node.DataAtom; !s.kept[i] && wanted[dom.Attr(b.node, "id")] && b.allHints&(headline|main|body) == 0 &&
-			dom.HeadingLevel(a) == 0 && b.total.text < strongProse {
+		if s.kept[i] || !anchored[i] && !wanted[dom.Attr(b.node, "id")] {
+			continue
+		}
+		if b.allHints&(headline|main|body) == 0 && dom.HeadingLevel(b.node.DataAtom) == 0 && b.total.text < strongProse {
 			s.keepShown(i)
 			i = b.end - 1
 		}

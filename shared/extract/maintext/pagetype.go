@@ -70,6 +70,8 @@ func (l *Layout) typeOf(scores TypeScores) Type {
 		return Forum
 	case kind == Listing || kind == Product || kind == Forum:
 		return kind
+	case l.page.declares("Product") && !l.page.Authored():
+		return Product
 	case l.page.Authored() || l.boxes[0].allHints&byline != 0:
 		return Article
 	case kind == Documentation && slices.ContainsFunc(l.boxes, isOfManual):

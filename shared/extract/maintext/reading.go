@@ -50,6 +50,10 @@ func readWhole(boxes []box) []bool {
 // refine finds the edges of the content around its densest prose, and cleans it.
 func (f *reader) refine(top int32) {
 	top = f.narrow(top)
+	// One paragraph is never the whole of a text that has shorter ones beside it.
+	if f.boxes[top].node.DataAtom == atom.P {
+		top = f.boxes[top].parent
+	}
 	b := &f.boxes[top]
 	// A front page has an article's metadata, but its linked headings are its content.
 	if isFront := b.teasers >= 3 && b.prose < b.teasers*minProse; f.article && !isFront {

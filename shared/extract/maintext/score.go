@@ -32,6 +32,8 @@ func dropMisleadingHints(boxes []box) {
 		case !dom.IsBlock(b.node.DataAtom) && b.all.text < minSentence && up.text-up.links >= minSentence &&
 			b.node.DataAtom != atom.Button:
 			b.hint &= hidden
+		case !dom.IsBlock(b.node.DataAtom) && b.hint&date != 0 && up.text > up.links && b.node.Parent.DataAtom == atom.P:
+			b.hint &^= articleMeta // the date in a short sentence
 		}
 	}
 }
