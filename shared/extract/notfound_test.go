@@ -17,6 +17,7 @@ func TestWhichPagesAreSoft404s(t *testing.T) {
 		{"Harbour", "<h1>Page not found</h1><p>Try the menu, or go back.</p>", true},
 		{"Harbour", "<h2>Oops! That page can’t be found.</h2><p>It looks like nothing was found at this location.</p>", true},
 		{"Harbour", "<p>The page you are looking for doesn't exist.</p>", true},
+		{"Oops! | Harbour", "<h1>Oops! That page can’t be found.</h1><p>Try a search?</p>", true},
 		{"Seite nicht gefunden | Hafen", "<p>Die angeforderte Seite existiert nicht.</p>", true},
 		{"Erreur 404", "<h1>Page introuvable</h1><p>La page demandée n’existe pas.</p>", true},
 		{"Puerto", "<h1>Página no encontrada</h1><p>Lo sentimos, vuelve al inicio.</p>", true},

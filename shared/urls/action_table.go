@@ -150,7 +150,7 @@ var actionTable = []struct{ rule, what, forms string }{
 		book/[export]/html/{n}                                                       # Drupal
 		node/{n}/[print|printable]/**
 		[printpdf|printmail]/{n}
-		?[print=1]&tmpl=component                                                    # Joomla
+		?[print=1|true|yes]                                                          # Joomla, TYPO3 and others
 	`},
 	{"reply_form", "a form for a reply or a new topic", `
 		?[replyToComment]                                                            # Confluence

@@ -41,7 +41,8 @@ var actionExamples = map[string]string{
 	"print_view": `/index.php?title=A&printable=yes /index.php?title=A&action=raw /FrontPage?action=print
 		/a?do=export_pdf /spaces/flyingpdf/pdfpageexport.action?pageId=7 /exportword?pageId=7 /wiki/A?format=txt
 		/viewtopic.php?t=7&view=print /printthread.php?t=7 /t/tides/7/print /index.php?action=printpage;topic=7.0
-		/2024/01/tides/print/ /book/export/html/7 /node/7/printable/pdf /printpdf/7 /a?tmpl=component&print=1`,
+		/2024/01/tides/print/ /book/export/html/7 /node/7/printable/pdf /printpdf/7 /a?tmpl=component&print=1
+		/news/7?print=true`,
 	"reply_form": `/display/S/A?replyToComment=7 /ticket/7?replyto=2 /issues/7/quoted /posting.php?mode=quote&p=7
 		/newreply.php?tid=7 /threads/tides.7/reply?quote=9 /forums/boats.2/post-thread /new-topic?title=a
 		/index.php?threads/tides.7/reply&quote=9 /index.php?action=post;quote=9;topic=7.0 /tides/?replytocom=7

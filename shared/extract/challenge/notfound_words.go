@@ -46,7 +46,8 @@ const (
 
 	apologies phrases = "|sorry|oops|whoops|unfortunately|leider|entschuldigung|désolé|désolés|lo sentimos|desculpe|" +
 		"spiacenti|helaas|przepraszamy|tyvärr|üzgünüz|maaf|извините|к сожалению|عذرا|抱歉|对不起|申し訳|죄송|"
-	waysOut phrases = "|home|homepage|front page|go back|nothing here|nothing at|nginx|startseite|accueil|inicio|" +
+	waysOut phrases = "|try a search|try searching|check the address|check the url|" +
+		"home|homepage|front page|go back|nothing here|nothing at|nginx|startseite|accueil|inicio|" +
 		"página inicial|startpagina|główną|główna|głównej|startsidan|ana sayfa|beranda|главную|الرئيسية|首页|首頁|" +
 		"トップページ|홈으로|"
 
