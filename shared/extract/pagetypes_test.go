@@ -144,3 +144,16 @@ func TestAShortPageIsOfNoSpecialType(t *testing.T) {
 		t.Errorf("the type is %s", doc.PageType)
 	}
 }
+
+func TestASentenceThatAPageRepeatsIsKept(t *testing.T) {
+	const condition = "This applies only to boats that are registered in the county, and not to visitors."
+	sections := repeat(3, func(i int) string {
+		return repeat(6, func(j int) string { return "<p>" + sentences(uint64(10*i+j), 4) + "</p>" }) + "<p>" + condition + "</p>"
+	})
+	c := typedPages["product"]
+	in := htmlInput(busyPage(c.head, "<h1>Bilge pump</h1><div class=product-description>"+sections+"<p>"+sentences(99, 4)+"</div>", 5))
+	in.URL = "https://example.org" + c.path
+	if doc := parse(t, in, Options{}); doc.PageType != "product" || strings.Count(doc.Text, condition) != 3 {
+		t.Errorf("a page of type %s has the sentence %d times", doc.PageType, strings.Count(doc.Text, condition))
+	}
+}

@@ -107,9 +107,11 @@ func (s mender) dropTwins() {
 		// The items of a list may well say the same, each of itself.
 		at, seen := first[b.text]
 		sameItem := s.places[b.box].item == s.places[s.blocks[at].box].item
+		// A sentence that a text only repeats stands far from the first, and between blocks that are no copies.
+		inCopy := seen && (i-at <= 4 || s.blocks[i-1].earlier > 0 || s.blocks[min(i+1, len(s.blocks)-1)].earlier > 0)
 		switch {
-		case seen && sameItem && (box.own.text >= minSentence || dom.HeadingLevel(a) > 0 && i-at <= 4),
-			seen && box.own.text >= 2*minSentence && b.copies <= 3:
+		case inCopy && sameItem && (box.own.text >= minSentence || dom.HeadingLevel(a) > 0 && i-at <= 4),
+			inCopy && box.own.text >= 2*minSentence && b.copies <= 3:
 			s.kept[b.box] = false
 		default:
 			first[b.text] = i
