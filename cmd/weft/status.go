@@ -9,11 +9,11 @@ import (
 	"time"
 
 	"github.com/weftcrawl/weft/shared/backend"
+	"github.com/weftcrawl/weft/shared/model"
 
 	"github.com/spf13/cobra"
 
 	"github.com/weftcrawl/weft/shared/query/status"
-	"github.com/weftcrawl/weft/shared/summary"
 )
 
 // How much weft status prints.
@@ -179,13 +179,13 @@ func (s sheet) run(run status.Run) {
 		s.row(flag.Name, flag.Detail)
 	}
 	line(!run.Open(), "rows", "%s (%+d)", comma(run.Audit.Rows), run.Audit.Change)
-	line(len(c.Outcomes) > 0, "got", "%s", summary.Tallies(c.Outcomes))
+	line(len(c.Outcomes) > 0, "got", "%s", model.Tallies(c.Outcomes))
 	line(c.Claimed > c.Settled(), "pending", "%s", count(c.Claimed-c.Settled(), "URL"))
 	line(c.New+c.Changed+c.Died > 0, "changes", "%s new, %s changed, %s gone", comma(c.New), comma(c.Changed), comma(c.Died))
-	line(len(c.Skipped) > 0, "skipped", "%s", summary.Tallies(c.Skipped))
-	line(len(c.Refused) > 0, "links refused", "%s", summary.Tallies(c.Refused))
-	line(len(c.Traps) > 0, "traps", "%s", summary.Tallies(c.Traps))
-	line(len(c.Warnings) > 0, "warnings", "%s", summary.Tallies(c.Warnings))
+	line(len(c.Skipped) > 0, "skipped", "%s", model.Tallies(c.Skipped))
+	line(len(c.Refused) > 0, "links refused", "%s", model.Tallies(c.Refused))
+	line(len(c.Traps) > 0, "traps", "%s", model.Tallies(c.Traps))
+	line(len(c.Warnings) > 0, "warnings", "%s", model.Tallies(c.Warnings))
 	line(c.Requests > 0, "requests", "%s, answered in %s on average", comma(c.Requests), run.Latency().Round(100*time.Microsecond))
 	line(c.Limited > 0, "rate-limited", "%s", count(c.Limited, "request"))
 	line(c.Fallback > 0, "fallback_proxy", "%s", count(c.Fallback, "request"))

@@ -1,12 +1,9 @@
 package dashboard
 
 import (
-	"cmp"
 	"fmt"
 	"html/template"
-	"maps"
 	"math"
-	"slices"
 	"strings"
 	"time"
 
@@ -26,8 +23,8 @@ func functions() template.FuncMap {
 		"number":   number,
 		"sign":     sign,
 		"join":     strings.Join,
-		"tallies":  tallies[string],
-		"outcomes": tallies[model.Outcome],
+		"tallies":  model.Tallies[string],
+		"outcomes": model.Tallies[model.Outcome],
 		"percent":  func(share float64) string { return number(100*share) + "%" },
 		"utc":      func(t time.Time) string { return t.UTC().Format("2006-01-02 15:04:05") },
 	}
@@ -50,14 +47,4 @@ func sign(h status.Health) string {
 		status.Failing: "✕", status.Overdue: "◷", status.Degraded: "▲", status.Paused: "‖",
 		status.New: "○", status.Running: "►", status.Healthy: "✓",
 	}[h]
-}
-
-// tallies lists counts with their names, the largest first.
-func tallies[K ~string](m map[K]int) string {
-	var parts []string
-	largestFirst := func(a, b K) int { return cmp.Or(cmp.Compare(m[b], m[a]), cmp.Compare(a, b)) }
-	for _, key := range slices.SortedFunc(maps.Keys(m), largestFirst) {
-		parts = append(parts, comma(m[key])+" "+string(key))
-	}
-	return strings.Join(parts, ", ")
 }

@@ -31,7 +31,7 @@ func NeedsScript(in Input) bool {
 		return false
 	}
 	text := strings.ToLower(string(s.text))
-	expectsScript := s.slot || containsAny(text, "loading", "pleasewait", "javascript")
+	expectsScript := s.slot || dom.ContainsAny(text, "loading", "pleasewait", "javascript")
 	return (expectsScript || text == "" && !s.media) && challenge.InHeader(in.Header) == "" &&
 		challenge.InMarkup(in.Body, "") == ""
 }
@@ -116,10 +116,10 @@ func (s *shell) tag(t dom.Tag) int {
 }
 
 func (s *shell) script(t dom.Tag, body []byte) {
-	if kind := s.attr(t, "type"); kind != "" && kind != "module" && !containsAny(kind, "script", "babel") {
+	if kind := s.attr(t, "type"); kind != "" && kind != "module" && !dom.ContainsAny(kind, "script", "babel") {
 		return
 	}
-	if len(body) <= maxLoader && containsAny(s.attr(t, "src")+string(body), "analytics", "gtag", "googletag",
+	if len(body) <= maxLoader && dom.ContainsAny(s.attr(t, "src")+string(body), "analytics", "gtag", "googletag",
 		"dataLayer", "_gaq", "_paq", "matomo", "piwik", "plausible", "fbq(", "fbevents", "hotjar", "metrika",
 		"statcounter", "goatcounter", "umami", "clarity.ms", "beacon", "tracker", "tracking", "adsbygoogle",
 		"doubleclick", "/cdn-cgi/") {
@@ -136,7 +136,7 @@ func (s *shell) isSlot(t dom.Tag) bool {
 		return true
 	case atom.Div, atom.Section, atom.Ul, atom.Ol, atom.Table:
 		id := s.attr(t, "id")
-		return id != "" && !containsAny(id, "fb-root", "cookie", "consent", "modal", "overlay", "banner", "top", "-ad",
+		return id != "" && !dom.ContainsAny(id, "fb-root", "cookie", "consent", "modal", "overlay", "banner", "top", "-ad",
 			"ad-")
 	}
 	return bytes.ContainsRune(t.Name, '-')

@@ -2,7 +2,6 @@ package extract
 
 import (
 	"cmp"
-	"strings"
 
 	"github.com/weftcrawl/weft/shared/extract/metadata"
 	"github.com/weftcrawl/weft/shared/urls"
@@ -23,11 +22,3 @@ func (p *page) fillMetadata(doc *Document, url string, resolver *urls.Resolver) 
 }
 
 func cleanTitle(title string) string { return metadata.Line(title) }
-
-// truncate shortens s to n bytes at most, at the start of a character.
-func truncate(s string, n int) string {
-	if len(s) <= n {
-		return s
-	}
-	return strings.ToValidUTF8(s[:n], "")
-}

@@ -6,6 +6,8 @@ import (
 
 	"github.com/abadojack/whatlanggo"
 	"golang.org/x/text/language"
+
+	"github.com/weftcrawl/weft/shared/extract/dom"
 )
 
 // langSample is how many bytes of text decide its language.
@@ -14,7 +16,7 @@ const langSample = 400
 // cleanLang returns the first language of a list in its usual letter case, or
 // "" if it is no language.
 func cleanLang(list string) string {
-	first, _, _ := strings.Cut(truncate(list, 64), ",")
+	first, _, _ := strings.Cut(dom.Truncate(list, 64), ",")
 	tag, err := language.Raw.Parse(strings.TrimSpace(first))
 	if err != nil || tag == language.Und {
 		return ""

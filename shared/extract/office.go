@@ -84,7 +84,7 @@ func isTitleHeading(n *html.Node, format string) bool {
 // propertyDate returns an RFC 3339 time if a property has a time and a zone, and else its date. Programs that
 // know no date write the first year of their calendar.
 func propertyDate(property string) string {
-	for _, try := range [][2]string{{time.RFC3339, property}, {time.DateOnly, truncate(property, len(time.DateOnly))}} {
+	for _, try := range [][2]string{{time.RFC3339, property}, {time.DateOnly, dom.Truncate(property, len(time.DateOnly))}} {
 		if t, err := time.Parse(try[0], try[1]); err == nil && t.Year() > 1601 {
 			return t.Format(try[0])
 		}

@@ -1,6 +1,10 @@
 package extract
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/weftcrawl/weft/shared/extract/dom"
+)
 
 // A relation is a link element, or a link of the Link header. Both say the same things in the same words.
 type relation struct{ target, rel, mime, title, lang string }
@@ -41,8 +45,8 @@ func (r relation) isFeed() bool {
 // isAboutComments finds the feeds of comments, of which a blog has one for each post.
 func (r relation) isAboutComments() bool {
 	url, title := strings.ToLower(r.target), strings.ToLower(r.title)
-	return containsAny(url, "/comments/", "/comments.", "comments-rss", "comments-atom", "commentsrss") ||
+	return dom.ContainsAny(url, "/comments/", "/comments.", "comments-rss", "comments-atom", "commentsrss") ||
 		strings.HasSuffix(url, "/comments") || strings.HasSuffix(title, "comments") ||
-		containsAny(title, "comments feed", "comment feed", "comments on", "comments for", "comments rss",
+		dom.ContainsAny(title, "comments feed", "comment feed", "comments on", "comments for", "comments rss",
 			"kommentar", "commentaires", "comentarios", "комментари")
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/weftcrawl/weft/shared/extract/dom"
 	"github.com/weftcrawl/weft/shared/extract/office"
 )
 
@@ -93,17 +94,13 @@ func sniff(head []byte) string {
 	}
 	lower := string(bytes.ToLower(start))
 	switch {
-	case strings.HasPrefix(lower, "<") && containsAny(lower, "<html", "<!doctype html"),
+	case strings.HasPrefix(lower, "<") && dom.ContainsAny(lower, "<html", "<!doctype html"),
 		hasAnyPrefix(lower, "<meta ", "<link ", "<base ", "<frameset"):
 		return "text/html"
 	case hasAnyPrefix(strings.Join(strings.Fields(lower), ""), `{"`, `[{`, `["`):
 		return "application/json"
 	}
 	return mime
-}
-
-func containsAny(s string, parts ...string) bool {
-	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(s, part) })
 }
 
 func hasAnyPrefix(s string, prefixes ...string) bool {

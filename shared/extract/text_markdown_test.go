@@ -3,6 +3,8 @@ package extract
 import (
 	"strings"
 	"testing"
+
+	"github.com/weftcrawl/weft/shared/extract/dom"
 )
 
 func markdownInput(source string) Input {
@@ -27,7 +29,7 @@ func TestServedMarkdownIsInert(t *testing.T) {
 		"---\ntitle: Fees\n---\n<script>x()</script>\n\n[a](javascript:x) <img src=i.png onerror=x> [b][r] <javascript:y>\n\n[r]: next")},
 		Options{HTML: true})
 	const want = "a ![](https://example.org/docs/i.png) [b](https://example.org/docs/next) javascript:y"
-	if doc.Title != "Fees" || doc.Markdown != want || containsAny(doc.HTML, "<script", "onerror", `"javascript`) {
+	if doc.Title != "Fees" || doc.Markdown != want || dom.ContainsAny(doc.HTML, "<script", "onerror", `"javascript`) {
 		t.Errorf("got the title %q, %q and %q", doc.Title, doc.Markdown, doc.HTML)
 	}
 }

@@ -1,7 +1,13 @@
 package model
 
 import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
 	"time"
+
+	"github.com/dustin/go-humanize"
 
 	"github.com/weftcrawl/weft/shared/cost"
 )
@@ -156,3 +162,10 @@ const (
 
 // TooManyListings is the cause for which sitemaps and feeds stay pending once a run has reached its limit of them.
 const TooManyListings = "sitemaps"
+
+// Tallies lists counts with their names, the largest first.
+func Tallies[K ~string](m map[K]int) string {
+	keys := slices.SortedFunc(maps.Keys(m), func(a, b K) int { return cmp.Or(cmp.Compare(m[b], m[a]), cmp.Compare(a, b)) })
+	parts := Map(keys, func(key K) string { return humanize.Comma(int64(m[key])) + " " + string(key) })
+	return strings.Join(parts, ", ")
+}

@@ -1,7 +1,6 @@
 package summary
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -58,29 +57,22 @@ func (s *Summary) facts() (lines []string) {
 	delete(skipped, model.RuleListing)
 	delete(skipped, model.RuleAsset)
 	listings, assets := s.Skipped[model.RuleListing], s.Skipped[model.RuleAsset]
-	add(true, "got", Tallies(outcomes))
+	add(true, "got", model.Tallies(outcomes))
 	add(listings > 0, "sitemaps", comma(listings)+", feeds included")
 	add(assets > 0, "assets", comma(assets))
 	add(s.recrawl(), "changes", fmt.Sprintf("%s new, %s changed, %s gone", comma(s.New), comma(s.Changed), comma(s.Gone)))
 	add(s.counts.Withdrawn > 0, "removed", count(s.counts.Withdrawn, "row")+", by include or exclude")
 	add(s.Unchecked > 0, "unchecked", count(s.Unchecked, "page")+", which may have changed too")
 	add(s.Noindex > 0, "noindex", count(s.Noindex, "page")+", which export leaves out without --keep-noindex")
-	add(true, "warnings", Tallies(s.Warnings))
-	add(true, "skipped", Tallies(skipped))
-	add(true, "links refused", Tallies(s.Refused))
-	add(true, "traps", Tallies(s.Traps))
+	add(true, "warnings", model.Tallies(s.Warnings))
+	add(true, "skipped", model.Tallies(skipped))
+	add(true, "links refused", model.Tallies(s.Refused))
+	add(true, "traps", model.Tallies(s.Traps))
 	add(s.Pending > 0, "pending", count(s.Pending, "URL"))
 	for _, flag := range s.Audit.Flags {
 		add(!s.idle(), flag.Name, flag.Detail)
 	}
 	return lines
-}
-
-// Tallies lists counts with their names, the largest first.
-func Tallies[K ~string](m map[K]int) string {
-	keys := slices.SortedFunc(maps.Keys(m), func(a, b K) int { return cmp.Or(cmp.Compare(m[b], m[a]), cmp.Compare(a, b)) })
-	parts := model.Map(keys, func(key K) string { return comma(m[key]) + " " + string(key) })
-	return strings.Join(parts, ", ")
 }
 
 func comma(n int) string { return humanize.Comma(int64(n)) }

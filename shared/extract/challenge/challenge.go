@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"golang.org/x/net/html"
+
+	"github.com/weftcrawl/weft/shared/extract/dom"
 )
 
 // InHeader names the vendor whose header says that a response is a challenge, or returns "".
@@ -75,7 +77,7 @@ func (s *summary) challenge(page []byte, article bool) string {
 		return "akamai"
 	case strings.Contains(s.text, "incapsula"):
 		return "incapsula"
-	case s.captcha || containsAny(s.title+s.text, "captcha", "robot", "human"):
+	case s.captcha || dom.ContainsAny(s.title+s.text, "captcha", "robot", "human"):
 		return "captcha"
 	}
 	return "denial"
@@ -125,7 +127,7 @@ func titleParts(title string) []string {
 
 // hasBlockPhrase looks for phrases that only a CAPTCHA or denial page uses.
 func hasBlockPhrase(text string) bool {
-	return containsAny(text,
+	return dom.ContainsAny(text,
 		"verify you are human", "verify you are a human", "verify that you are human", "verify that you are a human",
 		"verifying you are human", "verify you're human", "confirm you are human", "confirm you are a human",
 		"confirm that you are human", "prove you are human", "prove that you are human",
@@ -140,8 +142,4 @@ func hasBlockPhrase(text string) bool {
 		"your access to this site has been limited", "the requested url was rejected", "you are being rate limited",
 		"has banned your", "incapsula incident id", "kein roboter sind", "n'êtes pas un robot", "no eres un robot",
 		"вы не робот")
-}
-
-func containsAny(s string, parts ...string) bool {
-	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(s, part) })
 }

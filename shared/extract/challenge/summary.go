@@ -78,7 +78,7 @@ func summarize(root *html.Node, text string) *summary {
 			class := dom.Attr(n, "class")
 			s.captcha = s.captcha || dom.Attr(n, "data-size") != "invisible" &&
 				(dom.Attr(n, "data-sitekey") != "" ||
-					containsAny(class, "g-recaptcha", "h-captcha", "cf-turnstile", "frc-captcha"))
+					dom.ContainsAny(class, "g-recaptcha", "h-captcha", "cf-turnstile", "frc-captcha"))
 		}
 	}
 	return s

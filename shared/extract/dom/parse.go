@@ -1,5 +1,5 @@
 // Package dom parses HTML within fixed limits, and has the helpers that readers of pages share: for
-// the tree, for tags without a tree, and for URLs in CSS. It imports nothing from the project.
+// the tree, for its strings, for tags without a tree, and for URLs in CSS. It imports nothing from the project.
 package dom
 
 import (

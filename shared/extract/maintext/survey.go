@@ -6,14 +6,14 @@ import (
 
 // A tally sums up the blocks in a part of the page.
 type tally struct {
-	text, links, prose, blocks, headings, teasers, images, controls, prices, years, copies int32
+	text, links, prose, blocks, teasers, images, controls, prices, years, copies int32
 	// These count the bytes of text that each reading keeps.
 	article, chapter int32
 }
 
 func (t *tally) add(u *tally) {
 	*t = tally{
-		t.text + u.text, t.links + u.links, t.prose + u.prose, t.blocks + u.blocks, t.headings + u.headings,
+		t.text + u.text, t.links + u.links, t.prose + u.prose, t.blocks + u.blocks,
 		t.teasers + u.teasers, t.images + u.images, t.controls + u.controls, t.prices + u.prices, t.years + u.years,
 		t.copies + u.copies, t.article + u.article, t.chapter + u.chapter,
 	}
@@ -71,7 +71,7 @@ func (s *survey) tallyOf(b *block) tally {
 		t.prose = t.text - t.links
 	}
 	if dom.HeadingLevel(s.boxes[b.box].node.DataAtom) > 0 {
-		t.headings, t.teasers = 1, count(2*t.links > t.text)
+		t.teasers = count(2*t.links > t.text)
 	}
 	return t
 }

@@ -30,7 +30,7 @@ func (h headline) owns(n *html.Node) bool {
 	inArticle := dom.Closest(h.node, atom.Article) != nil
 	for ; n != nil && n.DataAtom != atom.Body && !h.around[n]; n = n.Parent {
 		if n.DataAtom == atom.Aside || n.DataAtom == atom.Article && inArticle || isAside(n) || isComments(n) ||
-			containsAny(namesOf(n), "comment", "review") {
+			dom.ContainsAny(namesOf(n), "comment", "review") {
 			return false
 		}
 	}

@@ -6,6 +6,8 @@ import (
 	"sync"
 	"time"
 	"unicode"
+
+	"github.com/weftcrawl/weft/shared/extract/dom"
 )
 
 // monthNames has twelve names for each language, in the form that follows a day. Where two languages
@@ -142,7 +144,7 @@ func writesDayFirst(lang string) bool {
 // parseStamp reads a date that is meant for programs. It returns an RFC 3339 time if the value has
 // a time and a zone, and else a date or "".
 func parseStamp(value, lang string) string {
-	value = truncate(strings.TrimFunc(value, unicode.IsSpace), maxPhrase)
+	value = dom.Truncate(strings.TrimFunc(value, unicode.IsSpace), maxPhrase)
 	if value == "" {
 		return ""
 	}

@@ -43,7 +43,7 @@ func (p *page) declaredDates() (d dates) {
 		isTime := n.DataAtom == atom.Time
 		switch {
 		case !p.headline.owns(n):
-		case containsAny(property, "datepublished", "datecreated"),
+		case dom.ContainsAny(property, "datepublished", "datecreated"),
 			isTime && (dom.HasAttr(n, "pubdate") || slices.Contains(class, "published")):
 			add(dated, stampOf(n))
 		case strings.Contains(property, "datemodified"), isTime && slices.Contains(class, "updated"):

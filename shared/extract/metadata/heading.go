@@ -54,7 +54,7 @@ func isLogo(n *html.Node) bool {
 	href := dom.Attr(n, "href")
 	_, afterScheme, absolute := strings.Cut(strings.TrimSuffix(href, "/"), "//")
 	return href == "/" || absolute && !strings.ContainsAny(afterScheme, "/?#") || dom.Attr(n, "rel") == "home" ||
-		n.DataAtom != atom.Body && containsAny(namesOf(n), "logo", "site-title", "site-name", "sitename", "blog-title")
+		n.DataAtom != atom.Body && dom.ContainsAny(namesOf(n), "logo", "site-title", "site-name", "sitename", "blog-title")
 }
 
 // isControl reports whether an element in a heading is a button, a permalink or a link to edit.
@@ -62,5 +62,5 @@ func isControl(n *html.Node) bool {
 	if c := n.FirstChild; n.DataAtom == atom.A && c != nil && c == n.LastChild && c.Type == html.TextNode {
 		return letters(c.Data) == ""
 	}
-	return n.DataAtom == atom.Button || containsAny(namesOf(n), "editsection", "headerlink", "badge", "material-icons")
+	return n.DataAtom == atom.Button || dom.ContainsAny(namesOf(n), "editsection", "headerlink", "badge", "material-icons")
 }

@@ -18,7 +18,7 @@ func namesOf(n *html.Node) string {
 	for _, attr := range n.Attr {
 		switch attr.Key {
 		case "class", "id", "itemprop", "rel", "data-testid":
-			names += " " + truncate(attr.Val, maxNames)
+			names += " " + dom.Truncate(attr.Val, maxNames)
 		}
 	}
 	return strings.ToLower(names)
@@ -40,13 +40,13 @@ func isAside(n *html.Node) bool {
 		return false
 	}
 	names := namesOf(n)
-	if !containsAny(names, asideNames...) {
+	if !dom.ContainsAny(names, asideNames...) {
 		return false
 	}
 	for name := range strings.FieldsSeq(names) {
 		// A class such as "has-related" is on the content's own box.
 		if !strings.HasPrefix(name, "has-") && !strings.HasPrefix(name, "no-") &&
-			containsAny(name, asideNames...) {
+			dom.ContainsAny(name, asideNames...) {
 			return true
 		}
 	}
@@ -61,13 +61,13 @@ func isComments(n *html.Node) bool {
 	}
 	// The count of comments in a byline has the same classes, but is one phrase.
 	return dom.IsBlock(n.DataAtom) && (names.has(dom.Attr(n, "id")) ||
-		n.FirstChild != n.LastChild && names.hasAny(strings.Fields(truncate(dom.Attr(n, "class"), maxNames))))
+		n.FirstChild != n.LastChild && names.hasAny(strings.Fields(dom.Truncate(dom.Attr(n, "class"), maxNames))))
 }
 
 // isProfile reports whether a link leads to a writer's page. An account on another site is the site's own.
 func isProfile(href string) bool {
-	return containsAny(href, "/author/", "/authors/") ||
-		!strings.Contains(href, "//") && containsAny(href, "/user/", "/users/", "/u/", "/members/", "/profile/")
+	return dom.ContainsAny(href, "/author/", "/authors/") ||
+		!strings.Contains(href, "//") && dom.ContainsAny(href, "/user/", "/users/", "/u/", "/members/", "/profile/")
 }
 
 // A role is what the markup says that a phrase is.
@@ -90,19 +90,19 @@ func roleOf(n *html.Node) role {
 		isTime = isTime || n.DataAtom == atom.Time
 		switch {
 		case n.Attr == nil:
-		case containsAny(names, "event-date", "event__date", "startdate", "enddate"):
+		case dom.ContainsAny(names, "event-date", "event__date", "startdate", "enddate"):
 			return detail
-		case containsAny(names, "publish", "datecreated") && !containsAny(names, "publisher", "status-publish"):
+		case dom.ContainsAny(names, "publish", "datecreated") && !dom.ContainsAny(names, "publisher", "status-publish"):
 			return dated
-		case containsAny(names, "updated", "modified", "lastmod", "edited"):
+		case dom.ContainsAny(names, "updated", "modified", "lastmod", "edited"):
 			return updated
-		case containsAny(names, "date", "posted-on", "timestamp"):
+		case dom.ContainsAny(names, "date", "posted-on", "timestamp"):
 			return dated
 		case isTime:
-		case containsAny(names, "job", "role", "position", "bio", "avatar", "author-title", "author__title",
+		case dom.ContainsAny(names, "job", "role", "position", "bio", "avatar", "author-title", "author__title",
 			"usertitle", "description", "reviewer", "categor"):
 			return detail
-		case containsAny(names, "author", "byline", "username", "user-name", "creator") &&
+		case dom.ContainsAny(names, "author", "byline", "username", "user-name", "creator") &&
 			!strings.Contains(names, "authori"),
 			isProfile(dom.Attr(n, "href")):
 			return credit

@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/net/html"
 
+	"github.com/weftcrawl/weft/shared/extract/dom"
 	"github.com/weftcrawl/weft/shared/extract/markdown"
 )
 
@@ -86,20 +87,12 @@ func (p *page) ownText(key string) string {
 }
 
 // plain is Line for a value in markup, which templates often escape twice.
-func plain(value string) string { return Line(html.UnescapeString(truncate(value, 8*maxLine))) }
+func plain(value string) string { return Line(html.UnescapeString(dom.Truncate(value, 8*maxLine))) }
 
 // maxLine is the most bytes in a title or a description.
 const maxLine = 1000
 
 // Line returns text as one line of valid UTF-8, without control characters and of 1,000 bytes at most.
 func Line(text string) string {
-	return truncate(markdown.Fold(truncate(strings.TrimSpace(text), 8*maxLine)), maxLine)
-}
-
-// truncate shortens s to n bytes at most, at the start of a character.
-func truncate(s string, n int) string {
-	if len(s) <= n {
-		return s
-	}
-	return strings.ToValidUTF8(s[:n], "")
+	return dom.Truncate(markdown.Fold(dom.Truncate(strings.TrimSpace(text), 8*maxLine)), maxLine)
 }

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/weftcrawl/weft/shared/extract/dom"
 )
 
 const (
@@ -150,7 +152,7 @@ func isDegree(text string) bool {
 func isName(text string) bool {
 	words := wordsOf(text)
 	return len(words) <= maxName && len(text) > 1 && len(text) <= 80 && strings.ContainsFunc(text, unicode.IsLetter) &&
-		!containsAny(text, "@", "://", "www.", ".com", "{", "<", "©", "?", ":") && !nonNames.hasAny(words)
+		!dom.ContainsAny(text, "@", "://", "www.", ".com", "{", "<", "©", "?", ":") && !nonNames.hasAny(words)
 }
 
 // isPerson reports whether a text has the form of a person's full name.

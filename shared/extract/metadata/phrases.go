@@ -34,7 +34,7 @@ func readPhrases(start, root *html.Node, ends func(*html.Node) bool) (phrases []
 	n, prose := start, 0
 	for left := maxBylineNodes; n != nil && left > 0 && prose < maxBylineProse && len(phrases) < maxBylinePhrases; left-- {
 		switch {
-		case n.Type == html.TextNode && strings.TrimSpace(truncate(n.Data, maxLine)) != "":
+		case n.Type == html.TextNode && strings.TrimSpace(dom.Truncate(n.Data, maxLine)) != "":
 			var text string
 			text, n = adjacentText(n)
 			if len(text) > maxPhrase {
@@ -57,10 +57,10 @@ func readPhrases(start, root *html.Node, ends func(*html.Node) bool) (phrases []
 
 // adjacentText returns the text from n up to the next tag, and its last node. React divides a text with comments.
 func adjacentText(n *html.Node) (string, *html.Node) {
-	text := truncate(n.Data, 2*maxLine)
+	text := dom.Truncate(n.Data, 2*maxLine)
 	for len(text) < maxLine && n.NextSibling != nil && n.NextSibling.Type != html.ElementNode {
 		if n = n.NextSibling; n.Type == html.TextNode {
-			text += truncate(n.Data, maxLine)
+			text += dom.Truncate(n.Data, maxLine)
 		}
 	}
 	return Line(text), n

@@ -38,7 +38,7 @@ func (s *Scanner) Element(n *html.Node) {
 	for _, attr := range n.Attr {
 		switch value := attr.Val; attr.Key {
 		case "itemtype":
-			for kind := range strings.FieldsSeq(truncate(value, maxNames)) {
+			for kind := range strings.FieldsSeq(dom.Truncate(value, maxNames)) {
 				s.types[typeName(kind)]++
 			}
 		case "itemprop":
@@ -62,7 +62,7 @@ func (s *Scanner) Element(n *html.Node) {
 	}
 	switch n.DataAtom {
 	case atom.Html:
-		s.lang = truncate(cmp.Or(dom.Attr(n, "lang"), dom.Attr(n, "xml:lang")), maxPhrase)
+		s.lang = dom.Truncate(cmp.Or(dom.Attr(n, "lang"), dom.Attr(n, "xml:lang")), maxPhrase)
 	case atom.Meta:
 		s.metaTag(n)
 	case atom.Title:

@@ -3,6 +3,8 @@ package metadata
 import (
 	"slices"
 	"strings"
+
+	"github.com/weftcrawl/weft/shared/extract/dom"
 )
 
 // These words, before a date, say what it is the date of.
@@ -37,10 +39,10 @@ func (s sighting) role(strict bool) role {
 		switch {
 		case len(words) > 8, otherLabels.has(word):
 			return detail
-		case updatedLabels.has(word), containsAny(word, "更新", "修改", "수정", "업데이트"):
+		case updatedLabels.has(word), dom.ContainsAny(word, "更新", "修改", "수정", "업데이트"):
 			return updated
 		case publishedLabels.has(word),
-			containsAny(word, "发布", "發布", "发表", "公開", "投稿", "掲載", "입력", "작성", "등록"):
+			dom.ContainsAny(word, "发布", "發布", "发表", "公開", "投稿", "掲載", "입력", "작성", "등록"):
 			return dated
 		}
 	}

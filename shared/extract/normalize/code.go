@@ -90,9 +90,9 @@ func isGutter(n *html.Node) bool {
 	case class == "ln" || class == "lnt" || class == "gl" || class == "lntd":
 	case n.DataAtom == atom.Span && isBesideCode(n):
 	case len(class) < len("gutter") || n.DataAtom == atom.Code || n.DataAtom == atom.Ol ||
-		containsAny(class, "language-", "prettyprint"):
+		dom.ContainsAny(class, "language-", "prettyprint"):
 		return false
-	case !containsAny(class, "lineno", "line-no", "linenum", "line-num", "line_num", "ineNum", "gutter", "ln-num",
+	case !dom.ContainsAny(class, "lineno", "line-no", "linenum", "line-num", "line_num", "ineNum", "gutter", "ln-num",
 		"blob-num", "crayon-nums"):
 		return false
 	}
@@ -107,7 +107,7 @@ func isGutter(n *html.Node) bool {
 // isBesideCode knows a line number whose class says nothing: it cannot be selected, or it stands before its line's block.
 func isBesideCode(n *html.Node) bool {
 	return n.PrevSibling == nil && n.NextSibling != nil && n.NextSibling.DataAtom == atom.Div ||
-		containsAny(startOf(dom.Attr(n, "style")), "user-select:none", "user-select: none") ||
+		dom.ContainsAny(startOf(dom.Attr(n, "style")), "user-select:none", "user-select: none") ||
 		strings.Contains(classOf(n), "select-none")
 }
 
@@ -171,5 +171,5 @@ func codeOutsidePre(code *html.Node) verdict {
 func isCopyControl(n *html.Node) bool {
 	class := classOf(n)
 	return len(class) >= len("copybtn") &&
-		containsAny(class, "copybtn", "copybutton", "copy-btn", "copy-button", "copyButton", "md-clipboard")
+		dom.ContainsAny(class, "copybtn", "copybutton", "copy-btn", "copy-button", "copyButton", "md-clipboard")
 }

@@ -56,7 +56,7 @@ func isHeading(n *html.Node) bool {
 }
 
 func hasAccordionClass(n *html.Node) bool {
-	return containsAny(classOf(n), "ccordion", "faq", "Faq", "FAQ", "spoiler", "collapsible")
+	return dom.ContainsAny(classOf(n), "ccordion", "faq", "Faq", "FAQ", "spoiler", "collapsible")
 }
 
 // target returns the element that a control names, or nil.
@@ -120,7 +120,7 @@ func isProse(panel *html.Node) bool {
 // hidden shows an element that is a folded answer, and drops one that is only a number, such as a table's sort key.
 func hidden(n *html.Node) verdict {
 	isPanel := dom.IsBlock(n.DataAtom) && (hasAccordionClass(n) || hasAccordionClass(n.Parent)) &&
-		containsAny(classOf(n), "answer", "content", "body", "panel")
+		dom.ContainsAny(classOf(n), "answer", "content", "body", "panel")
 	if isPanel && isProse(n) || dom.Attr(n, "hidden") == "until-found" {
 		show(n)
 		return enter
@@ -133,7 +133,7 @@ func hidden(n *html.Node) verdict {
 
 func isHidden(n *html.Node) bool {
 	for _, a := range n.Attr {
-		if a.Key == "hidden" || a.Key == "style" && containsAny(startOf(a.Val), "display:none", "display: none") {
+		if a.Key == "hidden" || a.Key == "style" && dom.ContainsAny(startOf(a.Val), "display:none", "display: none") {
 			return true
 		}
 	}

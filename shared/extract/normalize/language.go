@@ -53,7 +53,7 @@ func languageOn(n *html.Node, isCode bool) string {
 	if named = strings.ToLower(startOf(named)); markdown.IsLanguage(named) && (isCode || isKnownLanguage(named)) {
 		return named
 	}
-	highlighted := isCode || containsAny(classes, "highlight", "code")
+	highlighted := isCode || dom.ContainsAny(classes, "highlight", "code")
 	bare := strings.ToLower(startOf(dom.Attr(n, "lang")))
 	for class := range strings.FieldsSeq(classes) {
 		prefix, name := cutLanguage(class)

@@ -49,7 +49,7 @@ func typesetFormula(n *html.Node) verdict {
 	if tex == "" {
 		return enter
 	}
-	display := dom.Attr(n, "display") == "true" || containsAny(classOf(n), "-display", "_Display") ||
+	display := dom.Attr(n, "display") == "true" || dom.ContainsAny(classOf(n), "-display", "_Display") ||
 		find(n, func(c *html.Node) bool { return dom.Attr(c, "display") == "block" }) != nil
 	return setFormula(n, tex, display)
 }
@@ -92,7 +92,7 @@ func (r *rewriter) script(n *html.Node) verdict {
 		return setFormula(n, tex, strings.Contains(dom.Attr(n, "type"), "display"))
 	}
 	for _, a := range n.Attr {
-		r.typeset = r.typeset || containsAny(a.Val, "mathjax", "MathJax", "katex")
+		r.typeset = r.typeset || dom.ContainsAny(a.Val, "mathjax", "MathJax", "katex")
 	}
 	return done
 }
@@ -108,8 +108,8 @@ func (r *rewriter) sourceFormula(n *html.Node) verdict {
 		return enter
 	}
 	class := classOf(n)
-	tex, display := strings.TrimSpace(only.Data), containsAny(class, "display") || dom.IsBlock(n.DataAtom)
-	if start, _, _ := nextFormula(tex, true); start >= 0 || !looksLikeTeX(tex) && !containsAny(class, "math-inline",
+	tex, display := strings.TrimSpace(only.Data), dom.ContainsAny(class, "display") || dom.IsBlock(n.DataAtom)
+	if start, _, _ := nextFormula(tex, true); start >= 0 || !looksLikeTeX(tex) && !dom.ContainsAny(class, "math-inline",
 		"math-display") {
 		return enter
 	}
@@ -135,7 +135,7 @@ func imageFormula(img *html.Node) (tex string, display bool) {
 		return inner.tex, inner.display
 	}
 	if display || hasClass(img, "math", "latex", "tex", "equation_image") ||
-		containsAny(dom.Attr(img, "src"), "latex.php", "latex.codecogs", "/math/render/", "tex.cgi") {
+		dom.ContainsAny(dom.Attr(img, "src"), "latex.php", "latex.codecogs", "/math/render/", "tex.cgi") {
 		return alt, display
 	}
 	return "", false

@@ -74,7 +74,7 @@ func amountBesideNotices(root *html.Node) (amount int) {
 	var paragraph strings.Builder
 	end := func() {
 		text := strings.ToLower(paragraph.String())
-		if n := amountOf(text); n > longestNotice || !containsAny(text, "javascript", "browser", "scripting") {
+		if n := amountOf(text); n > longestNotice || !dom.ContainsAny(text, "javascript", "browser", "scripting") {
 			amount += n
 		}
 		paragraph.Reset()

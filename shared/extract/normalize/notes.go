@@ -41,7 +41,7 @@ func admonition(n *html.Node) {
 func titleOf(admonition *html.Node) *html.Node {
 	first := find(admonition, func(n *html.Node) bool { return isWords(n) && dom.IsText(n.Parent.DataAtom) })
 	for n := first; n != nil && n != admonition; n = n.Parent {
-		if isHeading(n) || containsAny(classOf(n), "title", "Title", "heading", "Heading") && n.DataAtom != atom.A {
+		if isHeading(n) || dom.ContainsAny(classOf(n), "title", "Title", "heading", "Heading") && n.DataAtom != atom.A {
 			if _, brief := dom.Brief(n); brief {
 				return n
 			}
@@ -131,5 +131,5 @@ func isHeadingTool(link *html.Node, label string) bool {
 		return strings.HasPrefix(dom.Attr(link, "href"), "#")
 	}
 	return strings.Contains(dom.Attr(link, "href"), "#") && (!strings.ContainsFunc(label, isAlphanumeric) ||
-		containsAny(classOf(link), "anchor", "permalink", "headerlink", "hash-link"))
+		dom.ContainsAny(classOf(link), "anchor", "permalink", "headerlink", "hash-link"))
 }

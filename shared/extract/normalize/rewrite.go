@@ -151,7 +151,7 @@ func (r *rewriter) byAttributes(n *html.Node, in scope) verdict {
 		case "role":
 			v = r.byRole(n, a.Val)
 		case "style":
-			if containsAny(a.Val, "line-through", "none", "vertical-align") {
+			if dom.ContainsAny(a.Val, "line-through", "none", "vertical-align") {
 				v = byStyle(n, a.Val)
 			}
 		case "hidden":

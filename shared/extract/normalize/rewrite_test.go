@@ -99,7 +99,7 @@ func checkRewrite(t *testing.T, page string) {
 	}
 	Rewrite(root)
 	_, md := convert(t, root)
-	if read, _ := markdown.ToHTML([]byte(md)); containsAny(string(read), "<img src=x", `href="javascript`) {
+	if read, _ := markdown.ToHTML([]byte(md)); dom.ContainsAny(string(read), "<img src=x", `href="javascript`) {
 		t.Fatalf("%s gave %s", page, md)
 	}
 }

@@ -113,7 +113,7 @@ func isCents(left, right piece) bool {
 	whole := words[len(words)-1]
 	hasCents := len(whole) > 2 && strings.ContainsRune(".,", rune(whole[len(whole)-3]))
 	return len(strings.TrimSpace(right.text)) == 2 && !hasCents &&
-		(containsAny(classOf(right.node), "cents", "Cents", "fraction", "decimal") ||
+		(dom.ContainsAny(classOf(right.node), "cents", "Cents", "fraction", "decimal") ||
 			right.node.DataAtom == atom.Small && isCurrency(firstRune(whole)))
 }
 
@@ -177,7 +177,7 @@ func isInSentence(left, right *html.Node) bool {
 // isSetApart reports whether an inline element says itself that it has room around it.
 func isSetApart(n *html.Node) bool {
 	return n.DataAtom == atom.Button || hasClass(n, "block", "d-block", "badge") ||
-		containsAny(dom.Attr(n, "style"), "display:block", "display: block", "margin-left", "margin-right")
+		dom.ContainsAny(dom.Attr(n, "style"), "display:block", "display: block", "margin-left", "margin-right")
 }
 
 // isField reports whether an element is a value of its own.
@@ -206,7 +206,7 @@ func isTextRun(n *html.Node) bool {
 	// Editors number their styles, as in "c12" and "s1".
 	first, _, _ := strings.Cut(class, " ")
 	return len(first) > 1 && len(strings.TrimRight(first, "0123456789")) == 1 ||
-		containsAny(class, "TextRun", "highlight", "match", "caps", "-color") || hasClass(n, "pre", "token")
+		dom.ContainsAny(class, "TextRun", "highlight", "match", "caps", "-color") || hasClass(n, "pre", "token")
 }
 
 func isOrdinalSuffix(s string) bool { return s == "st" || s == "nd" || s == "rd" || s == "th" }

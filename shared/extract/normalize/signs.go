@@ -140,7 +140,7 @@ func input(n *html.Node) verdict {
 	if holder.DataAtom == atom.Label && strings.Contains(classOf(holder), "task-list") {
 		rename(holder, atom.Span).Attr = nil
 	}
-	if isHidden(n) || containsAny(classOf(n)+dom.Attr(n, "id"), "toggle", "hidden", "switch", "trigger") {
+	if isHidden(n) || dom.ContainsAny(classOf(n)+dom.Attr(n, "id"), "toggle", "hidden", "switch", "trigger") {
 		return drop
 	}
 	switch holder.DataAtom {
@@ -175,12 +175,12 @@ func numberList(list *html.Node) {
 	look := classOf(list) + " " + dom.Attr(list, "style")
 	for _, kind := range [...][3]string{{"a", "lower-alpha", "loweralpha"}, {"A", "upper-alpha", "upperalpha"},
 		{"i", "lower-roman", "lowerroman"}, {"I", "upper-roman", "upperroman"}} {
-		if containsAny(look, kind[1], kind[2]) {
+		if dom.ContainsAny(look, kind[1], kind[2]) {
 			setAttr(list, "type", kind[0])
 		}
 	}
 	// A list of posts, products or slides is laid out without numbers.
-	if containsAny(look, "list-style:none", "list-style: none", "list-style-type:none", "list-style-type: none",
+	if dom.ContainsAny(look, "list-style:none", "list-style: none", "list-style-type:none", "list-style-type: none",
 		"list-none", "unstyled", "comment", "children", "breadcrumb", "product", "result", "message", "posts", "grid",
 		"carousel", "flex") || find(list, is(atom.Article)) != nil || numbersItself(list) {
 		rename(list, atom.Ul)

@@ -104,10 +104,6 @@ func isBlank(n *html.Node) bool {
 
 func isWords(n *html.Node) bool { return n != nil && n.Type == html.TextNode && !isBlank(n) }
 
-func containsAny(s string, parts ...string) bool {
-	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(s, part) })
-}
-
 func element(a atom.Atom, children ...*html.Node) *html.Node {
 	n := rename(&html.Node{Type: html.ElementNode}, a)
 	setChildren(n, children...)
