@@ -71,6 +71,8 @@ type Settings struct {
 	Sitemaps        bool          `json:"sitemaps"`
 	Nofollow        string        `json:"nofollow"`
 	AllowPrivate    bool          `json:"allow_private"`
+	// OnlySeeds has no key. ForSeedsOnly sets it.
+	OnlySeeds bool `json:"only_seeds,omitzero"`
 
 	Content   Content       `json:"content,omitzero"`
 	Paginate  Paginate      `json:"paginate,omitzero"`
@@ -133,6 +135,14 @@ func (s Settings) Agent() string {
 		return s.UserAgent
 	}
 	return s.UserAgent + " (+" + s.Contact + ")"
+}
+
+// ForSeedsOnly returns the settings for getting single pages. The run follows redirects and an article's next pages,
+// and no other link. Whoever names a page wants it, whatever its type and the source's patterns.
+func (s Settings) ForSeedsOnly() Settings {
+	s.OnlySeeds, s.Sitemaps, s.Assets, s.Paginate.Param = true, false, false, ""
+	s.Types, s.Include, s.Exclude = []string{"all"}, nil, nil
+	return s
 }
 
 // Wants reports whether types includes a kind: html, text, pdf, office, json, image or video. Any other

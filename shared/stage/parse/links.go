@@ -24,13 +24,16 @@ const deep = 10
 // listLinks sorts a document's links into those to judge and those that the page itself rules out.
 func (p *plan) listLinks(page *model.Page, doc *extract.Document) {
 	from := page.Link
+	p.listNextPages(page, doc)
+	if p.OnlySeeds {
+		return
+	}
 	var farm urls.Refusal
 	if !doc.Listing {
 		list := model.Map(doc.Links, func(l extract.Link) string { return l.URL })
 		farm = urls.LinkFarm(from.URL, list, len(doc.Text))
 	}
-	page.Links = slices.Grow(page.Links, len(doc.Links)+1)
-	p.listNextPages(page, doc)
+	page.Links = slices.Grow(page.Links, len(doc.Links))
 	isOtherPage := otherPagesOf(from.URL)
 	for _, l := range doc.Links {
 		if l.Kind == extract.Anchor && isOtherPage(l.URL) {

@@ -3,6 +3,7 @@ package parse
 import (
 	"errors"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/weftcrawl/weft/shared/config"
@@ -11,6 +12,7 @@ import (
 	"github.com/weftcrawl/weft/shared/neardup"
 	"github.com/weftcrawl/weft/shared/stage"
 	"github.com/weftcrawl/weft/shared/store"
+	"github.com/weftcrawl/weft/shared/urls"
 	"github.com/weftcrawl/weft/shared/warc"
 )
 
@@ -76,6 +78,11 @@ func (j *job) parsePage(page *model.Page, in extract.Input, counts *model.Counts
 	}
 
 	switch {
+	case p.OnlySeeds && refreshTarget(doc) != "":
+		// A crawl follows a refresh as a link. Here no link is followed, and the stub is not what was asked for.
+		result.Outcome, result.RedirectTo = model.Redirect, urls.Without(refreshTarget(doc), p.Params)
+		result.Reason, result.Digest = "the page refreshes to "+result.RedirectTo, ""
+		return nil
 	case doc.NotFound:
 		result.Outcome, result.Rule = model.Missing, model.RuleSoft404
 		result.Reason = "a soft 404: the page says that it was not found"
@@ -117,6 +124,16 @@ func (p *plan) document(parser Parser, in extract.Input) (*extract.Document, err
 		return &extract.Document{}, nil
 	}
 	return doc, err
+}
+
+// refreshTarget returns where a page leads if it is little more than a meta refresh, or else "".
+func refreshTarget(doc *extract.Document) string {
+	const maxStubText = 300
+	i := slices.IndexFunc(doc.Links, func(l extract.Link) bool { return l.Kind == extract.Refresh })
+	if i < 0 || len(doc.Text) > maxStubText {
+		return ""
+	}
+	return doc.Links[i].URL
 }
 
 // blockedBy returns the reason if a page with status 200 is really a block page, or else "".
