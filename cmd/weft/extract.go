@@ -56,24 +56,15 @@ func extractCommand() *cobra.Command {
 	var in extract.Input
 	c.Flags().StringVar(&in.URL, "url", "", "the `URL` that the file came from")
 	c.Flags().StringVar(&in.ContentType, "content-type", "", "its Content-Type `header` (default: from its name and its bytes)")
-	source := c.Flags().String("source", defaultSource, "use the settings of the source with this `name`")
-	path := c.Flags().String("config", "", "the settings `file` (default ./weft.yaml, if there is one)")
 	c.Flags().Bool("json", true, "print JSON, as it always does")
-	flags := config.AddFlags(c.Flags())
+	chosen := addSettings(c)
 	c.RunE = func(c *cobra.Command, args []string) error {
 		if in.URL == "" {
 			return usagef("give the URL that the file came from with --url, so that its links can be resolved")
 		}
-		file, err := settingsFile(*path)
+		settings, err := chosen.settings()
 		if err != nil {
 			return err
-		}
-		if *source != defaultSource && !file.Has(*source) {
-			return usagef("unknown source %s; the settings have: %s", *source, shortList(file.Names()))
-		}
-		settings, err := file.Settings(*source, config.Default(), flags)
-		if err != nil {
-			return backend.BadInput(err)
 		}
 		if in.URL, err = typedURL(in.URL); err != nil {
 			return err

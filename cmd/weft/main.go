@@ -59,6 +59,7 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		PersistentPreRun: func(*cobra.Command, []string) { started = true },
 	}
 	root.AddCommand(
+		getCommand(),
 		crawlCommand(), recrawlCommand(), reparseCommand(), exportCommand(), changesCommand(), whyCommand(),
 		pauseCommand(), resumeCommand(), denyCommand(), extractCommand(), robotsCommand(),
 		statusCommand(), serveCommand(), costCommand(), repairCommand(), pruneCommand(), deleteCommand(),

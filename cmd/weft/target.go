@@ -4,9 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"log/slog"
-	"os"
 	"regexp"
 	"slices"
 	"strings"
@@ -163,16 +161,4 @@ func shellWord(s string) string {
 		return s
 	}
 	return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'"
-}
-
-// settingsFile reads the settings file. It returns nil if none was named and there is no weft.yaml.
-func settingsFile(path string) (*config.File, error) {
-	if path == "" {
-		if _, err := os.Stat(defaultConfig); errors.Is(err, fs.ErrNotExist) {
-			return nil, nil
-		}
-		path = defaultConfig
-	}
-	file, err := config.Load(path)
-	return file, backend.BadInput(err)
 }

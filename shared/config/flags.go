@@ -2,6 +2,7 @@ package config
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -14,12 +15,12 @@ type Flags struct {
 	values []*flagValue
 }
 
-// AddFlags defines a flag in fs for every key that has one.
-func AddFlags(fs *pflag.FlagSet) *Flags {
+// AddFlags defines a flag in fs for each of the named keys or, with no names, for every key that has one.
+func AddFlags(fs *pflag.FlagSet, names ...string) *Flags {
 	flags, defaults := &Flags{}, shownDefaults()
 	for i := range keys {
 		k := &keys[i]
-		if k.help == "" {
+		if k.help == "" || (len(names) > 0 && !slices.Contains(names, k.name)) {
 			continue
 		}
 		value := &flagValue{key: k}

@@ -114,9 +114,10 @@ var keys = []key{
 	{name: "fallback_proxy", credentials: true, help: "ask again for blocked pages through the proxy at this `url`",
 		set: func(s *Settings, v item) error { return setURL(&s.Credentials.FallbackProxy, v.text, proxyURL) }},
 
-	{name: "content.select", selector: true,
+	{name: "content.select", selector: true, help: "take what this CSS `selector` matches as the main content",
 		set: into(func(s *Settings) *string { return &s.Content.Select }, optional(cssSelector))},
 	{name: "content.remove", shape: list, selector: true,
+		help:  "leave out what this CSS `selector` matches; may be repeated",
 		reset: func(s *Settings) { s.Content.Remove = nil },
 		set:   func(s *Settings, v item) error { return addSelector(&s.Content.Remove, v.text) }},
 	{name: "content.stop_at", shape: list, selector: true,
@@ -187,7 +188,9 @@ func isGroup(name string) bool {
 	return slices.ContainsFunc(keys, func(k key) bool { return strings.HasPrefix(k.name, name+".") })
 }
 
-func (k *key) flag() string { return strings.ReplaceAll(k.name, "_", "-") }
+func (k *key) flag() string {
+	return strings.ReplaceAll(strings.TrimPrefix(k.name, "content."), "_", "-")
+}
 
 // into makes the set function of a key with a single value.
 func into[T any](field func(*Settings) *T, parse func(string) (T, error)) func(*Settings, item) error {

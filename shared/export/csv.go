@@ -89,7 +89,7 @@ func (w *csvWriter) text(value any) (string, error) {
 
 // spreadsheetText returns text as a cell that is not a formula and is within maxCell.
 func spreadsheetText(text string) string {
-	text = withoutControls(text)
+	text = WithoutControls(text)
 	if mayBeFormula(text) {
 		text = "'" + text
 	}

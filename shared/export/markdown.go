@@ -53,7 +53,7 @@ func writePage(tree *os.Root, r query.Row, encoder *jsonEncoder) error {
 		page = fmt.Appendf(page, "%s: %s\n", c.name, bytes.ReplaceAll(value, []byte("---"), []byte(`--\u002d`)))
 	}
 	page = append(page, "---\n"...)
-	if body := strings.TrimRight(withoutControls(r.Markdown), "\n"); body != "" {
+	if body := strings.TrimRight(WithoutControls(r.Markdown), "\n"); body != "" {
 		page = fmt.Appendf(page, "\n%s\n", body)
 	}
 	name := pagePath(r.URL)

@@ -12,9 +12,9 @@ func isControl(r rune) bool { return r < ' ' && r != '\t' && r != '\n' || 0x7f <
 // isBidi reports whether r changes the order in which the text around it is shown.
 func isBidi(r rune) bool { return r > unicode.MaxASCII && unicode.Is(unicode.Bidi_Control, r) }
 
-// withoutControls is for formats that have no escapes. It drops carriage returns and bidirectional controls, and
+// WithoutControls is for formats that have no escapes. It drops carriage returns and bidirectional controls, and
 // replaces other control characters and invalid UTF-8 with U+FFFD.
-func withoutControls(text string) string {
+func WithoutControls(text string) string {
 	return strings.Map(func(r rune) rune {
 		switch {
 		case r == '\r', isBidi(r):

@@ -52,7 +52,7 @@ type LinkKind uint8
 // The kinds of link.
 const (
 	Anchor  LinkKind = iota // a, area, a frame, an embedded file or a translation
-	Refresh                 // a meta refresh or a Refresh header
+	Refresh                 // a meta refresh or a Refresh header that moves on within seconds
 	Image                   // img or srcset
 	Feed                    // a feed that a page names, but not one of comments
 	Entry                   // an entry of a sitemap or a feed

@@ -25,7 +25,7 @@ func (doc *Document) addHeaderLinks(in Input, opt Options) error {
 		}
 	}
 	if target := refreshURL(in.Header.Get("Refresh")); target != "" {
-		hrefs = append(hrefs, href{value: target, kind: Refresh})
+		hrefs = append(hrefs, href{value: target, kind: refreshKind(in.Header.Get("Refresh"))})
 	}
 	if len(hrefs) == 0 && canonical == "" {
 		return nil

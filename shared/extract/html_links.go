@@ -79,6 +79,18 @@ func resolveLinks(hrefs []href, resolver *urls.Resolver, nofollow bool) (links, 
 	return links, slices.DeleteFunc(refused, func(l Link) bool { return indexes[l.URL] >= 0 }), nil
 }
 
+// refreshKind tells a refresh that moves the reader on from one that comes after the page has been read, such as the
+// end of a session.
+func refreshKind(content string) LinkKind {
+	const maxSeconds = 10
+	var seconds int
+	_, _ = fmt.Sscanf(content, "%d", &seconds) // what is no number is no wait
+	if seconds > maxSeconds {
+		return Anchor
+	}
+	return Refresh
+}
+
 // refreshURL returns the target of a meta refresh or a Refresh header, or "" if it only reloads.
 func refreshURL(content string) string {
 	content = strings.TrimLeft(content, htmlSpace)

@@ -134,7 +134,7 @@ func (p *page) metaTag(n *html.Node) {
 		switch name := strings.ToLower(strings.TrimSpace(attr.Val)); {
 		case name == "refresh" && attr.Key == "http-equiv":
 			if url := refreshURL(content); url != "" {
-				p.hrefs = append(p.hrefs, href{value: url, kind: Refresh})
+				p.hrefs = append(p.hrefs, href{value: url, kind: refreshKind(content)})
 			}
 		case name == "robots" || name != "" && strings.EqualFold(name, p.opt.Agent):
 			p.addList(content)

@@ -2,8 +2,12 @@ package frontier
 
 import "time"
 
-// MaxTries is the number of requests after which a URL, or a robots.txt, has failed.
-const MaxTries = 6
+// MaxTries is the number of requests after which a URL, or a robots.txt, has failed. FewTries is that for single pages,
+// whose caller is waiting.
+const (
+	MaxTries = 6
+	FewTries = 3
+)
 
 // FaultKind says how much a failure tells about the host.
 type FaultKind int

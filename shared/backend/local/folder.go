@@ -47,7 +47,7 @@ type Options struct {
 	Create bool
 	// Crawls is set by a process that runs the stages, which must be the folder's owner.
 	Crawls bool
-	// Volatile keeps the tables in memory and syncs nothing, for tests. Such a folder is not shared.
+	// Volatile keeps the tables in memory and syncs nothing, for weft get and for tests. Such a folder is not shared.
 	Volatile bool
 }
 

@@ -7,6 +7,7 @@ import (
 	"github.com/weftcrawl/weft/shared/admit"
 	"github.com/weftcrawl/weft/shared/budget"
 	"github.com/weftcrawl/weft/shared/config"
+	"github.com/weftcrawl/weft/shared/frontier"
 	"github.com/weftcrawl/weft/shared/httpclient"
 	"github.com/weftcrawl/weft/shared/stage"
 )
@@ -64,4 +65,11 @@ func (p *plan) Close() error {
 		}
 	}
 	return nil
+}
+
+func (p *plan) maxTries() int {
+	if p.OnlySeeds {
+		return frontier.FewTries
+	}
+	return frontier.MaxTries
 }

@@ -179,7 +179,7 @@ func (f *robotsFetcher) followRobots(o *origin, r reply) []byte {
 	case errors.Is(r.err, httpclient.ErrPrivate):
 		o.State = frontier.RobotsPrivate
 	case r.fault != nil: // includes every status that is httpclient.RobotsUnreachable
-		limit := frontier.MaxTries
+		limit := f.plan.maxTries()
 		if errors.Is(r.err, httpclient.ErrNoSuchHost) || errors.Is(r.err, httpclient.ErrCertificate) {
 			limit = hopelessTries
 		}

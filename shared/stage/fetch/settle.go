@@ -58,7 +58,7 @@ func (v *visit) settle(r reply) {
 		return
 	case r.fault != nil:
 		e.Tries++
-		if e.Tries < frontier.MaxTries {
+		if e.Tries < v.plan.maxTries() {
 			v.queue.putBack(e, r.end.Add(r.fault.Backoff(e.Tries, v.env.Jitter())))
 			page.Result.Outcome = model.Pending
 		}

@@ -78,9 +78,9 @@ func (j *job) parsePage(page *model.Page, in extract.Input, counts *model.Counts
 	}
 
 	switch {
-	case p.OnlySeeds && refreshTarget(doc) != "":
+	case p.OnlySeeds && refreshTarget(page.Link.URL, doc) != "":
 		// A crawl follows a refresh as a link. Here no link is followed, and the stub is not what was asked for.
-		result.Outcome, result.RedirectTo = model.Redirect, urls.Without(refreshTarget(doc), p.Params)
+		result.Outcome, result.RedirectTo = model.Redirect, urls.Without(refreshTarget(page.Link.URL, doc), p.Params)
 		result.Reason, result.Digest = "the page refreshes to "+result.RedirectTo, ""
 		return nil
 	case doc.NotFound:
@@ -127,9 +127,9 @@ func (p *plan) document(parser Parser, in extract.Input) (*extract.Document, err
 }
 
 // refreshTarget returns where a page leads if it is little more than a meta refresh, or else "".
-func refreshTarget(doc *extract.Document) string {
+func refreshTarget(url string, doc *extract.Document) string {
 	const maxStubText = 300
-	i := slices.IndexFunc(doc.Links, func(l extract.Link) bool { return l.Kind == extract.Refresh })
+	i := slices.IndexFunc(doc.Links, func(l extract.Link) bool { return l.Kind == extract.Refresh && l.URL != url })
 	if i < 0 || len(doc.Text) > maxStubText {
 		return ""
 	}
