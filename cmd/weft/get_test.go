@@ -12,11 +12,11 @@ func TestGetPrintsEachFormat(t *testing.T) {
 	p := newProject(t)
 	p.serve("@a/old", 301, "", "Location", "/fares")
 	p.serve("@a/fares", 200, `<title>Fares</title><nav><a href="/other">Other</a></nav>
-		<main><h1>Fares</h1><p>A single is <b>two</b> pounds.</p><p class="tip">Book early.</p></main>`)
+		<main><h1>Fares</h1><p>A single is <b>two</b> pounds.</p><p class="extra">Book early.</p></main>`)
 	for flags, want := range map[string]string{
-		"":                             "# Fares\n\nA single is **two** pounds.\n\nBook early.\n",
-		"--format text --remove .tip":  "Fares\n\nA single is two pounds.\n",
-		"--format html --select p.tip": "<p>Book early.</p>\n",
+		"":                               "# Fares\n\nA single is **two** pounds.\n\nBook early.\n",
+		"--format text --remove .extra":  "Fares\n\nA single is two pounds.\n",
+		"--format html --select p.extra": "<div><p>Book early.</p></div>\n",
 	} {
 		out, _ := p.weft(0, "get @a/old?utm_source=mail --delay 0 "+flags)
 		wantEqual(t, "get "+flags, out, want)
@@ -30,16 +30,16 @@ func TestGetPrintsEachFormat(t *testing.T) {
 func TestGetGivesEveryPageThatItCanInOrder(t *testing.T) {
 	p := newProject(t)
 	p.serve("@a/robots.txt", 200, "User-agent: *\nDisallow: /private")
-	p.serve("@a/one", 200, `<meta name="robots" content="noindex"><p>The first.</p>`)
-	p.serve("@a/copy", 200, `<meta name="robots" content="noindex"><p>The first.</p>`)
-	p.serve("@a/moved", 200, `<meta http-equiv="refresh" content="0; url=/two"><p>Redirecting.</p>`)
-	p.serve("@a/two", 200, `<meta http-equiv="refresh" content="1800;url=/logout"><p>The second.</p>`)
-	p.serve("@a/score", 200, `<meta http-equiv="refresh" content="5;url=/score"><p>One all.</p>`)
+	p.serve("@a/one", 200, `<html><meta name="robots" content="noindex"><p>The first.</p>`)
+	p.serve("@a/copy", 200, `<html><meta name="robots" content="noindex"><p>The first.</p>`)
+	p.serve("@a/moved", 200, `<html><meta http-equiv="refresh" content="0; url=/two"><p>Redirecting.</p>`)
+	p.serve("@a/two", 200, `<html><meta http-equiv="refresh" content="1800;url=/logout"><p>The second.</p>`)
+	p.serve("@a/score", 200, `<html><meta http-equiv="refresh" content="5;url=/score"><p>One all.</p>`)
 	p.serve("@a/away", 302, "", "Location", "/private")
 	p.serve("@a/index.xml", 200, "<sitemapindex><sitemap><loc>@a/pages.xml</loc></sitemap></sitemapindex>")
 	out, notes := p.weft(3, "get @a/moved @a/lost @a/one @a/copy @a/away @a/score @a/index.xml --delay 0 --format text")
-	wantEqual(t, "the pages", out, p.expand("==> @a/two <==\n\nThe second.\n\n==> @a/one <==\n\nThe first.\n\n"+
-		"==> @a/copy <==\n\nThe first.\n\n==> @a/score <==\n\nOne all.\n\n"))
+	wantEqual(t, "the pages", out, "==> @a/two <==\n\nThe second.\n\n==> @a/one <==\n\nThe first.\n\n"+
+		"==> @a/copy <==\n\nThe first.\n\n==> @a/score <==\n\nOne all.\n\n")
 	wantText(t, notes, "/lost: missing: HTTP 404", "/private: disallowed", "read for its links only")
 	p.wantAsked("@a/moved", "@a/two", "@a/lost", "@a/one", "@a/copy", "@a/away", "@a/score", "@a/index.xml")
 }

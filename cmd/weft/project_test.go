@@ -111,7 +111,9 @@ func (p *project) page(url, text string, links ...string) {
 
 func (p *project) args(line string) []string {
 	args := strings.Fields(p.expand(line))
-	if args[0] != "extract" && args[0] != "robots" {
+	if args[0] == "get" {
+		args = append(args, "--config", filepath.Join(p.dir, "weft.yaml"))
+	} else if args[0] != "extract" && args[0] != "robots" {
 		args = append(args, "--data", filepath.Join(p.dir, "data"), "--config", filepath.Join(p.dir, "weft.yaml"))
 	}
 	return args
