@@ -27,13 +27,18 @@ func (g *reading) keep(key string, rows []model.Row, err error) error {
 	if err := g.Tolerate(err); err != nil {
 		return err
 	}
+	g.files.Put(key, rows, sizeOf(rows))
+	return nil
+}
+
+// sizeOf estimates the memory that a file's rows hold.
+func sizeOf(rows []model.Row) int {
 	const perRow = 1 << 10
 	size := perRow
 	for _, row := range rows {
 		size += perRow + len(row.Content)
 	}
-	g.files.Put(key, rows, size)
-	return nil
+	return size
 }
 
 // findRow returns the row that holds the content at a Ref, or nil if that has been removed or is damaged.

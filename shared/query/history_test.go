@@ -18,6 +18,7 @@ import (
 // history writes a source's rows, as the stages would.
 type history struct {
 	testing.TB
+	tables store.Tables
 	bucket store.Bucket
 	Reader
 	files int
@@ -29,6 +30,7 @@ func newHistory(t testing.TB) *history {
 	h.must(err)
 	t.Cleanup(func() { h.must(folder.Close()) })
 	h.bucket, h.Store, h.Now = folder.Bucket, store.New(folder.Tables, folder.Bucket), time.Now().Add(-1000*time.Hour)
+	h.tables = folder.Tables
 	h.Run = &model.Run{ID: model.RunID{Source: "a"}, Versioned: model.Versioned{Version: 1}}
 	return h
 }

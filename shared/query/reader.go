@@ -1,6 +1,6 @@
 // Package query reads what a crawl has stored: the rows for export, what has changed, and why a URL has its outcome. It
-// writes only the catalog, and a record of any damage that it finds. It may import model, frontier, the rules, store
-// and admit.
+// writes only the catalog, its own place in a run, and a record of any damage that it finds. It may import model,
+// frontier, the rules, store and admit.
 package query
 
 import (
@@ -25,7 +25,7 @@ type Reader struct {
 	Now time.Time
 	// Expires is set if the backend deletes rows after the source's retention.
 	Expires bool
-	// Parse is needed by Changes and Page, to compare pages that were extracted in different ways.
+	// Parse is needed by Changes, Page and Tail, for pages that were extracted in different ways.
 	Parse Parser
 	// Log, if set, takes warnings.
 	Log *slog.Logger
