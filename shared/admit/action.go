@@ -8,7 +8,7 @@ import (
 // action refuses a link that is an action and not a page. It spares what a page needs, where a page has moved, and what
 // next_page chose. It also spares the pages that the source holds, which would stay in its export unchecked.
 func (r *Rules) action(link model.Link) urls.Refusal {
-	if link.Asset || link.Hops > 0 || link.Part > 0 || link.Stored {
+	if link.Asset || (link.Hops > 0 && !link.Probe) || link.Part > 0 || link.Stored {
 		return urls.Refusal{}
 	}
 	return r.patterns.Action(link.URL)

@@ -24,6 +24,7 @@ const (
 	SitemapDepth  = "sitemap_depth"
 	ArticlePages  = "article_pages"
 	Unstorable    = "url_length"
+	extension     = "extension"
 )
 
 const (
@@ -72,7 +73,7 @@ func (r *Rules) Judge(ctx context.Context, links []model.Link, now time.Time) ([
 	var list []string
 	for i, link := range links {
 		refusals[i] = r.patterns.Excluded(link.URL)
-		if refusals[i].Rule == "" && !link.Seed && !link.Asset && !link.Errand && link.After == "" {
+		if refusals[i].Rule == "" && !link.Seed && !link.Asset && !link.Errand && !link.Probe && link.After == "" {
 			open, list = append(open, i), append(list, link.URL)
 		}
 	}
@@ -128,18 +129,21 @@ func (r *Rules) limits(link model.Link, now time.Time) urls.Refusal {
 		return urls.Refusal{Rule: ArticlePages, Detail: fmt.Sprintf("an article has at most %d pages", MaxArticlePages)}
 	case link.Asset && !r.settings.Assets:
 		return urls.Refusal{Rule: model.RuleAsset, Detail: "assets is off"}
+	case link.Probe && !r.settings.CheckLinks:
+		return urls.Refusal{Rule: model.RuleProbe, Detail: "check_links is off"}
 	case link.Seed, link.After != "":
 		return urls.Refusal{}
 	}
-	// Sitemaps and assets are wanted whatever their extension.
+	// Sitemaps, assets and probes are wanted whatever their extension.
 	refusal := urls.Builtin(link.URL, r.fetched, now)
-	if exempt := refusal.Rule == "extension" && (link.Listing || link.Asset); refusal.Rule != "" && !exempt {
+	exempt := refusal.Rule == extension && (link.Listing || link.Asset || link.Probe)
+	if refusal.Rule != "" && !exempt {
 		return refusal
 	}
 	if refusal := r.action(link); refusal.Rule != "" {
 		return refusal
 	}
-	if link.Depth > r.settings.MaxDepth {
+	if link.Depth > r.settings.MaxDepth && !link.Probe {
 		return urls.Refusal{
 			Rule: MaxDepth, Detail: fmt.Sprintf("at depth %d, and max_depth is %d", link.Depth, r.settings.MaxDepth),
 		}

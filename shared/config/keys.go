@@ -94,6 +94,8 @@ var keys = []key{
 		set: into(func(s *Settings) *bool { return &s.Sitemaps }, yesOrNo)},
 	{name: "nofollow", help: "the `policy` for links marked nofollow: obey or, for sites that you own, ignore",
 		set: into(func(s *Settings) *string { return &s.Nofollow }, oneOf(NofollowObey, NofollowIgnore))},
+	{name: "check_links", shape: boolean, help: "also ask whether each link that is not crawled leads anywhere",
+		set: into(func(s *Settings) *bool { return &s.CheckLinks }, yesOrNo)},
 	{name: "allow_private", shape: boolean, help: "allow loopback and private addresses",
 		set: into(func(s *Settings) *bool { return &s.AllowPrivate }, yesOrNo)},
 	{name: "headers", shape: named, credentials: true, separator: ":",

@@ -70,6 +70,7 @@ type Settings struct {
 	Contact         string        `json:"contact,omitempty"`
 	Sitemaps        bool          `json:"sitemaps"`
 	Nofollow        string        `json:"nofollow"`
+	CheckLinks      bool          `json:"check_links,omitzero"`
 	AllowPrivate    bool          `json:"allow_private"`
 	// OnlySeeds has no key. ForSeedsOnly sets it.
 	OnlySeeds bool `json:"only_seeds,omitzero"`

@@ -14,7 +14,7 @@ type Lane int
 // The lanes after the bands.
 const (
 	// AssetLane does not count against max_pages, so that the last pages of a full run get their assets too.
-	// Guesses wait here as well.
+	// Guesses and probes wait here as well.
 	AssetLane Lane = fresh.Bands + iota
 	// RetryLane holds URLs until their retry is due. The lanes before it are the ready lanes.
 	RetryLane
@@ -104,7 +104,7 @@ func NewEntry(s *model.Seen, run *model.Run, rules string) Entry {
 
 // LaneOf returns the lane in which a claimed URL waits.
 func LaneOf(s *model.Seen, now time.Time) Lane {
-	if s.Asset || s.Guess {
+	if s.Asset || s.Guess || s.Probe {
 		return AssetLane
 	}
 	if s.Doubt.Last && s.Last.Outcome == "" {

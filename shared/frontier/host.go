@@ -82,7 +82,7 @@ func (h *Host) Next(now time.Time, p Policy) (*Work, time.Time) {
 			continue
 		case !p.Serves(w.Run.Source):
 			due = now.Add(otherSourceWait)
-		case w.Closed != "":
+		case w.Closed != "", w.OnlyProbes() && h.Politeness.OutwaitsProbes(now, w.Delay):
 			notBefore = now
 		case w.ReadyURLs() == 0:
 			due = w.RetryAt

@@ -19,6 +19,7 @@ const (
 	maxErrorBackoff = 8 * time.Second
 	maxSlowdown     = 30 * time.Second
 	maxBlockPenalty = 2 * time.Second
+	probePatience   = time.Minute
 	minPenalty      = 250 * time.Millisecond
 )
 
@@ -47,6 +48,12 @@ type Politeness struct {
 
 // NotBefore is the earliest time for the next request.
 func (p *Politeness) NotBefore() time.Time { return model.Later(p.Last.Add(p.Delay), p.QuietUntil) }
+
+// OutwaitsProbes reports whether the next request is so far off that a source with the given delay gives up its probes.
+// Otherwise any site that a page links to could keep the run open.
+func (p *Politeness) OutwaitsProbes(now time.Time, delay time.Duration) bool {
+	return p.NotBefore().Sub(now) > delay+probePatience
+}
 
 // Adopt allows for the skew of the clock that set Last and QuietUntil, by moving them later. The last request has
 // ended by now, so Last never moves past now, and this costs at most one delay.

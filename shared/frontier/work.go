@@ -24,6 +24,9 @@ type Work struct {
 	Draws int `json:"draws,omitzero"`
 	// Listings counts the sitemaps and feeds that were not counted as pages.
 	Listings int `json:"listings,omitzero"`
+	// Probes is how many of the URLs in the asset lane are probes. Silence counts the probes in a row that got no answer.
+	Probes  int `json:"probes,omitzero"`
+	Silence int `json:"silence,omitzero"`
 	// Pass orders the sources that share the host: the lowest is visited next.
 	Pass float64 `json:"pass,omitzero"`
 	// Blocks counts the blocked pages that parse has found since the last visit.
@@ -44,6 +47,9 @@ func (w *Work) ReadyURLs() int {
 }
 
 func (w *Work) empty() bool { return w.ReadyURLs() == 0 && w.RetryAt.IsZero() }
+
+// OnlyProbes reports whether nothing but probes is ready.
+func (w *Work) OnlyProbes() bool { return w.Probes > 0 && w.Probes == w.ReadyURLs() }
 
 // Visited moves the work back in the order of the sources that share its host. Two more points of priority give a
 // source twice as many visits, and no source starves.

@@ -5,6 +5,7 @@ package httpclient
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -45,6 +46,10 @@ type Request struct {
 	Keys []seeds.Key
 	// Head selects the method HEAD.
 	Head bool
+	// NoBody leaves the body of a GET unread.
+	NoBody bool
+	// Timeout, if set, shortens the source's timeout.
+	Timeout time.Duration
 	// Post, if it is not nil, selects the method POST and is the body.
 	Post []byte
 	// Secrets sends the source's credentials. Set it only for a URL on a seed's own origin.
@@ -104,13 +109,14 @@ func (c *Client) Get(ctx context.Context, r Request) (*Response, error) {
 	}
 	timed, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	deadline := startStopwatch(c.settings.Timeout, func() { cancel(ErrTimeout) })
+	timeout := min(cmp.Or(r.Timeout, c.settings.Timeout), c.settings.Timeout)
+	deadline := startStopwatch(timeout, func() { cancel(ErrTimeout) })
 	defer deadline.stop()
 	if r.Pause != nil {
 		timed = beforeResend(timed, func() {
 			deadline.stop()
 			r.Pause()
-			deadline.resume(c.settings.Timeout)
+			deadline.resume(timeout)
 		})
 	}
 	if wait := r.Reserve; wait != nil {
@@ -127,7 +133,7 @@ func (c *Client) Get(ctx context.Context, r Request) (*Response, error) {
 	case ctx.Err() != nil:
 		return nil, ctx.Err()
 	case timed.Err() != nil && response == nil:
-		return nil, newFailure(ErrTimeout, "timed out after "+c.settings.Timeout.String())
+		return nil, newFailure(ErrTimeout, "timed out after "+timeout.String())
 	}
 	return response, err
 }
@@ -178,8 +184,9 @@ func (c *Client) exchange(ctx context.Context, r Request, abort func()) (*Respon
 	}
 	c.redactHeaders(response, r, secrets)
 
-	if r.Head {
+	if r.Head || r.NoBody {
 		response.Unread = true
+		discardRest(raw, abort)
 		return response, nil
 	}
 	limit := func(head []byte) (int64, bool) {

@@ -148,7 +148,7 @@ func (r *Run) flagFetching(a *Audit) {
 	down := !limited && good == 0 && failed+waiting > 0
 	flag(down, severity, FlagDown, "no page could be fetched%s", cause(Failed, Pending))
 	flag(!limited && !down && failed > 0, Partial, FlagErrors, "%s failed%s", Plural(failed, "URL"), cause(Failed))
-	flag(!limited && !down && (waiting > 0 || r.Ending == OutOfTime), Partial, FlagWaiting,
+	flag(!limited && !down && (waiting > 0 || (r.Ending == OutOfTime && c.Waiting() > 0)), Partial, FlagWaiting,
 		"%s left waiting%s", Plural(c.Claimed-c.Settled(), "URL"), cause(Pending))
 }
 

@@ -37,7 +37,8 @@ type Counts struct {
 	// Left counts URLs that stay pending because their host was closed, by cause.
 	Left map[string]int `json:"left,omitzero"`
 	// Assets is the number of URLs that wait in the asset lane.
-	Assets int `json:"assets,omitzero"`
+	Assets int    `json:"assets,omitzero"`
+	Probes Probes `json:"probes,omitzero"`
 
 	// Requests includes robots.txt and retries. Latency is the sum of their times to the first byte. Limited counts
 	// those that met a rate limit, and Fallback those sent through fallback_proxy.
@@ -89,6 +90,7 @@ func (c *Counts) Add(other Counts) {
 	c.addTraps(other.Traps)
 	merge(&c.Left, other.Left)
 	c.Assets += other.Assets
+	c.Probes = c.Probes.plus(other.Probes)
 	c.Requests += other.Requests
 	c.Latency += other.Latency
 	c.Limited += other.Limited
@@ -115,7 +117,9 @@ func (c *Counts) Note(problems ...Problem) {
 }
 
 // Progress rises with every URL that is claimed or settled.
-func (c Counts) Progress() int { return c.Claimed + c.Settled() }
+func (c Counts) Progress() int {
+	return c.Claimed + c.Settled() + c.Probes.Claimed + c.Probes.Settled()
+}
 
 // Settled is the number of URLs with a final outcome.
 func (c Counts) Settled() int { return sum(c.Outcomes) }

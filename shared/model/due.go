@@ -39,7 +39,7 @@ func (d DueURL) DueBy(t time.Time) bool { return d.At <= t.Unix() }
 func (s *Seen) Due(list DueList) (DueURL, bool) {
 	due := DueURL{URL: s.URL, At: max(s.FreshUntil.Unix(), 0)}
 	if list == DueRecheck {
-		return due, s.History.Recheck()
+		return due, s.History.Recheck() && !s.Probe
 	}
 	if s.needsFetch() || s.everyRecrawl() {
 		due.At = 0

@@ -25,6 +25,10 @@ type Link struct {
 	Stored bool `json:"-"`
 	// Errand marks a redirect's target that is asked only for a cookie and a way back. It is never stored as content.
 	Errand bool `json:"errand,omitzero"`
+	// Probe marks a URL that is not crawled, and that check_links asks for only to see whether it leads anywhere.
+	Probe bool `json:"probe,omitzero"`
+	// Listed marks a link that only a sitemap or a feed has.
+	Listed bool `json:"listed,omitzero"`
 	// Part is the number of next_page links between an article's first page and this one.
 	Part int `json:"part,omitzero"`
 	// Turns is the number of rel=next or prev links in a row that led here, from one page of a list to another.

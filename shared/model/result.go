@@ -89,7 +89,8 @@ func (r Result) Definite() bool {
 	case "", Blocked, Pending:
 		return false
 	case Failed:
-		return r.Rule == RuleLoop // it replaces the redirect that began the loop
+		// A loop replaces the redirect that began it. A probe has no content to lose, and its failure is the news.
+		return r.Rule == RuleLoop || r.Rule == RuleProbe
 	case Skipped:
 		return !r.Unasked
 	}

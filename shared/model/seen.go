@@ -20,6 +20,8 @@ type Seen struct {
 	// Again is set once the run has put the URL back, to try it through fallback_proxy.
 	Again  bool   `json:"again,omitzero"`
 	Detour Detour `json:"detour,omitzero"`
+	// Promoted is set by a claim that takes the place of the same run's probe. It is never written.
+	Promoted bool `json:"-"`
 
 	// Last is the last definite result, and Setback an indefinite one that came after it. A claim keeps both.
 	Last    Result `json:"last,omitzero"`
@@ -99,6 +101,8 @@ func (s *Seen) Claimable(run *Run, link Link) bool {
 		return s.Run < run.ID.Number
 	case !s.Known(run.Started):
 		return true
+	case s.Probe != link.Probe:
+		return s.Probe // a URL that is crawled is never only probed
 	case s.Trapped() && s.Run == run.ID.Number:
 		return true // a better link to it has turned up
 	case s.Last.Rule == RuleDetour && !s.Waiting && !link.Errand && run.Kind != Reparse:
@@ -106,7 +110,7 @@ func (s *Seen) Claimable(run *Run, link Link) bool {
 	case s.Run >= run.ID.Number || run.Kind == Reparse:
 		return false
 	case run.Kind == Recheck:
-		return s.History.Recheck() && stale
+		return s.History.Recheck() && stale && !s.Probe
 	case s.needsFetch(), link.Check, link.Errand, s.Last.Rule == RuleScope && !link.Aside:
 		return true
 	case run.Kind == Crawl || latest.FetchedAt.After(run.AsOf):
@@ -127,10 +131,11 @@ func (s *Seen) modified(link Link) bool {
 	return link.Modified.After(s.Modified)
 }
 
-// Claim marks the URL as waiting in a run. A known URL keeps the path by which it was first claimed.
+// Claim marks the URL as waiting in a run. A known URL keeps the path by which it was first claimed, unless it
+// has only been probed.
 func (s *Seen) Claim(link Link, run *Run) {
-	if !s.Known(run.Started) {
-		*s = Seen{Versioned: s.Versioned, Link: link}
+	if promoted := s.Probe && !link.Probe; promoted || !s.Known(run.Started) {
+		*s = Seen{Versioned: s.Versioned, Link: link, Promoted: promoted && s.Run == run.ID.Number}
 	}
 	switch {
 	case !run.Incremental:
@@ -171,6 +176,8 @@ func (s *Seen) Settle(result Result, kept Kept) fresh.Result {
 	changed := was.Outcome != result.Outcome || was.RedirectTo != result.RedirectTo || edited
 	s.Last, s.Setback, s.Kept, s.Hold = result, Result{}, kept, Hold{}
 	switch {
+	case result.Outcome == Failed && s.Probe:
+		return fresh.Failed
 	case result.Outcome == Missing:
 		return fresh.Missing
 	case result.Outcome == Gone:

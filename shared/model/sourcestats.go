@@ -72,7 +72,7 @@ func (stats *SourceStats) Count(s *Seen, run *Run) {
 	}
 	stats.Add(s)
 	stats.PlanRecheck(s, run)
-	if s.Run != run.ID.Number || s.Last.Withdrawn() {
+	if s.Run != run.ID.Number || s.Last.Withdrawn() || s.Probe {
 		return
 	}
 	if host := urls.Host(s.URL); host != stats.Host.Host {
@@ -118,7 +118,7 @@ func (r *Run) Unchecked() int {
 func (stats *SourceStats) PlanRecheck(s *Seen, run *Run) {
 	// A 410 that was due in this run and could not be fetched plans no recheck, or the same run would start for ever.
 	wasDue := !s.FreshUntil.After(run.AsOf) && run.Kind != Crawl && run.Kind != Reparse
-	if s.History.Recheck() && !s.Waiting && !wasDue {
+	if s.History.Recheck() && !s.Waiting && !s.Probe && !wasDue {
 		// Each 410 waits a third longer than it must, so that one recheck covers several.
 		stats.RecheckAt = earliest(stats.RecheckAt, s.FreshUntil.Add(s.FreshUntil.Sub(s.Last.FetchedAt)/3))
 	}

@@ -43,7 +43,7 @@ type Share struct {
 }
 
 func (s *Seen) share() Share {
-	share := Share{Pending: s.Waiting, Held: s.Held()}
+	share := Share{Pending: s.Waiting && !s.Probe, Held: s.Held()}
 	if s.Last.Outcome == OK {
 		share.Page, share.Rows, share.Ruled, share.Unmatched = true, s.Kept.Rows, s.Kept.Ruled(), s.Kept.Unmatched
 		share.Extractor = s.Kept.Extractor

@@ -84,6 +84,7 @@ func (s *Summary) steps() (steps []Step) {
 	add(s.recrawl() && s.New+s.Changed+s.Gone > 0, weft("changes"), "")
 	add(s.Outdated > 0 && s.Kind != model.Reparse, weft("reparse"),
 		"update the "+count(s.Outdated, "stored page")+" that an earlier release extracted")
+	add(s.Links.Broken > 0, weft("links --broken"), "each broken link, with the pages that have it")
 	empty := s.Ending != "" && s.run.SourceStats.Pages == 0
 	export := "export"
 	if s.allNoindex() {

@@ -41,6 +41,8 @@ type Summary struct {
 	Shells int `json:"empty_shells,omitzero"`
 	// Noindex is the number of the run's pages that say noindex.
 	Noindex int `json:"noindex,omitzero"`
+	// Links is what check_links found.
+	Links Links `json:"check_links,omitzero"`
 	// Unapplied names the settings, of render and assets, that some stored pages were fetched without.
 	Unapplied []string `json:"unapplied,omitempty"`
 	// Joined lists the sites that the command added to a source which held only others.
@@ -63,6 +65,13 @@ type Summary struct {
 	narrow bool
 }
 
+// Links counts the URLs at which the checked links end. Unknown ones could not be asked, or refused to answer.
+type Links struct {
+	Checked int `json:"checked"`
+	Broken  int `json:"broken"`
+	Unknown int `json:"unknown"`
+}
+
 // Caller is what only the command that started the run knows.
 type Caller struct {
 	// Command returns the line that runs a command, such as "recrawl", on the same source in the same backend. It
@@ -81,6 +90,7 @@ func Read(ctx context.Context, from *store.Store, l model.Ledger, caller Caller)
 		Pages: c.Pages, Pending: c.Claimed - c.Settled(), Outcomes: c.Outcomes, Skipped: c.Skipped, Refused: c.Refused,
 		Warnings: c.Warnings, New: c.New, Changed: c.Changed, Gone: c.Died, Shells: c.Shells,
 		Outdated: run.Outdated(extract.Version), Audit: run.Audit, Notes: run.Notes, Noindex: c.Noindex,
+		Links: Links{c.Probes.Alive + c.Probes.Broken, c.Probes.Broken, c.Probes.Unknown},
 		Traps: c.Traps, Joined: caller.Seeds.joined, run: run, counts: c, caller: caller,
 	}
 	if !run.Open() {
@@ -105,7 +115,7 @@ func Read(ctx context.Context, from *store.Store, l model.Ledger, caller Caller)
 // Incomplete reports whether any of the run's URLs failed, was blocked, is held back or still waits for a retry.
 func (s *Summary) Incomplete() bool {
 	c := s.counts
-	waiting := c.Retrying > 0 || c.Left[model.HostDown] > 0 || s.Ending == model.OutOfTime
+	waiting := c.Retrying > 0 || c.Left[model.HostDown] > 0 || (s.Ending == model.OutOfTime && c.Waiting() > 0)
 	return c.Errors() > 0 || c.Outcomes[model.Held] > 0 || waiting || s.inOutage()
 }
 
@@ -127,7 +137,7 @@ func (s *Summary) mostlyNofollow() bool {
 
 // idle reports whether the run found nothing to fetch, and nothing to take out.
 func (s *Summary) idle() bool {
-	work := s.Pages + s.Pending + s.counts.Withdrawn
+	work := s.Pages + s.Pending + s.counts.Withdrawn + s.counts.Probes.Claimed
 	return s.Kind == model.Crawl && s.Run > 1 && s.Ending != "" && work == 0 && !s.Incomplete()
 }
 

@@ -67,12 +67,21 @@ func (s *Summary) facts() (lines []string) {
 	add(true, "warnings", model.Tallies(s.Warnings))
 	add(true, "skipped", model.Tallies(skipped))
 	add(true, "links refused", model.Tallies(s.Refused))
+	add(s.Links != Links{}, "links checked", s.Links.text())
 	add(true, "traps", model.Tallies(s.Traps))
 	add(s.Pending > 0, "pending", count(s.Pending, "URL"))
 	for _, flag := range s.Audit.Flags {
 		add(!s.idle(), flag.Name, flag.Detail)
 	}
 	return lines
+}
+
+func (l Links) text() string {
+	text := fmt.Sprintf("%s, of which %s broken", comma(l.Checked), comma(l.Broken))
+	if l.Unknown > 0 {
+		text += fmt.Sprintf("; %s more could not be checked", comma(l.Unknown))
+	}
+	return text
 }
 
 func comma(n int) string { return humanize.Comma(int64(n)) }

@@ -14,8 +14,8 @@ import (
 func Teaches(page *model.Page) bool {
 	link, result := page.Link, page.Result
 	notModified := result.Outcome == model.OK && len(page.Marks.Lines) == 0
-	return !link.Asset && !link.Listing && !page.Robots && !result.Unasked && result.Outcome != model.Pending &&
-		!notModified
+	return !link.Asset && !link.Listing && !link.Probe && !page.Robots && !result.Unasked &&
+		result.Outcome != model.Pending && !notModified
 }
 
 // Learn adds a page that Teaches to the memory. If the page is barren, with no unseen text and no unseen link to

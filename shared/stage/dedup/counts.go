@@ -7,6 +7,10 @@ import (
 
 // count adds a row to the run's counts, given what its URL yields now and did before the run.
 func (j *job) count(c *model.Counts, row model.Row, now, was model.Yield, original *model.Original) {
+	if row.Probe {
+		c.Probes.Count(row.Result)
+		return
+	}
 	outcome := row.Outcome
 	switch {
 	case outcome == model.OK && original != nil && original.URL != row.URL:

@@ -66,7 +66,8 @@ func (j *job) dedup(ctx context.Context) error {
 		if result := &page.Result; result.Outcome == model.OK && result.Digest == "" && records[i].Last.Outcome == "" {
 			result.Outcome, result.Reason = model.Pending, "the copy that its 304 confirms has been purged"
 		}
-		if page.Result.Outcome == model.Pending || page.WrongGuess() {
+		// If a probed URL has since been claimed for the crawl, the probe's row could replace the page's.
+		if page.Result.Outcome == model.Pending || page.WrongGuess() || (page.Link.Probe && !records[i].Probe) {
 			continue
 		}
 		original := originals[page.Result.Digest]

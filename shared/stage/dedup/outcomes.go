@@ -90,7 +90,7 @@ func (j *job) record(seen *model.Seen, fetched *model.Page, kept model.Kept, hos
 		seen.Settle(result, kept)
 		seen.Run, seen.FreshUntil, seen.History = p.ID.Number, time.Time{}, fresh.History{}
 		return true
-	case !j.step.Awaits(seen), fetched.Link.Guess != seen.Guess:
+	case !j.step.Awaits(seen), fetched.Link.Guess != seen.Guess, fetched.Link.Probe != seen.Probe:
 		return false
 	case fetched.WrongGuess():
 		seen.Waiting, seen.FreshUntil = false, j.env.Now().Add(guessAgainAfter).UTC()
@@ -111,6 +111,9 @@ func (j *job) record(seen *model.Seen, fetched *model.Page, kept model.Kept, hos
 		return changed
 	}
 	seen.Guess = false
+	if seen.Probe {
+		host = &fresh.HostStats{} // a probe neither shows nor follows how often the host's pages change
+	}
 	if fetched.NewEdition {
 		seen.Edition = model.Edition{Rows: store.RowsKey(j.step.Segment), Digest: result.Digest}
 	}

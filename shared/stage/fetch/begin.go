@@ -115,7 +115,7 @@ func (s *Stage) beginAt(ctx context.Context, h *frontier.Host, counters *stage.C
 		}
 		work.Delay, work.HoldUntil = p.Delay, time.Time{}
 		v := s.newVisit(p, h, work, now)
-		if v.closed != "" {
+		if v.closed != "" || v.prober.outwaited() {
 			h.InLineUntil = time.Time{}
 		} else if booked, err := v.gate.bookTurn(ctx, counters, h, work, now); err != nil {
 			return nil, err

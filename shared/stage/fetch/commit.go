@@ -137,6 +137,7 @@ func (v *visit) release(tx *store.Tx, h *frontier.Host) {
 	}
 	work.Pages += v.counts.Pages
 	work.Listings += v.counts.Listings
+	work.Silence = v.prober.silence
 	h.Politeness = v.gate.politeness
 	h.PoisonSearch.Survived()
 	work.Blocks -= v.blocks

@@ -9,6 +9,7 @@ import (
 	"github.com/weftcrawl/weft/shared/extract"
 	"github.com/weftcrawl/weft/shared/extract/sitemap"
 	"github.com/weftcrawl/weft/shared/frontier"
+	"github.com/weftcrawl/weft/shared/httpclient"
 	"github.com/weftcrawl/weft/shared/model"
 	"github.com/weftcrawl/weft/shared/urls"
 	"github.com/weftcrawl/weft/shared/warc"
@@ -26,6 +27,9 @@ const (
 // fetchPage requests a page and turns the response into what the segment stages. It runs concurrently with the
 // visit's goroutine, so it reads only fields that never change.
 func (q *requester) fetchPage(ctx context.Context, e frontier.Entry, request call) reply {
+	if e.Probe {
+		return q.probe(ctx, e, request)
+	}
 	var kind string
 	request.Limit = func(status int, header http.Header, head []byte) (int64, bool) {
 		if !succeeded(status) || status == http.StatusPartialContent {
@@ -62,8 +66,7 @@ func (q *requester) fetchPage(ctx context.Context, e frontier.Entry, request cal
 		return r
 	}
 
-	document, _ := urls.CutRoute(e.URL)
-	r.bounce, r.size = redirects(result.Status) && response.Location == document && response.SetCookie, len(response.Body)
+	r.bounce, r.size = bounces(e.URL, response), len(response.Body)
 	plain := q.plan.capture(r.page, e.URL, response)
 	if result.Outcome == model.OK {
 		result.Digest, r.page.Validators = plain.Digest, q.plan.validatorsOf(response.Header)
@@ -78,6 +81,12 @@ func (q *requester) fetchPage(ctx context.Context, e frontier.Entry, request cal
 	}
 	response.Body = nil
 	return r
+}
+
+// bounces reports whether a response set a cookie and redirected to its own URL.
+func bounces(url string, response *httpclient.Response) bool {
+	document, _ := urls.CutRoute(url)
+	return redirects(response.Status) && response.Location == document && response.SetCookie
 }
 
 // precheck sends a HEAD request for a dead URL. Anything but another 404 or 410 calls for a GET.

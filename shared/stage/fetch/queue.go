@@ -23,6 +23,11 @@ type hostQueue struct {
 	retries []frontier.Entry
 	// later is the earliest time in the retry batches that were not taken.
 	later time.Time
+
+	// again holds the probes that go back to the end of the asset lane, where max_pages does not hold them up.
+	// probed is how many have left that lane.
+	again  []frontier.Entry
+	probed int
 }
 
 // lane is the front of one of the host's ready lanes.
@@ -99,6 +104,9 @@ func (q *hostQueue) pop(from frontier.Lane) {
 		return
 	}
 	l := &q.ready[from]
+	if l.entries[0].Probe {
+		q.probed++
+	}
 	l.entries, l.used = l.entries[1:], l.used+1
 	if from != frontier.AssetLane {
 		q.draws++
@@ -115,12 +123,15 @@ func (q *hostQueue) putBack(e frontier.Entry, due time.Time) {
 	q.retries = slices.Insert(q.retries, i, e)
 }
 
-// discard drops every URL and returns how many there were, without the guesses.
+// discard drops every URL and returns how many there were, without the guesses and the probes.
 func (q *hostQueue) discard() int {
 	n := q.len()
 	for _, e := range slices.Concat(q.retries, q.ready[frontier.AssetLane].entries) {
-		if e.Guess {
+		if e.Guess || e.Probe {
 			n--
+		}
+		if e.Probe {
+			q.probed++
 		}
 	}
 	q.retries = nil
@@ -133,7 +144,7 @@ func (q *hostQueue) discard() int {
 
 // count adds the changes in the numbers of waiting retries and assets.
 func (q *hostQueue) count(c *model.Counts) {
-	c.Assets -= q.ready[frontier.AssetLane].used
+	c.Assets += len(q.again) - q.ready[frontier.AssetLane].used
 	c.Retrying += len(q.retries)
 	for _, batch := range q.retryBatches {
 		c.Retrying -= len(batch.Entries)
@@ -155,7 +166,7 @@ func (q *hostQueue) changes(h *frontier.Host, run model.RunID) []frontier.Batch 
 		c.Entries = nil
 		batches = append(batches, c)
 	}
-	return append(batches, h.Batches(run, frontier.RetryLane, q.retries)...)
+	return slices.Concat(batches, h.Batches(run, frontier.AssetLane, q.again), h.Batches(run, frontier.RetryLane, q.retries))
 }
 
 // write adds the changes to a transaction that also writes the host.
@@ -166,6 +177,8 @@ func (q *hostQueue) write(tx *store.Tx, h *frontier.Host, work *frontier.Work) {
 	for i, l := range q.ready {
 		work.Ready[i] -= l.used
 	}
+	work.Ready[frontier.AssetLane] += len(q.again)
+	work.Probes += len(q.again) - q.probed
 	work.Draws = q.draws
 	work.RetryAt = q.later
 	if len(q.retries) > 0 && (q.later.IsZero() || q.retries[0].Due.Before(q.later)) {
@@ -175,7 +188,7 @@ func (q *hostQueue) write(tx *store.Tx, h *frontier.Host, work *frontier.Work) {
 
 // size is the most bytes that the batches of the visit's commit can have, before or after it.
 func (q *hostQueue) size() int {
-	size, batches := 0, append(slices.Clone(q.retryBatches), frontier.Batch{Entries: q.retries})
+	size, batches := 0, append(slices.Clone(q.retryBatches), frontier.Batch{Entries: q.retries}, frontier.Batch{Entries: q.again})
 	for _, l := range q.ready {
 		batches = append(batches, l.batches...)
 	}

@@ -30,6 +30,8 @@ func (p *plan) resultOf(e frontier.Entry, r reply) model.Result {
 		return result
 	case r.err != nil:
 		return result
+	case succeeded(result.Status) && e.Probe:
+		return result.Skip(model.RuleProbe, "the link leads somewhere, and is not crawled")
 	case succeeded(result.Status) && r.response.Unread && e.OnlyAsDocument():
 		return result.Skip(model.RuleScope, "outside the seeds' folders, and not the document that its URL suggests")
 	case succeeded(result.Status) && e.Errand:

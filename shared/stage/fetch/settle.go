@@ -36,6 +36,10 @@ func (v *visit) settle(r reply) {
 		v.settleGuess(r)
 		return
 	}
+	if e.Probe {
+		v.prober.settle(r)
+		return
+	}
 	if f := r.fault; f != nil && v.gate.politeness.Failed(*f, e.Tries, r.end, v.env.Jitter()) {
 		v.closed = model.HostDown
 	}
@@ -91,7 +95,7 @@ func keptBodies(t model.Tuning) int { return t.Handoff / 64 }
 // record adds a page to the visit's segment, in place of an earlier try at the same URL.
 func (v *visit) record(e frontier.Entry, page model.Page, listing bool) {
 	switch result := page.Result; {
-	case result.Outcome == model.Pending || result.Unasked || e.Asset || e.Guess || e.Again:
+	case result.Outcome == model.Pending || result.Unasked || e.Asset || e.Guess || e.Probe || e.Again:
 	case listing && v.counts.Listings < v.freeListings:
 		v.counts.Listings++
 	default:

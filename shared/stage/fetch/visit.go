@@ -31,6 +31,7 @@ type visit struct {
 	robots    *robotsFetcher
 	requester *requester
 	traps     trapWatch
+	prober    prober
 	// closed says why the host gets no more requests in this run, if it does not.
 	closed string
 	// freeListings is how many more sitemaps and feeds the run may read here.
@@ -74,6 +75,7 @@ func (s *Stage) newVisit(p *plan, h *frontier.Host, work *frontier.Work, now tim
 		politeness: h.Politeness, delay: h.SharedDelay(), until: now.Add(s.env.Tuning.Visit),
 	}
 	v.robots = &robotsFetcher{env: s.env, plan: p, visit: v, origins: map[string]*origin{}}
+	v.prober = prober{visit: v, alone: work.OnlyProbes(), silence: work.Silence}
 	return v
 }
 
@@ -162,6 +164,9 @@ func (v *visit) step(ctx, writes context.Context) (bool, error) {
 		result, refused = trapResult(pattern), true
 		v.counts.CountTrap(pattern, 1)
 	}
+	if e.Probe && !refused {
+		result, refused = v.prober.givesUp()
+	}
 	var o *origin
 	var keys []seeds.Key
 	if !refused {
@@ -171,7 +176,10 @@ func (v *visit) step(ctx, writes context.Context) (bool, error) {
 		if o, err = v.robots.origin(writes, urls.Origin(e.URL)); err != nil {
 			return false, err
 		}
-		if o.State == frontier.RobotsUnread && !o.RetryAt.After(v.env.Now()) {
+		if e.Probe && o.State == frontier.RobotsUnread && o.Tries < probeTries {
+			return v.prober.askRobots(ctx, writes, o)
+		}
+		if !e.Probe && o.State == frontier.RobotsUnread && !o.RetryAt.After(v.env.Now()) {
 			return v.robots.askRobots(ctx, writes, o)
 		}
 		result, refused = o.refuse(e.URL)
@@ -185,6 +193,9 @@ func (v *visit) step(ctx, writes context.Context) (bool, error) {
 	v.queue.pop(lane)
 	v.popped = true
 	if refused {
+		if e.Probe {
+			result = probeResult(result)
+		}
 		if result.Outcome == model.Pending && !e.Guess {
 			v.queue.putBack(e, o.RetryAt)
 		}
@@ -229,8 +240,11 @@ func (v *visit) call(url string, o *origin, keys []seeds.Key) call {
 	memory := v.env.Budget.Claim()
 	v.claims = append(v.claims, memory)
 	private := o.seeded && v.requester.network.TrustSeeds
+	request := httpclient.Request{URL: url, Keys: keys, Secrets: o.seeded, Private: private, Jar: v.jar}
+	if v.prober.alone && !o.seeded {
+		request.Timeout = probeTimeout
+	}
 	return call{
-		Request: httpclient.Request{URL: url, Keys: keys, Secrets: o.seeded, Private: private, Jar: v.jar},
-		gap:     v.gate.politeness.Delay, robots: o.text, memory: memory,
+		Request: request, gap: v.gate.politeness.Delay, robots: o.text, memory: memory,
 	}
 }

@@ -54,6 +54,21 @@ func (c *claimer) claim(ctx context.Context, links []model.Link) error {
 	return nil
 }
 
+// claimAdmitted claims the links that the rules admit, and keeps no account of the others.
+func (c *claimer) claimAdmitted(ctx context.Context, links []model.Link) error {
+	refusals, err := c.plan.rules.Judge(ctx, links, c.env.Now())
+	if err != nil {
+		return err
+	}
+	var admitted []model.Link
+	for i, link := range links {
+		if refusals[i].Rule == "" {
+			admitted = append(admitted, link)
+		}
+	}
+	return c.claim(ctx, admitted)
+}
+
 // claimable reads the links' records, and returns those that the run may claim, marked as claimed but not written.
 func (c *claimer) claimable(ctx context.Context, links []model.Link) ([]*model.Seen, error) {
 	list := model.Map(links, func(l model.Link) string { return l.URL })
@@ -150,16 +165,20 @@ func (c *claimer) addClaims(ctx context.Context, tx *store.Tx, claims []*model.S
 	}
 	for _, h := range hosts {
 		if c.plan.Run.Incremental {
-			// A URL that a trap has kept out earlier in this run is in the log already.
+			// A URL that a trap has kept out earlier in this run, or that it has probed, is in the log already.
 			first := slices.DeleteFunc(slices.Clone(byHost[h.Name]), func(seen *model.Seen) bool {
-				return seen.Setback.Rule == model.RuleTrap && seen.Setback.FetchedAt.After(c.plan.Run.Started)
+				return seen.Promoted ||
+					(seen.Setback.Rule == model.RuleTrap && seen.Setback.FetchedAt.After(c.plan.Run.Started))
 			})
 			tx.LogClaims(c.plan.ID, h, model.Map(first, func(seen *model.Seen) string { return seen.URL }))
 		}
 		woken = append(woken, c.enqueue(tx, h, byHost[h.Name])...)
 	}
 	for _, seen := range claims {
-		if !seen.Guess { // dedup counts a guess that proves right
+		switch {
+		case seen.Probe:
+			c.step.Segment.Counts.Probes.Claimed++
+		case !seen.Guess: // dedup counts a guess that proves right
 			c.step.Segment.Counts.Claimed++
 		}
 	}
@@ -172,12 +191,15 @@ func (c *claimer) addClaims(ctx context.Context, tx *store.Tx, claims []*model.S
 func (c *claimer) enqueue(tx *store.Tx, h *frontier.Host, claims []*model.Seen) (woken []*frontier.Host) {
 	p := c.plan
 	var lanes [frontier.RetryLane][]frontier.Entry
+	work := h.WorkFor(p.ID)
 	for _, seen := range claims {
+		if seen.Probe {
+			work.Probes++
+		}
 		tx.PutSeen(p.ID.Source, seen)
 		lane := frontier.LaneOf(seen, p.Run.AsOf)
 		lanes[lane] = append(lanes[lane], frontier.NewEntry(seen, p.Run, p.RulesHash))
 	}
-	work := h.WorkFor(p.ID)
 	for lane, entries := range lanes {
 		for _, batch := range h.Batches(p.ID, frontier.Lane(lane), entries) {
 			tx.PutBatch(batch)

@@ -195,7 +195,9 @@ func (d *detours) queueAtHost(ctx context.Context, name string, list []string) e
 				continue
 			}
 			again = append(again, seen)
-			if settled {
+			if settled && seen.Probe {
+				counts.Probes.Redirects--
+			} else if settled {
 				model.Tally(&counts.Outcomes, model.Redirect, -1)
 			}
 		}

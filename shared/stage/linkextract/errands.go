@@ -18,8 +18,8 @@ import (
 func redirectLink(page model.Page) model.Link {
 	to := page.Link
 	to.URL, to.Via, to.Hops = page.Result.RedirectTo, page.Link.URL, page.Link.Hops+1
-	to.Aside, to.Errand, to.Modified = false, false, time.Time{}
-	if to.Attachment == "" && !page.Link.Aside && !page.Link.Asset {
+	to.Aside, to.Errand, to.Listed, to.Modified = false, false, false, time.Time{}
+	if to.Attachment == "" && !page.Link.Aside && !page.Link.Asset && !page.Link.Probe {
 		to.Attachment = urls.DocumentType(to.URL)
 	}
 	return to
@@ -47,17 +47,7 @@ func (d *detours) claimErrands(ctx context.Context, redirects []model.Page) erro
 		link.Errand, link.Seed = true, false
 		errands = append(errands, link)
 	}
-	refusals, err := d.plan.rules.Judge(ctx, errands, d.env.Now())
-	if err != nil {
-		return err
-	}
-	var admitted []model.Link
-	for i, link := range errands {
-		if refusals[i].Rule == "" {
-			admitted = append(admitted, link)
-		}
-	}
-	return (*claimer)(d.job).claim(ctx, admitted)
+	return (*claimer)(d.job).claimAdmitted(ctx, errands)
 }
 
 func (d *detours) isErrand(ctx context.Context, page model.Page, link model.Link) (bool, error) {

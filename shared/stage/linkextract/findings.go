@@ -32,10 +32,13 @@ func newFindings(pages []model.Page) findings {
 	return findings{pages: pages, links: make([]model.Link, 0, n), index: make(map[string]finding, n)}
 }
 
-// linkKey tells an asset from a page at the same URL, since other rules judge it.
+// linkKey tells an asset or a probe from a page at the same URL, since other rules judge it.
 func linkKey(link model.Link) string {
-	if link.Asset {
+	switch {
+	case link.Asset:
 		return "asset " + link.URL
+	case link.Probe:
+		return "probe " + link.URL
 	}
 	return link.URL
 }
@@ -50,11 +53,12 @@ func (f *findings) add(link model.Link) {
 	if !known {
 		entry.at, f.links = len(f.links), append(f.links, link)
 	} else if kept := &f.links[entry.at]; !link.Plain() || link.Hint != 0 || link.Depth < kept.Depth ||
-		kept.Guess || link.Attachment != "" {
+		kept.Guess || kept.Listed || link.Attachment != "" {
 		if !kept.Seed && (link.Seed || link.Depth < kept.Depth) {
 			*kept, link = link, *kept
 		}
 		kept.Listing, kept.Guess = kept.Listing || link.Listing, kept.Guess && link.Guess
+		kept.Listed = kept.Listed && link.Listed
 		if kept.Attachment == "" && link.Attachment != "" {
 			// The rules read which page has the attachment.
 			kept.Attachment, kept.Via = link.Attachment, link.Via

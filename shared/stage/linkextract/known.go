@@ -44,7 +44,8 @@ func (j *job) nextURLs(ctx context.Context) ([]*model.Seen, *model.Cursor, error
 
 // wants leaves out an errand that is done, since only a redirect calls for it again.
 func (j *job) wants(seen *model.Seen) bool {
-	return seen.Known(j.plan.Run.Started) && (!seen.Errand || seen.Waiting) && seen.Claimable(j.plan.Run, model.Link{})
+	return seen.Known(j.plan.Run.Started) && (!seen.Errand || seen.Waiting) &&
+		seen.Claimable(j.plan.Run, model.Link{Probe: seen.Probe})
 }
 
 // endIfCutShort ends the search if the run will fetch no more. The URLs that it skips stay due. It waits until a

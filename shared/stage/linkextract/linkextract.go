@@ -112,8 +112,8 @@ func (j *job) admit(ctx context.Context, found *findings) error {
 	if err := j.dropTracking(ctx, found); err != nil {
 		return err
 	}
-	links := slices.DeleteFunc(found.links,
-		func(l model.Link) bool { return l.Plain() && j.plan.handled.has(linkKey(l)) })
+	probes := found.takeProbes()
+	links := j.plan.unhandled(found.links)
 	refusals, err := j.plan.rules.Judge(ctx, links, j.env.Now())
 	if err != nil {
 		return err
@@ -141,7 +141,15 @@ func (j *job) admit(ctx context.Context, found *findings) error {
 	if admitted, err = j.refuseTraps(ctx, found, admitted); err != nil {
 		return err
 	}
-	return (*claimer)(j).claim(ctx, admitted)
+	if err := (*claimer)(j).claim(ctx, admitted); err != nil {
+		return err
+	}
+	return j.checkLinks(ctx, probes, found.refused)
+}
+
+// unhandled drops the plain links that this process has dealt with in the run.
+func (p *plan) unhandled(links []model.Link) []model.Link {
+	return slices.DeleteFunc(links, func(l model.Link) bool { return l.Plain() && p.handled.has(linkKey(l)) })
 }
 
 // sendPages finishes a step, and opens a segment for its pages if it has any. update, if not nil, changes the step's

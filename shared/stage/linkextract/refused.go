@@ -20,6 +20,8 @@ func takeRefusals(ctx context.Context, j *job) error {
 	for _, link := range links {
 		if j.plan.mayLift(link) {
 			found.add(link.Link)
+		} else {
+			found.refuse(link, 1)
 		}
 	}
 	var next *model.Cursor
@@ -63,6 +65,9 @@ func (j *job) storeRefused(ctx context.Context, links []model.RefusedLink) error
 		key := link.Rule + " " + link.Attachment + " " + link.URL
 		if link.Rule == admit.MaxDepth {
 			key = strconv.Itoa(link.Depth) + key
+		}
+		if link.Listed {
+			key = "listed " + key // check_links needs to know whether a page has the link too
 		}
 		if fresh[key] || j.plan.handled.has(key) {
 			return true

@@ -29,7 +29,9 @@ func withdrawRefused(ctx context.Context, j *job) error {
 		result := model.Result{FetchedAt: j.env.Now().UTC()}.Skip(refusal.Rule, refusal.Detail)
 		if result.Withdrawn() {
 			pages = append(pages, model.Page{Link: records[i].Link, Result: result})
-			counts.Claimed++
+			if !records[i].Probe {
+				counts.Claimed++
+			}
 			counts.Withdrawn += records[i].Kept.Rows
 		}
 	}

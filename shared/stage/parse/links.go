@@ -68,6 +68,7 @@ func (p *plan) listLinks(page *model.Page, doc *extract.Document) {
 // linkFrom returns a document's link with its depth and its role in the crawl, or false if the settings leave it out.
 func (p *plan) linkFrom(from *model.Link, doc *extract.Document, l extract.Link) (link model.Link, wanted bool) {
 	link = model.Link{URL: urls.Without(l.URL, p.Params), Depth: from.Depth + 1, Hint: l.Priority, Modified: l.Modified}
+	link.Listed = doc.Listing
 	// The link to a sitemap or a feed has added one to the depth already, so its entries add none.
 	if doc.Listing && from.Listing {
 		link.Depth = from.Depth

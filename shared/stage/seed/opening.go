@@ -165,7 +165,7 @@ func (o *opening) commit(ctx context.Context, tx *store.Tx, steps []model.Segmen
 func sameReach(a, b config.Settings) bool {
 	return a.Scope == b.Scope && a.MaxDepth == b.MaxDepth && a.MaxPagesPerHost == b.MaxPagesPerHost &&
 		a.Sitemaps == b.Sitemaps && a.AllowPrivate == b.AllowPrivate && a.Assets == b.Assets &&
-		a.Nofollow == b.Nofollow && a.Paginate == b.Paginate &&
+		a.Nofollow == b.Nofollow && a.CheckLinks == b.CheckLinks && a.Paginate == b.Paginate &&
 		slices.Equal(a.Include, b.Include) && slices.Equal(a.Exclude, b.Exclude) &&
 		slices.Equal(a.Types, b.Types) && stage.Hash(a.Content) == stage.Hash(b.Content)
 }
