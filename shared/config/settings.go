@@ -74,6 +74,8 @@ type Settings struct {
 	AllowPrivate    bool          `json:"allow_private"`
 	// OnlySeeds has no key. ForSeedsOnly sets it.
 	OnlySeeds bool `json:"only_seeds,omitzero"`
+	// SitemapsOnly follows the links of sitemaps and feeds, and none of a page. It has no key.
+	SitemapsOnly bool `json:"sitemaps_only,omitzero"`
 
 	Content   Content       `json:"content,omitzero"`
 	Paginate  Paginate      `json:"paginate,omitzero"`

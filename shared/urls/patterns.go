@@ -34,6 +34,20 @@ func NewPatterns(include, exclude []string) (*Patterns, error) {
 	return &Patterns{include: in, exclude: ex, noneIncludes: "matches none of " + strings.Join(include, ", ")}, nil
 }
 
+// pathMark starts a pattern that OnPath made. It is an empty group, so the pattern is stored and compiled like any other.
+const pathMark = "(?P<on_path>)"
+
+// OnPath returns a pattern that is searched only in a URL's path.
+func OnPath(pattern string) string { return pathMark + pattern }
+
+// searched returns the part of u in which a pattern is searched.
+func searched(re *regexp.Regexp, u string) string {
+	if strings.HasPrefix(re.String(), pathMark) {
+		u, _ = splitAt(PathQuery(u), '?')
+	}
+	return u
+}
+
 // Excluded refuses u if an exclude pattern matches it. The detail is that pattern.
 func (p *Patterns) Excluded(u string) Refusal {
 	if re := firstMatch(p.exclude, u); re != nil {
@@ -68,7 +82,7 @@ func firstMatch(patterns []*regexp.Regexp, u string) *regexp.Regexp {
 	}
 	decoded := readable(u)
 	for _, re := range patterns {
-		if re.MatchString(u) || decoded != u && re.MatchString(decoded) {
+		if re.MatchString(searched(re, u)) || decoded != u && re.MatchString(searched(re, decoded)) {
 			return re
 		}
 	}
@@ -83,8 +97,9 @@ func (p *Patterns) includesPart(u, part string) bool {
 }
 
 func overlaps(re *regexp.Regexp, s, part string) bool {
+	s = searched(re, s)
 	start := strings.LastIndex(s, part)
-	return slices.ContainsFunc(re.FindAllStringIndex(s, -1), func(match []int) bool {
+	return start >= 0 && slices.ContainsFunc(re.FindAllStringIndex(s, -1), func(match []int) bool {
 		return match[0] < start+len(part) && start < match[1]
 	})
 }

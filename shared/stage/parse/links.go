@@ -82,6 +82,8 @@ func (p *plan) linkFrom(from *model.Link, doc *extract.Document, l extract.Link)
 		// Another site's feed is a link like any other, which the scope may refuse.
 		link.Listing = urls.DomainKey(l.URL) == urls.DomainKey(from.URL)
 		return link, p.Sitemaps || doc.Listing
+	case p.SitemapsOnly && !doc.Listing:
+		return link, false
 	case l.Kind == extract.Sibling && p.MaxDepth >= deep && sameList(from.URL, link.URL):
 		link.Turns = from.Turns + 1
 		if from.Turns%turnsPerDepth != 0 {
