@@ -32,7 +32,7 @@ var layers = [][]string{
 	{"stage", "query"},
 	// the stages, none of which imports another
 	{"stage/seed", "stage/fetch", "stage/parse", "stage/dedup", "stage/linkextract", "stage/sweep"},
-	{"pipeline", "control", "export", "dashboard", "summary"},
+	{"pipeline", "control", "export", "graph", "dashboard", "summary"},
 	// where it all runs
 	{"backend/aws", "backend/local"},
 	{"backend", "stage/stagetest"},

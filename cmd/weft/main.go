@@ -61,7 +61,7 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	root.AddCommand(
 		getCommand(),
 		crawlCommand(), recrawlCommand(), reparseCommand(), exportCommand(), changesCommand(), whyCommand(),
-		pauseCommand(), resumeCommand(), denyCommand(), extractCommand(), robotsCommand(),
+		linksCommand(), pauseCommand(), resumeCommand(), denyCommand(), extractCommand(), robotsCommand(),
 		statusCommand(), serveCommand(), costCommand(), repairCommand(), pruneCommand(), deleteCommand(),
 	)
 	root.SetArgs(args)

@@ -108,7 +108,7 @@ func (p *purge) run(ctx context.Context) error {
 	if !p.affected {
 		return p.blankUnnamed(ctx)
 	}
-	return steps(ctx, p.forget, p.stripOrphans, p.scrub, p.blankUnnamed, p.recount, p.stripTarget)
+	return steps(ctx, p.dropRanks, p.forget, p.stripOrphans, p.scrub, p.blankUnnamed, p.recount, p.stripTarget)
 }
 
 // surveyStaged finds the bodies that a page of the target has claimed, but has not yet stored.
@@ -162,6 +162,16 @@ func (p *purge) surveyURLs(ctx context.Context) error {
 			p.result.Waiting++
 		}
 	})
+}
+
+// dropRanks comes before forget, since ranks are found by the URLs that forget deletes.
+func (p *purge) dropRanks(ctx context.Context) error {
+	ranks, err := p.store.Ranks(ctx, p.name)
+	if err != nil || len(ranks) == 0 {
+		return err
+	}
+	purged := slices.DeleteFunc(slices.Clone(p.forgotten), func(url string) bool { return !p.target.has(url) })
+	return p.store.PutRanks(ctx, p.name, ranks.Without(purged))
 }
 
 // forget deletes the records of the target's URLs, and makes other URLs pending if their stored copy is lost.

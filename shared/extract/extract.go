@@ -42,6 +42,8 @@ type Options struct {
 	KeepUnreadable bool
 	// IgnoreNofollow moves the links of Document.Nofollow to Document.Links.
 	IgnoreNofollow bool
+	// OnlyLinks gives each link its Text, and spares an HTML page all work but finding them.
+	OnlyLinks bool
 	// Rules may be nil.
 	Rules *Rules
 }
@@ -69,6 +71,8 @@ type Link struct {
 	// Modified and Priority are what a sitemap or a feed says of its entry, or zero.
 	Modified time.Time
 	Priority float64
+	// Text is what the page shows for the link, on one line. It needs Options.OnlyLinks.
+	Text string
 }
 
 // Document is what Parse derives. Its strings are valid UTF-8, and hold no

@@ -24,8 +24,8 @@ func isHTML(mime string, _ []byte) bool {
 
 func parseHTML(in Input, opt Options) (*Document, error) {
 	h, err := readHTML(in, opt)
-	if err != nil {
-		return nil, err
+	if err != nil || opt.OnlyLinks {
+		return h.doc, err
 	}
 	content := maintext.Content{Type: h.kind, Root: h.selected}
 	if content.Root == nil {
@@ -75,13 +75,16 @@ func readHTML(in Input, opt Options) (h htmlPage, err error) {
 		resolver = own.Rebase(dom.Attr(p.base, "href"))
 	}
 	doc := &Document{Charset: cs.Name, OptOuts: p.optOuts, MetaNofollow: p.nofollow}
-	p.fillMetadata(doc, in.URL, resolver)
 	if opt.Routes {
 		markRoutes(p.hrefs, root, source)
 	}
 	if doc.Links, doc.Nofollow, err = resolveLinks(p.hrefs, resolver, p.nofollow); err != nil {
 		return h, err
 	}
+	if opt.OnlyLinks {
+		return htmlPage{doc: doc}, nil
+	}
+	p.fillMetadata(doc, in.URL, resolver)
 	declared := p.meta.Declared
 	h.page = maintext.Page{
 		Root: root, URL: in.URL, Title: doc.Title, FullTitle: p.meta.FullTitle, Description: doc.Description,

@@ -27,6 +27,7 @@ type href struct {
 	nofollow bool
 	// route is set by markRoutes.
 	route string
+	text  string
 }
 
 // resolveLinks returns the links to follow, and those whose URLs only nofollow
@@ -40,6 +41,7 @@ func resolveLinks(hrefs []href, resolver *urls.Resolver, nofollow bool) (links, 
 		return nil, nil, tooMany
 	}
 	indexes := make(map[string]int, min(len(hrefs), 256)) // in links, or -1 while only nofollow links lead there
+	texts := map[string]string{}
 	var last href
 	size := 0
 	for i, h := range hrefs {
@@ -71,12 +73,16 @@ func resolveLinks(hrefs []href, resolver *urls.Resolver, nofollow bool) (links, 
 		case links[at].Kind == Anchor && (h.kind == Sibling || h.kind == PDF):
 			links[at].Kind = h.kind
 		}
+		if h.text != "" && texts[url] == "" {
+			texts[url] = h.text
+		}
 		size += len(url)
 		if len(indexes) > maxLinks || size > maxLinkBytes {
 			return nil, nil, tooMany
 		}
 	}
-	return links, slices.DeleteFunc(refused, func(l Link) bool { return indexes[l.URL] >= 0 }), nil
+	refused = slices.DeleteFunc(refused, func(l Link) bool { return indexes[l.URL] >= 0 })
+	return withTexts(links, texts), withTexts(refused, texts), nil
 }
 
 // refreshKind tells a refresh that moves the reader on from one that comes after the page has been read, such as the

@@ -37,7 +37,11 @@ func scanPage(root *html.Node, header http.Header, opt Options) *page {
 		if opt.Assets {
 			p.addAssets(n)
 		}
-		if n.Type == html.ElementNode {
+		switch {
+		case n.Type != html.ElementNode:
+		case opt.OnlyLinks:
+			p.elementWithText(n)
+		default:
 			p.scanner.Element(n)
 			p.element(n)
 		}

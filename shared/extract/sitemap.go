@@ -17,7 +17,7 @@ func parseSitemap(in Input, opt Options) (*Document, error) {
 		if e.Index {
 			kind = Sitemap
 		}
-		doc.Links = append(doc.Links, Link{e.URL, kind, e.Modified, e.Priority})
+		doc.Links = append(doc.Links, Link{URL: e.URL, Kind: kind, Modified: e.Modified, Priority: e.Priority})
 	}
 	if s.Next != "" {
 		doc.Links = append(doc.Links, Link{URL: s.Next, Kind: Sibling})

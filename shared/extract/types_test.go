@@ -91,7 +91,7 @@ func TestContentTypes(t *testing.T) {
 		{"text/xml", "<sitemapindex><sitemap><loc>https://example.org/1.xml</loc></sitemap></sitemapindex>",
 			Document{Type: "sitemap", Listing: true, Links: []Link{{URL: "https://example.org/1.xml", Kind: Sitemap}}}},
 		{"text/xml", "<urlset><url><loc>https://example.org/a</loc><lastmod>2021-09-14</lastmod><priority>0.8</priority></url></urlset>",
-			Document{Type: "sitemap", Listing: true, Links: []Link{{"https://example.org/a", Entry, time.Date(2021, 9, 14, 0, 0, 0, 0, time.UTC), 0.8}}}},
+			Document{Type: "sitemap", Listing: true, Links: []Link{{URL: "https://example.org/a", Kind: Entry, Modified: time.Date(2021, 9, 14, 0, 0, 0, 0, time.UTC), Priority: 0.8}}}},
 		{"text/xml", "<rss><channel><title>News</title><item><link>https://example.org/a</link></item></channel></rss>",
 			Document{Type: "sitemap", Title: "News", Listing: true, Links: []Link{{URL: "https://example.org/a", Kind: Entry}}}},
 	} {

@@ -1,6 +1,7 @@
 package fresh
 
 import (
+	"cmp"
 	"math"
 	"time"
 )
@@ -20,6 +21,8 @@ type Signals struct {
 	Modified time.Time
 	// Links counts the pages seen linking to the URL when it was taken in.
 	Links int
+	// Rank is the URL's PageRank as a multiple of the median page's. Unless it is 0, it takes the place of Links.
+	Rank float32
 	// Rate is History.Rate.
 	Rate float64
 	Now  time.Time
@@ -42,9 +45,7 @@ func Importance(s Signals) float64 {
 	if !s.Modified.IsZero() {
 		score += 0.5 * math.Exp2(-s.Now.Sub(s.Modified).Abs().Hours()/(7*24))
 	}
-	if s.Links > 8 {
-		score += min(math.Log2(float64(s.Links)/8)/2, 1.5)
-	}
+	score += clamp(math.Log2(float64(cmp.Or(s.Rank, guessRank(s.Links))))/2, -0.5, 1.5)
 	if s.Rate > 0 {
 		score += 1.5 * min(s.Rate, 1)
 	}

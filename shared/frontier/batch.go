@@ -2,6 +2,7 @@ package frontier
 
 import (
 	"fmt"
+	"math"
 	"time"
 
 	"github.com/weftcrawl/weft/shared/fresh"
@@ -43,6 +44,8 @@ type Entry struct {
 	Due   time.Time `json:"due,omitzero"`
 	// Bounced is set once the URL has redirected to itself to set a cookie.
 	Bounced bool `json:"bounced,omitzero"`
+	// Place is where a ready entry stands in its lane. Its batch's Order keeps it.
+	Place int `json:"-"`
 }
 
 // Size is about the number of bytes that the entry takes in its batch.
@@ -57,29 +60,29 @@ type Batch struct {
 	Run  model.RunID `json:"-"`
 	Host string      `json:"-"`
 	Lane Lane        `json:"-"`
-	// Order sorts a lane: by depth and then age for ready URLs, by due time for retries.
+	// Order sorts a lane: by place and then age for ready URLs, by due time for retries.
 	Order   string  `json:"-"`
 	Entries []Entry `json:"entries"`
 	// Unread is the JSON of the entries that follow Entries, so that a visit for one page need not decode them all.
 	Unread []byte `json:"-"`
 }
 
-// Batches packs entries that are sorted by depth, or for retries by due time, into new batches of the
+// Batches packs entries that are sorted by place, or for retries by due time, into new batches of the
 // host. The host's version makes their names unique, so they must be written together with it.
 func (h *Host) Batches(run model.RunID, lane Lane, entries []Entry) []Batch {
 	var batches []Batch
 	for len(entries) > 0 {
 		first, n, size := entries[0], 0, 0
 		for n < min(len(entries), MaxBatchURLs) && size < MaxBatchBytes &&
-			(lane == RetryLane || entries[n].Depth == first.Depth) {
+			(lane == RetryLane || entries[n].Place == first.Place) {
 			size += entries[n].Size()
 			n++
 		}
-		rank := int64(first.Depth)
+		place := int64(first.Place)
 		if lane == RetryLane {
-			rank = first.Due.UnixMilli()
+			place = first.Due.UnixMilli()
 		}
-		order := fmt.Sprintf("%013d/%010d/%03d", rank, h.Version, len(batches))
+		order := fmt.Sprintf("%013d/%010d/%03d", place, h.Version, len(batches))
 		batches = append(batches, Batch{Run: run, Host: h.Name, Lane: lane, Order: order, Entries: entries[:n:n]})
 		entries = entries[n:]
 	}
@@ -90,7 +93,7 @@ func (h *Host) Batches(run model.RunID, lane Lane, entries []Entry) []Batch {
 // usable: parsed under the run's rules, and not about to expire. A page on hold is fetched in full, because a
 // maintenance page could give a 304 too.
 func NewEntry(s *model.Seen, run *model.Run, rules string) Entry {
-	e := Entry{Link: s.Link, Dead: s.History.Dead(), Again: s.Again || s.Detour.Returns > 0}
+	e := Entry{Link: s.Link, Place: PlaceOf(s), Dead: s.History.Dead(), Again: s.Again || s.Detour.Returns > 0}
 	e.Answered = s.Doubt != model.Doubt{} && s.Last.Outcome != ""
 	// If a good page has begun to loop, that is a loss like any other redirect.
 	if s.Detour.Loop && !s.Good() {
@@ -100,6 +103,17 @@ func NewEntry(s *model.Seen, run *model.Run, rules string) Entry {
 		e.Validators = s.Kept.Validators
 	}
 	return e
+}
+
+// PlaceOf returns where a claimed URL stands in its lane, the lowest first: by its rank or, without one, by its depth.
+// Seeds and listings lead to new pages, so they stay ahead of all ranks.
+func PlaceOf(s *model.Seen) int {
+	if s.Rank == 0 || s.Seed || s.Listing {
+		return s.Depth
+	}
+	// Each place needs a batch of its own, so ranks within a factor of √2 share one.
+	const medianPlace = 1000
+	return medianPlace - int(math.Round(2*math.Log2(float64(s.Rank))))
 }
 
 // LaneOf returns the lane in which a claimed URL waits.

@@ -35,6 +35,8 @@ type Seen struct {
 	// Edition is set on a sitemap, to the response that the next one is compared with.
 	Edition Edition `json:"edition,omitzero"`
 
+	// Rank is from fresh.Ranks, as of the last claim.
+	Rank       float32       `json:"rank,omitzero"`
 	History    fresh.History `json:"history,omitzero"`
 	FreshUntil time.Time     `json:"fresh_until,omitzero"`
 	// Expires is when the URL is forgotten, unless it waits. The table may delete it days later.
@@ -160,7 +162,8 @@ func (s *Seen) Claim(link Link, run *Run) {
 func (s *Seen) Importance(sourcePriority int, now time.Time) float64 {
 	return fresh.Importance(fresh.Signals{
 		SourcePriority: sourcePriority, Depth: s.Depth, Seed: s.Seed, Listing: s.Listing,
-		SitemapPriority: s.Hint, Modified: s.Modified, Links: s.Links, Rate: s.History.Rate(), Now: now,
+		SitemapPriority: s.Hint, Modified: s.Modified, Links: s.Links, Rank: s.Rank, Rate: s.History.Rate(),
+		Now: now,
 	})
 }
 

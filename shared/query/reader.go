@@ -70,6 +70,11 @@ func (r Reader) read(ctx context.Context, why catalog.Purpose, body func(*readin
 	return err
 }
 
+// WithCatalog calls body with the catalog, up to date, for a reader in another package.
+func (r Reader) WithCatalog(ctx context.Context, body func(*catalog.Catalog) error) error {
+	return r.read(ctx, catalog.ToRead, func(g *reading) error { return body(g.Catalog) })
+}
+
 // Update brings the catalog up to date, so that the next query is fast.
 func (r Reader) Update(ctx context.Context) error { return r.save(ctx, catalog.ToRead) }
 

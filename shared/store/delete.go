@@ -16,7 +16,7 @@ const maxLargeDeletes = maxTransactBytes / (2 * frontier.MaxBatchBytes)
 // a shared one has the source as its sort key.
 var (
 	ownKinds = map[Table][]string{
-		Frontier: {"run", "chunks", "segments", "claims", "losses", "referrers", "catalog", "arrivals", "quota"},
+		Frontier: {"run", "chunks", "segments", "claims", "losses", "referrers", "catalog", "arrivals", "quota", "ranks"},
 		Seen:     {"url", "body", "habits", "scope", "due", "secret"},
 	}
 	sharedKinds = map[Table][]string{Frontier: {"robots", "cookies"}}

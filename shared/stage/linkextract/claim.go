@@ -83,19 +83,26 @@ func (c *claimer) claimable(ctx context.Context, links []model.Link) ([]*model.S
 	if stale {
 		return c.claimable(ctx, links)
 	}
+	ranks, err := c.plan.ranks.get(ctx, c.env.Store, c.plan.ID)
+	if err != nil {
+		return nil, err
+	}
 	var claims []*model.Seen
 	var scope []string
 	for i, seen := range records {
 		switch {
 		case seen.Claimable(c.plan.Run, links[i]):
 			seen.Claim(links[i], c.plan.Run)
+			seen.Rank = ranks.Of(seen.URL, seen.Links)
 			claims = append(claims, seen)
 		case links[i].Seed && !seen.Seed:
 			// The URL was claimed as an ordinary link, so no seed's result will come to widen the scope.
 			scope = append(scope, seedResultScope(links[i], seen.Last)...)
 		}
 	}
-	slices.SortStableFunc(claims, c.compareBatches)
+	slices.SortStableFunc(claims, func(a, b *model.Seen) int {
+		return cmp.Or(c.compareBatches(a, b), cmp.Compare(b.Rank, a.Rank))
+	})
 	return claims, c.plan.rules.Extend(ctx, scope)
 }
 
@@ -103,7 +110,8 @@ func (c *claimer) claimable(ctx context.Context, links []model.Link) ([]*model.S
 func (c *claimer) compareBatches(a, b *model.Seen) int {
 	asOf := c.plan.Run.AsOf
 	return cmp.Or(cmp.Compare(urls.Host(a.URL), urls.Host(b.URL)),
-		cmp.Compare(frontier.LaneOf(a, asOf), frontier.LaneOf(b, asOf)), cmp.Compare(a.Depth, b.Depth))
+		cmp.Compare(frontier.LaneOf(a, asOf), frontier.LaneOf(b, asOf)),
+		cmp.Compare(frontier.PlaceOf(a), frontier.PlaceOf(b)))
 }
 
 // claimSome writes the first claims, as many as fit in one transaction with their batches, their

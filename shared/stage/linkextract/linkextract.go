@@ -28,13 +28,14 @@ type plan struct {
 	*stage.Plan
 	rules   *admit.Rules
 	handled *linkFilter
+	ranks   *savedRanks
 }
 
 // New returns the stage.
 func New(env *stage.Env) *Stage {
 	return &Stage{env, stage.NewPlans(env, func(p *stage.Plan) (*plan, error) {
 		rules, err := admit.New(env.Store, p.ID.Source, p.Settings)
-		return &plan{p, rules, newLinkFilter(env.Random())}, err
+		return &plan{p, rules, newLinkFilter(env.Random()), &savedRanks{}}, err
 	})}
 }
 
