@@ -33,6 +33,7 @@ var layers = [][]string{
 	// the stages, none of which imports another
 	{"stage/seed", "stage/fetch", "stage/parse", "stage/dedup", "stage/linkextract", "stage/sweep"},
 	{"pipeline", "control", "export", "graph", "dashboard", "summary"},
+	{"jobs"},
 	// where it all runs
 	{"backend/aws", "backend/local"},
 	{"backend", "stage/stagetest"},

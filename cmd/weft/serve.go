@@ -14,8 +14,8 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/weftcrawl/weft/shared/config"
 	"github.com/weftcrawl/weft/shared/dashboard"
+	"github.com/weftcrawl/weft/shared/jobs"
 )
 
 const defaultPort = 7410
@@ -40,6 +40,8 @@ func serveCommand() *cobra.Command {
 // server is weft serve.
 type server struct {
 	*target
+	// jobs is set before serve is called, if there are to be any.
+	jobs *jobs.Manager
 	// turn lets one request at a time read the backend, which must not be opened twice or closed under a reader.
 	turn sync.Mutex
 }
@@ -63,8 +65,9 @@ func (s *server) run(ctx context.Context, port uint16, schedule bool) error {
 		return fmt.Errorf("%w; pick another port with --port", err)
 	}
 	defer listener.Close()
-	if schedule {
-		return s.open(ctx, backend.ToStart, func(b *backend.Backend) error { return s.schedule(ctx, b, listener, file) })
+	duties := backend.Duties{File: file, Schedule: schedule}
+	if duties.Schedule || duties.Jobs != nil {
+		return s.open(ctx, backend.ToServe, func(b *backend.Backend) error { return s.work(ctx, b, listener, duties) })
 	}
 	// A data folder may be made later, but a stack that cannot be opened is a mistake.
 	if err := s.look(ctx, func(dashboard.Backend) error { return nil }); err != nil && s.location().Remote() {
@@ -114,25 +117,26 @@ func (s *server) serve(ctx context.Context, listener net.Listener, visit func(co
 	return err
 }
 
-// schedule runs the schedules beside the dashboard.
-func (s *server) schedule(ctx context.Context, b *backend.Backend, listener net.Listener, file *config.File) error {
-	scheduler, err := b.NewScheduler(ctx, file)
+// work runs the schedules or the jobs beside the dashboard.
+func (s *server) work(ctx context.Context, b *backend.Backend, listener net.Listener, duties backend.Duties) error {
+	worker, err := backend.NewServer(ctx, b, duties)
 	if err != nil {
 		return err
 	}
-	defer scheduler.Close()
-	if scheduler.Scheduled == 0 {
+	defer worker.Close()
+	s.jobs = worker.Jobs
+	if worker.Scheduled > 0 {
+		s.warn("Running " + count(worker.Scheduled, "schedule") + ".")
+	} else if duties.Schedule {
 		s.warn("Warning: there is no schedule to run. Give a source one in " + defaultConfig + ", such as schedule: rate(1 day).")
-	} else {
-		s.warn("Running " + count(scheduler.Scheduled, "schedule") + ".")
 	}
 	group, ctx := errgroup.WithContext(ctx)
-	group.Go(func() error { return scheduler.Run(ctx) })
+	group.Go(func() error { return worker.Run(ctx) })
 	group.Go(func() error {
 		return s.serve(ctx, listener, func(_ context.Context, read func(dashboard.Backend) error) error {
-			reader := b.Status(file)
-			reader.Unfit = scheduler.Unfit
-			return read(dashboard.Backend{Reader: reader})
+			reader := b.Status(duties.File)
+			reader.Unfit = worker.Unfit
+			return read(dashboard.Backend{Reader: reader, Expires: b.Expires()})
 		})
 	})
 	return group.Wait()

@@ -70,12 +70,14 @@ func (l Location) Name() string {
 // Purpose is what a backend is opened for. It matters only to a data folder.
 type Purpose local.Options
 
-// The purposes. ToAdd and ToStart make a folder if there is none. ToCrawl and ToStart need it for this process alone.
+// The purposes. ToAdd, ToStart and ToServe make a folder if there is none. ToServe needs it for this process alone, and
+// so do ToCrawl and ToStart, unless a Server has it.
 var (
 	ToRead  = Purpose{}
 	ToAdd   = Purpose{Create: true}
 	ToCrawl = Purpose{Crawls: true}
 	ToStart = Purpose{Create: true, Crawls: true}
+	ToServe = Purpose{Create: true, Crawls: true, Serves: true}
 )
 
 // Backend is an open data folder or stack.
@@ -89,7 +91,8 @@ type Backend struct {
 	Close    func() error
 
 	ports stage.Backend
-	// deadLetters is nil for a data folder.
+	// folder is nil for a stack, and deadLetters for a data folder.
+	folder      *local.Folder
 	deadLetters store.DeadLetters
 	// newCrawler checks that the backend can do what a request asks, and adapts its credentials.
 	newCrawler func(context.Context, *seed.Request) (crawler, error)
@@ -111,7 +114,7 @@ func Open(ctx context.Context, at Location, why Purpose, warn func(string), log 
 		} else if err != nil {
 			return nil, err
 		}
-		b.ports = stage.Backend{Tables: folder.Tables, Bucket: folder.Bucket}
+		b.folder, b.ports = folder, stage.Backend{Tables: folder.Tables, Bucket: folder.Bucket}
 		b.Crawling, b.Close, b.Region, b.newCrawler = folder.Crawling, folder.Close, "", b.folderCrawler
 	}
 	b.ports.Log, b.Store = log, store.New(b.ports.Tables, b.ports.Bucket)

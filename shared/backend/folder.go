@@ -27,6 +27,9 @@ func (b *Backend) folderCrawler(ctx context.Context, in *seed.Request) (c crawle
 			return nil, err
 		}
 	}
+	if guest := b.folder.Guest(b.ports); guest != nil {
+		return guest, nil
+	}
 	return local.NewCrawler(ctx, b.ports, in.Source, map[string]config.Credentials{in.Source: s.Credentials})
 }
 
@@ -58,42 +61,3 @@ func localCredentials(ctx context.Context, s config.Settings) (credentials confi
 	client.Close()
 	return s.Credentials, nil
 }
-
-// Scheduler runs the schedules of a settings file's sources on a data folder, as a stack does.
-type Scheduler struct {
-	*local.Crawler
-	sources map[string]config.Settings
-	// Unfit says why some sources are left out, and Scheduled is how many of the others have a schedule.
-	Unfit     map[string]error
-	Scheduled int
-}
-
-// NewScheduler checks every source's settings. The backend must have been opened ToStart.
-func (b *Backend) NewScheduler(ctx context.Context, file *config.File) (s *Scheduler, err error) {
-	s = &Scheduler{sources: map[string]config.Settings{}, Unfit: map[string]error{}}
-	credentials := map[string]config.Credentials{}
-	for _, name := range file.Names() {
-		settings, err := file.Settings(name, config.Default(), nil)
-		if err == nil {
-			settings.Credentials, err = localCredentials(ctx, settings)
-		}
-		if err != nil {
-			s.Unfit[name] = err
-			b.Warn(fmt.Sprintf("Warning: source %s is left out: %s", name, err))
-			continue
-		}
-		if settings.Scope == config.ScopeWeb && settings.Contact == "" {
-			b.Warn("Warning: source " + name + " has scope web, and reaches sites that do not know you. " +
-				"Set contact, so that they can.")
-		}
-		s.sources[name], credentials[name] = settings, settings.Credentials
-		if settings.Schedule != "" {
-			s.Scheduled++
-		}
-	}
-	s.Crawler, err = local.NewCrawler(ctx, b.ports, "", credentials)
-	return s, err
-}
-
-// Run works on every source until ctx ends.
-func (s *Scheduler) Run(ctx context.Context) error { return s.Serve(ctx, s.sources) }

@@ -51,14 +51,7 @@ func Get(ctx context.Context, in GetRequest, warn func(string), log *slog.Logger
 func get(ctx context.Context, b *Backend, in GetRequest) (pages []Page, counts model.Counts, err error) {
 	request := seed.Request{Source: "get", Settings: in.Settings.ForSeedsOnly()}
 	request.Settings.Credentials.Notify = ""
-	request.Read = func(yield func(string) error, _ func(seeds.Problem)) error {
-		for _, url := range in.URLs {
-			if err := yield(url); err != nil {
-				return err
-			}
-		}
-		return nil
-	}
+	request.Read = seeds.Listed(in.URLs)
 	ledger, err := b.Run(ctx, request, func(model.RunID) func() { return func() {} })
 	if err != nil {
 		return nil, counts, err

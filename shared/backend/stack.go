@@ -5,8 +5,10 @@ import (
 	"errors"
 	"time"
 
+	"github.com/weftcrawl/weft/shared/config"
 	"github.com/weftcrawl/weft/shared/model"
 	"github.com/weftcrawl/weft/shared/pipeline"
+	"github.com/weftcrawl/weft/shared/stage"
 	"github.com/weftcrawl/weft/shared/stage/seed"
 )
 
@@ -14,12 +16,18 @@ import (
 const watchEvery = 2 * time.Second
 
 func (b *Backend) stackCrawler(_ context.Context, in *seed.Request) (c crawler, err error) {
-	if in.Settings.Contact == "" {
-		return nil, badInputf("on AWS, contact is required, so that a site can reach you; " +
+	in.Settings.Credentials, err = stackCredentials(in.Settings)
+	return &watcher{pipeline.New(b.ports)}, err
+}
+
+// stackCredentials checks that a stack can do what the settings ask, and returns the credentials to store.
+func stackCredentials(s config.Settings) (config.Credentials, error) {
+	if s.Contact == "" {
+		return config.Credentials{}, badInputf("on AWS, contact is required, so that a site can reach you; " +
 			"give --contact, or set it in weft.yaml")
 	}
-	in.Settings.Credentials, err = in.Settings.Credentials.Portable()
-	return &watcher{pipeline.New(b.ports)}, BadInput(err)
+	credentials, err := s.Credentials.Portable()
+	return credentials, BadInput(err)
 }
 
 // watcher starts a run on a stack, whose functions do the work.
@@ -41,15 +49,14 @@ func (w *watcher) Start(ctx context.Context, in seed.Request) (model.RunID, erro
 
 // Follow waits for the run's end. When nothing seems left it ends the run itself, sooner than the sweep would.
 func (w *watcher) Follow(ctx context.Context, id model.RunID) error {
+	follower := stage.Follower{Env: w.stages.Env}
 	for {
-		ledger, err := w.stages.Env.Store.Ledger(ctx, id)
-		if err != nil || !ledger.Run.Open() {
-			return err
+		ledger, ended, err := follower.FinishIfDone(ctx, id)
+		if err == nil && !ended && model.IsJob(id.Source) {
+			err = follower.StopIfStalled(ctx, ledger)
 		}
-		if ledger.Counts().Waiting() == 0 || ledger.Full() || ledger.Run.Ending != "" {
-			if ended, err := w.stages.Env.Finish(ctx, id); ended || err != nil {
-				return err
-			}
+		if ended || err != nil {
+			return err
 		}
 		if err := model.Sleep(ctx, watchEvery); err != nil {
 			return err

@@ -111,6 +111,16 @@ func (c Credentials) Portable() (Credentials, error) {
 	return c, nil
 }
 
+// WithPaths returns c with the paths of its files passed through change. Call Expand first.
+func (c Credentials) WithPaths(change func(string) (string, error)) (_ Credentials, err error) {
+	for _, file := range []*string{&c.Cookies, &c.CAFile} {
+		if isPath(*file) && err == nil {
+			*file, err = change(*file)
+		}
+	}
+	return c, err
+}
+
 // Fallback returns c with FallbackProxy as its Proxy.
 func (c Credentials) Fallback() Credentials {
 	c.Proxy = c.FallbackProxy

@@ -270,7 +270,8 @@ func (asIs) Render(_ context.Context, page browser.Page) (*browser.Result, error
 func (w *world) step(backend stage.Backend, in seed.Request, done func() bool) error {
 	queue := local.NewQueue()
 	backend.Queue, backend.Tuning, backend.TrustSeeds, backend.Renderer = queue, model.LocalTuning(), true, asIs{}
-	backend.Tuning.Gather, backend.OnlySource = 0, in.Source
+	backend.Tuning.Gather, backend.OnRequest = 0, true
+	backend.Only = func(source string) bool { return source == in.Source }
 	backend.Credentials = func(_ context.Context, d config.Credentials) (config.Credentials, error) { return d, nil }
 	stages := pipeline.New(backend)
 	defer stages.Env.Close()

@@ -54,12 +54,12 @@ type Lease struct {
 // Policy is what scheduling a host depends on.
 type Policy struct {
 	model.Tuning
-	// OnlySource names the one source that this process crawls, or is "" if it crawls them all.
-	OnlySource string
+	// Only reports whether this process crawls a source. If it is nil, the process crawls them all.
+	Only func(source string) bool
 }
 
 // Serves reports whether this process crawls a source.
-func (p Policy) Serves(source string) bool { return p.OnlySource == "" || p.OnlySource == source }
+func (p Policy) Serves(source string) bool { return p.Only == nil || p.Only(source) }
 
 // Denies returns the entry of the deny list that covers a URL of the host, if any does.
 func (h *Host) Denies(pathQuery string) (string, bool) {

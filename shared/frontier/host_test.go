@@ -68,7 +68,7 @@ func TestSchedule(t *testing.T) {
 
 func TestAnotherSourcesHostStaysParked(t *testing.T) {
 	h, _ := hostWithURLs()
-	h.Schedule(start, Policy{Tuning: policy.Tuning, OnlySource: "news"})
+	h.Schedule(start, Policy{Tuning: policy.Tuning, Only: func(source string) bool { return source == "news" }})
 	if h.State != Parked {
 		t.Errorf("the host is %q", h.State)
 	}

@@ -2,8 +2,8 @@ package frontier
 
 import "time"
 
-// MaxTries is the number of requests after which a URL, or a robots.txt, has failed. FewTries is that for single pages,
-// whose caller is waiting.
+// MaxTries is the number of requests after which a URL, or a robots.txt, has failed. FewTries is that for single pages
+// and jobs, whose caller is waiting.
 const (
 	MaxTries = 6
 	FewTries = 3

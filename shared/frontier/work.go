@@ -59,6 +59,7 @@ func (w *Work) Visited(priority int) { w.Pass += math.Exp2(-float64(priority) / 
 func (h *Host) WorkFor(run model.RunID) *Work {
 	i := slices.IndexFunc(h.Work, func(w *Work) bool { return w.Run.Source == run.Source })
 	if i < 0 {
+		h.forgetIdleJobs()
 		i, h.Work = len(h.Work), append(h.Work, &Work{})
 	}
 	w := h.Work[i]
@@ -75,6 +76,16 @@ func (h *Host) WorkFor(run model.RunID) *Work {
 		w.Pass = max(w.Pass, h.Work[next].Pass)
 	}
 	return w
+}
+
+// crowded is the number of entries from which a host forgets the jobs that have no URLs there.
+const crowded = 16
+
+// forgetIdleJobs bounds the host's record, since every job is a new source.
+func (h *Host) forgetIdleJobs() {
+	if len(h.Work) >= crowded {
+		h.Work = slices.DeleteFunc(h.Work, func(w *Work) bool { return w.empty() && model.IsJob(w.Run.Source) })
+	}
 }
 
 func (h *Host) byPass() []*Work {

@@ -28,7 +28,8 @@ const (
 	OutOfTime   Ending = "patience"
 	NewSettings Ending = "new_settings"
 	Paused      Ending = "paused"
-	Repaired    Ending = "repair" // a repair or a purge has dropped work of the run
+	Repaired    Ending = "repair"    // a repair or a purge has dropped work of the run
+	Cancelled   Ending = "cancelled" // a job was cancelled, has failed or has expired
 	TooCostly   Ending = "max_cost"
 	OutOfQuota  Ending = "max_requests_per_day"
 )

@@ -39,6 +39,8 @@ type Tuning struct {
 	Skew time.Duration
 	// Shards is the most shards that a run gets.
 	Shards int
+	// Plans is how many runs a process keeps the compiled settings and the connections of.
+	Plans int
 }
 
 // AWSTuning is for Lambda, where each commit costs money and the sweep comes once a minute.
@@ -47,7 +49,7 @@ func AWSTuning() Tuning {
 		Visit: time.Minute, VisitBytes: 8 << 20, Wait: 20 * time.Second, RetryWait: 3 * time.Second,
 		Request: 2 * time.Minute, Lease: FetchTimeout + 10*time.Second, Gather: FetchTimeout,
 		Hold: 10 * time.Second, Resend: time.Minute, Skew: 2 * time.Second, Shards: 16,
-		Parse: ParseTimeout, SegmentBytes: 64 << 20, Memory: budget.Default,
+		Parse: ParseTimeout, SegmentBytes: 64 << 20, Memory: budget.Default, Plans: 16,
 	}
 }
 
@@ -67,7 +69,7 @@ func LocalTuning() Tuning {
 		Visit: 500 * time.Millisecond, VisitBytes: 2 << 20, Wait: 50 * time.Millisecond, RetryWait: 50 * time.Millisecond,
 		Lease: 24 * time.Hour, Gather: 20 * time.Millisecond, Handoff: 8 << 20,
 		Hold: 200 * time.Millisecond, Resend: time.Minute, Shards: 1,
-		SegmentBytes: 16 << 20, Memory: budget.Default,
+		SegmentBytes: 16 << 20, Memory: budget.Default, Plans: 256,
 	}
 }
 

@@ -134,3 +134,15 @@ func at(row []string, column int) string {
 	}
 	return ""
 }
+
+// Listed returns a function that passes on canonical URLs, as Read does for a file.
+func Listed(list []string) func(yield func(string) error, bad func(Problem)) error {
+	return func(yield func(string) error, _ func(Problem)) error {
+		for _, url := range list {
+			if err := yield(url); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+}

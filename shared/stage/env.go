@@ -35,18 +35,22 @@ type Backend struct {
 	Tuning model.Tuning
 	// Credentials looks up the secrets that a run's stored credentials refer to.
 	Credentials Resolver
-	// TrustSeeds lets requests to a seed's own origin reach a private address.
+	// TrustSeeds lets requests to a seed's own origin reach a private address. It does not hold for a job.
 	TrustSeeds bool
 	// Expires is set where the tables and the bucket delete what is past its retention.
 	Expires bool
-	// OnlySource names the one source that this process crawls, or is "" if it crawls them all.
-	OnlySource string
+	// Only reports whether this process crawls a source. If it is nil, the process crawls them all.
+	Only func(source string) bool
+	// OnRequest is set if the process starts no runs of its own.
+	OnRequest bool
 
 	// The rest is optional.
 	Renderer browser.Renderer
 	Meter    Meter
 	// Counted is told what each committed step has added to a run's counts.
-	Counted   func(model.RunID, model.Counts)
+	Counted func(model.RunID, model.Counts)
+	// Blame takes an error that concerns one run. If it returns nil, the stage goes on with the others.
+	Blame     func(model.RunID, error) error
 	Log       *slog.Logger
 	Clock     model.Clock
 	Rand      rand.Source
@@ -73,8 +77,10 @@ type Env struct {
 	Store  *store.Store
 	Tuning model.Tuning
 	Policy frontier.Policy
-	// Expires, Extractor, Counted, Log and Now come from the Backend.
+	// The fields from Expires to Now come from the Backend.
 	Expires   bool
+	OnRequest bool
+	Blame     func(model.RunID, error) error
 	Extractor int
 	Counted   func(model.RunID, model.Counts)
 	Log       *slog.Logger
@@ -100,12 +106,15 @@ func NewEnv(b Backend) *Env {
 	if b.Counted == nil {
 		b.Counted = func(model.RunID, model.Counts) {}
 	}
+	if b.Blame == nil {
+		b.Blame = func(_ model.RunID, err error) error { return err }
+	}
 	if b.Rand == nil {
 		b.Rand = rand.NewPCG(rand.Uint64(), rand.Uint64())
 	}
 	return &Env{
 		Store: store.New(b.Tables, b.Bucket), Tuning: b.Tuning,
-		Policy:  frontier.Policy{Tuning: b.Tuning, OnlySource: b.OnlySource},
+		Policy: frontier.Policy{Tuning: b.Tuning, Only: b.Only}, OnRequest: b.OnRequest, Blame: b.Blame,
 		Expires: b.Expires, Counted: b.Counted, Log: cmp.Or(b.Log, slog.New(slog.DiscardHandler)), Now: b.Clock,
 		Extractor: cmp.Or(b.Extractor, extract.Version),
 		Budget:    budget.New(b.Tuning.Memory), Handoffs: newHandoffs(b.Tuning.Handoff), Isolation: newIsolation(),

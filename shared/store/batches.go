@@ -92,6 +92,30 @@ func (s *Store) HasBatches(ctx context.Context, id model.RunID) (bool, error) {
 	return false, nil
 }
 
+// EachWaitingHost passes on the hosts at which URLs of a run wait. It reads one batch of each.
+func (s *Store) EachWaitingHost(ctx context.Context, id model.RunID, each func(*frontier.Host) error) error {
+	for part := range batchParts {
+		for r := (Range{Table: Frontier, Part: batchPart(id, part), Limit: 1}); ; {
+			items, err := s.tables.Scan(ctx, r)
+			if err != nil {
+				return err
+			} else if len(items) == 0 {
+				break
+			}
+			name, _, _ := strings.Cut(items[0].Sort, "/")
+			hosts, err := s.Hosts(ctx, name)
+			if err != nil {
+				return err
+			}
+			if err := each(hosts[0]); err != nil {
+				return err
+			}
+			r.After = name + "/~" // past every lane
+		}
+	}
+	return nil
+}
+
 // DeleteBatches deletes the batches of a run that has ended.
 func (s *Store) DeleteBatches(ctx context.Context, id model.RunID) error {
 	for part := range batchParts {

@@ -24,9 +24,13 @@ var (
 
 // DeleteItems deletes every item that belongs to one source only, except the source's own record.
 func (s *Store) DeleteItems(ctx context.Context, source string) error {
+	return s.deleteItems(ctx, source, sharedKinds)
+}
+
+func (s *Store) deleteItems(ctx context.Context, source string, shared map[Table][]string) error {
 	for _, table := range []Table{Seen, Frontier} {
 		prefixes := model.Map(ownKinds[table], func(kind string) string { return kind + "/" + source })
-		for _, kind := range sharedKinds[table] {
+		for _, kind := range shared[table] {
 			prefixes = append(prefixes, kind+"/")
 		}
 		err := s.tables.Keys(ctx, table, prefixes, func(keys []Key) error {

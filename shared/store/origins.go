@@ -18,7 +18,15 @@ const (
 	cookiesKept     = 400 * 24 * time.Hour
 )
 
-func robotsKey(source, origin string) Key { return Key{Frontier, "robots/" + origin, source} }
+// siteKey is the key of what a source knows about a site.
+func siteKey(source, name string) Key {
+	if model.IsJob(source) {
+		return jobItem(source, name)
+	}
+	return Key{Frontier, name, source}
+}
+
+func robotsKey(source, origin string) Key { return siteKey(source, "robots/"+origin) }
 
 // Robots reads a source's copy of an origin's robots.txt, with its text.
 func (s *Store) Robots(ctx context.Context, source, origin string) (*frontier.Robots, []byte, error) {
@@ -63,7 +71,7 @@ type cookies struct {
 	key Key
 }
 
-func cookiesKey(source, host string) Key { return Key{Frontier, "cookies/" + host, source} }
+func cookiesKey(source, host string) Key { return siteKey(source, "cookies/"+host) }
 
 // siteCookiesKey cannot be a host's, since no host's name starts with a star.
 func siteCookiesKey(source, site string) Key { return cookiesKey(source, "*."+site) }

@@ -18,9 +18,22 @@ const (
 
 func runPath(id model.RunID) string { return fmt.Sprintf("%s/%06d", id.Source, id.Number) }
 
-func sourceKey(s *model.Source) Key  { return Key{Frontier, "sources", s.Name} }
-func runKey(r *model.Run) Key        { return Key{Frontier, runPrefix + runPath(r.ID), runSort} }
-func fileKey(f *model.SeedsFile) Key { return Key{Frontier, "files", f.Name} }
+func runKey(r *model.Run) Key { return Key{Frontier, runPrefix + runPath(r.ID), runSort} }
+
+func sourceKey(s *model.Source) Key {
+	if model.IsJob(s.Name) {
+		return jobItem(s.Name, "source")
+	}
+	return Key{Frontier, "sources", s.Name}
+}
+
+// fileKey takes a job's seeds to be named after its source.
+func fileKey(f *model.SeedsFile) Key {
+	if model.IsJob(f.Name) {
+		return jobItem(f.Name, "seeds")
+	}
+	return Key{Frontier, "files", f.Name}
+}
 
 func shardKey(id model.RunID, s *model.Shard) Key {
 	return Key{Frontier, runPrefix + runPath(id), fmt.Sprintf("shard/%02d", s.Index)}
@@ -31,7 +44,7 @@ func (s *Store) Source(ctx context.Context, name string) (*model.Source, error) 
 	return loadOne(ctx, s, &model.Source{Name: name}, sourceKey)
 }
 
-// Sources reads every source, in the order of their names.
+// Sources reads every source but those of jobs, in the order of their names.
 func (s *Store) Sources(ctx context.Context) ([]*model.Source, error) {
 	return scan[model.Source](ctx, s, Range{Table: Frontier, Part: "sources"})
 }

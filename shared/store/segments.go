@@ -16,6 +16,11 @@ func (s *Store) Segment(ctx context.Context, id model.RunID, segment string) (*m
 	return loadOne(ctx, s, &model.Segment{Run: id, ID: segment}, segmentKey)
 }
 
+// Segments reads a run's open segments.
+func (s *Store) Segments(ctx context.Context, id model.RunID) ([]*model.Segment, error) {
+	return scan[model.Segment](ctx, s, Range{Table: Frontier, Part: segmentPrefix + runPath(id)})
+}
+
 // HasSegments reports whether the run has an open segment.
 func (s *Store) HasSegments(ctx context.Context, id model.RunID) (bool, error) {
 	items, err := s.tables.Scan(ctx, Range{Table: Frontier, Part: segmentPrefix + runPath(id), Limit: 1})

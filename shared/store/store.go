@@ -147,6 +147,7 @@ func (s *Store) Commit(ctx context.Context, t *Tx) error {
 	if t.err != nil || len(t.writes) == 0 {
 		return t.err
 	}
+	t.expireJobItems()
 	if err := s.tables.Transact(ctx, t.writes); err != nil {
 		return err
 	}
@@ -161,6 +162,7 @@ func (s *Store) CommitEach(ctx context.Context, t *Tx) ([]bool, error) {
 	if t.err != nil || len(t.writes) == 0 {
 		return nil, t.err
 	}
+	t.expireJobItems()
 	applied, err := s.tables.PutEach(ctx, t.writes)
 	if err != nil {
 		return nil, err

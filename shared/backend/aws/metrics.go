@@ -48,6 +48,10 @@ type metrics struct {
 
 func (m *metrics) counted(run model.RunID, c model.Counts) {
 	m.add(MetricRequests, float64(c.Requests))
+	// A stranger's dead URLs must not raise the alarm about errors.
+	if model.IsJob(run.Source) {
+		return
+	}
 	m.add(MetricSettled, float64(c.Settled()))
 	m.add(MetricErrors, float64(c.Errors()))
 	m.mu.Lock()

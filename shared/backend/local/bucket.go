@@ -24,7 +24,7 @@ const maxInline = 64 << 10
 
 // bucket is store.Bucket in a folder, with an index of the objects in Pebble. An object exists once it is in the index,
 // which happens after its bytes are synced. The entry is durable with the next transaction, and nothing relies on an
-// object before a transaction names it. Staged objects and the catalog's are "loose": each has its own file, or is
+// object before a transaction names it. Staged objects, the catalog's and the jobs' are "loose": each has its own file, or is
 // inline in the index. The rest are in packs.
 type bucket struct {
 	db    *pebble.DB
@@ -65,6 +65,10 @@ func newBucket(db *pebble.DB, f files) *bucket {
 
 // looseFolder returns the folder in which an object has a file of its own, or "" if it goes into a pack.
 func looseFolder(key string) string {
+	// A pack costs several syncs to open, and a compaction to delete from.
+	if store.OfJob(key) {
+		return store.StagedPrefix
+	}
 	for _, folder := range []string{store.StagedPrefix, store.IndexPrefix} {
 		if strings.HasPrefix(key, folder) {
 			return folder

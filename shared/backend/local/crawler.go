@@ -18,23 +18,28 @@ type Crawler struct {
 	store   *store.Store
 	queue   *Queue
 	tuning  model.Tuning
-	vault   vault
+	vault   *vault
 	browser *chromium.Browser
 }
 
-// NewCrawler returns a crawler for the named source, or for all if that is "". It has taken over
+// NewCrawler returns a crawler for the named source. It has taken over
 // whatever the last process left unfinished. bySource holds each source's expanded credentials, whose secrets
 // never reach the folder.
 func NewCrawler(ctx context.Context, ports stage.Backend, source string, bySource map[string]config.Credentials) (*Crawler, error) {
-	c := &Crawler{store: store.New(ports.Tables, ports.Bucket), queue: NewQueue(), tuning: model.LocalTuning()}
+	ports.Only, ports.OnRequest = func(name string) bool { return name == source }, true
+	c := newCrawler(ports)
 	for name, credentials := range bySource {
 		c.vault.deposit(name, credentials)
 	}
+	return c, c.stages.Sweep.Resume(ctx)
+}
+
+func newCrawler(ports stage.Backend) *Crawler {
+	c := &Crawler{store: store.New(ports.Tables, ports.Bucket), queue: NewQueue(), tuning: model.LocalTuning(), vault: newVault()}
 	c.browser = chromium.New(c.vault.open)
 	ports.Queue, ports.Tuning, ports.TrustSeeds, ports.Credentials, ports.Renderer = c.queue, c.tuning, true, c.vault.open, c.browser
-	ports.OnlySource = source
 	c.stages = pipeline.New(ports)
-	return c, c.stages.Sweep.Resume(ctx)
+	return c
 }
 
 // Start opens or joins a run. The credentials of its settings are expanded.

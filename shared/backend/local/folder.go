@@ -45,8 +45,11 @@ const (
 type Options struct {
 	// Create makes the folder if there is none.
 	Create bool
-	// Crawls is set by a process that runs the stages, which must be the folder's owner.
+	// Crawls is set by a process that runs the stages, which must be the folder's owner. If a server is, the process
+	// becomes its Guest instead.
 	Crawls bool
+	// Serves is set beside Crawls by a process that will run a Server.
+	Serves bool
 	// Volatile keeps the tables in memory and syncs nothing, for weft get and for tests. Such a folder is not shared.
 	Volatile bool
 }
@@ -74,11 +77,12 @@ func open(dir string, o Options) (*Folder, error) {
 		return nil, err
 	}
 	if !o.Crawls && !o.Volatile {
-		c := &client{dir: dir}
-		return &Folder{Tables: c, Bucket: c, closer: c}, c.connect(context.Background(), nil)
+		return openClient(dir)
 	}
 	h, err := acquireToCrawl(dir, o)
-	if err != nil {
+	if errors.Is(err, ErrInUse) && !o.Serves && readOwnerInfo(dir).Serves {
+		return openClient(dir)
+	} else if err != nil {
 		return nil, err
 	}
 	if o.Volatile {
@@ -86,6 +90,11 @@ func open(dir string, o Options) (*Folder, error) {
 	}
 	guarded := spaceGuard{h.tables, h.bucket, dir}
 	return &Folder{Tables: guarded, Bucket: guarded, closer: h}, nil
+}
+
+func openClient(dir string) (*Folder, error) {
+	c := &client{dir: dir}
+	return &Folder{Tables: c, Bucket: c, closer: c}, c.connect(context.Background(), nil)
 }
 
 // acquireToCrawl waits for the current owner to finish, unless that is another crawl.

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"sync/atomic"
 
 	"github.com/cockroachdb/pebble/v2"
 	"github.com/cockroachdb/pebble/v2/bloom"
@@ -23,13 +24,16 @@ type owner struct {
 	bucket *bucket
 	// readOnly is set if the process may not write the folder. There can be several read-only owners at once.
 	readOnly bool
+	// serves is Options.Serves, and server is set once there is one.
+	serves bool
+	server atomic.Pointer[Server]
 	// closers are called in reverse order.
 	closers []func() error
 }
 
 // acquire makes this process the folder's owner, or returns ErrInUse.
 func acquire(dir string, o Options) (*owner, error) {
-	own, lock := &owner{readOnly: !writable(dir)}, lockAlone
+	own, lock := &owner{readOnly: !writable(dir), serves: o.Serves}, lockAlone
 	if own.readOnly && o.Crawls {
 		return nil, ErrReadOnly
 	} else if own.readOnly {
@@ -125,7 +129,7 @@ func (own *owner) announce(dir string, o Options) *socket {
 	_ = os.Remove(path)
 	removeStaleSocket(stale.socketPath(dir))
 
-	n := ownerInfo{Process: os.Getpid(), Command: "weft", Crawls: o.Crawls, Format: model.Format}
+	n := ownerInfo{Process: os.Getpid(), Command: "weft", Crawls: o.Crawls, Serves: o.Serves, Format: model.Format}
 	// Later arguments can hold secrets.
 	if len(os.Args) > 1 && !slices.ContainsFunc([]rune(os.Args[1]), func(r rune) bool { return r < 'a' || r > 'z' }) {
 		n.Command += " " + os.Args[1]
@@ -160,6 +164,7 @@ type ownerInfo struct {
 	Process int    `json:"process"`
 	Command string `json:"command"`
 	Crawls  bool   `json:"crawls"`
+	Serves  bool   `json:"serves,omitzero"`
 	Format  int    `json:"format"`
 	// Socket is an absolute path, or one within the folder.
 	Socket string `json:"socket"`

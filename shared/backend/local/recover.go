@@ -199,12 +199,14 @@ func (ps *packs) crashTails(found []packFile, crashed func(packFile) (bool, erro
 // removeStrays removes the files that were written but, because of a crash, never indexed.
 func (b *bucket) removeStrays(folder string) error {
 	indexed := map[string]bool{}
-	err := walk(b.db, spaceKey(objectSpace, folder), nil, -1, func(_, value []byte) error {
-		indexed[decodeLocation(value).file] = true
-		return nil
-	})
-	if err != nil {
-		return err
+	for _, prefix := range append(store.JobPrefixes(), folder) {
+		err := walk(b.db, spaceKey(objectSpace, prefix), nil, -1, func(_, value []byte) error {
+			indexed[decodeLocation(value).file] = true
+			return nil
+		})
+		if err != nil {
+			return err
+		}
 	}
 	entries, err := os.ReadDir(b.files.path(folder))
 	if errors.Is(err, fs.ErrNotExist) {

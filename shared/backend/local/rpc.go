@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/weftcrawl/weft/shared/config"
+	"github.com/weftcrawl/weft/shared/model"
 	"github.com/weftcrawl/weft/shared/store"
 )
 
@@ -31,6 +33,11 @@ const (
 	callDelete   method = "delete"
 	callCompact  method = "compact"
 	callKeys     method = "keys"
+
+	// A Guest calls attend and then follow until its run has ended, or release when it is interrupted.
+	callAttend  method = "attend"
+	callFollow  method = "follow"
+	callRelease method = "release"
 )
 
 // A request is one call of a port. Requests are stateless, so a new owner can serve the next one. request and reply are
@@ -46,6 +53,8 @@ type request = struct {
 	Data           []byte
 	Offset, Length int64
 	Limit          int
+	Run            model.RunID
+	Credentials    config.Credentials
 }
 
 type reply = struct {
@@ -54,6 +63,7 @@ type reply = struct {
 	Keys    []store.Key
 	Objects []store.Object
 	Data    []byte
+	Ended   bool
 	Failure *failure
 }
 
@@ -115,6 +125,8 @@ func (own *owner) handle(ctx context.Context, q request, r *reply) (err error) {
 		err = own.bucket.Compact(ctx)
 	case callKeys:
 		r.Keys, err = own.tables.keysAfter(q.Name, q.Keys[0])
+	case callAttend, callFollow, callRelease:
+		err = own.answerGuest(ctx, q, r)
 	default:
 		err = fmt.Errorf("the weft that owns the data folder is too old to know the call %q", q.Method)
 	}

@@ -35,10 +35,12 @@ type runner struct {
 	// check is called every so often, and idle, if set, whenever nothing is running. Either can end the loop.
 	check, idle func(context.Context) (over bool, err error)
 	every       func() time.Duration
+	// stepped is called, on another goroutine, after each step that may have been a run's last.
+	stepped func(model.RunID)
 }
 
 func (c *Crawler) newRunner() *runner {
-	return &runner{Crawler: c, busy: map[model.Stage]int{}, done: make(chan result)}
+	return &runner{Crawler: c, busy: map[model.Stage]int{}, done: make(chan result), stepped: func(model.RunID) {}}
 }
 
 type result struct {
@@ -143,9 +145,19 @@ func (r *runner) startSegments(ctx context.Context) {
 	for stage, workers := range map[model.Stage]int{model.Parse: runtime.GOMAXPROCS(0), model.Dedup: 2, model.LinkExtract: 1} {
 		for _, m := range r.queue.Receive(stage, workers-r.busy[stage]) {
 			r.count(stage)
-			go func() { r.done <- result{stage, r.stages.Handle(ctx, m)} }()
+			go func() { r.done <- result{stage, r.step(ctx, m)} }()
 		}
 	}
+}
+
+func (r *runner) step(ctx context.Context, m model.Message) error {
+	if err := r.stages.Handle(ctx, m); err != nil {
+		return r.stages.Env.Blame(m.Run, err)
+	}
+	if m.Stage == model.LinkExtract {
+		r.stepped(m.Run)
+	}
+	return nil
 }
 
 // startVisits begins visits for the tickets that are due, and reports whether it would have taken more.

@@ -13,11 +13,20 @@ import (
 // vault keeps secrets out of the data folder. A run's record stores a token for each value of its credentials, and the
 // values stay in this process.
 type vault struct {
-	mu     sync.Mutex
-	values map[string]string
-	// filled holds, by source, the parts of its values that came from references.
-	filled map[string][]string
+	mu sync.Mutex
+	// Both maps are by source. What is lent for one run takes the place of what is kept.
+	kept, lent map[string]secrets
 }
+
+// secrets is one source's part of a vault.
+type secrets struct {
+	// values is by token.
+	values map[string]string
+	// filled holds the parts of the values that came from references.
+	filled []string
+}
+
+func newVault() *vault { return &vault{kept: map[string]secrets{}, lent: map[string]secrets{}} }
 
 // mapCredentials returns a copy of the credentials in which f has replaced each value that is set.
 func mapCredentials(c config.Credentials, f func(key, value string) string) config.Credentials {
@@ -38,35 +47,56 @@ func mapCredentials(c config.Credentials, f func(key, value string) string) conf
 	return c
 }
 
-// deposit keeps a source's expanded credentials, and returns a copy with tokens that is safe to store.
-func (v *vault) deposit(source string, c config.Credentials) config.Credentials {
-	v.mu.Lock()
-	defer v.mu.Unlock()
-	if v.values == nil {
-		v.values, v.filled = map[string]string{}, map[string][]string{}
-	}
-	v.filled[source], c.Filled = c.Filled, nil
+// tokenize splits a source's expanded credentials into a copy with tokens, which is safe to store, and their values.
+func tokenize(source string, c config.Credentials) (config.Credentials, secrets) {
+	s := secrets{values: map[string]string{}, filled: c.Filled}
+	c.Filled = nil
 	return mapCredentials(c, func(key, value string) string {
 		token := source + "/" + key
-		v.values[token] = value
+		s.values[token] = value
 		return token
-	})
+	}), s
+}
+
+// deposit keeps a source's expanded credentials, and returns the copy with tokens.
+func (v *vault) deposit(source string, c config.Credentials) (stored config.Credentials) {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	stored, v.kept[source] = tokenize(source, c)
+	return stored
+}
+
+// lend is deposit until takeBack.
+func (v *vault) lend(source string, c config.Credentials) (stored config.Credentials) {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	stored, v.lent[source] = tokenize(source, c)
+	return stored
+}
+
+func (v *vault) takeBack(source string) {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	delete(v.lent, source)
 }
 
 // open replaces the tokens in stored credentials with their values.
 func (v *vault) open(_ context.Context, stored config.Credentials) (c config.Credentials, err error) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
-	var filled []string
+	var s secrets
 	c = mapCredentials(stored, func(_, token string) string {
 		source, key, _ := strings.Cut(token, "/")
-		value, ok := v.values[token]
-		filled = v.filled[source]
+		s = v.kept[source]
+		if lent, ok := v.lent[source]; ok {
+			s = lent
+		}
+		value, ok := s.values[token]
 		if !ok {
 			err = fmt.Errorf("%s is no longer in the settings, and the data folder does not keep its value", key)
 		}
 		return value
 	})
-	c.Filled = filled
+	c.Filled = s.filled
 	return c, err
 }

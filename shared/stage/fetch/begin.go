@@ -111,7 +111,11 @@ func (s *Stage) beginAt(ctx context.Context, h *frontier.Host, counters *stage.C
 		}
 		p, err := s.plans.For(ledger.Run)
 		if err != nil {
-			return nil, err
+			if err := s.env.Blame(work.Run, err); err != nil {
+				return nil, err
+			}
+			work.HoldUntil = now.Add(s.env.Tuning.Hold)
+			continue
 		}
 		work.Delay, work.HoldUntil = p.Delay, time.Time{}
 		v := s.newVisit(p, h, work, now)

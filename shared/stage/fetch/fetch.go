@@ -110,7 +110,11 @@ func (s *Stage) runVisits(requests, writes context.Context, visits []*visit) err
 		// Only its own goroutine holds a visit, so its pages are freed while slower ones go on.
 		visits[i] = nil
 		group.Go(func() {
-			errs[i] = errors.Join(v.run(requests, writes), s.ending.join(v, v.gatherWait(), commit))
+			err := v.run(requests, writes)
+			if err != nil {
+				err = s.env.Blame(v.lease.Run, err)
+			}
+			errs[i] = errors.Join(err, s.ending.join(v, v.gatherWait(), commit))
 			for _, claim := range v.claims {
 				claim.Release()
 			}
@@ -123,7 +127,8 @@ func (s *Stage) runVisits(requests, writes context.Context, visits []*visit) err
 // gatherWait is how long an ended visit may wait to share a segment with others. It uses little of the host's delay,
 // because the later stages may need the rest to find the host's next URL.
 func (v *visit) gatherWait() time.Duration {
-	if v.bytes > 0 && v.env.Budget.Tight() {
+	// Only the visits of one run share a segment, and a job's caller is waiting.
+	if model.IsJob(v.lease.Run.Source) || (v.bytes > 0 && v.env.Budget.Tight()) {
 		return 0
 	}
 	return min(max(v.gate.politeness.NotBefore().Sub(v.env.Now())/8, v.env.Tuning.Gather), 5*v.env.Tuning.Gather)

@@ -9,6 +9,7 @@ import (
 	"github.com/weftcrawl/weft/shared/config"
 	"github.com/weftcrawl/weft/shared/frontier"
 	"github.com/weftcrawl/weft/shared/httpclient"
+	"github.com/weftcrawl/weft/shared/model"
 	"github.com/weftcrawl/weft/shared/stage"
 )
 
@@ -18,6 +19,12 @@ type plan struct {
 	rules            *admit.Rules
 	origins          *budget.Cache[string, *origin]
 	direct, fallback atomic.Pointer[httpclient.Client]
+}
+
+// sharesRobots reports whether the run uses the jobs' common copies of robots.txt. A job with headers of its own may be
+// shown another file.
+func (p *plan) sharesRobots() bool {
+	return model.IsJob(p.ID.Source) && len(p.Credentials.Headers) == 0
 }
 
 // settings returns the settings for requests. Their credentials still refer to the secrets, as stored.
@@ -68,7 +75,7 @@ func (p *plan) Close() error {
 }
 
 func (p *plan) maxTries() int {
-	if p.OnlySeeds {
+	if p.OnlySeeds || model.IsJob(p.ID.Source) {
 		return frontier.FewTries
 	}
 	return frontier.MaxTries

@@ -50,7 +50,7 @@ func (f *robotsFetcher) origin(ctx context.Context, name string) (*origin, error
 	if cached, ok := f.plan.origins.Get(name); ok && f.current(&cached.Robots) {
 		o = *cached
 	} else {
-		record, text, err := f.env.Store.Robots(ctx, f.plan.ID.Source, name)
+		record, text, err := f.stored(ctx, name)
 		if err != nil {
 			return nil, err
 		}
@@ -66,6 +66,17 @@ func (f *robotsFetcher) origin(ctx context.Context, name string) (*origin, error
 	}
 	f.origins[name] = &o
 	return &o, nil
+}
+
+// stored reads the copy of an origin's robots.txt that the run goes by.
+func (f *robotsFetcher) stored(ctx context.Context, origin string) (*frontier.Robots, []byte, error) {
+	if f.plan.sharesRobots() {
+		record, text, err := f.env.Store.Robots(ctx, model.AllJobs, origin)
+		if err != nil || f.current(record) {
+			return record, text, err
+		}
+	}
+	return f.env.Store.Robots(ctx, f.plan.ID.Source, origin)
 }
 
 // current reports whether a stored robots.txt still holds for this visit.
@@ -137,7 +148,7 @@ func (f *robotsFetcher) adoptRobots(ctx context.Context, o *origin) (bool, error
 	if name == o.Origin || o.URL() != frontier.RobotsURL(name) {
 		return false, nil
 	}
-	record, text, err := f.env.Store.Robots(ctx, f.plan.ID.Source, name)
+	record, text, err := f.stored(ctx, name)
 	if err != nil || record.State != frontier.RobotsRead || !f.current(record) {
 		return false, err
 	}
@@ -211,7 +222,12 @@ func (f *robotsFetcher) robotsFailed(o *origin, fault frontier.Fault, tries, lim
 
 func (f *robotsFetcher) saveRobots(ctx context.Context, o *origin, text []byte) error {
 	o.At = f.env.Now()
-	if err := f.env.Store.SaveRobots(ctx, f.plan.ID.Source, o.Robots, text); err != nil {
+	source := f.plan.ID.Source
+	// One job's failure to read the file is not held against the next.
+	if o.State == frontier.RobotsRead && f.plan.sharesRobots() {
+		source = model.AllJobs
+	}
+	if err := f.env.Store.SaveRobots(ctx, source, o.Robots, text); err != nil {
 		return err
 	}
 	f.plan.learn(o, text)

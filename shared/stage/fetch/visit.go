@@ -239,7 +239,7 @@ func (v *visit) call(url string, o *origin, keys []seeds.Key) call {
 	}
 	memory := v.env.Budget.Claim()
 	v.claims = append(v.claims, memory)
-	private := o.seeded && v.requester.network.TrustSeeds
+	private := o.seeded && v.requester.network.TrustSeeds && !model.IsJob(v.plan.ID.Source)
 	request := httpclient.Request{URL: url, Keys: keys, Secrets: o.seeded, Private: private, Jar: v.jar}
 	if v.prober.alone && !o.seeded {
 		request.Timeout = probeTimeout

@@ -25,8 +25,7 @@ func (s *Stage) WrapUp(ctx context.Context, id model.RunID) error {
 			return stage.IgnoreConflict(err)
 		}
 	}
-	// A process that crawls one source on request starts no runs of its own.
-	if run.RecheckAt.IsZero() || run.RecheckAt.After(s.env.Now()) || s.env.Policy.OnlySource != "" {
+	if run.RecheckAt.IsZero() || run.RecheckAt.After(s.env.Now()) || s.env.OnRequest {
 		return nil
 	}
 	if err := s.recheck(ctx, run); err != nil {
