@@ -6,6 +6,8 @@ GOOS       ?= $(shell go env GOOS)
 GOARCH     ?= $(shell go env GOARCH)
 GOLANGCI   ?= golangci-lint
 ACTIONLINT ?= actionlint
+RUFF       ?= ruff
+MYPY       ?= mypy
 SEEDS      ?= 1000
 TESTFLAGS  ?=
 
@@ -32,6 +34,7 @@ functions:
 test:
 	@command -v node >/dev/null || \
 	  echo "Node.js is missing, so the tests of the CDK stack are skipped. Install Node.js 20 or later to run them." >&2
+	@command -v python3 >/dev/null || echo "Python is missing, so the test of examples/search.py is skipped." >&2
 	go test $(TESTFLAGS) ./...
 
 # The AWS SDK is left out, as a race build of it takes minutes. The simulation runs the stages side by side.
@@ -46,6 +49,9 @@ lint:
 	$(GOLANGCI) run ./...
 	git grep -l --untracked '^#!/usr/bin/env bash' -- ':!*.md' | xargs shellcheck
 	$(ACTIONLINT) .github/workflows/*.yml
+	$(RUFF) check --no-cache examples
+	$(RUFF) format --no-cache --check examples
+	$(MYPY) --strict --cache-dir /dev/null examples
 
 integration-tools: build node_modules/.package-lock.json
 	$(MAKE) functions ARCH=$(HOST_ARCH)
@@ -93,7 +99,7 @@ dist:
 	  version=$$(go version -m new/weft* | awk '$$1 == "mod" { sub(/^v/, "", $$3); gsub(/[()]/, "", $$3); print $$3 }'); \
 	  name=weft-$$version-$(GOOS)-$(GOARCH); \
 	  mv new $$name; \
-	  cp -R $(addprefix ../../,README.md CHANGELOG.md CONTRIBUTING.md LICENSE docs) $$name; \
+	  cp -R $(addprefix ../../,README.md CHANGELOG.md CONTRIBUTING.md LICENSE docs examples) $$name; \
 	  if [ $(GOOS) = windows ]; then archive=$$name.zip; zip -qr $$archive $$name; \
 	  else archive=$$name.tar.gz; tar -czf $$archive $$name; fi; \
 	  mv $$archive ../../dist/; \

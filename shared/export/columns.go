@@ -76,6 +76,19 @@ func recordCells(r query.Record) []cell {
 	}
 }
 
+func chunkCells(c query.Chunk) []cell {
+	return []cell{
+		textCell("id", c.ID),
+		textCell("url", c.URL),
+		textCell("source", c.Source),
+		textCell("change", c.Change),
+		textCell("title", c.Title),
+		textCell("lang", c.Lang),
+		optional("headings", listKind, c.Headings, len(c.Headings) > 0),
+		textCell("markdown", c.Markdown),
+	}
+}
+
 func textCell(name, text string) cell { return optional(name, textKind, text, text != "") }
 
 func timeCell(name string, t time.Time) cell { return optional(name, timeKind, t, !t.IsZero()) }
@@ -87,18 +100,24 @@ func optional(name string, k kind, value any, present bool) cell {
 	return cell{name, k, value}
 }
 
-// header returns the cells of an empty row or record, for their columns.
+// header returns the cells of an empty row, record or chunk, for their columns.
 func (s Source) header() []cell {
-	if s.Records != nil {
+	switch s.unit() {
+	case Records:
 		return recordCells(query.Record{})
+	case Chunks:
+		return chunkCells(query.Chunk{})
 	}
 	return rowCells(query.Row{})
 }
 
-// eachLine passes on each row or record as a line of a table.
+// eachLine passes on each row, record or chunk as a line of a table.
 func (s Source) eachLine(emit func([]cell) error) error {
-	if s.Records != nil {
+	switch s.unit() {
+	case Records:
 		return s.Records(func(r query.Record) error { return emit(recordCells(r)) })
+	case Chunks:
+		return s.Chunks(func(c query.Chunk) error { return emit(chunkCells(c)) })
 	}
 	return s.Rows(func(r query.Row) error { return emit(rowCells(r)) })
 }

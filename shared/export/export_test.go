@@ -161,25 +161,28 @@ func TestCheck(t *testing.T) {
 	file := filepath.Join(dir, "file")
 	must(t, os.WriteFile(file, nil, 0o600))
 	for _, c := range []struct {
-		format, path      string
-		records, terminal bool
-		want              string
+		format, path string
+		unit         Unit
+		terminal     bool
+		want         string
 	}{
-		{"csv", "", true, true, ""},
-		{"parquet", "", true, false, ""},
-		{"wacz", file, false, true, ""},
-		{"markdown", filepath.Join(dir, "new", "tree"), false, true, ""},
-		{"xml", "", false, false, "jsonl, csv, parquet, markdown, wacz"},
-		{"parquet", "", false, true, "binary"},
-		{"wacz", "", false, true, "binary"},
-		{"markdown", "", false, false, "name it with --out"},
-		{"markdown", dir, true, false, "use one of jsonl, csv, parquet"},
-		{"wacz", file, true, false, "cannot hold records"},
-		{"markdown", file, false, false, "is a file"},
-		{"csv", dir, false, false, "is a folder"},
-		{"csv", filepath.Join(dir, "absent", "x.csv"), false, false, "there is no folder"},
+		{"csv", "", Records, true, ""},
+		{"parquet", "", Records, false, ""},
+		{"wacz", file, Pages, true, ""},
+		{"markdown", dir, Chunks, false, "cannot hold chunks: with --chunks"},
+		{"markdown", filepath.Join(dir, "new", "tree"), Pages, true, ""},
+		{"xml", "", Pages, false, "jsonl, csv, parquet, markdown, wacz"},
+		{"parquet", "", Pages, true, "binary"},
+		{"wacz", "", Pages, true, "binary"},
+		{"markdown", "", Pages, false, "name it with --out"},
+		{"markdown", dir, Records, false, "use one of jsonl, csv, parquet"},
+		{"wacz", file, Records, false, "cannot hold records"},
+		{"markdown", dir, Chunks, false, "cannot hold chunks: with --chunks"},
+		{"markdown", file, Pages, false, "is a file"},
+		{"csv", dir, Pages, false, "is a folder"},
+		{"csv", filepath.Join(dir, "absent", "x.csv"), Pages, false, "there is no folder"},
 	} {
-		err := Check(c.format, c.path, c.records, c.terminal)
+		err := Check(c.format, c.path, c.unit, c.terminal)
 		if (err == nil) != (c.want == "") || err != nil && !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%+v: %v", c, err)
 		}

@@ -12,8 +12,11 @@ import (
 
 func writeJSONL(out io.Writer, s Source) error {
 	var encoder jsonEncoder
-	if s.Records != nil {
+	switch s.unit() {
+	case Records:
 		return s.Records(func(r query.Record) error { return encoder.line(out, r) })
+	case Chunks:
+		return s.Chunks(func(c query.Chunk) error { return encoder.line(out, c) })
 	}
 	return s.Rows(func(r query.Row) error { return encoder.line(out, r) })
 }

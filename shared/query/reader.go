@@ -1,6 +1,6 @@
 // Package query reads what a crawl has stored: the rows for export, what has changed, and why a URL has its outcome. It
 // writes only the catalog, its own place in a run, and a record of any damage that it finds. It may import model,
-// frontier, the rules, store and admit.
+// frontier, the rules, chunk, extract/markdown, store and admit.
 package query
 
 import (

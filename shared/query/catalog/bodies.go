@@ -5,6 +5,8 @@ import (
 	"cmp"
 	"time"
 
+	"github.com/zeebo/xxh3"
+
 	"github.com/weftcrawl/weft/shared/model"
 )
 
@@ -24,7 +26,9 @@ type Part struct {
 	// ContentHash and RowHash are compared with fresh.SameHash.
 	ContentHash string `cbor:"g"`
 	RowHash     string `cbor:"w"`
-	Items       []item `cbor:"i,omitempty"`
+	// Exact is a hash of the content with its noise.
+	Exact uint64 `cbor:"x,omitzero"`
+	Items []item `cbor:"i,omitempty"`
 }
 
 type content struct {
@@ -46,6 +50,7 @@ type body struct {
 func newContent(at Ref, row model.Row) (*content, error) {
 	c := &content{Part{Ref: at, ContentHash: row.ContentHash, RowHash: cmp.Or(row.RowHash, row.ContentHash)},
 		row.FetchedAt, row.Fingerprint, row.Canonical, row.Twin}
+	c.Exact = xxh3.Hash(row.Content)
 	// Most rows need no decoding: they have their hashes, and no records.
 	if row.Pruned || (row.RowHash != "" && !bytes.Contains(row.Content, []byte(`"records":[`))) {
 		return c, nil

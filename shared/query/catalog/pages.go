@@ -30,6 +30,8 @@ type Page struct {
 	Since int `cbor:"s"`
 	// Changed is when the row last changed, ignoring noise such as the time of the fetch.
 	Changed Stamp `cbor:"c"`
+	// Drifted is set if the content has changed in its noise since then. The log does not have those texts.
+	Drifted bool `cbor:"r,omitzero"`
 	// Edited is the run in which the site last edited the page, and Earlier the content before that.
 	Edited  int   `cbor:"d,omitzero"`
 	Earlier []Ref `cbor:"e,omitempty"`
@@ -57,6 +59,10 @@ func (p Page) SameContent(other Page) bool {
 	return slices.EqualFunc(p.Parts, other.Parts, func(a, b Part) bool {
 		return fresh.SameHash(a.ContentHash, b.ContentHash)
 	})
+}
+
+func (p Page) exactly(other Page) bool {
+	return slices.EqualFunc(p.Parts, other.Parts, func(a, b Part) bool { return a.Exact == b.Exact })
 }
 
 func (p Page) sameRow(other Page) bool {
@@ -162,6 +168,8 @@ func (s *step) putPage(url string, old, now Page) {
 			old.Parts[i].Items = nil
 		}
 		s.log.Set(now.Changed.key()+url, old)
+	} else {
+		now.Drifted = old.Drifted || !now.exactly(old)
 	}
 	s.pages.Set(url, now)
 }
