@@ -4,6 +4,7 @@ CREATE VIEW all_rows AS SELECT * FROM read_ndjson('rows/*/*/*.jsonl.zst', maximu
   source: 'varchar', run: 'integer', url: 'varchar', via: 'varchar', depth: 'integer', seed: 'boolean',
   outcome: 'varchar', reason: 'varchar', rule: 'varchar', status: 'integer', content_type: 'varchar',
   fetched_at: 'varchar', digest: 'varchar', redirect_to: 'varchar', unasked: 'boolean', fallback: 'boolean',
+  unkept: 'boolean',
   twin: 'varchar', next: 'varchar', opt_outs: 'varchar[]', warc: 'struct(object varchar, "offset" bigint, length bigint)',
   content: 'struct(title varchar, lang varchar, text varchar, markdown varchar, fields json, canonical varchar, published varchar, modified varchar, author varchar, description varchar, page_type varchar, records json[])'
 });

@@ -47,7 +47,7 @@ func rowColumns() [][2]string {
 		{"source", "string"}, {"run", "int"}, {"url", "string"}, {"via", "string"}, {"depth", "int"}, {"seed", "boolean"},
 		{"outcome", "string"}, {"reason", "string"}, {"rule", "string"}, {"status", "int"}, {"content_type", "string"},
 		{"fetched_at", "string"}, {"digest", "string"}, {"redirect_to", "string"}, {"unasked", "boolean"},
-		{"fallback", "boolean"}, {"twin", "string"},
+		{"fallback", "boolean"}, {"twin", "string"}, {"unkept", "boolean"},
 		{"next", "string"}, {"opt_outs", "array<string>"}, {"warc", "struct<object:string,offset:bigint,length:bigint>"},
 		{"content", "struct<title:string,lang:string,text:string,markdown:string,fields:string," +
 			"canonical:string,published:string,modified:string,author:string,description:string,page_type:string," +

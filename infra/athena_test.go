@@ -23,7 +23,7 @@ import (
 )
 
 // randomRun makes rows for some of a few URLs, which share bodies and texts, name each other as next pages or as
-// canonical, and may say noindex.
+// canonical, and may say noindex or not be kept.
 func randomRun(dice *rand.Rand, id model.RunID, at time.Time) (rows []model.Row) {
 	urls := 2 + int(id.Source[len(id.Source)-1])%9
 	url := func(i int) string { return fmt.Sprintf("https://example.org/%d", i*i*7%113) }
@@ -45,6 +45,7 @@ func randomRun(dice *rand.Rand, id model.RunID, at time.Time) (rows []model.Row)
 				row.Next = url([]int{(i + 1) % urls, dice.IntN(urls)}[dice.IntN(2)])
 			}
 			row.OptOuts = [][]string{nil, nil, nil, nil, {"noai"}, {"noai", "noindex"}}[dice.IntN(6)]
+			row.Unkept = dice.IntN(6) == 0
 			// A run derives a body's content once at most.
 			if dice.IntN(4) > 0 && !slices.ContainsFunc(rows, func(r model.Row) bool { return r.Digest == row.Digest }) {
 				content := model.Content{

@@ -6,7 +6,7 @@ retention (source, seconds) AS (VALUES ('', 157680000)),
 -- The fetch results that say what is at a URL. A failure or a block never replaces one.
 results AS (
   SELECT r.source, r.run, r.url, r.outcome, r.status, r.content_type, r.fetched_at, r.opt_outs, r.content, r.twin,
-    coalesce(contains(r.opt_outs, 'noindex'), false) AS noindex,
+    coalesce(contains(r.opt_outs, 'noindex'), false) AS noindex, coalesce(r.unkept, false) AS unkept,
     coalesce(r.seed, false) AS seed, coalesce(r."next", r.redirect_to) AS target,
     CASE WHEN r.outcome = 'ok' THEN coalesce(r.digest, '') END AS body
   FROM all_rows r
@@ -17,7 +17,7 @@ results AS (
       CAST(current_timestamp AT TIME ZONE 'UTC' AS timestamp)) <= coalesce(own.seconds, others.seconds)
 ),
 history AS (
-  SELECT source, run, url, outcome, status, content_type, fetched_at, opt_outs, noindex, seed, target, body,
+  SELECT source, run, url, outcome, status, content_type, fetched_at, opt_outs, noindex, unkept, seed, target, body,
     lag(body) OVER (PARTITION BY source, url ORDER BY run, fetched_at) AS body_before,
     row_number() OVER (PARTITION BY source, url ORDER BY run DESC, fetched_at DESC) AS age,
     bool_or(body IS NOT NULL AND content.title IS NOT NULL) OVER (PARTITION BY source, body) AS has_content,
@@ -30,7 +30,7 @@ streaks AS (
   SELECT *, max(CASE WHEN body IS DISTINCT FROM body_before THEN run END) OVER (PARTITION BY source, url) AS since FROM history
 ),
 ranked AS (
-  SELECT *, row_number() OVER (PARTITION BY source ORDER BY noindex, since, seed DESC, length(url), url) AS place FROM streaks WHERE age = 1
+  SELECT *, row_number() OVER (PARTITION BY source ORDER BY unkept, noindex, since, seed DESC, length(url), url) AS place FROM streaks WHERE age = 1
 ),
 -- A body without a canonical link has its first URL as its canonical one.
 named AS (
@@ -42,7 +42,7 @@ latest AS (
   SELECT *, CASE
     WHEN NOT has_content THEN NULL
     WHEN twin IS NULL THEN min(place) OVER (PARTITION BY source, body)
-    ELSE first_value(place) OVER (PARTITION BY source, twin, canonical ORDER BY url <> canonical,
+    ELSE first_value(place) OVER (PARTITION BY source, twin, canonical ORDER BY unkept, url <> canonical,
       regexp_extract(url, '://[^/]*(.*?)/?$', 1) <> regexp_extract(canonical, '://[^/]*(.*?)/?$', 1),
       noindex, seed DESC, length(url), url)
   END AS page FROM named
@@ -110,4 +110,4 @@ SELECT p.source, p.url, p.run, CASE WHEN p.status = 304 THEN 200 ELSE p.status E
 FROM latest p
 JOIN contents c ON c.source = p.source AND c.body = p.body AND c.age = 1
 LEFT JOIN later_pages later ON later.source = p.source AND later.page = p.page
-WHERE p.place = p.page AND later.page IS NULL AND NOT p.noindex
+WHERE p.place = p.page AND later.page IS NULL AND NOT p.noindex AND NOT p.unkept

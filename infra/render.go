@@ -21,8 +21,7 @@ const render model.Stage = "render"
 
 // renders reports whether the stack has the render function.
 func (s *stack) renders() bool {
-	return s.render || slices.ContainsFunc(everySource(s.sources),
-		func(s config.Settings) bool { return s.Render != config.RenderNever })
+	return s.render || slices.ContainsFunc(everySource(s.sources), config.Settings.Renders)
 }
 
 // addRender declares the container function, whose build context it puts into dir. Only cdk deploy needs Docker.

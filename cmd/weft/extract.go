@@ -86,7 +86,7 @@ func extractFile(out io.Writer, path string, in extract.Input, settings config.S
 	if int64(len(in.Body)) > settings.MaxSize && extract.TypeOf(in.ContentType, in.Body[:min(len(in.Body), 1024)]) != "sitemap" {
 		return usagef("%s is larger than max_size (%d bytes); raise it with --max-size", path, settings.MaxSize)
 	}
-	options, err := parse.ExtractOptions(settings)
+	options, err := parse.ExtractOptions(settings.For(in.URL))
 	if err != nil {
 		return backend.BadInput(err)
 	}

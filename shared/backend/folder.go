@@ -36,9 +36,9 @@ func (b *Backend) folderCrawler(ctx context.Context, in *seed.Request) (c crawle
 // localCredentials returns the credentials with their secrets filled in. It tries them and looks for the
 // browser, so that a mistake shows before any request.
 func localCredentials(ctx context.Context, s config.Settings) (credentials config.Credentials, err error) {
-	if s.Render != config.RenderNever {
+	if s.Renders() {
 		if _, err := browser.Find(); err != nil {
-			return credentials, badInputf("render %s: %w", s.Render, err)
+			return credentials, badInputf("render: %w", err)
 		}
 	}
 	s.Credentials, err = s.Credentials.Expand(func(kind, name string) (string, error) {

@@ -20,7 +20,11 @@ func (a assignment) apply(s *Settings) error {
 		a.key.reset(s)
 	}
 	for _, v := range a.items {
-		if err := a.key.setItem(s, v); err != nil {
+		if a.key.shape == ruleList {
+			if err := s.addPageRule(v.rule); err != nil {
+				return err
+			}
+		} else if err := a.key.setItem(s, v); err != nil {
 			return a.key.invalid(v, err)
 		}
 	}
@@ -67,24 +71,33 @@ func (p locations) of(names ...string) string {
 	return names[0]
 }
 
-// combine applies assignments in order, and checks the rules that involve several keys.
-func combine(base Settings, all []assignment) (Settings, error) {
-	s, given := base.clone(), locations{}
+func applyAll(s *Settings, all []assignment) (locations, error) {
+	given := locations{}
 	for _, a := range all {
-		if err := a.apply(&s); err != nil {
-			return Settings{}, err
+		if err := a.apply(s); err != nil {
+			return nil, err
 		}
 		given[a.key.name] = a.key.location(a.at)
 	}
+	return given, nil
+}
+
+// combine applies assignments in order, and checks the rules that involve several keys.
+func combine(base Settings, all []assignment) (Settings, error) {
+	s := base.clone()
+	given, err := applyAll(&s, all)
+	if err != nil {
+		return Settings{}, err
+	}
 	s.Include, s.Exclude = distinct(s.Include), distinct(s.Exclude)
 	s.Types, s.NotifyOn = distinct(s.Types), distinct(s.NotifyOn)
-	if isJSONPath(s.Content.Each) && given["types"] == "" && slices.Equal(s.Types, Default().Types) {
+	if s.listsJSON() && given["types"] == "" && slices.Equal(s.Types, Default().Types) {
 		s.Types = append(s.Types, "json")
 	}
 	if given["min_age"] == "" {
 		s.MinAge = min(s.MinAge, s.MaxAge)
 	}
-	if err := cmp.Or(s.checkLimits(given), s.checkRecords(given)); err != nil {
+	if err := cmp.Or(s.checkLimits(given), s.Content.check(given), s.checkRecords(given)); err != nil {
 		return Settings{}, err
 	}
 	if s.Paginate.IsZero() {
@@ -111,22 +124,34 @@ func (s Settings) checkLimits(given locations) error {
 }
 
 func (s Settings) checkRecords(given locations) error {
-	c := s.Content
 	switch {
-	case c.Key != "" && !slices.ContainsFunc(c.Fields, func(f Field) bool { return f.Name == c.Key }):
-		return fmt.Errorf("%s %s: use the name of one of content.fields",
-			given.of("content.key", "content.fields"), quote(c.Key))
 	case s.Paginate.IsZero() && given["paginate.param"] == "" && s.Paginate != Default().Paginate:
 		return fmt.Errorf("%s needs paginate.param, the query parameter that holds the page's number",
 			given.of("paginate.start", "paginate.step"))
-	case !s.Paginate.IsZero() && c.Each == "":
+	case !s.Paginate.IsZero() && !s.HasRecords():
 		return fmt.Errorf("%s needs content.each, because the first page without records ends the list",
 			given.of("paginate.param"))
-	case isJSONPath(c.Each) && !s.Wants("json"):
+	case isJSONPath(s.Content.Each) && !s.Wants("json"):
 		return fmt.Errorf("%s is JSONPath, but types leaves out json; add it", given.of("content.each"))
+	case s.listsJSON() && !s.Wants("json"):
+		return fmt.Errorf("%s has an each that is JSONPath, but types leaves out json; add it", given.of("pages"))
+	}
+	return nil
+}
+
+func (c Content) check(given locations) error {
+	key := slices.IndexFunc(c.Fields, func(f Field) bool { return f.Name == c.Key })
+	switch at := given.of("content.key", "content.fields"); {
+	case c.Key == "":
+	case key < 0:
+		return fmt.Errorf("%s %s: use the name of one of content.fields", at, quote(c.Key))
+	case c.Fields[key].All:
+		return fmt.Errorf("%s %s: use a field with one value, not a list", at, quote(c.Key))
+	case c.Each == "":
+		return fmt.Errorf("%s needs content.each; for one record of the whole page, write each: html", at)
 	}
 	for _, f := range c.Fields {
-		if c.Each == "" || isJSONPath(f.Selector) == isJSONPath(c.Each) {
+		if c.Each == "" || f.Selector == OwnURL || isJSONPath(f.Selector) == isJSONPath(c.Each) {
 			continue
 		}
 		kind := "CSS"

@@ -22,6 +22,19 @@ type Content struct {
 	Key      string   `json:"key,omitempty"` // "" or the name of a field
 }
 
+// OwnURL is the selector of a field that holds the page's own address.
+const OwnURL = "$url"
+
+// URLFields returns the names of the fields that hold the page's own address.
+func (c Content) URLFields() (names []string) {
+	for _, f := range c.Fields {
+		if f.Selector == OwnURL {
+			names = append(names, f.Name)
+		}
+	}
+	return names
+}
+
 // Field names a value to take from a page, or from each item that Content.Each finds.
 type Field struct {
 	Name      string `json:"name"`
@@ -98,10 +111,17 @@ func addField(s *Settings, v item) error {
 			return errors.New("end with one attribute's name after the @, as in time@datetime")
 		}
 	}
-	if f.Selector == "." || f.Selector == "" {
+	switch f.Selector {
+	case ".", "":
 		f.Selector = ""
-	} else if _, err := anySelector(f.Selector); err != nil {
-		return err
+	case OwnURL:
+		if f.All {
+			return errors.New("a page has one address; write $url without the [ ]")
+		}
+	default:
+		if _, err := anySelector(f.Selector); err != nil {
+			return err
+		}
 	}
 	s.Content.Fields = append(s.Content.Fields, f)
 	return nil

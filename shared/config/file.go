@@ -87,10 +87,15 @@ func (f *File) Settings(source string, base Settings, flags *Flags) (Settings, e
 	if err != nil {
 		return Settings{}, err
 	}
+	typed := all
 	if f != nil {
-		all = slices.Concat(f.defaults, f.sources[source], all)
+		all = slices.Concat(f.defaults, f.sources[source], typed)
 	}
-	return combine(base, all)
+	s, err := combine(base, all)
+	if err != nil {
+		return s, err
+	}
+	return s, s.overrulePages(typed)
 }
 
 func (r *reader) sources(node *yaml.Node, into map[string][]assignment) error {

@@ -15,6 +15,7 @@ const (
 	list           // a YAML list or one item; the flag repeats
 	named          // a YAML mapping; the flag repeats
 	fieldMap       // a YAML mapping whose values may be in [ ]
+	ruleList       // a YAML list of mappings, each a rule of pages
 )
 
 // item is a single value, or one member of a list or a mapping.
@@ -22,8 +23,9 @@ type item struct {
 	at   string // FILE:LINE, or "" for a flag
 	name string // in a mapping
 	text string
-	all  bool   // it was in [ ], in a fieldMap
-	dir  string // the folder that a relative path starts from, or ""
+	all  bool         // it was in [ ], in a fieldMap
+	dir  string       // the folder that a relative path starts from, or ""
+	rule []assignment // in a ruleList
 }
 
 // key is one setting, for both weft.yaml and the command line.
@@ -134,6 +136,10 @@ var keys = []key{
 		set: into(func(s *Settings) *string { return &s.Content.Each }, optional(anySelector))},
 	{name: "content.key",
 		set: into(func(s *Settings) *string { return &s.Content.Key }, headerText)},
+	{name: "keep", shape: boolean,
+		set: into(func(s *Settings) *bool { return &s.Keep }, yesOrNo)},
+	{name: "pages", shape: ruleList,
+		reset: func(s *Settings) { s.Pages = nil }},
 	{name: "paginate.param",
 		set: into(func(s *Settings) *string { return &s.Paginate.Param }, parameterName)},
 	{name: "paginate.start",

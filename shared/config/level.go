@@ -16,7 +16,10 @@ func (r *reader) level(node *yaml.Node, what, prefix string) ([]assignment, erro
 	if err != nil {
 		return nil, err
 	}
-	var all []assignment
+	return r.assignments(pairs, prefix)
+}
+
+func (r *reader) assignments(pairs []pair, prefix string) (all []assignment, err error) {
 	for _, p := range pairs {
 		a := assignment{key: findKey(prefix + p.name), at: p.at}
 		if p.name == "defaults" || p.name == "sources" {
@@ -36,13 +39,7 @@ func (r *reader) level(node *yaml.Node, what, prefix string) ([]assignment, erro
 		if a.items, err = r.items(a.key, p); err != nil {
 			return nil, err
 		}
-		// Environment variables are read only for the source in use, so that one that is unset does not stop
-		// others.
-		known := a
-		known.items = slices.DeleteFunc(slices.Clone(a.items), func(v item) bool {
-			return !a.key.credentials && strings.Contains(v.text, "${env:")
-		})
-		if err := known.apply(&Settings{}); err != nil {
+		if err := a.check(); err != nil {
 			return nil, err
 		}
 		all = append(all, a)
@@ -50,8 +47,20 @@ func (r *reader) level(node *yaml.Node, what, prefix string) ([]assignment, erro
 	return all, nil
 }
 
+// check tries the values that need no environment variable. Those are read only for the source in use, so that one
+// that is unset does not stop others. The keys of a rule were checked as they were read.
+func (a assignment) check() error {
+	a.items = slices.DeleteFunc(slices.Clone(a.items), func(v item) bool {
+		return v.rule != nil || (!a.key.credentials && strings.Contains(v.text, "${env:"))
+	})
+	return a.apply(&Settings{})
+}
+
 // items reads a key's value in the shape that the key takes.
 func (r *reader) items(k *key, p pair) ([]item, error) {
+	if k.shape == ruleList {
+		return r.pageRules(p)
+	}
 	if k.selector {
 		if line, err := r.misreadSelector(p.value, k.shape); err != nil {
 			return nil, fmt.Errorf("%s: %w", k.location(r.at(line)), err)
@@ -99,6 +108,9 @@ func unknownKey(p pair, prefix string, extra ...string) error {
 	word, _, glued := strings.Cut(p.name, ":")
 	if glued {
 		return fmt.Errorf("%s: put a space after the colon that follows %s", p.at, quote(word))
+	}
+	if word == matchKey.name {
+		return fmt.Errorf("%s: match is at the wrong level; it begins a rule, as in pages: [{match: ..., keep: false}]", p.at)
 	}
 	names := extra
 	for _, k := range keys {

@@ -78,6 +78,8 @@ type Settings struct {
 	SitemapsOnly bool `json:"sitemaps_only,omitzero"`
 
 	Content   Content       `json:"content,omitzero"`
+	Keep      bool          `json:"keep"`
+	Pages     []PageRule    `json:"pages,omitempty"`
 	Paginate  Paginate      `json:"paginate,omitzero"`
 	Assets    bool          `json:"assets"`
 	Render    string        `json:"render"`
@@ -121,6 +123,7 @@ func Default() Settings {
 		UserAgent:       "weft/" + Version,
 		Sitemaps:        true,
 		Nofollow:        NofollowObey,
+		Keep:            true,
 		Paginate:        Paginate{Start: 1, Step: 1},
 		Render:          RenderNever,
 		Retention:       5 * year,
@@ -185,7 +188,7 @@ func (s Settings) clone() Settings {
 	} {
 		*list = slices.Clone(*list)
 	}
-	s.Content.Fields = slices.Clone(s.Content.Fields)
+	s.Content.Fields, s.Pages = slices.Clone(s.Content.Fields), slices.Clone(s.Pages)
 	s.Credentials.Headers, s.Credentials.Params = maps.Clone(s.Credentials.Headers), maps.Clone(s.Credentials.Params)
 	return s
 }

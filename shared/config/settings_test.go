@@ -16,7 +16,7 @@ func TestJSONIsALastingFormat(t *testing.T) {
 	const stored = `{"scope":"prefix","include":["/b/"],"exclude":["/tag/","\\?print="],"types":["html","text","pdf"],` +
 		`"delay":400000000,"timeout":30000000000,"patience":120000000000,"per_host":1,"per_domain":8,"max_pages":1000,"max_pages_per_host":100000,` +
 		`"max_depth":3,"max_size":20000000,"user_agent":"bot","contact":"ops@example.org","sitemaps":false,"nofollow":"obey",` +
-		`"allow_private":false,"assets":false,"render":"never","retention":157680000000000000,"priority":0,"min_age":3600000000000,"max_age":7776000000000000,` +
+		`"allow_private":false,"keep":true,"assets":false,"render":"never","retention":157680000000000000,"priority":0,"min_age":3600000000000,"max_age":7776000000000000,` +
 		`"precheck":"none","notify_on":["failed","empty","overdue"],"max_cost":25,` +
 		`"params":{"code":"007","key":"${env:KEY}"}}`
 	full, sparse := news(), Default()

@@ -2,6 +2,7 @@ package export
 
 import (
 	"io"
+	"maps"
 	"strconv"
 	"strings"
 	"time"
@@ -33,16 +34,33 @@ func writeCSV(out io.Writer, s Source) error {
 	return s.eachLine(func(cells []cell) error {
 		values := make([]any, 0, len(header))
 		for _, c := range cells {
+			if c.name != "fields" {
+				values = append(values, c.value)
+				continue
+			}
+			fields, _ := c.value.(map[string]any)
+			if s.Records != nil {
+				c.value = otherFields(fields, s.FieldNames)
+			}
 			values = append(values, c.value)
-			if c.name == "fields" {
-				fields, _ := c.value.(map[string]any)
-				for _, name := range s.FieldNames {
-					values = append(values, fields[name])
-				}
+			for _, name := range s.FieldNames {
+				values = append(values, fields[name])
 			}
 		}
 		return w.write(values)
 	})
+}
+
+// otherFields returns the fields that have no column of their own, or nil if there are none.
+func otherFields(fields map[string]any, columns []string) any {
+	others := maps.Clone(fields)
+	for _, name := range columns {
+		delete(others, name)
+	}
+	if len(others) == 0 {
+		return nil
+	}
+	return others
 }
 
 // csvWriter replaces encoding/csv, which leaves a cell with a semicolon or a tab unquoted.

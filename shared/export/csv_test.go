@@ -42,7 +42,7 @@ func TestCSVColumnsAreStable(t *testing.T) {
 	})
 	equal(t, "records", readCSV(t, Source{Records: each(fullRecord()), FieldNames: []string{"title"}}), []map[string]string{{
 		"url": "https://a.example/", "source": "jobs", "run": "1", "fetched_at": "2026-03-04T12:00:00.25Z", "key": "7", "change": "new",
-		"fields": `{"title":"=cook"}`, "fields.title": "'=cook",
+		"fields": "", "fields.title": "'=cook",
 	}})
 }
 

@@ -139,9 +139,10 @@ func TestColumnsAreTheJSONFields(t *testing.T) {
 		for _, c := range cells {
 			table[c.name] = c.value
 		}
-		// A page's records are exported as rows of their own, and never within its row.
+		// A page's records are exported as rows of their own, and never within its row. Nor is url_fields.
+		hidden := map[string]bool{"": true, "-": true, "records": true, "url_fields": true}
 		for _, field := range reflect.VisibleFields(reflect.TypeOf(value).Elem()) {
-			if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); name != "" && name != "-" && name != "records" && table[name] == nil {
+			if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); !hidden[name] && table[name] == nil {
 				t.Errorf("%T has no column for %s", value, name)
 			}
 		}

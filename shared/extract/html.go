@@ -103,7 +103,7 @@ func readHTML(in Input, opt Options) (h htmlPage, err error) {
 			}
 			return ""
 		}
-		result, err := opt.Rules.HTML(rules.Page{Root: root, LinkedData: p.scanner.LinkedData,
+		result, err := opt.Rules.HTML(rules.Page{URL: in.URL, Root: root, LinkedData: p.scanner.LinkedData,
 			Absolute: resolver.Absolute, Next: next})
 		if err != nil {
 			return h, err

@@ -37,7 +37,7 @@ func parseJSON(in Input, opt Options) (*Document, error) {
 	if opt.Rules == nil {
 		return doc, nil
 	}
-	result, err := apply(doc.Text)
+	result, err := apply(in.URL, doc.Text)
 	doc.setResult(result)
 	return doc, err
 }

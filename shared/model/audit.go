@@ -166,7 +166,7 @@ func (r *Run) flagYield(a *Audit) {
 			"content.%s matched nothing in %s", rule, Plural(n, "page"))
 	}
 	complete := r.Ending == Complete
-	empty := (stats.Rows == 0 && complete && !explained) || (c.Yield.Rows == 0 && c.Was.Rows > 0)
+	empty := (stats.Rows == 0 && complete && !explained && r.Settings.HasRows()) || (c.Yield.Rows == 0 && c.Was.Rows > 0)
 	flag(empty, Failure, FlagEmpty, "the run yielded no rows, from %s", Plural(c.Pages, "page"))
 	noLinks := !empty && c.Yield.Links == 0 && c.Was.Links > 0
 	flag(noLinks, Partial, FlagEmpty, "the seeds have no links, and had %d", c.Was.Links)

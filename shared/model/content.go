@@ -3,6 +3,7 @@ package model
 import (
 	"cmp"
 	"encoding/json"
+	"maps"
 	"time"
 
 	"github.com/weftcrawl/weft/shared/fresh"
@@ -22,6 +23,20 @@ type Content struct {
 	Description string         `json:"description,omitzero"`
 	PageType    string         `json:"page_type,omitzero"`
 	Records     []Record       `json:"records,omitempty"`
+	// URLFields names the fields, of the page or of its records, that hold its own address. URLs with the same body
+	// share one Content, so a reader calls At.
+	URLFields []string `json:"url_fields,omitempty"`
+}
+
+// At returns the content as the page at a URL has it.
+func (c Content) At(url string) Content {
+	if len(c.URLFields) == 0 {
+		return c
+	}
+	c.Fields = Record{Fields: c.Fields}.At(url, c.URLFields).Fields
+	c.Records = Map(c.Records, func(r Record) Record { return r.At(url, c.URLFields) })
+	c.URLFields = nil
+	return c
 }
 
 // PageTypeListing is the PageType of a page that lists other pages.
@@ -60,4 +75,18 @@ type Extraction struct {
 type Record struct {
 	Key    string         `json:"key,omitzero"`
 	Fields map[string]any `json:"fields"`
+}
+
+// At returns the record with a URL in the named fields, and as its key if one of them gave that.
+func (r Record) At(url string, urlFields []string) Record {
+	r.Fields = maps.Clone(r.Fields)
+	for _, name := range urlFields {
+		if was, has := r.Fields[name]; has {
+			r.Fields[name] = url
+			if was == r.Key {
+				r.Key = url
+			}
+		}
+	}
+	return r
 }

@@ -60,8 +60,10 @@ type Counts struct {
 	Died    int `json:"died,omitzero"`
 	// Noindex counts the pages with the outcome ok that say noindex.
 	Noindex int `json:"noindex,omitzero"`
+	// Unkept counts the pages that keep leaves without a row.
+	Unkept int `json:"unkept,omitzero"`
 	// Aside counts the fetch results that were set aside as losses, whatever their verdict. Withdrawn is the number
-	// of rows that include and exclude have removed.
+	// of rows that include, exclude and keep have removed.
 	Aside     int `json:"aside,omitzero"`
 	Withdrawn int `json:"withdrawn,omitzero"`
 	// Yield is what the URLs with a definite result gave, and Was what the same URLs gave before.
@@ -103,6 +105,7 @@ func (c *Counts) Add(other Counts) {
 	c.Changed += other.Changed
 	c.Died += other.Died
 	c.Noindex += other.Noindex
+	c.Unkept += other.Unkept
 	c.Aside += other.Aside
 	c.Withdrawn += other.Withdrawn
 	c.Yield = Harvest{c.Yield.Rows + other.Yield.Rows, c.Yield.Links + other.Yield.Links}

@@ -76,6 +76,9 @@ type Result struct {
 	Unasked bool `json:"unasked,omitzero"`
 	// Fallback is set if the request went through fallback_proxy.
 	Fallback bool `json:"fallback,omitzero"`
+	// Kind is the number of the rule of pages that the URL matched, or 0. Unkept is set if keep is false there.
+	Kind   int  `json:"kind,omitzero"`
+	Unkept bool `json:"unkept,omitzero"`
 
 	// Next is the article's next page. OptOuts holds the publisher's opt-out signals, such as ai-train=no.
 	Next    string   `json:"next,omitzero"`
@@ -124,9 +127,11 @@ type Yield struct {
 	// ContentHash and RowHash come from Content.Hashes. Only a row stores RowHash.
 	ContentHash string `json:"gist,omitzero"`
 	RowHash     string `json:"-"`
-	// Rows is the number of its records or, without content.each, 1 if it has any content.
+	// Rows is the number of its records or, without content.each, 1 if it has any content and is kept.
 	Rows  int `json:"rows,omitzero"`
 	Links int `json:"links,omitzero"`
+	// Unkept is the Result's.
+	Unkept bool `json:"unkept,omitzero"`
 	// Unmatched is the warning that content.select or content.each matched nothing, if it had one.
 	Unmatched string `json:"unmatched,omitzero"`
 }

@@ -52,6 +52,8 @@ func (r Reader) Changes(ctx context.Context, since int, emit func(Change) error)
 		for url, then := range earlier.All() {
 			c := comparison{g.Entry(url), then}
 			switch now := c.Now.Page; {
+			case then.Unkept && now.Readable() && !now.EditedAfter(since):
+				// Only its rules have changed.
 			case then.Readable() && c.Now.Result.Outcome.Dead() && !c.Now.Result.Unedited:
 				list.Set(then.Parts[0].Key()+url, c)
 			case then.Readable() && now.Readable() && !now.SameContent(then) && now.EditedAfter(since),
@@ -92,7 +94,7 @@ func (r Reader) Changes(ctx context.Context, since int, emit func(Change) error)
 func (r Reader) Page(ctx context.Context, url string) (row *Row, change *Change, err error) {
 	err = r.read(ctx, catalog.ToRead, func(g *reading) error {
 		e := g.Entry(url)
-		if len(e.Page.Parts) == 0 {
+		if len(e.Page.Parts) == 0 || e.Page.Unkept {
 			return nil
 		}
 		found, err := g.contentRow(ctx, e)

@@ -3,7 +3,6 @@ package query
 import (
 	"context"
 
-	"github.com/weftcrawl/weft/shared/config"
 	"github.com/weftcrawl/weft/shared/model"
 	"github.com/weftcrawl/weft/shared/query/catalog"
 	"github.com/weftcrawl/weft/shared/urls"
@@ -66,7 +65,7 @@ func (r Reader) land(ctx context.Context, g *reading, url string) (at Landing, e
 
 // entryAsCrawled returns a URL's entry, or that of the form in which a crawl takes the URL in.
 func (g *reading) entryAsCrawled(url string) catalog.Entry {
-	if g.settings.Render == config.RenderNever {
+	if !g.settings.Renders() {
 		url, _ = urls.CutRoute(url)
 	}
 	if e := g.Entry(url); e.Result.Outcome != "" {

@@ -21,7 +21,7 @@ func (sel Selection) sighting(r catalog.Record) catalog.Sighting {
 	return r.Indexable()
 }
 
-// pickedRecord is a record in an export, with the run and the time of its page.
+// pickedRecord is a record in an export, with the run and the time of its pages.
 type pickedRecord struct {
 	At        catalog.Sighting
 	Change    string
@@ -29,35 +29,53 @@ type pickedRecord struct {
 	FetchedAt time.Time
 }
 
-// Records passes on the records of the selected pages. Those with a key come once each.
+// Records passes on the records of the selected pages. Those with a key come once each, joined from their pages.
 func (r Reader) Records(ctx context.Context, sel Selection, emit func(Record) error) error {
 	sel.Unique = false
 	return r.read(ctx, catalog.ToExport, func(g *reading) error {
 		g.reportNoindex(sel)
-		list := lsm.Scratch[pickedRecord](g.DB)
+		list, others := lsm.Scratch[pickedRecord](g.DB), lsm.Scratch[catalog.Sighting](g.DB)
+		dates := lsm.Scratch[pageDate](g.DB)
 		for at, change := range g.pickRecords(sel) {
-			e := g.Entry(at.Page)
-			list.Set(at.Place(), pickedRecord{at, change, max(e.Page.Changed.Run, 1), exportedTime(e.Result.FetchedAt)})
+			list.Set(sightingKey(at), g.pickRecord(at, change, dates))
+			for _, other := range at.Others {
+				others.Set(sightingKey(other), other)
+			}
 		}
-		var at catalog.Ref
-		var content *model.Content
-		return inStoredOrder(ctx, g, list, func(p pickedRecord) (err error) {
-			if p.At.At != at {
-				at = p.At.At
-				if content, err = g.content(ctx, at); err != nil {
-					return err
-				}
+		reader := fieldsReader{reading: g, others: lsm.Scratch[[]byte](g.DB)}
+		if err := inStoredOrder(ctx, g, others, func(at catalog.Sighting) error { return reader.keep(ctx, at) }); err != nil {
+			return err
+		}
+		return inStoredOrder(ctx, g, list, func(p pickedRecord) error {
+			fields, stored, err := reader.joined(ctx, p.At)
+			if err != nil || (!stored && p.Change != Gone) {
+				return err
 			}
-			record := Record{URL: p.At.Page, Source: g.source, Run: p.Run, FetchedAt: p.FetchedAt, Key: p.At.Key,
-				Change: p.Change, Fields: map[string]any{}}
-			if content != nil {
-				record.Fields = content.Records[p.At.Index].Fields
-			} else if p.Change != Gone {
-				return nil
-			}
-			return emit(record)
+			return emit(Record{URL: p.At.Page, Source: g.source, Run: p.Run, FetchedAt: p.FetchedAt, Key: p.At.Key,
+				Change: p.Change, Fields: fields})
 		})
 	})
+}
+
+// pageDate is the run in which a page last changed, and the time of its fetch.
+type pageDate struct {
+	Run       int
+	FetchedAt time.Time
+}
+
+// pickRecord dates a record by the latest of its pages. dates caches those, since a long list is slow to look up.
+func (g *reading) pickRecord(at catalog.Sighting, change string, dates lsm.Map[pageDate]) pickedRecord {
+	p := pickedRecord{At: at, Change: change}
+	for _, part := range append([]catalog.Sighting{at}, at.Others...) {
+		date := dates.Get(part.Page)
+		if date.Run == 0 {
+			e := g.Entry(part.Page)
+			date = pageDate{max(e.Page.Changed.Run, e.Page.Since, 1), exportedTime(e.Result.FetchedAt)}
+			dates.Set(part.Page, date)
+		}
+		p.Run, p.FetchedAt = max(p.Run, date.Run), model.Later(p.FetchedAt, date.FetchedAt)
+	}
+	return p
 }
 
 // pickRecords yields the records of an export, each with its change.
@@ -72,6 +90,7 @@ func (g *reading) pickRecords(sel Selection) iter.Seq2[catalog.Sighting, string]
 			}
 		}
 		for e := range g.Entries() {
+			e.Page.Unkept = false // its records are exported all the same
 			for at := range e.Page.Sightings(e.URL) {
 				if at.Key == "" && sel.has(e.Page) && !yield(at, "") {
 					return

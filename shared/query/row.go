@@ -36,7 +36,7 @@ type Row struct {
 
 // Record is one of the items that content.each found in a page. Its JSON names are stable.
 type Record struct {
-	// URL is the page's.
+	// URL is the page's, or that of the first of the pages that the record is joined from.
 	URL       string         `json:"url"`
 	Source    string         `json:"source"`
 	Run       int            `json:"run"`
@@ -58,12 +58,23 @@ func newRow(source, url string, result catalog.Result) Row {
 	return row
 }
 
+// placeContent makes the content the URL's own. It may have been parsed under another with the same body.
+func (r *Row) placeContent() {
+	if r.Content != nil {
+		*r.Content = r.At(r.URL)
+	}
+}
+
+const unkeptReason = "keep: false, so only its links and records are read"
+
 func exportedTime(t time.Time) time.Time { return t.UTC().Truncate(time.Millisecond) }
 
 // plainRow returns the row of a URL that is not exported with content.
 func (g *reading) plainRow(e catalog.Entry) Row {
 	row := newRow(g.source, e.URL, e.Result)
 	switch p := e.Page; {
+	case p.Unkept && p.Head == "":
+		row.Outcome, row.Reason = model.Skipped, unkeptReason
 	case p.Original != "" && g.Result(p.Original).Digest != e.Result.Digest:
 		row.Outcome, row.DuplicateOf = model.Duplicate, p.Original
 		row.Reason = "the same text and canonical link as " + p.Original
@@ -82,5 +93,6 @@ func (g *reading) contentRow(ctx context.Context, e catalog.Entry) (row Row, err
 	row, p := newRow(g.source, e.URL, e.Result), e.Page
 	row.Run, row.NearDuplicateOf, row.Partial, row.OptOuts = cmp.Or(p.Changed.Run, row.Run), p.Like, p.Partial, p.OptOuts
 	row.Content, err = g.content(ctx, p.Refs()...)
+	row.placeContent()
 	return row, err
 }

@@ -111,10 +111,13 @@ func (t *tail) offer(ctx context.Context, row model.Row) (err error) {
 	fetched := catalog.Result{Result: row.Result, Run: row.Number, Depth: row.Depth, Via: row.Via}
 	result := Result{Row: newRow(row.Source, row.URL, fetched), Stored: row, Next: t.at}
 	result.Next.line++
-	if row.Outcome == model.OK {
+	if row.Unkept {
+		result.Outcome, result.Reason = model.Skipped, unkeptReason
+	} else if row.Outcome == model.OK {
 		if result.Content, err = t.content(ctx, row); err != nil {
 			return err
 		}
+		result.placeContent()
 	}
 	if !t.take(result) {
 		return errEnough

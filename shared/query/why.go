@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/weftcrawl/weft/shared/admit"
-	"github.com/weftcrawl/weft/shared/config"
 	"github.com/weftcrawl/weft/shared/frontier"
 	"github.com/weftcrawl/weft/shared/model"
 	"github.com/weftcrawl/weft/shared/query/catalog"
@@ -40,7 +39,7 @@ type Explanation struct {
 // Why explains a canonical URL's outcome under the settings of the source's last run.
 func (r Reader) Why(ctx context.Context, url string) (*Explanation, error) {
 	s, run, now, source := r.Store, r.Run, r.Now, r.Run.ID.Source
-	if run.Settings.Render == config.RenderNever {
+	if !run.Settings.Renders() {
 		url, _ = urls.CutRoute(url)
 	}
 	records, err := s.Seen(ctx, source, url)
@@ -136,7 +135,7 @@ func (ex *Explanation) judge(ctx context.Context, s *store.Store, run *model.Run
 // explainExport says why a page that answered has no row of its own in the export, if it has none.
 func (r Reader) explainExport(ctx context.Context, ex *Explanation) error {
 	return r.read(ctx, catalog.ToRead, func(g *reading) error {
-		if e := g.Entry(ex.URL); e.Page.Original != "" || e.Page.Head != "" || e.Page.Noindex {
+		if e := g.Entry(ex.URL); e.Page.Original != "" || e.Page.Head != "" || e.Page.Noindex || e.Page.Unkept {
 			row := g.plainRow(e)
 			ex.Outcome, ex.Reason, ex.DuplicateOf = row.Outcome, row.Reason, row.DuplicateOf
 		}

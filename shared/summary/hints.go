@@ -90,7 +90,7 @@ func (s *Summary) steps() (steps []Step) {
 	if s.allNoindex() {
 		export += " --keep-noindex"
 	}
-	add(!empty && s.run.Settings.Content.Each != "", weft(export+" --records")+" > records.jsonl", "")
+	add(!empty && s.run.Settings.HasRecords(), weft(export+" --records")+" > records.jsonl", "")
 	add(!empty, weft(export)+" > pages.jsonl", "")
 	add(empty || s.Incomplete(), weft("export --all"), "every URL, with its outcome and reason")
 	add(len(s.Refused) > 0 || s.Outcomes[model.OK] < s.counts.Claimed, weft("why")+" URL", "what became of one URL")

@@ -41,6 +41,8 @@ type Summary struct {
 	Shells int `json:"empty_shells,omitzero"`
 	// Noindex is the number of the run's pages that say noindex.
 	Noindex int `json:"noindex,omitzero"`
+	// Unkept is the number of the run's pages that keep leaves without a row.
+	Unkept int `json:"unkept,omitzero"`
 	// Links is what check_links found.
 	Links Links `json:"check_links,omitzero"`
 	// Unapplied names the settings, of render and assets, that some stored pages were fetched without.
@@ -90,8 +92,8 @@ func Read(ctx context.Context, from *store.Store, l model.Ledger, caller Caller)
 		Pages: c.Pages, Pending: c.Claimed - c.Settled(), Outcomes: c.Outcomes, Skipped: c.Skipped, Refused: c.Refused,
 		Warnings: c.Warnings, New: c.New, Changed: c.Changed, Gone: c.Died, Shells: c.Shells,
 		Outdated: run.Outdated(extract.Version), Audit: run.Audit, Notes: run.Notes, Noindex: c.Noindex,
-		Links: Links{c.Probes.Alive + c.Probes.Broken, c.Probes.Broken, c.Probes.Unknown},
-		Traps: c.Traps, Joined: caller.Seeds.joined, run: run, counts: c, caller: caller,
+		Links:  Links{c.Probes.Alive + c.Probes.Broken, c.Probes.Broken, c.Probes.Unknown},
+		Unkept: c.Unkept, Traps: c.Traps, Joined: caller.Seeds.joined, run: run, counts: c, caller: caller,
 	}
 	if !run.Open() {
 		s.Ending = run.Ending
@@ -147,18 +149,15 @@ const maxRunsBack = 20
 // unapplied returns which of render and assets a run has, while an earlier one fetched pages without them. It looks
 // back as far as the last run that left no page unchecked.
 func unapplied(ctx context.Context, from *store.Store, run *model.Run) (names []string, err error) {
-	renders := func(s config.Settings) int {
-		return slices.Index([]string{config.RenderNever, config.RenderAuto, config.RenderAlways}, s.Render)
-	}
 	now := run.Settings
-	if renders(now) == 0 && !now.Assets {
+	if !now.Renders() && !now.Assets {
 		return nil, nil
 	}
 	for n := 0; n < maxRunsBack && run.Unchecked() > 0; n++ {
 		if run, err = from.Run(ctx, run.ID.Before()); err != nil {
 			return nil, err
 		}
-		if run.Counts.Pages > 0 && renders(run.Settings) < renders(now) {
+		if run.Counts.Pages > 0 && rendersMore(now, run.Settings) {
 			names = append(names, "render")
 		}
 		if run.Counts.Pages > 0 && now.Assets && !run.Settings.Assets {
@@ -166,6 +165,20 @@ func unapplied(ctx context.Context, from *store.Store, run *model.Run) (names []
 		}
 	}
 	return model.Union(names, nil), nil
+}
+
+// rendersMore reports whether some kind of page is rendered more often than under earlier settings. A rule of pages
+// is compared with the earlier one of the same match, or else with the source's own setting.
+func rendersMore(now, before config.Settings) bool {
+	levels := []string{config.RenderNever, config.RenderAuto, config.RenderAlways}
+	earlier := before.Kinds()
+	for i, kind := range now.Kinds() {
+		same := 1 + slices.IndexFunc(before.Pages, func(r config.PageRule) bool { return i > 0 && r.Match == now.Pages[i-1].Match })
+		if slices.Index(levels, kind.Render) > slices.Index(levels, earlier[same].Render) {
+			return true
+		}
+	}
+	return false
 }
 
 // fewPages is the most pages of a source at which its user probably meant more than the seed's folder.

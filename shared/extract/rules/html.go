@@ -16,6 +16,7 @@ import (
 
 // Page is a parsed HTML page.
 type Page struct {
+	URL  string
 	Root *html.Node
 	// LinkedData holds the page's JSON-LD, which JSONPath rules read.
 	LinkedData []string
@@ -27,7 +28,7 @@ type Page struct {
 
 // HTML applies the rules to a page, and cuts from its tree what remove and stop_at name.
 func (s *Set) HTML(p Page) (Result, error) {
-	return s.apply(maxTime, func(r *run) {
+	return s.apply(p.URL, maxTime, func(r *run) {
 		r.readHTML(p)
 		r.Next = r.nextPage(p)
 		r.Content = r.cut(p.Root)

@@ -21,8 +21,8 @@ const (
 )
 
 // JSON applies the rules to one JSON text.
-func (s *Set) JSON(text string) (Result, error) {
-	return s.apply(maxTime, func(r *run) {
+func (s *Set) JSON(url, text string) (Result, error) {
+	return s.apply(url, maxTime, func(r *run) {
 		for _, root := range r.decode(slices.Values([]string{text})) {
 			r.readJSON(root, false)
 		}
@@ -30,8 +30,8 @@ func (s *Set) JSON(text string) (Result, error) {
 }
 
 // JSONLines applies the rules to a text that has a JSON value on each line.
-func (s *Set) JSONLines(text string) (Result, error) {
-	return s.apply(maxTime, func(r *run) {
+func (s *Set) JSONLines(url, text string) (Result, error) {
+	return s.apply(url, maxTime, func(r *run) {
 		r.readJSON(r.decode(strings.Lines(text)), true)
 	})
 }

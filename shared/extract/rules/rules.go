@@ -42,11 +42,13 @@ type Set struct {
 	key                                 string
 }
 
-// A field with neither css nor path is the item itself.
+// A field with no css, path or ownURL is the item itself.
 type field struct {
 	config.Field
 	css  selector
 	path *jsonpath.Path
+	// ownURL marks the page's own address.
+	ownURL bool
 }
 
 // Compile checks a source's rules. It returns nil if there are none.
@@ -82,9 +84,9 @@ func Compile(c config.Content) (*Set, error) {
 	}
 	s.each, s.eachPath = either("each", c.Each)
 	for _, given := range c.Fields {
-		f := field{Field: given}
+		f := field{Field: given, ownURL: given.Selector == config.OwnURL}
 		f.Attribute = strings.ToLower(f.Attribute)
-		if f.Selector != "." {
+		if f.Selector != "." && !f.ownURL {
 			f.css, f.path = either("fields."+f.Name, f.Selector)
 		}
 		note("fields."+f.Name, f.Selector, s.fits(f))
@@ -141,14 +143,15 @@ type Result struct {
 type run struct {
 	*Set
 	Result
+	url    string
 	ctx    context.Context
 	stop   context.CancelCauseFunc
 	output int
 }
 
 // apply runs the rules within the limits. Every error is a *dom.LimitError.
-func (s *Set) apply(limit time.Duration, do func(*run)) (Result, error) {
-	r := &run{Set: s}
+func (s *Set) apply(url string, limit time.Duration, do func(*run)) (Result, error) {
+	r := &run{Set: s, url: url}
 	r.ctx, r.stop = context.WithCancelCause(context.Background())
 	defer r.stop(nil)
 	timer := time.AfterFunc(limit, func() { r.refuse("rule_time", "the content rules take more than %s", limit) })

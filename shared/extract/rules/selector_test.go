@@ -23,7 +23,7 @@ func findAll(t *testing.T, text, page string, limit time.Duration) (root *html.N
 	if root, err = dom.Parse([]byte(page), false); err != nil {
 		t.Fatal(err)
 	}
-	_, err = new(Set).apply(limit, func(r *run) { found = slices.Collect(r.find(s, root, true)) })
+	_, err = new(Set).apply("", limit, func(r *run) { found = slices.Collect(r.find(s, root, true)) })
 	return root, found, err
 }
 

@@ -62,7 +62,7 @@ func newContent(at Ref, row model.Row) (*content, error) {
 	if row.RowHash == "" {
 		c.ContentHash, c.RowHash = decoded.Hashes(row.FetchedAt)
 	}
-	c.Items = newItems(decoded.Records)
+	c.Items = newItems(decoded, row.URL)
 	return c, nil
 }
 

@@ -56,6 +56,7 @@ type Catalog struct {
 	articles articles
 	near     near
 	records  records
+	urlKeys  urlKeys
 	// unheeded has the URLs whose noindex has been put off.
 	unheeded lsm.Map[bool]
 }
@@ -69,6 +70,8 @@ type state struct {
 	Doubt int
 	// Articles is set once a page has named a next page.
 	Articles bool
+	// URLKeys is set once a record has had a key that may be a URL.
+	URLKeys bool
 	// Originals is the last number that was assigned to an original.
 	Originals int
 	// NoindexPages counts the exported pages that say noindex.
@@ -133,7 +136,7 @@ func newCatalog(db *lsm.DB, source Source) *Catalog {
 		pages:    lsm.Named[Page](db, "pages"),
 		log:      lsm.Named[Page](db, "log"),
 		twins:    newTwins(db), articles: newArticles(db), near: newNear(db), records: newRecords(db),
-		unheeded: lsm.Scratch[bool](db),
+		urlKeys: newURLKeys(db), unheeded: lsm.Scratch[bool](db),
 	}
 	c.state = c.states.Get("-")
 	return c

@@ -24,6 +24,9 @@ type Page struct {
 	OptOuts  []string `cbor:"x,omitempty"`
 	// Noindex is set if the URL itself says so. The later pages of an article often do, and do not count.
 	Noindex bool `cbor:"n,omitzero"`
+	// Kind and Unkept are the fetch result's.
+	Kind   int  `cbor:"k,omitzero"`
+	Unkept bool `cbor:"u,omitzero"`
 	// Facts is a hash of the fields that the row takes from the fetch result, apart from its time and digest.
 	Facts uint64 `cbor:"f"`
 	// Since is the run from which the URL has had its body.
@@ -43,8 +46,8 @@ func (p Page) EditedAfter(run int) bool { return p.lastEdit() > run }
 // lastEdit falls back on the row's last change, for a page that was cataloged without Edited.
 func (p Page) lastEdit() int { return cmp.Or(p.Edited, p.Changed.Run) }
 
-// Readable reports whether the URL is a page with content, and no later page of an article.
-func (p Page) Readable() bool { return len(p.Parts) > 0 && p.Head == "" }
+// Readable reports whether the URL is a kept page with content, and no later page of an article.
+func (p Page) Readable() bool { return len(p.Parts) > 0 && p.Head == "" && !p.Unkept }
 
 // Exported reports whether the URL has a row of its own with content.
 func (p Page) Exported() bool { return p.Readable() && p.Original == "" }
@@ -116,7 +119,7 @@ func (s *step) draft(url string, result Result, b body) (p Page, compared *conte
 	if original := s.originalOf(b); original != url {
 		p.Original = original
 	}
-	p.Since = result.Since
+	p.Since, p.Kind, p.Unkept = result.Since, result.Kind, result.Unkept
 	if b.Content == nil {
 		return p, nil
 	}
@@ -127,6 +130,7 @@ func (s *step) draft(url string, result Result, b body) (p Page, compared *conte
 			p.Parts, p.OptOuts = append(p.Parts, c.Part), append(p.OptOuts, later.OptOuts...)
 		}
 	}
+	s.placeItems(url, &p)
 	p.OptOuts, p.Noindex = model.Union(result.OptOuts, p.OptOuts), s.saysNoindex(url, result)
 	p.Facts = xxh3.HashString(fmt.Sprintln(result.Status, result.ContentType, result.Depth, result.Via,
 		result.RedirectTo, result.Reason))

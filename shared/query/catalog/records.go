@@ -3,16 +3,12 @@ package catalog
 import (
 	"iter"
 
-	"github.com/zeebo/xxh3"
-
-	"github.com/weftcrawl/weft/shared/model"
 	"github.com/weftcrawl/weft/shared/query/catalog/lsm"
-	"github.com/weftcrawl/weft/shared/store"
 )
 
 // records follows the items that content.each found, across the pages that show them.
 type records struct {
-	// sightings has every place where an exported page shows a record: by the record's ID, the best first.
+	// sightings has every place where a page shows a record: by the record's ID, the best first.
 	sightings lsm.Map[Sighting]
 	current   lsm.Map[Record]
 	// log has each record as it was before a change, by the change's stamp and the ID.
@@ -25,34 +21,6 @@ func newRecords(db *lsm.DB) records {
 	}
 }
 
-// item is a record within a body.
-type item struct {
-	Key string `cbor:"k,omitzero"`
-	// Hash is that of its fields.
-	Hash string `cbor:"h"`
-}
-
-func newItems(records []model.Record) (items []item) {
-	for _, record := range records {
-		data, _ := store.Marshal(record.Fields) // they were decoded from JSON
-		items = append(items, item{record.Key, sum(string(data))})
-	}
-	return items
-}
-
-func sum(text string) string {
-	hash := xxh3.HashString128(text).Bytes()
-	return string(hash[:])
-}
-
-// id tells records apart by their keys or, if they have none, by their fields.
-func (i item) id() string {
-	if i.Key == "" {
-		return i.Hash
-	}
-	return sum(i.Key)
-}
-
 // Sighting is one occurrence of a record on a page. It is zero if no page shows the record.
 type Sighting struct {
 	item
@@ -62,13 +30,17 @@ type Sighting struct {
 	Index    int    `cbor:"i"`
 	OptedOut bool   `cbor:"x,omitzero"`
 	Noindex  bool   `cbor:"n,omitzero"`
+	// Duplicate is set if the page is one. Later is set if the content is that of a later page of its article.
+	Duplicate bool `cbor:"d,omitzero"`
+	Later     bool `cbor:"l,omitzero"`
+	// Others is set on a joined record, to the further sightings that give it fields.
+	Others []Sighting `cbor:"j,omitempty"`
 }
 
-// Record says which page a record is exported from. That is the one with the newest content, since a list that shifts
-// between two requests can show an item twice. Permitted considers only pages without opt-outs.
+// Record says which pages a record is joined from. Permitted considers only pages without opt-outs.
 type Record struct {
 	Any, Permitted Sighting
-	// Instead takes the place of Any in an index, if that is on a page that says noindex.
+	// Instead takes the place of Any in an index, if a part of that is on a page that says noindex.
 	Instead Sighting `cbor:",omitzero"`
 	Changed Stamp
 }
@@ -92,12 +64,16 @@ func (c *Catalog) RecordLog(from Stamp) iter.Seq2[string, Record] {
 	return changes(c.records.log, from)
 }
 
-// Sightings yields the records of the page at a URL, if it is exported.
+// Sightings yields the records of the page at a URL, kept or not. A duplicate has only those whose key is its address.
 func (p Page) Sightings(url string) iter.Seq[Sighting] {
 	return func(yield func(Sighting) bool) {
-		for _, part := range p.Parts {
+		for n, part := range p.Parts {
 			for i, it := range part.Items {
-				if !p.Exported() || !yield(Sighting{it, url, part.Ref, i, len(p.OptOuts) > 0, p.Noindex}) {
+				s := Sighting{
+					item: it, Page: url, At: part.Ref, Index: i, OptedOut: len(p.OptOuts) > 0, Noindex: p.Noindex,
+					Duplicate: p.Original != "", Later: n > 0,
+				}
+				if p.Head == "" && (!s.Duplicate || it.Own) && !yield(s) {
 					return
 				}
 			}
@@ -108,10 +84,17 @@ func (p Page) Sightings(url string) iter.Seq[Sighting] {
 // Place sorts sightings in the order in which they are stored.
 func (s Sighting) Place() string { return s.At.Key() + number(s.Index) }
 
-// key puts first the sighting on the page whose body came in the latest run.
-func (s Sighting) key(on Page) string { return s.id() + number(^on.Since) + s.Place() + s.Page }
+// key orders a record's sightings by the rules of pages, with the source's own last. Then the body of the latest run
+// comes first, since a list that has shifted can show an item twice, and then the URL. The order of fetching has no part.
+func (s Sighting) key(on Page) string {
+	later := ""
+	if s.Later {
+		later = s.At.URL
+	}
+	return s.id() + number(on.Kind-1) + number(^on.Since) + terminated(s.Page) + terminated(later) + number(s.Index)
+}
 
-// recordsPass recomputes which page each record of a changed page is exported from.
+// recordsPass joins again each record of a changed page.
 type recordsPass struct {
 	*step
 	ids lsm.Map[bool]
@@ -135,19 +118,8 @@ func (p recordsPass) settle() {
 	p.Flush()
 	for id := range p.ids.All() {
 		old := p.records.current.Get(id)
-		now := Record{Changed: old.Changed}
-		for _, sighting := range p.records.sightings.Scan(id) {
-			if now.Any.Page == "" {
-				now.Any = sighting
-			}
-			if !sighting.Noindex && now.Indexable().Page == "" {
-				now.Instead = sighting
-			}
-			if !sighting.OptedOut {
-				now.Permitted = sighting
-				break
-			}
-		}
+		now := p.join(id)
+		now.Changed = old.Changed
 		if now.Any.Hash != old.Any.Hash || now.Permitted.Hash != old.Permitted.Hash ||
 			now.Indexable().Hash != old.Indexable().Hash {
 			now.Changed = p.state.Stamp
@@ -155,4 +127,22 @@ func (p recordsPass) settle() {
 		}
 		p.records.current.Set(id, now)
 	}
+}
+
+func (p recordsPass) join(id string) Record {
+	var all, permitted, indexable joiner
+	for _, sighting := range p.records.sightings.Scan(id) {
+		all.add(sighting)
+		if !sighting.OptedOut {
+			permitted.add(sighting)
+		}
+		if !sighting.Noindex {
+			indexable.add(sighting)
+		}
+	}
+	record := Record{Any: all.joined(), Permitted: permitted.joined()}
+	if record.Any.Noindex {
+		record.Instead = indexable.joined()
+	}
+	return record
 }

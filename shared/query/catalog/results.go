@@ -43,9 +43,17 @@ func (r Result) rank(url string) string {
 	}
 	rank := number(r.Since) + seed + number(len(url)) + url
 	if r.Noindex() {
-		return noindexRank + rank
+		rank = noindexRank + rank
 	}
-	return rank
+	return r.keepRank() + rank
+}
+
+// keepRank sorts a URL that is not kept after all others, so that it hides no copy that is.
+func (r Result) keepRank() string {
+	if r.Unkept {
+		return noindexRank + noindexRank
+	}
+	return ""
 }
 
 // replaces reports whether r takes the place of old. The files of an open run come in any order.
@@ -89,9 +97,13 @@ func (s *step) readRow(at Ref, row model.Row) error {
 		return nil
 	}
 	c, err := newContent(at, row)
+	if err != nil {
+		return err
+	}
+	s.noteSelfKeyed(row, c)
 	s.contents.Set(row.Digest, c)
 	s.digests.Set(row.Digest, true)
-	return err
+	return nil
 }
 
 // settleResults finds each URL's current fetch result among its old one and its new rows.

@@ -49,7 +49,7 @@ func placeAmongTwins(url string, r Result, b body) twinPlace {
 		return twinPlace{}
 	}
 	r.Since = 0
-	return twinPlace{group, number(int(standingUnder(b.canonical(), url))) + r.rank(url)}
+	return twinPlace{group, r.keepRank() + number(int(standingUnder(b.canonical(), url))) + r.rank(url)}
 }
 
 // settleTwins moves each changed URL to its group. If a group's original changes, all its pages are updated.

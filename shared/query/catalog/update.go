@@ -80,7 +80,8 @@ func (c *Catalog) takeIn(ctx context.Context, files []string) error {
 
 func (s *step) finish() {
 	s.state.Step++
-	for _, pass := range []func(){s.settleResults, s.settleBodies, s.settleTwins, s.joinArticles, s.settlePages} {
+	passes := []func(){s.settleResults, s.settleBodies, s.settleTwins, s.joinArticles, s.followKeys, s.settlePages}
+	for _, pass := range passes {
 		s.Flush()
 		pass()
 	}

@@ -5,8 +5,8 @@ import (
 	"github.com/weftcrawl/weft/shared/model"
 )
 
-// count adds a row to the run's counts, given what its URL yields now and did before the run.
-func (j *job) count(c *model.Counts, row model.Row, now, was model.Yield, original *model.Original) {
+// count adds a row to the run's counts, given what its URL yields now and its record.
+func (j *job) count(c *model.Counts, row model.Row, now model.Yield, seen *model.Seen, original *model.Original) {
 	if row.Probe {
 		c.Probes.Count(row.Result)
 		return
@@ -26,13 +26,25 @@ func (j *job) count(c *model.Counts, row model.Row, now, was model.Yield, origin
 	if row.Guess {
 		c.Claimed, c.Listings = c.Claimed+1, c.Listings+1 // a guess counts only once it has proved right
 	}
-	if outcome == model.OK && row.Noindex() {
+	was := seen.Was
+	if j.plan.Run.Kind == model.Reparse {
+		was = seen.Kept.Yield // a reparse claims no URL
+	}
+	switch {
+	case row.Unkept:
+		c.Unkept++
+	case outcome == model.OK && row.Noindex():
 		c.Noindex++
+	}
+	// A row that keep has taken away is no sign of trouble at the site.
+	if now.Unkept && !was.Unkept && was.Rows > now.Rows {
+		c.Withdrawn, was.Rows = c.Withdrawn+was.Rows-now.Rows, now.Rows
 	}
 	if !row.Definite() || row.Withdrawn() || j.plan.Run.Kind == model.Reparse {
 		return
 	}
 	switch {
+	case now.Unkept, was.Unkept && row.Outcome.Dead():
 	case now.ContentHash != "" && was.ContentHash == "":
 		c.New++
 	case now.ContentHash != "" && !fresh.SameHash(now.ContentHash, was.ContentHash) && !row.Unedited:

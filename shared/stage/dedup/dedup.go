@@ -82,7 +82,7 @@ func (j *job) dedup(ctx context.Context) error {
 		}
 		archive.add(&row, results[i], original, stage.RecordID(j.step.Segment.Run, *page))
 		rows = append(rows, row)
-		j.count(&counts, row, kept[i].Yield, records[i].Was, original)
+		j.count(&counts, row, kept[i].Yield, records[i], original)
 	}
 	if err := j.env.Store.PutWARC(ctx, j.step.Segment, slices.Concat(archive.records...)); err != nil {
 		return err

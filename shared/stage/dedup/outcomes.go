@@ -6,7 +6,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/weftcrawl/weft/shared/config"
 	"github.com/weftcrawl/weft/shared/fresh"
 	"github.com/weftcrawl/weft/shared/model"
 	"github.com/weftcrawl/weft/shared/store"
@@ -81,7 +80,7 @@ func (j *job) record(seen *model.Seen, fetched *model.Page, kept model.Kept, hos
 			seen.Setback = model.Result{}
 		}
 		// A reparse neither renders a page nor fetches its assets, so the next fetch must not end with a 304.
-		if seen.Kept.Rules != kept.Rules && (p.Render != config.RenderNever || p.Assets) {
+		if seen.Kept.Rules != kept.Rules && (p.Renders() || p.Assets) {
 			seen.Kept.Validators = model.Validators{}
 		}
 		seen.Last, seen.Kept.Yield, seen.Kept.Text, seen.Kept.Extraction = result, kept.Yield, kept.Text, kept.Extraction

@@ -18,8 +18,8 @@ func (p *plan) renders(e frontier.Entry, plain warc.Response) bool {
 	if e.Asset || e.Aside {
 		return false
 	}
-	if p.Render != config.RenderAuto {
-		return p.Render == config.RenderAlways
+	if render := p.Kinds[p.KindOf(e.URL)].Render; render != config.RenderAuto {
+		return render == config.RenderAlways
 	}
 	// Only a script can tell one route from another.
 	_, route := urls.CutRoute(e.URL)

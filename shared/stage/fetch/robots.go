@@ -5,7 +5,6 @@ import (
 	"errors"
 
 	"github.com/weftcrawl/weft/shared/admit"
-	"github.com/weftcrawl/weft/shared/config"
 	"github.com/weftcrawl/weft/shared/frontier"
 	"github.com/weftcrawl/weft/shared/httpclient"
 	"github.com/weftcrawl/weft/shared/model"
@@ -88,7 +87,7 @@ func (f *robotsFetcher) current(r *frontier.Robots) bool {
 func (p *plan) learn(o *origin, text []byte) {
 	if o.State == frontier.RobotsRead {
 		o.Body, o.rules = nil, robots.Parse(text, p.Agent())
-		if p.Render != config.RenderNever {
+		if p.Renders() {
 			o.text = text
 		}
 		p.origins.Put(o.Origin, &origin{Robots: o.Robots, rules: o.rules, text: o.text}, max(len(text), cachedRobots/4096))

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/weftcrawl/weft/shared/budget"
-	"github.com/weftcrawl/weft/shared/config"
 	"github.com/weftcrawl/weft/shared/frontier"
 	"github.com/weftcrawl/weft/shared/httpclient"
 	"github.com/weftcrawl/weft/shared/model"
@@ -107,7 +106,7 @@ func (v *visit) work(ctx, writes context.Context) error {
 	if v.keys, err = v.env.Store.SiteKeys(writes, source, "http://"+v.host.Name+"/"); err != nil {
 		return err
 	}
-	if v.plan.Render != config.RenderNever {
+	if v.plan.Renders() {
 		denials, err := v.env.Store.Denials(writes)
 		if err != nil {
 			return err

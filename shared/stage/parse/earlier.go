@@ -60,9 +60,14 @@ func (p *plan) parseStored(parser Parser, url string, response warc.Response) (m
 
 // Stored returns the page with the content that the settings give for a stored response, or false if they give none.
 func Stored(settings config.Settings, url string, response warc.Response) (model.Page, bool) {
-	p, err := newPlan(&stage.Plan{Settings: settings})
+	p, err := newPlan(planFor(settings, url))
 	if err != nil {
 		return model.Page{}, false
 	}
 	return p.parseStored(extract.Parse, url, response)
+}
+
+// planFor returns a plan outside any run, whose only kind of page is that of the URL.
+func planFor(settings config.Settings, url string) *stage.Plan {
+	return stage.NewPlan(&model.Run{Settings: settings.For(url)})
 }

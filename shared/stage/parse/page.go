@@ -22,20 +22,25 @@ const maxShellText = 1000
 // plan is what parse compiles from a run's settings.
 type plan struct {
 	*stage.Plan
-	extract   extract.Options
+	// extract has the options for each of Kinds.
+	extract   []extract.Options
 	blockedIf *regexp.Regexp
 }
 
 func newPlan(base *stage.Plan) (p *plan, err error) {
-	p = &plan{Plan: base}
-	p.extract, err = ExtractOptions(base.Settings)
-	if err == nil && base.BlockedIf != "" {
+	p = &plan{Plan: base, extract: make([]extract.Options, len(base.Kinds))}
+	for i, kind := range base.Kinds {
+		if p.extract[i], err = ExtractOptions(kind); err != nil {
+			return nil, err
+		}
+	}
+	if base.BlockedIf != "" {
 		p.blockedIf, err = regexp.Compile(base.BlockedIf)
 	}
 	return p, err
 }
 
-// ExtractOptions returns what a source's settings ask of the parsers.
+// ExtractOptions returns what the settings for one kind of page ask of the parsers.
 func ExtractOptions(s config.Settings) (extract.Options, error) {
 	token, _, _ := strings.Cut(s.UserAgent, "/")
 	rules, err := extract.Compile(s.Content)
@@ -106,7 +111,8 @@ func (j *job) parsePage(page *model.Page, in extract.Input, counts *model.Counts
 			counts.Parsed++
 		}
 	}
-	if p.Render == config.RenderNever && len(doc.Text) <= maxShellText && extract.NeedsScript(in) {
+	if len(doc.Text) <= maxShellText && p.Kinds[p.KindOf(in.URL)].Render == config.RenderNever &&
+		extract.NeedsScript(in) {
 		counts.Shells++
 	}
 	for name, n := range doc.Warnings {
@@ -118,7 +124,7 @@ func (j *job) parsePage(page *model.Page, in extract.Input, counts *model.Counts
 }
 
 func (p *plan) document(parser Parser, in extract.Input) (*extract.Document, error) {
-	doc, err := parser(in, p.extract)
+	doc, err := parser(in, p.extract[p.KindOf(in.URL)])
 	if errors.Is(err, extract.ErrUnknownType) {
 		// With `types: all`, a file that no parser knows is kept as it is.
 		return &extract.Document{}, nil
@@ -148,10 +154,13 @@ func (p *plan) blockedBy(doc *extract.Document, body []byte) string {
 }
 
 func (p *plan) takeContent(page *model.Page, doc *extract.Document) (err error) {
+	page.Result.Kind = p.KindOf(page.Link.URL)
+	kind := &p.Kinds[page.Result.Kind]
+	page.Result.Unkept, page.Yield.Unkept = !kind.Keep, !kind.Keep
 	content := model.Content{
 		Title: doc.Title, Lang: doc.Lang, Text: doc.Text, Markdown: doc.Markdown, Fields: doc.Fields,
 		Canonical: doc.Canonical, Published: doc.Published, Modified: doc.Modified,
-		Author: doc.Author, Description: doc.Description, PageType: doc.PageType,
+		Author: doc.Author, Description: doc.Description, PageType: doc.PageType, URLFields: kind.Content.URLFields(),
 	}
 	for _, r := range doc.Records {
 		content.Records = append(content.Records, model.Record(r))
@@ -160,7 +169,7 @@ func (p *plan) takeContent(page *model.Page, doc *extract.Document) (err error) 
 	page.Yield.Rows = len(content.Records)
 	switch {
 	case doc.Text == "" && (doc.Type == "html" || doc.Type == "text") && len(doc.Fields) == 0:
-	case p.Content.Each == "":
+	case kind.Content.Each == "" && kind.Keep:
 		page.Yield.Rows = 1
 	}
 	if doc.Text == "" && len(doc.Records) == 0 && doc.Type != "html" {
@@ -173,7 +182,8 @@ func (p *plan) takeContent(page *model.Page, doc *extract.Document) (err error) 
 		}
 	}
 	page.Result.OptOuts = model.Union(page.Result.OptOuts, doc.OptOuts)
-	page.Fingerprint, page.Identity = neardup.Of(doc.Text), content.Identity(page.Link.URL)
+	// Two addresses of one page are twins although their $url differs.
+	page.Fingerprint, page.Identity = neardup.Of(doc.Text), content.At("").Identity(page.Link.URL)
 	page.Outage.Text = summarize(page, doc)
 	page.Content, err = store.Marshal(content)
 	return err

@@ -167,5 +167,5 @@ func sameReach(a, b config.Settings) bool {
 		a.Sitemaps == b.Sitemaps && a.AllowPrivate == b.AllowPrivate && a.Assets == b.Assets &&
 		a.Nofollow == b.Nofollow && a.CheckLinks == b.CheckLinks && a.Paginate == b.Paginate &&
 		slices.Equal(a.Include, b.Include) && slices.Equal(a.Exclude, b.Exclude) &&
-		slices.Equal(a.Types, b.Types) && stage.Hash(a.Content) == stage.Hash(b.Content)
+		slices.Equal(a.Types, b.Types) && stage.Hash(a.Content, a.Keep, a.Pages) == stage.Hash(b.Content, b.Keep, b.Pages)
 }
