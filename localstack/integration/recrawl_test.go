@@ -12,6 +12,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/eventbridge"
 	"github.com/aws/aws-sdk-go-v2/service/sqs"
 
+	"github.com/weftcrawl/weft/shared/graph"
 	"github.com/weftcrawl/weft/shared/model"
 	"github.com/weftcrawl/weft/shared/query"
 )
@@ -33,6 +34,9 @@ func TestRuleStartsARecrawl(t *testing.T) {
 	time.Sleep(time.Second)
 	stack.upload(t, source, w.url(host+"/archive/"))
 	stack.awaitEnd(t, source, 2, model.Complete)
+
+	ranks := jsonLines[graph.Ranked](t, stack.weft(t, 0, "links", "--rank", "--source", source, "--json"))
+	expectEqual(t, "ranked pages", len(ranks), 6)
 
 	before := len(w.stack.asked(host))
 	stack.fire(t, source, 3)
@@ -59,6 +63,10 @@ func TestRuleStartsARecrawl(t *testing.T) {
 		w.url(host + "/news/edited"): query.Changed, w.url(host + "/news/sold"): query.Gone,
 		w.url(host + "/news/added"): query.New,
 	})
+
+	broken := jsonLines[graph.Link](t, stack.weft(t, 3, "links", "--broken", "--source", source, "--json"))
+	expectEqual(t, "broken links", model.Map(broken, func(l graph.Link) string { return l.To }),
+		[]string{w.url(host + "/news/sold")})
 }
 
 // fire does what a source's deployed rule does when its time comes, and waits for the given run to open.

@@ -40,6 +40,9 @@ func (doc *Document) addHeaderLinks(in Input, opt Options) error {
 	nofollow := doc.MetaNofollow || headerDirectives(in.Header, opt.Agent).nofollow
 	links, refused, err := resolveLinks(hrefs, resolver, nofollow)
 	// A header says more about a URL than an anchor does, so its link is the one that stays.
+	if opt.OnlyLinks {
+		keepTexts(links, doc.Links)
+	}
 	doc.Links = slices.Concat(links, without(doc.Links, links))
 	doc.Nofollow = without(append(refused, without(doc.Nofollow, refused)...), doc.Links)
 	return err

@@ -68,3 +68,12 @@ func withTexts(links []Link, texts map[string]string) []Link {
 	}
 	return links
 }
+
+// keepTexts gives links the texts of the others to the same URLs, which they replace.
+func keepTexts(links, others []Link) {
+	texts := map[string]string{}
+	for _, l := range others {
+		texts[l.URL] = l.Text
+	}
+	withTexts(links, texts)
+}
