@@ -20,9 +20,10 @@ func crawlCommand() *cobra.Command {
 		Long: "Crawl from seeds, breadth first and politely. Run again, it resumes and takes up new seeds and\n" +
 			"higher limits. It never fetches a page twice; weft recrawl does that.",
 		Example: "  weft crawl https://example.org/docs/\n  weft crawl --seeds sites.csv --scope host --max-pages 5000\n" +
-			"  weft crawl --source news --stack weft",
+			"  weft crawl --source news --stack weft\n  weft crawl https://example.org/docs/ --stream | jq -r .title",
 	}
 	r := newRunner(c)
+	r.addStreamFlags()
 	files := c.Flags().StringArray("seeds", nil, "a text or CSV `file` of seeds, or - for the standard input")
 	c.RunE = func(c *cobra.Command, args []string) error { return r.crawl(c.Context(), args, *files) }
 	return c

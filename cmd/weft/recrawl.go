@@ -17,10 +17,11 @@ func recrawlCommand() *cobra.Command {
 		Short: "Fetch again what is stale, and follow new links",
 		Long: "Fetch the seeds, the sitemaps and the pages that are stale, with conditional requests, and follow new\n" +
 			"links. The flags of the source's last crawl still hold, unless the settings or new flags change them.",
-		Example: "  weft recrawl\n  weft recrawl --all --source news",
+		Example: "  weft recrawl\n  weft recrawl --all --source news\n  weft recrawl --stream >> changes.jsonl",
 		Args:    cobra.NoArgs,
 	}
 	r := newRunner(c)
+	r.addStreamFlags()
 	all := c.Flags().Bool("all", false, "fetch every known URL, gone and unlinked ones too")
 	accept := c.Flags().Bool("accept-losses", false, "take this run's answers as the truth, although they look like an outage")
 	c.RunE = func(c *cobra.Command, _ []string) error {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 
 	"github.com/weftcrawl/weft/shared/backend"
 
@@ -20,6 +21,7 @@ type runner struct {
 	*target
 	flags *config.Flags
 	json  bool
+	streamFlags
 }
 
 func newRunner(c *cobra.Command) *runner {
@@ -58,10 +60,13 @@ func (r *runner) again(ctx context.Context, kind model.Kind, prepare func(*backe
 
 // follow starts the run, shows its progress, and prints its summary.
 func (r *runner) follow(ctx context.Context, b *backend.Backend, in seed.Request) error {
+	if err := r.checkStream(in.Settings); err != nil {
+		return err
+	}
 	out := r.command.ErrOrStderr()
 	caller := summary.Caller{Command: r.next, Remote: b.Remote()}
 	caller.Seeds.Watch(ctx, b.Store, &in)
-	ledger, err := b.Run(ctx, in, func(id model.RunID) func() { return newProgress(out).watch(ctx, b, id) })
+	ledger, err := r.watch(ctx, b, in)
 	if errors.Is(err, seed.ErrPaused) {
 		return fmt.Errorf("source %s is paused; %s lets it go on", r.source, r.next("resume"))
 	} else if ledger.Run == nil {
@@ -79,4 +84,44 @@ func (r *runner) follow(ctx context.Context, b *backend.Backend, in seed.Request
 		return errIncomplete
 	}
 	return err
+}
+
+// watch is Backend.Run with the progress, and the stream if one is asked for. A stream that fails stops the crawl as
+// Ctrl-C does.
+func (r *runner) watch(ctx context.Context, b *backend.Backend, in seed.Request) (model.Ledger, error) {
+	crawling, stopCrawl := context.WithCancel(ctx)
+	defer stopCrawl()
+	var failure error
+	ledger, err := b.Run(crawling, in, func(id model.RunID) func() {
+		stopProgress := newProgress(r.progressOut()).watch(crawling, b, id)
+		if !r.stream {
+			return stopProgress
+		}
+		stream := r.startStream(ctx, b, id, stopCrawl)
+		return func() {
+			stopProgress()
+			if failure = stream.wait(); failure != nil && ctx.Err() == nil {
+				failure = stream.explain(failure)
+			}
+		}
+	})
+	switch {
+	case failure == nil:
+		return ledger, err
+	case ctx.Err() != nil:
+		return ledger, ctx.Err()
+	case errors.Is(err, context.Canceled):
+		return ledger, failure
+	}
+	return ledger, errors.Join(err, failure)
+}
+
+// progressOut hides that stderr is a terminal while a stream writes to one too, since a line that is redrawn would run
+// into the rows.
+func (r *runner) progressOut() io.Writer {
+	out := r.command.ErrOrStderr()
+	if r.stream && isTerminal(r.command.OutOrStdout()) {
+		return struct{ io.Writer }{out}
+	}
+	return out
 }

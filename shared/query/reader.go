@@ -29,6 +29,9 @@ type Reader struct {
 	Parse Parser
 	// Log, if set, takes warnings.
 	Log *slog.Logger
+
+	// open is the catalog of a Stream, which its queries share.
+	open *catalog.Catalog
 }
 
 // reading is the state of one query.
@@ -43,17 +46,23 @@ type reading struct {
 	settings  config.Settings
 }
 
-func (r Reader) read(ctx context.Context, why catalog.Purpose, body func(*reading) error) error {
+func (r Reader) source() catalog.Source {
 	source := catalog.Source{Store: r.Store, Run: r.Run}
 	if r.Expires {
 		source.Expired = r.Now.Add(-r.Run.Settings.Retention)
 	}
-	c, err := catalog.Open(ctx, source, why)
-	if err != nil {
-		return err
+	return source
+}
+
+func (r Reader) read(ctx context.Context, why catalog.Purpose, body func(*reading) error) (err error) {
+	c := r.open
+	if c == nil {
+		if c, err = catalog.Open(ctx, r.source(), why); err != nil {
+			return err
+		}
+		defer c.Close()
 	}
-	defer c.Close()
-	if c.Unsaved != nil && why == catalog.ToExport && r.Run.Open() && r.Log != nil {
+	if c.Unsaved != nil && r.open == nil && why == catalog.ToExport && r.Run.Open() && r.Log != nil {
 		r.Log.Warn("the run is open, and this export could not note how far it has come; "+
 			"give the next --since the run before",
 			"run", r.Run.ID.Number, "cause", c.Unsaved)

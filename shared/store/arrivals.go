@@ -13,6 +13,9 @@ import (
 // timeDigits is how many hex digits at the front of a segment's ID give the millisecond at which it was named.
 const timeDigits = 11
 
+// RowsFolder returns the prefix of the keys of a run's rows files.
+func RowsFolder(id model.RunID) string { return runObjectKey(RowsPrefix, id, "") }
+
 // RecentRowFiles lists a run's rows files whose keys follow floor, without the tombstones. It also returns a floor for
 // the next call, below which no file is expected any more. A segment is named shortly before it is opened, and stores
 // its rows while it is open. One whose opening was held up for long can still land below the floor, so a reader lists
@@ -22,7 +25,7 @@ func (s *Store) RecentRowFiles(ctx context.Context, id model.RunID, floor string
 	if err != nil {
 		return nil, "", err
 	}
-	err = s.eachObject(ctx, runObjectKey(RowsPrefix, id, ""), floor, func(o Object) error {
+	err = s.eachObject(ctx, RowsFolder(id), floor, func(o Object) error {
 		if !HoldsRemovals(o.Key) {
 			keys = append(keys, o.Key)
 		}

@@ -37,6 +37,8 @@ type Catalog struct {
 	Damage error
 	// Unsaved is why the catalog could not be saved, as for a user who may only read.
 	Unsaved error
+	// stream is set in a Live catalog, and takes the place of the marks.
+	stream *position
 
 	states lsm.Map[state]
 	// applied has the rows files that have been applied.
@@ -213,6 +215,9 @@ func (c *Catalog) Entries() iter.Seq[Entry] {
 // Unseen returns the first stamp whose changes an export as of the given run may have missed. It reports false if the
 // log cannot tell what that export contained.
 func (c *Catalog) Unseen(run int) (Stamp, bool) {
+	if c.stream != nil && run > 0 {
+		return c.stream.from, c.stream.known
+	}
 	return Stamp{max(run, 1), c.marks.Get(number(run))}, run == 0 || run > c.state.Doubt
 }
 

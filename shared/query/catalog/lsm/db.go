@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -70,6 +71,18 @@ func (db *DB) Verify() error {
 		}
 	}
 	return db.Err()
+}
+
+// Scope returns a function that drops the scratch maps which have been made since, for a DB that stays open for long.
+func (db *DB) Scope() (drop func()) {
+	before := slices.Clone(db.trees)
+	return func() {
+		for _, t := range slices.Clone(db.trees) {
+			if t.name == "" && !slices.Contains(before, t) {
+				Map[bool]{t}.Drop()
+			}
+		}
+	}
 }
 
 // Close frees the temporary files.
