@@ -102,12 +102,12 @@ func (s *Server) Run(ctx context.Context) error {
 // folderJobs is the jobs.Crawler of a data folder.
 type folderJobs struct{ *local.Server }
 
-func (f folderJobs) Lend(ctx context.Context, source string, s config.Settings) (config.Credentials, error) {
+func (f folderJobs) Lend(ctx context.Context, id model.RunID, s config.Settings) (config.Credentials, error) {
 	expanded, err := localCredentials(ctx, s)
 	if err != nil {
 		return config.Credentials{}, err
 	}
-	return f.Server.Lend(source, expanded), nil
+	return f.Server.Lend(id, expanded), nil
 }
 
 func (f folderJobs) Start(ctx context.Context, in seed.Request) (model.RunID, error) {
@@ -117,7 +117,7 @@ func (f folderJobs) Start(ctx context.Context, in seed.Request) (model.RunID, er
 // stackJobs is the jobs.Crawler of a stack, whose functions find the credentials in the run's record.
 type stackJobs struct{ *watcher }
 
-func (stackJobs) Lend(_ context.Context, _ string, s config.Settings) (config.Credentials, error) {
+func (stackJobs) Lend(_ context.Context, _ model.RunID, s config.Settings) (config.Credentials, error) {
 	return stackCredentials(s)
 }
 

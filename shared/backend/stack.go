@@ -47,21 +47,8 @@ func (w *watcher) Start(ctx context.Context, in seed.Request) (model.RunID, erro
 	return w.stages.Seed.Start(ctx, in, w.Follow)
 }
 
-// Follow waits for the run's end. When nothing seems left it ends the run itself, sooner than the sweep would.
 func (w *watcher) Follow(ctx context.Context, id model.RunID) error {
-	follower := stage.Follower{Env: w.stages.Env}
-	for {
-		ledger, ended, err := follower.FinishIfDone(ctx, id)
-		if err == nil && !ended && model.IsJob(id.Source) {
-			err = follower.StopIfStalled(ctx, ledger)
-		}
-		if ended || err != nil {
-			return err
-		}
-		if err := model.Sleep(ctx, watchEvery); err != nil {
-			return err
-		}
-	}
+	return stage.Follower{Env: w.stages.Env}.Poll(ctx, id, watchEvery)
 }
 
 func (w *watcher) Close() { w.stages.Env.Close() }

@@ -62,7 +62,7 @@ func (m *Manager) resume(ctx context.Context, record *model.Job) error {
 	}
 	if failure == nil && run.Open() {
 		run.Settings.Credentials = own.Site
-		_, failure = m.backend.Crawler.Lend(ctx, id.Source, run.Settings)
+		_, failure = m.backend.Crawler.Lend(ctx, id, run.Settings)
 	}
 	switch {
 	case State(record.State) != Running:
@@ -148,7 +148,12 @@ func (m *Manager) conclude(ctx context.Context, e *entry, state State, cause err
 	if state == Completed {
 		return nil
 	}
-	return m.backend.Env.Stop(ctx, model.JobRun(e.id), model.Cancelled)
+	err = m.backend.Env.Stop(ctx, model.JobRun(e.id), model.Cancelled)
+	if state == Failed {
+		// A segment that cannot be worked on would keep the run open.
+		err = errors.Join(err, m.backend.Env.Store.DeleteSegments(ctx, model.JobRun(e.id)))
+	}
+	return err
 }
 
 func (m *Manager) update(ctx context.Context, e *entry, change func(*model.Job)) error {
@@ -164,7 +169,8 @@ func (m *Manager) update(ctx context.Context, e *entry, change func(*model.Job))
 	return m.backend.Env.Store.SaveJob(ctx, record)
 }
 
-// erase deletes an expired job, unless a visit is still in progress. Its own record goes last.
+// erase deletes an expired job, and its own record last. While the stages may be writing for the job, it
+// only takes their work away, and leaves the rest for the next call.
 func (m *Manager) erase(ctx context.Context, e *entry) error {
 	env, id := m.backend.Env, model.JobRun(e.id)
 	e.writing.Lock()
@@ -177,6 +183,9 @@ func (m *Manager) erase(ctx context.Context, e *entry) error {
 	}
 	if ledger, err := env.Store.Ledger(ctx, id); err != nil || ledger.Visits() > 0 {
 		return err
+	}
+	if open, err := env.Store.HasSegments(ctx, id); open || err != nil {
+		return errors.Join(err, env.Store.DeleteSegments(ctx, id))
 	}
 	m.backend.Crawler.TakeBack(id)
 	if err := env.Store.DeleteJobData(ctx, id, env.Expires); err != nil {

@@ -52,8 +52,8 @@ type Backend struct {
 
 // Crawler has the stages work on the jobs' runs.
 type Crawler interface {
-	// Lend gives the stages a source's credentials until TakeBack, and returns those to store in its run.
-	Lend(ctx context.Context, source string, s config.Settings) (config.Credentials, error)
+	// Lend gives the stages a run's credentials until TakeBack, and returns those to store in its record.
+	Lend(context.Context, model.RunID, config.Settings) (config.Credentials, error)
 	TakeBack(model.RunID)
 	Start(context.Context, seed.Request) (model.RunID, error)
 	// Follow returns when the run has ended, or cannot go on.
@@ -136,7 +136,7 @@ func (m *Manager) open(ctx context.Context, e *entry, record *model.Job, spec Sp
 		return err
 	}
 	in := seed.Request{Source: id.Source, Settings: spec.Settings, Read: seeds.Listed(spec.URLs)}
-	if in.Settings.Credentials, err = m.backend.Crawler.Lend(ctx, id.Source, spec.Settings); err != nil {
+	if in.Settings.Credentials, err = m.backend.Crawler.Lend(ctx, id, spec.Settings); err != nil {
 		return fmt.Errorf("%w: %w", ErrBadSpec, err)
 	}
 	if err := m.backend.Env.Store.SaveJob(ctx, record); err != nil {

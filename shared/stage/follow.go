@@ -13,6 +13,23 @@ import (
 // Follower is the part of a process that waits for one run among many.
 type Follower struct{ *Env }
 
+// Poll waits for the end of a run that other processes work on. When nothing seems left it ends the run itself, sooner
+// than the sweep would. Only a job has a limit to its patience there.
+func (f Follower) Poll(ctx context.Context, id model.RunID, every time.Duration) error {
+	for {
+		ledger, ended, err := f.FinishIfDone(ctx, id)
+		if err == nil && !ended && model.IsJob(id.Source) {
+			err = f.StopIfStalled(ctx, ledger)
+		}
+		if ended || err != nil {
+			return err
+		}
+		if err := model.Sleep(ctx, every); err != nil {
+			return err
+		}
+	}
+}
+
 // FinishIfDone is Finish for a caller that asks often. It reads only the ledger while that shows work left, and
 // returns it.
 func (f Follower) FinishIfDone(ctx context.Context, id model.RunID) (l model.Ledger, ended bool, err error) {

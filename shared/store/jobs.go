@@ -40,7 +40,7 @@ func (t *Tx) DeleteJob(id string) { t.delete(jobKey(&model.Job{ID: id}), Any) }
 // DeleteJobData deletes what a job's run has stored. Where the tables expire items, it deletes only those that are due
 // or may hold credentials, since finding the others would take a scan of both tables.
 func (s *Store) DeleteJobData(ctx context.Context, id model.RunID, expires bool) error {
-	for _, part := range []string{segmentPrefix + runPath(id), runPrefix + runPath(id), jobItem(id.Source, "").Part} {
+	for _, part := range []string{runPrefix + runPath(id), jobItem(id.Source, "").Part} {
 		if err := s.deletePart(ctx, Frontier, part); err != nil {
 			return err
 		}

@@ -27,6 +27,11 @@ func (s *Store) HasSegments(ctx context.Context, id model.RunID) (bool, error) {
 	return len(items) > 0, err
 }
 
+// DeleteSegments gives up a run's open segments. A step that is in progress then finds that it has been overtaken.
+func (s *Store) DeleteSegments(ctx context.Context, id model.RunID) error {
+	return s.deletePart(ctx, Frontier, segmentPrefix+runPath(id))
+}
+
 // PutSegment opens or updates a segment.
 func (t *Tx) PutSegment(g *model.Segment) { t.put(segmentKey(g), g, g.Due) }
 

@@ -11,15 +11,15 @@ type roster struct {
 	// jobs and others say whether the sources of jobs are served, and the others that chosen does not name.
 	jobs, others bool
 
-	mu       sync.Mutex
-	chosen   map[string]bool
-	watchers map[model.RunID]chan error
+	mu      sync.Mutex
+	chosen  map[string]bool
+	watched map[model.RunID]chan error
 }
 
 func newRoster(duties Duties) *roster {
 	return &roster{
 		jobs: duties.Jobs, others: duties.Schedules != nil,
-		chosen: map[string]bool{}, watchers: map[model.RunID]chan error{},
+		chosen: map[string]bool{}, watched: map[model.RunID]chan error{},
 	}
 }
 
@@ -39,40 +39,45 @@ func (r *roster) set(source string, served bool) {
 	r.chosen[source] = served
 }
 
-// watch returns a channel that gets nil after a run's steps, and its failure. A run has one watcher at a time.
-func (r *roster) watch(id model.RunID) (news <-chan error, stop func()) {
+// watch begins to keep a run's news.
+func (r *roster) watch(id model.RunID) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	mine := r.watchers[id]
-	if mine == nil {
-		mine = make(chan error, 1)
-		r.watchers[id] = mine
+	if r.watched[id] == nil {
+		r.watched[id] = make(chan error, 1)
 	}
-	return mine, func() {
-		r.mu.Lock()
-		defer r.mu.Unlock()
-		delete(r.watchers, id)
-	}
+}
+
+// news returns the channel that gets nil after a watched run's steps, and its failure.
+func (r *roster) news(id model.RunID) <-chan error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.watched[id]
+}
+
+func (r *roster) forget(id model.RunID) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	delete(r.watched, id)
 }
 
 func (r *roster) signal(id model.RunID) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	select {
-	case r.watchers[id] <- nil:
+	case r.watched[id] <- nil:
 	default:
 	}
 }
 
-// fail stops the work on a user's source. A job stays served, so that its hosts drop it once its watcher has stopped it.
-// A failure that no watcher takes comes again when the step is tried again.
+// fail stops the work on a user's source. A job stays served, so that its hosts drop it once it has ended.
 func (r *roster) fail(id model.RunID, err error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if !model.IsJob(id.Source) {
 		r.chosen[id.Source] = false
 	}
-	if news := r.watchers[id]; news != nil {
+	if news := r.watched[id]; news != nil {
 		select {
 		case <-news:
 		default:

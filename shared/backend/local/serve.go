@@ -110,8 +110,7 @@ func (s *Server) blame(id model.RunID, err error) error {
 // Follow waits for the end of a run that the server works on, and returns its failure if it has one. It ends a run
 // that would have to wait for longer than its patience.
 func (s *Server) Follow(ctx context.Context, id model.RunID) error {
-	news, stop := s.roster.watch(id)
-	defer stop()
+	news := s.roster.news(id)
 	ticker := time.NewTicker(followEvery)
 	defer ticker.Stop()
 	for quiet := false; ; {
@@ -136,13 +135,16 @@ func (s *Server) Follow(ctx context.Context, id model.RunID) error {
 	}
 }
 
-// Lend keeps a source's expanded credentials until TakeBack, and returns a copy that is safe to store.
-func (s *Server) Lend(source string, c config.Credentials) config.Credentials {
-	return s.vault.lend(source, c)
+// Lend prepares for following a run. It keeps the expanded credentials until TakeBack, and returns a copy that is safe
+// to store.
+func (s *Server) Lend(id model.RunID, c config.Credentials) config.Credentials {
+	s.roster.watch(id)
+	return s.vault.lend(id.Source, c)
 }
 
-// TakeBack forgets the credentials that were lent for a run.
+// TakeBack undoes Lend.
 func (s *Server) TakeBack(id model.RunID) {
+	s.roster.forget(id)
 	s.vault.takeBack(id.Source)
 	s.stages.Env.ForgetPlans(id)
 }

@@ -65,7 +65,7 @@ func (s *Server) attend(ctx context.Context, q request) (*session, error) {
 	if q.Method == callFollow && !released {
 		return work, nil
 	}
-	s.Lend(q.Run.Source, q.Credentials)
+	s.Lend(q.Run, q.Credentials)
 	s.roster.set(q.Run.Source, true)
 	if work == nil || work.over() {
 		maps.DeleteFunc(s.sessions, func(id model.RunID, old *session) bool { return id.Source == q.Run.Source && old.over() })
@@ -87,7 +87,6 @@ func (w *session) over() bool {
 func (s *Server) startSession(id model.RunID) *session {
 	ctx, stop := context.WithCancel(s.life)
 	work := &session{stop: stop, done: make(chan struct{})}
-	s.roster.watch(id) // so that Follow gets a failure that comes before it
 	go func() {
 		defer close(work.done)
 		defer stop()

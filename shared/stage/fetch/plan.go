@@ -3,6 +3,7 @@ package fetch
 import (
 	"context"
 	"sync/atomic"
+	"time"
 
 	"github.com/weftcrawl/weft/shared/admit"
 	"github.com/weftcrawl/weft/shared/budget"
@@ -79,4 +80,14 @@ func (p *plan) maxTries() int {
 		return frontier.FewTries
 	}
 	return frontier.MaxTries
+}
+
+// jobVisit bounds a job's visit, since a scrape may be waiting for the host.
+const jobVisit = 5 * time.Second
+
+func (p *plan) visitTime(t model.Tuning) time.Duration {
+	if model.IsJob(p.ID.Source) {
+		return min(t.Visit, jobVisit)
+	}
+	return t.Visit
 }

@@ -71,7 +71,7 @@ func (s *Stage) newVisit(p *plan, h *frontier.Host, work *frontier.Work, now tim
 	}
 	v.gate = &gate{
 		env: s.env, perHost: p.PerHost, perDomain: p.PerDomain, counts: &v.counts, fallback: work.Fallback,
-		politeness: h.Politeness, delay: h.SharedDelay(), until: now.Add(s.env.Tuning.Visit),
+		politeness: h.Politeness, delay: h.SharedDelay(), until: now.Add(p.visitTime(s.env.Tuning)),
 	}
 	v.robots = &robotsFetcher{env: s.env, plan: p, visit: v, origins: map[string]*origin{}}
 	v.prober = prober{visit: v, alone: work.OnlyProbes(), silence: work.Silence}
