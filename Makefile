@@ -18,7 +18,7 @@ BUILD     := CGO_ENABLED=0 go build -trimpath -ldflags '-s -w'
 RACE_PACKAGES := ./shared/backend/local ./shared/budget ./shared/httpclient ./shared/stage/...
 INTEGRATION_TESTS := go test -tags integration -count=1 -timeout 30m -parallel 32 $(TESTFLAGS) ./localstack/integration
 
-.PHONY: build functions test race lint integration localstack-test integration-tools fuzz simulate dist
+.PHONY: build functions test race lint clients integration localstack-test integration-tools fuzz simulate dist
 .PHONY: bench bench-recrawl bench-cost bench-scale
 
 build:
@@ -42,7 +42,7 @@ race:
 	CGO_ENABLED=1 go test -race -short $(TESTFLAGS) $(RACE_PACKAGES)
 	CGO_ENABLED=1 go test -race $(TESTFLAGS) ./shared/simulation -run 'TestRandomFaults' -seeds 1
 
-lint:
+lint: clients/node_modules/.package-lock.json
 	@unformatted=$$(git ls-files -z --cached --others --exclude-standard '*.go' | xargs -0 gofmt -l); \
 	  test -z "$$unformatted" || { echo "run gofmt -w on:" $$unformatted >&2; exit 1; }
 	go vet -tags integration ./...
@@ -52,6 +52,13 @@ lint:
 	$(RUFF) check --no-cache examples
 	$(RUFF) format --no-cache --check examples
 	$(MYPY) --strict --cache-dir /dev/null examples
+	clients/with-node npm run --silent lint
+
+clients: build clients/node_modules/.package-lock.json
+	clients/with-node node --test --test-reporter spec firecrawl.test.ts
+
+clients/node_modules/.package-lock.json: clients/package.json clients/package-lock.json
+	clients/with-node npm ci --ignore-scripts --no-audit --no-fund
 
 integration-tools: build node_modules/.package-lock.json
 	$(MAKE) functions ARCH=$(HOST_ARCH)

@@ -29,6 +29,7 @@ require (
 	github.com/chromedp/cdproto v0.161.4
 	github.com/chromedp/chromedp v0.24.8
 	github.com/cockroachdb/pebble/v2 v2.1.7
+	github.com/coder/websocket v1.8.17
 	github.com/dustin/go-humanize v1.1.0
 	github.com/fxamacker/cbor/v2 v2.10.0
 	github.com/gogs/chardet v0.0.0-20211120154057-b7413eaefb8f
@@ -130,4 +131,4 @@ require (
 	google.golang.org/protobuf v1.36.12 // indirect
 )
 
-ignore ./node_modules
+ignore node_modules

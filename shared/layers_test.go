@@ -34,6 +34,7 @@ var layers = [][]string{
 	{"stage/seed", "stage/fetch", "stage/parse", "stage/dedup", "stage/linkextract", "stage/sweep"},
 	{"pipeline", "control", "export", "graph", "dashboard", "summary"},
 	{"jobs"},
+	{"api"},
 	// where it all runs
 	{"backend/aws", "backend/local"},
 	{"backend", "stage/stagetest"},

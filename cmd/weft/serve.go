@@ -23,13 +23,14 @@ const defaultPort = 7410
 func serveCommand() *cobra.Command {
 	c := &cobra.Command{
 		Use:   "serve",
-		Short: "Show the dashboard, and on a laptop run the schedules",
+		Short: "Show the dashboard, serve the API, and on a laptop run the schedules",
 		Long: "Serve the dashboard on 127.0.0.1 until Ctrl-C, and print its URL. With --schedule, also run the\n" +
-			"schedules of the settings file's sources in this process, as a stack does.",
-		Example: "  weft serve\n  weft serve --schedule\n  weft serve --stack weft --port 8080",
+			"schedules of the settings file's sources in this process, as a stack does. With --api, also\n" +
+			"serve the HTTP API that Firecrawl's clients speak. Its key is WEFT_API_KEY, or else a new one.",
+		Example: "  weft serve\n  weft serve --schedule\n  weft serve --api\n  weft serve --stack weft --port 8080",
 		Args:    cobra.NoArgs,
 	}
-	s := &server{target: addTarget(c)}
+	s := &server{target: addTarget(c), api: addAPI(c)}
 	c.Flags().Lookup("source").Hidden = true
 	port := c.Flags().Uint16("port", defaultPort, "the port's `number`; 0 picks a free one")
 	schedule := c.Flags().Bool("schedule", false, "also run the sources' schedules")
@@ -40,6 +41,7 @@ func serveCommand() *cobra.Command {
 // server is weft serve.
 type server struct {
 	*target
+	api *apiService
 	// jobs is set before serve is called, if there are to be any.
 	jobs *jobs.Manager
 	// turn lets one request at a time read the backend, which must not be opened twice or closed under a reader.
@@ -60,13 +62,17 @@ func (s *server) run(ctx context.Context, port uint16, schedule bool) error {
 	if err != nil {
 		return err
 	}
-	listener, err := net.Listen("tcp", fmt.Sprintf("127.0.0.1:%d", port))
+	address, err := s.api.prepare(s.command, file, port)
 	if err != nil {
-		return fmt.Errorf("%w; pick another port with --port", err)
+		return err
+	}
+	listener, err := net.Listen("tcp", address)
+	if err != nil {
+		return fmt.Errorf("%w; pick another port with %s", err, s.api.portFlag())
 	}
 	defer listener.Close()
 	duties := backend.Duties{File: file, Schedule: schedule}
-	if duties.Schedule || duties.Jobs != nil {
+	if duties.Schedule || s.api.wanted {
 		return s.open(ctx, backend.ToServe, func(b *backend.Backend) error { return s.work(ctx, b, listener, duties) })
 	}
 	// A data folder may be made later, but a stack that cannot be opened is a mistake.
@@ -103,10 +109,12 @@ func (s *server) serve(ctx context.Context, listener net.Listener, visit func(co
 		}
 		return visit(request, read)
 	}
-	web := &http.Server{Handler: dashboard.New(options), ReadHeaderTimeout: 10 * time.Second}
+	handler, served := s.api.beside(dashboard.New(options), s.jobs)
+	defer s.api.close()
+	web := &http.Server{Handler: handler, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute}
 	context.AfterFunc(ctx, func() { _ = web.Close() })
 	fmt.Fprintf(s.command.OutOrStdout(), "http://%s/\n", listener.Addr())
-	fmt.Fprintln(s.command.ErrOrStderr(), "The dashboard is at that address. Ctrl-C ends it.")
+	fmt.Fprintln(s.command.ErrOrStderr(), served, "Ctrl-C ends it.")
 	err := web.Serve(listener)
 	stop()
 	s.turn.Lock()
@@ -119,6 +127,7 @@ func (s *server) serve(ctx context.Context, listener net.Listener, visit func(co
 
 // work runs the schedules or the jobs beside the dashboard.
 func (s *server) work(ctx context.Context, b *backend.Backend, listener net.Listener, duties backend.Duties) error {
+	duties.Jobs = s.api.open(b, s.log(), s.warn)
 	worker, err := backend.NewServer(ctx, b, duties)
 	if err != nil {
 		return err

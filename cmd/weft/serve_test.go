@@ -6,6 +6,7 @@ import (
 	"io"
 	"net/http"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -14,12 +15,15 @@ import (
 // startServe runs weft serve. stop interrupts it, and returns its stderr.
 func startServe(t *testing.T, flags ...string) (address string, stop func() string) {
 	t.Helper()
+	if !slices.Contains(flags, "--listen") {
+		flags = append(flags, "--port", "0")
+	}
 	ctx, interrupt := context.WithCancel(t.Context())
 	lines, stdout := io.Pipe()
 	var stderr strings.Builder
 	exited := make(chan int, 1)
 	go func() {
-		exited <- run(ctx, append([]string{"serve", "--port", "0"}, flags...), stdout, &stderr)
+		exited <- run(ctx, append([]string{"serve"}, flags...), stdout, &stderr)
 		stdout.Close()
 	}()
 	stop = func() string {

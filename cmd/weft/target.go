@@ -58,12 +58,15 @@ func (w *target) open(ctx context.Context, why backend.Purpose, body func(*backe
 	if err := w.check(); err != nil {
 		return err
 	}
-	log := slog.New(slog.NewTextHandler(w.command.ErrOrStderr(), &slog.HandlerOptions{Level: slog.LevelWarn}))
-	b, err := backend.Open(ctx, w.location(), why, w.warn, log)
+	b, err := backend.Open(ctx, w.location(), why, w.warn, w.log())
 	if err != nil {
 		return err
 	}
 	return errors.Join(body(b), b.Close())
+}
+
+func (w *target) log() *slog.Logger {
+	return slog.New(slog.NewTextHandler(w.command.ErrOrStderr(), &slog.HandlerOptions{Level: slog.LevelWarn}))
 }
 
 func (w *target) warn(text string) { fmt.Fprintln(w.command.ErrOrStderr(), printable(text)) }

@@ -12,7 +12,7 @@ var errReference = errors.New("a reference such as ${env:NAME} is allowed only i
 
 // ForStranger returns the settings for URLs that someone else chooses. Of s they have how weft behaves and what it may
 // spend. They have nothing that is sent to the seeds' origins, no content rules, no schedule and no alerts.
-func (s Settings) ForStranger() Settings {
+func ForStranger(s Settings) Settings {
 	t := Default()
 	t.Delay, t.PerHost, t.PerDomain, t.Timeout, t.Patience = s.Delay, s.PerHost, s.PerDomain, s.Timeout, s.Patience
 	t.MaxPages, t.MaxPagesPerHost, t.MaxDepth, t.MaxSize = s.MaxPages, s.MaxPagesPerHost, s.MaxDepth, s.MaxSize
@@ -26,7 +26,7 @@ func (s Settings) ForStranger() Settings {
 }
 
 // Add checks values from a stranger as those of the settings file are checked, and adds them to a key.
-func (s *Settings) Add(name string, values ...string) error {
+func Add(s *Settings, name string, values ...string) error {
 	k := findKey(name)
 	if k == nil || k.credentials {
 		return fmt.Errorf("%s cannot be set", name)
@@ -40,7 +40,7 @@ func (s *Settings) Add(name string, values ...string) error {
 }
 
 // AddHeaders is Add for the key headers.
-func (s *Settings) AddHeaders(headers map[string]string) error {
+func AddHeaders(s *Settings, headers map[string]string) error {
 	for _, name := range slices.Sorted(maps.Keys(headers)) {
 		if err := findKey("headers").setLiteral(s, item{name: name, text: headers[name]}); err != nil {
 			return err

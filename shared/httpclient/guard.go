@@ -58,6 +58,12 @@ func isPrivate(addr netip.Addr) bool {
 	return slices.ContainsFunc(privateRanges, func(p netip.Prefix) bool { return p.Contains(addr) })
 }
 
+// IsPrivateHost reports whether the guard refuses a URL's host, as far as that is known without asking DNS.
+func IsPrivateHost(host string) bool {
+	addr, err := netip.ParseAddr(strings.Trim(host, "[]"))
+	return isLocalhost(host) || err == nil && isPrivate(addr)
+}
+
 // isLocalhost reports whether a name means this machine by RFC 6761.
 func isLocalhost(host string) bool {
 	host = strings.TrimSuffix(strings.ToLower(host), ".")

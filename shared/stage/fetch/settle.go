@@ -96,6 +96,8 @@ func keptBodies(t model.Tuning) int { return t.Handoff / 64 }
 func (v *visit) record(e frontier.Entry, page model.Page, listing bool) {
 	switch result := page.Result; {
 	case result.Outcome == model.Pending || result.Unasked || e.Asset || e.Guess || e.Probe || e.Again:
+	case result.Outcome == model.Redirect && e.Seed && model.IsJob(v.plan.ID.Source):
+		// A client that asks for one page wants it, also if its URL has moved.
 	case listing && v.counts.Listings < v.freeListings:
 		v.counts.Listings++
 	default:
