@@ -115,6 +115,36 @@ func TestBrokenLinksFollowTheLatestAnswers(t *testing.T) {
 	wantText(t, out, "@a/two failed 400")
 }
 
+func TestPagesThatAreNotKeptAreInTheGraph(t *testing.T) {
+	p := newProject(t)
+	p.write("weft.yaml", "sources: {default: {keep: false, pages: [{match: /job, keep: true}]}}")
+	p.page("@a/", "A list.", "/job", "/lost")
+	p.page("@a/job", "A job.", "/")
+	p.weft(0, "crawl @a/ --delay 0")
+	p.wantRows("", map[string]string{"@a/job": "ok"})
+	out, _ := p.weft(0, "links")
+	wantEqual(t, "links", out, `@a/ -> @a/job "More" ok 200
+@a/ -> @a/lost "More" missing 404
+@a/job -> @a/ "More" ok 200
+`)
+	wantEqual(t, "ranks", p.ranks(), map[string]float64{"@a/": 0.5, "@a/job": 0.5})
+}
+
+func TestCheckedLinksAreJudgedLikePages(t *testing.T) {
+	p := newProject(t)
+	p.page("@a/", "Home.", "/fares.zip", "@b/friend", "@b/moved")
+	p.page("@b/friend", "A friend.", "/beyond")
+	p.serve("@b/moved", 302, "", "Location", "/lost")
+	p.weft(0, "crawl @a/ --delay 0 --allow-private")
+	_, notes := p.weft(0, "links --broken")
+	wantText(t, notes, "Not checked: 1 extension, 2 scope.", "weft crawl --check-links")
+
+	p.weft(0, "crawl --check-links")
+	out, notes := p.weft(3, "links --broken")
+	wantText(t, out, "@a/fares.zip missing 404", "@b/moved redirect 302 to @b/lost missing 404", "!friend")
+	wantEqual(t, "notes", notes, "3 links on 1 page: 2 broken.\n")
+}
+
 func TestLinkTextCannotCommandATerminalOrCI(t *testing.T) {
 	p := newProject(t)
 	text := "x\n::error::a \x1b[2J\u202e ###[error]b ##vso[task.complete]"

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"maps"
-	"slices"
 	"sync"
 
 	"github.com/weftcrawl/weft/shared/budget"
@@ -15,7 +13,6 @@ import (
 	"github.com/weftcrawl/weft/shared/stage"
 	"github.com/weftcrawl/weft/shared/stage/parse"
 	"github.com/weftcrawl/weft/shared/store"
-	"github.com/weftcrawl/weft/shared/urls"
 	"github.com/weftcrawl/weft/shared/warc"
 )
 
@@ -40,10 +37,11 @@ func (g *graph) eachPage(ctx context.Context, each func(url string, doc *extract
 	if err != nil {
 		return err
 	}
-	finder, err := g.newLinkFinder()
+	parser, err := parse.NewLinkParser(g.run)
 	if err != nil {
 		return err
 	}
+	finder := linkFinder{g.store, parser, budget.New(parseMemory)}
 	var readers sync.WaitGroup
 	defer readers.Wait()
 	ctx, cancel := context.WithCancel(ctx)
@@ -107,20 +105,11 @@ func (g *graph) locateBodies(ctx context.Context) (lsm.Map[model.Extent], error)
 	return bodies, err
 }
 
-// linkFinder finds the links of stored responses, by the rules of the crawl. It is safe for concurrent use.
+// linkFinder finds the links of stored responses. It is safe for concurrent use.
 type linkFinder struct {
-	store   *store.Store
-	options extract.Options
-	// params names the credentials' query parameters, which are no part of a page's URL.
-	params []string
+	store  *store.Store
+	parse  parse.LinkParser
 	memory *budget.Budget
-}
-
-func (g *graph) newLinkFinder() (linkFinder, error) {
-	options, err := parse.ExtractOptions(g.run.Settings)
-	options.OnlyLinks, options.Assets, options.Rules = true, false, nil
-	params := slices.Collect(maps.Keys(g.run.Settings.Credentials.Params))
-	return linkFinder{g.store, options, params, budget.New(parseMemory)}, err
 }
 
 // find returns a document that has only links, or nil if the response is not stored or cannot be parsed.
@@ -144,21 +133,6 @@ func (f linkFinder) find(ctx context.Context, url, contentType string, at model.
 	if err := claim.Take(ctx, extract.Memory(in), 0); err != nil {
 		return nil, err
 	}
-	return f.parse(in), nil
-}
-
-func (f linkFinder) parse(in extract.Input) *extract.Document {
-	if extract.TypeOf(in.ContentType, in.Body) == "" {
-		return &extract.Document{} // `types: all` has kept a file that no parser knows
-	}
-	doc, err := extract.Parse(in, f.options)
-	if err != nil {
-		return nil
-	}
-	for _, list := range [][]extract.Link{doc.Links, doc.Nofollow} {
-		for i := range list {
-			list[i].URL = urls.Without(list[i].URL, f.params)
-		}
-	}
-	return &extract.Document{Links: doc.Links, Nofollow: doc.Nofollow}
+	doc, _ := f.parse(in) // the page counts as unread, and the others go on
+	return doc, nil
 }
