@@ -89,6 +89,9 @@ func (p *progress) show(now time.Time, c model.Counts) {
 	if c.Retrying > 0 {
 		line += ", " + comma(c.Retrying) + " to retry"
 	}
+	if n := c.Probes.Settled(); c.Probes.Claimed > 0 {
+		line += fmt.Sprintf(", %s of %s links checked", comma(n), comma(c.Probes.Claimed))
+	}
 	if width := p.width(); width > 0 {
 		fmt.Fprint(p.out, eraseLine, line[:min(len(line), width-1)])
 	} else if len(p.samples) > 1 {

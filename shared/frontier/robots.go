@@ -37,6 +37,8 @@ type Robots struct {
 	Tries   int       `json:"tries,omitzero"`
 	RetryAt time.Time `json:"retry_at,omitzero"`
 	Trouble string    `json:"trouble,omitzero"`
+	// Status is that of the last failed request, if it had an answer.
+	Status int `json:"status,omitzero"`
 	// Busy counts the times that Next was on another host that could not be leased.
 	Busy int `json:"busy,omitzero"`
 	// Body is the file, compressed. Object names it in the bucket instead if it is large.

@@ -16,6 +16,7 @@ import (
 const (
 	ownSite    = "http://a.localhost"
 	otherSite  = "http://other.localhost"
+	busySite   = "http://busy.localhost"
 	silentSite = "http://silent.localhost"
 )
 
@@ -27,6 +28,7 @@ func linkedWeb() *web {
 	w.pages[otherSite+"/beyond"] = page{text: "beyond"}
 	w.pages[otherSite+"/end"] = page{status: http.StatusGone}
 	w.pages[silentSite+"/robots.txt"] = page{failures: 100, hangs: true}
+	w.pages[busySite+"/robots.txt"] = page{status: http.StatusTooManyRequests}
 	for url, p := range map[string]page{
 		ownSite + "/fares.zip":                    {text: "PK", mime: "application/zip"},
 		ownSite + "/lost.zip":                     {status: http.StatusNotFound},
@@ -36,6 +38,8 @@ func linkedWeb() *web {
 		otherSite + "/down":                       {failures: 100},
 		otherSite + "/shy":                        {status: 999},
 		otherSite + "/private":                    {},
+		otherSite + "/items/7/delete":             {},
+		busySite + "/":                            {},
 		otherSite + "/excluded":                   {},
 		otherSite + "/wp-login.php?action=logout": {},
 		silentSite + "/":                          {},
@@ -52,7 +56,7 @@ func probedOutcomes() map[string]model.Outcome {
 		ownSite + "/fares.zip": model.Skipped, ownSite + "/lost.zip": model.Missing,
 		otherSite + "/friend": model.Skipped, otherSite + "/moved": model.Redirect, otherSite + "/end": model.Gone,
 		otherSite + "/flaky": model.Skipped, otherSite + "/down": model.Failed, otherSite + "/shy": model.Blocked,
-		otherSite + "/private": model.Disallowed, silentSite + "/": model.Failed,
+		otherSite + "/private": model.Disallowed, silentSite + "/": model.Failed, busySite + "/": model.Blocked,
 	}
 }
 
@@ -76,7 +80,7 @@ func TestCheckLinksUnderFaults(t *testing.T) {
 			w.settings.CheckLinks, w.settings.Exclude, w.settings.MaxPages = true, []string{"excluded"}, 3
 			w.crawl()
 			w.checkProbed(probedOutcomes())
-			want := model.Probes{Claimed: 10, Redirects: 1, Alive: 3, Broken: 4, Unknown: 2}
+			want := model.Probes{Claimed: 11, Redirects: 1, Alive: 3, Broken: 4, Unknown: 3}
 			if c := w.lastRun().Counts; c.Probes != want || c.Pages != 3 {
 				w.fatalf("counted %d pages and %+v, want 3 and %+v", c.Pages, c.Probes, want)
 			}
@@ -112,7 +116,7 @@ func TestCheckLinksFromRunToRun(t *testing.T) {
 		w.recrawl()
 		w.checkProbed(want)
 
-		w.settings.Scope, w.settings.Exclude = config.ScopeWeb, []string{"excluded|silent|down|flaky|shy"}
+		w.settings.Scope, w.settings.Exclude = config.ScopeWeb, []string{"excluded|silent|busy|delete|down|flaky|shy"}
 		w.recrawl()
 		if got := w.export(); got[otherSite+"/friend"] != model.OK || got[otherSite+"/beyond"] != model.OK {
 			w.fatalf("a checked URL that came into scope was not crawled: %v", got)
@@ -159,4 +163,29 @@ func TestEntriesOfSitemapsAreNotChecked(t *testing.T) {
 			w.fatalf("counted %+v", c)
 		}
 	})
+}
+
+// A link marked nofollow is probed at once. A later page has it without the mark, which brings it into the crawl.
+func TestAProbedURLIsCrawledInTheSameRun(t *testing.T) {
+	t.Parallel()
+	sites := func() *web {
+		w := newWeb()
+		w.addSite("a", 4, 0)
+		w.pages[otherSite+"/robots.txt"] = page{}
+		w.edit(ownSite+"/", `<a rel=nofollow href="`+otherSite+`/friend">A friend</a>`)
+		w.link(ownSite+"/p/3", otherSite+"/friend", page{text: "friend"})
+		return w
+	}
+	for n := range uint64(sized(3, 30)) {
+		onBothBackends(t, n, faults{atRandom: 0.02, repeat: 0.2}, sites, func(w *world) {
+			w.settings.CheckLinks, w.settings.Scope = true, config.ScopeWeb
+			w.crawl()
+			run := w.lastRun()
+			why, err := w.reader().Why(w.t.Context(), otherSite+"/friend")
+			if err != nil || why.Outcome != model.OK ||
+				run.Counts.Probes.Claimed != 1 || run.Counts.Waiting() != 0 || run.SourceStats.Pages != 5 {
+				w.fatalf("why says %+v, %v; the run has %+v and %+v", why, err, run.Counts, run.SourceStats)
+			}
+		})
+	}
 }

@@ -41,7 +41,8 @@ func (p *prober) outwaited() bool {
 func (p *prober) givesUp() (model.Result, bool) {
 	result := model.Result{Unasked: true}
 	if p.silence >= maxSilence {
-		result.Outcome, result.Reason = model.Failed, fmt.Sprintf("its host gave no answer %d times in a row", maxSilence)
+		result.Outcome, result.Rule = model.Failed, model.RuleProbe
+		result.Reason = fmt.Sprintf("its host gave no answer %d times in a row", maxSilence)
 		return result, true
 	}
 	if p.outwaited() {
@@ -67,8 +68,10 @@ func (p *prober) askRobots(ctx, writes context.Context, o *origin) (bool, error)
 func (q *requester) probe(ctx context.Context, e frontier.Entry, request call) reply {
 	request.NoBody = true
 	r := q.ask(ctx, request)
-	r.entry, r.page = e, model.Page{Link: e.Link, Result: probeResult(q.plan.resultOf(e, r))}
-	r.latency, r.page.Result.Fallback = r.end.Sub(r.start), q.fallback
+	result := q.plan.resultOf(e, r)
+	result.Fallback = q.fallback
+	r.entry, r.page = e, model.Page{Link: e.Link, Result: probeResult(result, result.Status)}
+	r.latency = r.end.Sub(r.start)
 	r.bounce = r.err == nil && bounces(e.URL, r.response)
 	return r
 }
@@ -76,12 +79,14 @@ func (q *requester) probe(ctx context.Context, e frontier.Entry, request call) r
 // lastStatus is the highest that HTTP defines. Some large sites answer every crawler with 999.
 const lastStatus = 599
 
-// probeResult makes a result final. A site that only turns the crawler away does not make the link a broken one.
-func probeResult(r model.Result) model.Result {
+// probeResult makes a result final. status is that of the URL, or of the robots.txt that kept it from being asked. A
+// site that only turns the crawler away does not make the link a broken one.
+func probeResult(r model.Result, status int) model.Result {
 	switch {
-	case r.Status == http.StatusTooManyRequests, r.Status > lastStatus:
+	case r.Outcome != model.Failed && r.Outcome != model.Pending:
+	case status == http.StatusTooManyRequests, status > lastStatus:
 		r.Outcome = model.Blocked
-	case r.Outcome == model.Failed, r.Outcome == model.Pending:
+	default:
 		r.Outcome, r.Rule = model.Failed, cmp.Or(r.Rule, model.RuleProbe)
 	}
 	return r

@@ -193,7 +193,10 @@ func (f *robotsFetcher) followRobots(o *origin, r reply) []byte {
 		if errors.Is(r.err, httpclient.ErrNoSuchHost) || errors.Is(r.err, httpclient.ErrCertificate) {
 			limit = hopelessTries
 		}
-		o.Tries++
+		o.Tries, o.Status = o.Tries+1, 0
+		if r.response != nil {
+			o.Status = r.response.Status
+		}
 		f.robotsFailed(o, *r.fault, o.Tries, limit)
 	case r.response.Robots(o.Hops) == httpclient.RobotsFound:
 		o.State = frontier.RobotsRead

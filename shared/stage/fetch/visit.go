@@ -175,13 +175,15 @@ func (v *visit) step(ctx, writes context.Context) (bool, error) {
 		if o, err = v.robots.origin(writes, urls.Origin(e.URL)); err != nil {
 			return false, err
 		}
-		if e.Probe && o.State == frontier.RobotsUnread && o.Tries < probeTries {
+		switch unread := o.State == frontier.RobotsUnread; {
+		case unread && e.Probe && o.Tries < probeTries:
 			return v.prober.askRobots(ctx, writes, o)
-		}
-		if !e.Probe && o.State == frontier.RobotsUnread && !o.RetryAt.After(v.env.Now()) {
+		case unread && !e.Probe && !o.RetryAt.After(v.env.Now()):
 			return v.robots.askRobots(ctx, writes, o)
 		}
-		result, refused = o.refuse(e.URL)
+		if result, refused = o.refuse(e.URL); refused && e.Probe {
+			result = probeResult(result, o.Status)
+		}
 	}
 	if !refused {
 		v.gate.obey(o)
@@ -192,9 +194,6 @@ func (v *visit) step(ctx, writes context.Context) (bool, error) {
 	v.queue.pop(lane)
 	v.popped = true
 	if refused {
-		if e.Probe {
-			result = probeResult(result)
-		}
 		if result.Outcome == model.Pending && !e.Guess {
 			v.queue.putBack(e, o.RetryAt)
 		}

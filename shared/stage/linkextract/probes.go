@@ -8,7 +8,7 @@ import (
 	"github.com/weftcrawl/weft/shared/model"
 )
 
-// takeProbes moves the probes out of the findings. They are the targets of probes' redirects, or known from earlier runs.
+// takeProbes moves the probes out of the findings. They come from redirects, or from earlier runs.
 func (f *findings) takeProbes() *findings {
 	var probes findings
 	f.links = slices.DeleteFunc(f.links, func(link model.Link) bool {
