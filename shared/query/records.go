@@ -5,6 +5,7 @@ import (
 	"iter"
 	"time"
 
+	"github.com/weftcrawl/weft/shared/budget"
 	"github.com/weftcrawl/weft/shared/model"
 	"github.com/weftcrawl/weft/shared/query/catalog"
 	"github.com/weftcrawl/weft/shared/query/catalog/lsm"
@@ -35,7 +36,7 @@ func (r Reader) Records(ctx context.Context, sel Selection, emit func(Record) er
 	return r.read(ctx, catalog.ToExport, func(g *reading) error {
 		g.reportNoindex(sel)
 		list, others := lsm.Scratch[pickedRecord](g.DB), lsm.Scratch[catalog.Sighting](g.DB)
-		dates := lsm.Scratch[pageDate](g.DB)
+		dates := budget.NewCache[string, pageDate](keptDates)
 		for at, change := range g.pickRecords(sel) {
 			list.Set(sightingKey(at), g.pickRecord(at, change, dates))
 			for _, other := range at.Others {
@@ -57,6 +58,9 @@ func (r Reader) Records(ctx context.Context, sel Selection, emit func(Record) er
 	})
 }
 
+// keptDates bounds the cache of dates, in bytes. Each takes about perDate besides its URL.
+const keptDates, perDate = 32 << 20, 128
+
 // pageDate is the run in which a page last changed, and the time of its fetch.
 type pageDate struct {
 	Run       int
@@ -64,14 +68,14 @@ type pageDate struct {
 }
 
 // pickRecord dates a record by the latest of its pages. dates caches those, since a long list is slow to look up.
-func (g *reading) pickRecord(at catalog.Sighting, change string, dates lsm.Map[pageDate]) pickedRecord {
+func (g *reading) pickRecord(at catalog.Sighting, change string, dates *budget.Cache[string, pageDate]) pickedRecord {
 	p := pickedRecord{At: at, Change: change}
 	for _, part := range append([]catalog.Sighting{at}, at.Others...) {
-		date := dates.Get(part.Page)
-		if date.Run == 0 {
+		date, kept := dates.Get(part.Page)
+		if !kept {
 			e := g.Entry(part.Page)
 			date = pageDate{max(e.Page.Changed.Run, e.Page.Since, 1), exportedTime(e.Result.FetchedAt)}
-			dates.Set(part.Page, date)
+			dates.Put(part.Page, date, len(part.Page)+perDate)
 		}
 		p.Run, p.FetchedAt = max(p.Run, date.Run), model.Later(p.FetchedAt, date.FetchedAt)
 	}
