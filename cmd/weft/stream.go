@@ -36,15 +36,15 @@ func (r *runner) addStreamFlags() {
 }
 
 func (r *runner) checkStream(s config.Settings) error {
-	switch hasRecords := s.Content.Each != ""; {
+	switch {
 	case r.records && !r.stream:
 		return usagef("--records goes with --stream; after a crawl, %s gives them", r.next("export", "--records"))
 	case r.stream && r.json:
 		return usagef("--stream and --json both write to stdout; afterwards, %s reports on the run",
 			r.next("status", "--json"))
-	case r.records && !hasRecords:
+	case r.records && !s.HasRecords():
 		return usagef("source %s has no records; set content.each, or leave out --records", r.source)
-	case r.stream && !r.records && hasRecords:
+	case r.stream && !r.records && s.HasRecords():
 		r.warn("Streaming pages. --records streams their records instead.")
 	}
 	return nil

@@ -133,3 +133,20 @@ func TestAStreamToAFileResumesAfterItsLastLine(t *testing.T) {
 	}
 	p.wantStream(string(lines), "new @a/", "new @a/p0", "new @a/p1", "new @a/p2", "new @a/p3")
 }
+
+func TestStreamOfRecords(t *testing.T) {
+	p := newProject(t)
+	p.write("weft.yaml", "defaults: {content: {each: li, key: name, fields: {name: b, pay: i}}}")
+	list := func(pay string) {
+		p.serve("@a/", 200, "<ul><li><b>cook</b> <i>"+pay+"</i><li><b>mate</b> <i>9</i></ul>", "Content-Type", "text/html")
+	}
+	list("7")
+	lines, _ := p.weft(0, "crawl @a/ --delay 0 --stream --records")
+	wantEqual(t, "new records", strings.Count(lines, `"change":"new"`), 2)
+	list("8")
+	lines, _ = p.weft(0, "recrawl --all --stream --records")
+	wantEqual(t, "lines", strings.Count(lines, "\n"), 1)
+	wantText(t, lines, `"key":"cook","change":"changed"`, `"pay":"8"`)
+	_, note := p.weft(0, "recrawl --stream")
+	wantText(t, note, "--records")
+}

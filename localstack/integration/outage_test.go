@@ -33,9 +33,9 @@ func TestAnOutageDeletesNothing(t *testing.T) {
 			t.Errorf("the status is %+v, want %s with %q", got, health, cause)
 		}
 	}
-	stack.weft(t, 0, "crawl", want[0], "--source", source)
+	expectEqual(t, "the stream", urlsOf(t, stack.weft(t, 0, "crawl", want[0], "--stream", "--source", source)), want)
 	down.Store(true)
-	stack.weft(t, someFailed, "recrawl", "--all", "--source", source)
+	expectEqual(t, "the outage's stream", stack.weft(t, someFailed, "recrawl", "--all", "--stream", "--source", source), "")
 	expect("degraded", "4 of 4 good pages looked at on "+host+" answer 404")
 	down.Store(false)
 	stack.weft(t, 0, "recrawl", "--source", source)
