@@ -130,7 +130,7 @@ func (s *step) draft(url string, result Result, b body) (p Page, compared *conte
 			p.Parts, p.OptOuts = append(p.Parts, c.Part), append(p.OptOuts, later.OptOuts...)
 		}
 	}
-	s.placeItems(url, &p)
+	keysPass{s}.placeItems(url, &p)
 	p.OptOuts, p.Noindex = model.Union(result.OptOuts, p.OptOuts), s.saysNoindex(url, result)
 	p.Facts = xxh3.HashString(fmt.Sprintln(result.Status, result.ContentType, result.Depth, result.Via,
 		result.RedirectTo, result.Reason))

@@ -100,7 +100,7 @@ func (s *step) readRow(at Ref, row model.Row) error {
 	if err != nil {
 		return err
 	}
-	s.noteSelfKeyed(row, c)
+	keysPass{s}.noteSelfKeyed(row, c)
 	s.contents.Set(row.Digest, c)
 	s.digests.Set(row.Digest, true)
 	return nil

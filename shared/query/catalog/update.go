@@ -80,7 +80,7 @@ func (c *Catalog) takeIn(ctx context.Context, files []string) error {
 
 func (s *step) finish() {
 	s.state.Step++
-	passes := []func(){s.settleResults, s.settleBodies, s.settleTwins, s.joinArticles, s.followKeys, s.settlePages}
+	passes := []func(){s.settleResults, s.settleBodies, s.settleTwins, s.joinArticles, keysPass{s}.followKeys, s.settlePages}
 	for _, pass := range passes {
 		s.Flush()
 		pass()

@@ -21,7 +21,10 @@ func newURLKeys(db *lsm.DB) urlKeys {
 	return urlKeys{lsm.Named[bool](db, "self-keyed"), lsm.Named[bool](db, "key-dependents")}
 }
 
-func (s *step) noteSelfKeyed(row model.Row, c *content) {
+// keysPass is the part of a step that resolves keys.
+type keysPass struct{ *step }
+
+func (s keysPass) noteSelfKeyed(row model.Row, c *content) {
 	if slices.ContainsFunc(c.Items, func(it item) bool { return it.Key == row.URL }) {
 		s.urlKeys.selfKeyed.Set(row.Digest, true)
 		s.state.URLKeys = true
@@ -31,7 +34,7 @@ func (s *step) noteSelfKeyed(row model.Row, c *content) {
 }
 
 // followKeys marks for recomputing the pages whose keys lead to a changed URL.
-func (s *step) followKeys() {
+func (s keysPass) followKeys() {
 	if !s.state.URLKeys {
 		return
 	}
@@ -49,7 +52,7 @@ func (s *step) followKeys() {
 }
 
 // placeItems gives a page's items its address, and the keys under which they are joined.
-func (s *step) placeItems(url string, p *Page) {
+func (s keysPass) placeItems(url string, p *Page) {
 	for i, part := range p.Parts {
 		if len(part.Items) == 0 {
 			continue
@@ -68,7 +71,7 @@ func (s *step) placeItems(url string, p *Page) {
 
 // resolveKey returns the URL of the page that a key leads to, if that page has a record under its own URL. Any other
 // key stays as it is, so that the items whose links all redirect to one notice stay apart.
-func (s *step) resolveKey(page, key string) string {
+func (s keysPass) resolveKey(page, key string) string {
 	if !strings.ContainsAny(key, "/?.") {
 		return key
 	}
