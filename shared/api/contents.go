@@ -90,7 +90,7 @@ func (c *contents) add(r query.Result) {
 	url := urls.Untracked(r.URL)
 	sources := c.waiting[url]
 	delete(c.waiting, url)
-	if r.Stored.Hops == 0 && c.results[url] == nil {
+	if c.results[url] == nil && (r.Stored.Hops == 0 || c.wasAsked(url)) {
 		sources = slices.Insert(sources, 0, url)
 	}
 	r.Content = nil

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"net/http"
+	"slices"
 	"strconv"
 	"time"
 
@@ -47,7 +48,8 @@ func (s service) startBatch(w http.ResponseWriter, in *http.Request) (any, error
 	if err != nil {
 		return nil, err
 	}
-	r.settings = r.settings.ForSeedsOnly()
+	r.settings, r.Asked = r.settings.ForSeedsOnly(), model.Map(r.urls, shortHash)
+	slices.Sort(r.Asked)
 	job, err := s.start(in.Context(), r, jobs.Batch, in.Header.Get("X-Idempotency-Key"))
 	return success{"id": job.ID, "url": jobURL(in, job), "invalidURLs": append([]string{}, r.invalid...)}, err
 }
@@ -99,7 +101,8 @@ func (s service) status(w http.ResponseWriter, in *http.Request) (any, error) {
 	page, size := []value{}, 0
 	err = g.each(in.Context(), list, func(d document) bool {
 		text, _ := json.Marshal(d) // it has only strings and numbers
-		if size += len(text); size > maxPageBytes && len(page) > 0 {
+		size += len(text)
+		if size > maxPageBytes && len(page) > 0 {
 			return false
 		}
 		page = append(page, text)

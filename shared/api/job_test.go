@@ -29,7 +29,8 @@ func TestABatchHasADocumentForEachURL(t *testing.T) {
 	w.equal("documents", outline(r), "/a /a 200", "/gated /gated 200", "/hidden /hidden 200", "/lost /lost 404",
 		"/old /a 200", "/older /a 200", "/one /new 200", "/twin /twin 200", "/two /new 200")
 	for _, d := range data[[]document](r) {
-		if d.Metadata.Error == "" && !(strings.Contains(d.Markdown, d.Metadata.Title) && strings.Contains(d.RawHTML, "<main>")) {
+		whole := strings.Contains(d.Markdown, "paragraph") && strings.Contains(d.RawHTML, "<main>")
+		if d.Metadata.Error == "" && !whole {
 			t.Errorf("%+v lacks its content", d)
 		}
 	}
@@ -47,6 +48,7 @@ func TestACrawlKeepsToItsOptions(t *testing.T) {
 		"/blog":        page("Blog", "/blog/one", "/blog/moved", "/blog/one?print", "/about?blog"),
 		"/blog/one":    page("One", "/blog/two"), "/blog/one?print": page("Print"), "/blog/moved": "-> /blog/one",
 		"/blog/two": page("Two"), "/blog/listed": page("Listed", "/blog/two"), "/about?blog": page("About"),
+		"/guide": "-> /en/guide/", "/en/guide/": page("Guide", "step", "/blog"), "/en/guide/step": page("Step"),
 	})
 	for want, body := range map[string]fields{
 		"Blog Listed One Print Two":       {},
@@ -56,7 +58,8 @@ func TestACrawlKeepsToItsOptions(t *testing.T) {
 		"Blog Listed One Print":           {"maxDiscoveryDepth": 1},
 		"Blog One Print":                  {"crawlEntireDomain": true, "includePaths": []string{"^/blog/one$", "^blog"}},
 		"About Blog":                      {"crawlEntireDomain": true, "excludePaths": []string{"blog."}},
-		"About Blog Listed Two":           {"crawlEntireDomain": true, "excludePaths": []string{"^http.*one"}, "regexOnFullURL": true},
+		"Blog Listed Two":                 {"excludePaths": []string{"^http.*one"}, "regexOnFullURL": true},
+		"Guide Step":                      {"url": "SITE/guide"},
 		"Blog":                            {"url": "SITE/", "limit": 1},
 	} {
 		if body["url"] == nil {
@@ -107,7 +110,8 @@ func TestAWebhookGetsTheEventsThatItWants(t *testing.T) {
 	}))
 	defer hook.Close()
 	w.finish("/v2/crawl", fields{"url": "SITE/old", "webhook": fields{
-		"url": hook.URL, "events": []string{"page", "completed"}, "headers": fields{"X-Secret": "s"}, "metadata": fields{"a": "b"},
+		"url": hook.URL, "events": []string{"page", "completed"},
+		"headers": fields{"X-Secret": "s"}, "metadata": fields{"a": "b"},
 	}})
 	w.equal("events", []string{<-events, <-events}, "crawl.page 1 map[a:b] s", "crawl.completed 0 map[a:b] s")
 }
@@ -115,11 +119,12 @@ func TestAWebhookGetsTheEventsThatItWants(t *testing.T) {
 func TestAWatcherSeesACancelledJobEnd(t *testing.T) {
 	w := newWorld(t, map[string]string{"/": page("Home", "/next"), "/next": page("Next")})
 	job := w.call("POST", "/v2/crawl", fields{"url": "SITE/", "delay": 60})
-	socket, _, err := websocket.Dial(t.Context(), job.URL, &websocket.DialOptions{Subprotocols: []string{key}}) //nolint:bodyclose // Dial closes it
+	withKey := &websocket.DialOptions{Subprotocols: []string{key}}
+	socket, _, err := websocket.Dial(t.Context(), job.URL, withKey) //nolint:bodyclose // Dial closes it
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer socket.CloseNow()
+	defer func() { _ = socket.CloseNow() }()
 	for status := "scraping"; status != "cancelled"; {
 		var message struct {
 			Type string

@@ -33,11 +33,11 @@ func (s service) mapSite(w http.ResponseWriter, in *http.Request) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	found := &siteMap{request: r, links: []mapLink{}, listed: map[string]int{}, words: strings.Fields(strings.ToLower(r.search))}
+	found := newSiteMap(r)
 	if err := found.collect(in.Context(), g); err != nil {
 		return nil, err
 	}
-	if !found.any {
+	if !found.answered {
 		return nil, g.whyNothing(in.Context(), r)
 	}
 	response := success{"links": found.links}
@@ -56,16 +56,23 @@ type siteMap struct {
 	links []mapLink
 	// listed has the index of each link, by its URL, or by what precedes the query if queries are ignored.
 	listed map[string]int
-	// any is set once the site has given a page or a link, whether or not the request wants it.
-	any bool
+	// answered is set once the site has given a page or a link, whether or not the request wants it.
+	answered bool
+}
+
+func newSiteMap(r *request) *siteMap {
+	r.limit = cmp.Or(r.limit, defaultMapLimit)
+	return &siteMap{
+		request: r, words: strings.Fields(strings.ToLower(r.search)), hosts: []string{site(r.urls[0])},
+		links: []mapLink{}, listed: map[string]int{},
+	}
 }
 
 func (m *siteMap) collect(ctx context.Context, g reading) error {
-	m.hosts, m.limit = []string{site(m.urls[0])}, cmp.Or(m.limit, defaultMapLimit)
 	list, _ := g.lists()
 	list = slices.DeleteFunc(slices.Clone(list), func(e entry) bool { return e.Depth > 0 || e.Outcome != model.OK })
 	err := g.each(ctx, list, func(d document) bool {
-		m.hosts, m.any = append(m.hosts, site(d.Metadata.URL)), true
+		m.hosts, m.answered = append(m.hosts, site(d.Metadata.URL)), true
 		if !m.settings.SitemapsOnly {
 			m.add(mapLink{d.Metadata.URL, d.Metadata.Title, d.Metadata.Description})
 		}
@@ -75,7 +82,7 @@ func (m *siteMap) collect(ctx context.Context, g reading) error {
 		var refused []model.RefusedLink
 		refused, after, err = g.reader.Store.Refused(ctx, g.job.Run.ID.Source, after)
 		for _, link := range refused {
-			m.any = true
+			m.answered = true
 			if link.Rule == model.RuleInclude && m.isPage(link.URL) {
 				m.add(mapLink{URL: link.URL})
 			}

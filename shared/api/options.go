@@ -52,7 +52,7 @@ var options = map[string]option{
 	"waitFor":         {forPages, unlessEmpty(between(1, int(maxTimeout.Milliseconds()), (*request).render))},
 	"parsers":         {forPages, typed(checkParsers)},
 
-	"limit":                 {inCrawl | inMap, between(1, maxLimit, func(r *request, n int) error { r.limit = n; return nil })},
+	"limit":                 {inCrawl | inMap, between(1, maxLimit, (*request).setLimit)},
 	"sitemap":               {inCrawl | inMap, typed((*request).setSitemap)},
 	"ignoreQueryParameters": {inCrawl | inMap, into(func(r *request) *bool { return &r.ignoreQueries })},
 	"search":                {inMap, into(func(r *request) *string { return &r.search })},
@@ -106,6 +106,11 @@ const (
 	hostedOnly = "it belongs to Firecrawl's own service"
 )
 
+func (r *request) setLimit(n int) error {
+	r.limit = n
+	return nil
+}
+
 func (r *request) limitPerHost(n int) error {
 	r.settings.PerHost = min(r.settings.PerHost, n)
 	return nil
@@ -146,7 +151,9 @@ func (r *request) setSitemap(use string) error {
 	return nil
 }
 
-func (r *request) addHeaders(headers map[string]string) error { return config.AddHeaders(&r.settings, headers) }
+func (r *request) addHeaders(headers map[string]string) error {
+	return config.AddHeaders(&r.settings, headers)
+}
 
 func (r *request) removeTags(selectors []string) error {
 	return config.Add(&r.settings, "content.remove", selectors...)

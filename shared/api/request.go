@@ -16,6 +16,8 @@ import (
 const (
 	maxBody = 4 << 20
 	maxURLs = 10_000
+	// maxOptions is the part of a body that is not its URLs. It ends up in a run's record, which must fit in a table.
+	maxOptions = 32 << 10
 	// maxPatterns bounds the work for each link that a crawl finds.
 	maxPatterns = 100
 )
@@ -63,6 +65,9 @@ func parseRequest(body []byte, at place, base config.Settings) (*request, error)
 	fields, err := decode[object](body)
 	if err != nil {
 		return nil, fmt.Errorf("the body must be a JSON object: %w", err)
+	}
+	if len(body)-len(fields["urls"]) > maxOptions {
+		return nil, errors.New("a request may have 32 KiB at most, apart from its urls")
 	}
 	r := &request{settings: config.ForStranger(base), mainContent: true, ignoreInvalid: true, subdomains: at == inMap}
 	r.Formats = []string{formatMarkdown}

@@ -48,6 +48,8 @@ func TestARefusalNamesTheOption(t *testing.T) {
 		{inCrawl, `"ignoreRobotsTxt": true`, "ignoreRobotsTxt: not supported"},
 		{inCrawl, `"includePaths": ["*.pdf"]`, `includePaths: "*.pdf"`},
 		{inCrawl, `"excludePaths": ["${env:HOME}"]`, "only in the settings file"},
+		{inCrawl, `"excludePaths": ["^/$"]`, "url: excludePaths"},
+		{inCrawl, `"origin": "` + strings.Repeat("x", maxOptions) + `"`, "32 KiB at most"},
 		{inCrawl, `"limit": 100001`, "limit: use a number"},
 		{inCrawl, `"delay": -1`, "delay: use a number"},
 		{inCrawl, `"sitemap": "never"`, "sitemap: use skip"},

@@ -35,8 +35,9 @@ func (r *request) settleCrawl() error {
 	default:
 		s.Scope = config.ScopePrefix
 		// To a client /blog means what is below it, while a prefix scope would take it for a page in the folder /.
+		// The pattern has no anchor, as /blog may redirect to /en/blog/.
 		if urls.MayBeFolder(seed) && len(s.Include) == 0 {
-			s.Include = []string{urls.OnPath("^" + regexp.QuoteMeta(urls.PathQuery(seed)) + "/")}
+			s.Include = []string{urls.OnPath(regexp.QuoteMeta(urls.PathQuery(seed)) + "/")}
 		}
 	}
 	if r.ignoreQueries {
@@ -45,7 +46,11 @@ func (r *request) settleCrawl() error {
 		}
 		s.Exclude = append(s.Exclude, `\?`)
 	}
-	return nil
+	patterns, err := urls.NewPatterns(nil, s.Exclude)
+	if err == nil && patterns.Excluded(seed).Rule != "" {
+		err = errors.New("url: excludePaths or the server's exclude leaves it out, so the crawl would be empty")
+	}
+	return err
 }
 
 func (r *request) addPatterns(key string, patterns []string) error {

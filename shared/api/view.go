@@ -1,6 +1,7 @@
 package api
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -8,6 +9,8 @@ import (
 
 	"github.com/weftcrawl/weft/shared/jobs"
 	"github.com/weftcrawl/weft/shared/seeds"
+	"github.com/weftcrawl/weft/shared/stage"
+	"github.com/weftcrawl/weft/shared/urls"
 )
 
 // The formats of a document.
@@ -29,20 +32,28 @@ type view struct {
 	// Spellings holds the URLs that the client wrote otherwise than in their canonical form. Clients find a document
 	// by comparing its sourceURL with what they sent.
 	Spellings []string `json:"spellings,omitempty"`
+	// Asked has the shortHash of each URL of a batch, sorted. A redirect may lead to one before the run has taken it
+	// in as a seed, and then its result does not show that it was asked for.
+	Asked []string `json:"asked,omitempty"`
 	// Events are those that the webhook wants, or none for all. Metadata goes back to it with each.
 	Events   []jobs.EventType `json:"events,omitempty"`
 	Metadata value            `json:"metadata,omitempty"`
 }
 
-// maxSpellings is the part of a stored view, in bytes, that Spellings may take. JSON may double it.
-const maxSpellings = jobs.MaxRequest / 3
+// maxSpellings is the part of a stored view, in bytes, that Spellings may take.
+const maxSpellings = jobs.MaxRequest * 3 / 8
+
+// shortHash stands for a canonical URL in a view, which has no room for all URLs of a batch.
+func shortHash(url string) string { return stage.Hash(urls.Untracked(url))[:7] }
 
 // noteSpelling leaves out a URL with a key or a password.
 func (r *request) noteSpelling(url, typed string) {
 	if typed == url || seeds.HasKeys(url) || strings.Contains(typed, "@") {
 		return
 	}
-	if r.spellingBytes += len(typed); r.spellingBytes <= maxSpellings {
+	stored, _ := json.Marshal(typed) // a string always encodes
+	r.spellingBytes += len(stored) + len(",")
+	if r.spellingBytes <= maxSpellings {
 		r.Spellings = append(r.Spellings, typed)
 	}
 }
@@ -69,6 +80,11 @@ func (r *request) setFormats(list []value) error {
 		}
 	}
 	return nil
+}
+
+func (v view) wasAsked(url string) bool {
+	_, found := slices.BinarySearch(v.Asked, shortHash(url))
+	return found
 }
 
 func (v view) wants(format string) bool { return slices.Contains(v.Formats, format) }

@@ -27,7 +27,7 @@ func (s service) watch(w http.ResponseWriter, in *http.Request) {
 	if err != nil {
 		return // Accept has answered
 	}
-	defer socket.CloseNow()
+	defer func() { _ = socket.CloseNow() }()
 	ctx := socket.CloseRead(in.Context())
 	err = s.stream(ctx, in.PathValue("id"), func(kind string, data any) error {
 		ctx, cancel := context.WithTimeout(ctx, sendTimeout)
