@@ -3,6 +3,7 @@ package main
 import (
 	"bufio"
 	"context"
+	"io"
 	"net/http"
 	"os"
 	"os/exec"
@@ -10,6 +11,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/weftcrawl/weft/shared/query"
 )
@@ -48,10 +50,11 @@ func startProcess(tb testing.TB, args ...string) (firstLine func() string, kill 
 }
 
 // startServer runs weft serve in a process of its own, and returns once it has the folder.
-func (p *project) startServer(flags string) (address string, kill func()) {
+func (p *project) startServer(flags string) (kill func()) {
 	p.t.Helper()
 	firstLine, kill := startProcess(p.t, p.args("serve --port 0 "+flags)...)
-	return firstLine(), kill
+	firstLine()
+	return kill
 }
 
 func TestCommandsHandTheirRunsToTheServer(t *testing.T) {
@@ -99,7 +102,7 @@ func TestAHandedRunOutlivesEitherSide(t *testing.T) {
 		})
 	}
 	const line = "crawl @a/ --delay 100ms"
-	_, killServer := p.startServer("--schedule")
+	killServer := p.startServer("--schedule")
 
 	ctx, interrupt := context.WithCancel(t.Context())
 	at("@a/p1", interrupt)
@@ -121,4 +124,21 @@ func TestAHandedRunOutlivesEitherSide(t *testing.T) {
 	<-last
 	p.weft(0, line)
 	wantEqual(t, "rows", len(p.export("")), 9)
+}
+
+func TestAPauseEndsARunThatNobodyFollows(t *testing.T) {
+	p := newProject(t)
+	p.hub("@a", 8)
+	p.startServer("--api")
+	ctx, interrupt := context.WithCancel(t.Context())
+	p.handle("@a/p0", func(http.ResponseWriter, *http.Request) { interrupt() })
+	p.weftUntil(ctx, exitInterrupted, "crawl @a/ --delay 300ms")
+	p.weft(0, "pause")
+	for range 600 {
+		if run(t.Context(), p.args("delete --source default --yes"), io.Discard, io.Discard) == 0 {
+			return
+		}
+		time.Sleep(100 * time.Millisecond)
+	}
+	t.Error("the source cannot be deleted")
 }

@@ -80,7 +80,7 @@ func (s *Server) Run(ctx context.Context) error {
 	// The sweep may wait for a source's webhook, which must not hold up the other runs.
 	group.Go(func() error {
 		for wait := checkEvery; model.Sleep(ctx, wait) == nil; wait = sweepEvery {
-			err := errors.Join(s.stages.Sweep.Sweep(ctx), s.timetable.tick(ctx))
+			err := errors.Join(s.stages.Sweep.Sweep(ctx), s.adoptPaused(ctx), s.timetable.tick(ctx))
 			if fatal(err) {
 				return err
 			} else if err != nil {
@@ -90,6 +90,27 @@ func (s *Server) Run(ctx context.Context) error {
 		return ctx.Err()
 	})
 	return group.Wait()
+}
+
+// adoptPaused lets the runs of paused sources end, also those that nobody follows. They make no more requests, so they
+// need no credentials.
+func (s *Server) adoptPaused(ctx context.Context) error {
+	sources, err := s.store.Sources(ctx)
+	for _, source := range sources {
+		if source.Paused {
+			err = errors.Join(err, s.adopt(ctx, source))
+		}
+	}
+	return err
+}
+
+// adopt begins to work on a source, unless the server does already.
+func (s *Server) adopt(ctx context.Context, source *model.Source) error {
+	if s.roster.serves(source.Name) {
+		return nil
+	}
+	s.roster.set(source.Name, true)
+	return s.follower.Adopt(ctx, source.LastRun())
 }
 
 // fatal reports whether an error leaves no run able to go on.

@@ -72,15 +72,12 @@ func (t *timetable) tick(ctx context.Context) error {
 
 // fire starts a source's scheduled run, or goes on with one that has failed or that its caller has interrupted.
 func (t *timetable) fire(ctx context.Context, name string) error {
-	if !t.roster.serves(name) {
-		t.roster.set(name, true)
-		source, err := t.store.Source(ctx, name)
-		if err == nil {
-			err = t.follower.Adopt(ctx, source.LastRun())
-		}
-		if err != nil {
-			return err
-		}
+	source, err := t.store.Source(ctx, name)
+	if err == nil {
+		err = t.adopt(ctx, source)
+	}
+	if err != nil {
+		return err
 	}
 	return t.stages.Seed.OpenScheduled(ctx, name, t.settings[name])
 }
