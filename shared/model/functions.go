@@ -1,0 +1,36 @@
+package model
+
+import "time"
+
+// Schedule is the function that runs the sweep and the review. EventBridge rules invoke it, so it has no queue.
+const Schedule Stage = "schedule"
+
+const (
+	// OneCPU is the memory, in MB, that comes with a whole vCPU.
+	OneCPU = 1769
+	// NewAccountConcurrency is how many functions a new AWS account may run at once.
+	NewAccountConcurrency = 10
+	// DefaultHostGroups is how many queues of tickets a stack has. With more, few hosts would fill no batch.
+	DefaultHostGroups = 1
+)
+
+// Function is one stage's Lambda function, as a stack with no settings deploys it.
+type Function struct {
+	Stage    Stage
+	MemoryMB int
+	Timeout  time.Duration
+	// Concurrency is the most invocations that its queue starts at once. Lambda allows no limit under 2.
+	Concurrency int
+}
+
+// Functions returns the functions that every stack has.
+func Functions() []Function {
+	return []Function{
+		{Seed, OneCPU, 15 * time.Minute, 2},
+		{Fetch, 1024, FetchTimeout, 2},
+		{Parse, OneCPU, ParseTimeout, 2},
+		{Dedup, 1024, 2 * time.Minute, 2},
+		{LinkExtract, 1024, 5 * time.Minute, 2},
+		{Schedule, 512, 2 * time.Minute, 0},
+	}
+}
