@@ -3,6 +3,7 @@
 package integration_test
 
 import (
+	"flag"
 	"fmt"
 	"net/http"
 	"regexp"
@@ -13,18 +14,16 @@ import (
 	"github.com/weftcrawl/weft/shared/model"
 )
 
-const (
-	healthySources = 104
-	// slowSources go through all their retries.
-	slowSources = 2
-	// Each sweep reads every open run, and with all of them open an emulator has time for little else.
-	openAtOnce = 20
-)
+// Each source costs the emulator about a second.
+var healthySources = flag.Int("fleet", 20, "how many healthy sources the far region crawls, from 20 up")
+
+// slowSources go through all their retries.
+const slowSources = 2
 
 // fleet names the sources of the far region, the slow ones first.
 func fleet() []string {
 	names := []string{"fleet-dead", "fleet-limited", "fleet-empty", "fleet-blocked", "fleet-settings"}
-	for i := range healthySources {
+	for i := range *healthySources {
 		names = append(names, fmt.Sprintf("fleet-%03d", i))
 	}
 	return names
@@ -63,6 +62,8 @@ func TestFleetInAnotherRegion(t *testing.T) {
 		sites.Handle("near.localhost/{$}", page("near"))
 	})
 	names := fleet()
+	// Each sweep reads every open run, and with all of them open an emulator has time for little else.
+	openAtOnce := len(names) / 4
 	for i, name := range names {
 		if earlier := i - openAtOnce; earlier >= slowSources {
 			far.awaitEnd(t, names[earlier], 1, model.Complete)
@@ -88,7 +89,7 @@ func TestFleetInAnotherRegion(t *testing.T) {
 		stack.upload(t, "near", w.url("near.localhost/"))
 		awaitRun(t, "near")
 		export(t, "near", "--stack", stackName).expectOutcomes(t, w, map[string]model.Outcome{"near.localhost/": model.OK})
-		for _, name := range names[len(names)-healthySources:] {
+		for _, name := range names[len(names)-*healthySources:] {
 			expectEqual(t, "requests of "+name, w.stack.hits(name+".localhost"), map[string]int{"/robots.txt": 1, "/": 1})
 		}
 		expectEqual(t, "the far stack's sources", far.sources(t), slices.Sorted(slices.Values(fleet())))

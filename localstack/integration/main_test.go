@@ -11,6 +11,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"flag"
 	"fmt"
 	"log"
 	"net/url"
@@ -49,6 +50,7 @@ type deployment struct {
 var stack, far *deployment
 
 func TestMain(m *testing.M) {
+	flag.Parse()
 	workDir, err := os.MkdirTemp("", "weft-integration-")
 	if err != nil {
 		log.Fatal(err)
