@@ -27,7 +27,7 @@ type Function struct {
 func Functions() []Function {
 	return []Function{
 		{Seed, OneCPU, 15 * time.Minute, 2},
-		{Fetch, 1024, FetchTimeout, 2},
+		{Fetch, 256, FetchTimeout, 2},
 		{Parse, OneCPU, ParseTimeout, 2},
 		{Dedup, 1024, 2 * time.Minute, 2},
 		{LinkExtract, 1024, 5 * time.Minute, 2},
