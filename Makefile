@@ -89,11 +89,13 @@ bench: build
 bench-recrawl:
 	@go run ./bench/recrawl '$(or $(TRACE),$(error usage: make bench-recrawl TRACE=FILE))'
 
-# go test ends with its own verdict, so the test's line of JSON is moved below that.
+# go test ends with its own verdict, so the test's line of JSON is moved below that. CASE=five runs one case, and
+# PAGE_BYTES=0 has tiny pages, which are quick.
 bench-cost:
-	@output=$$(go test ./shared/simulation -run '^TestCost$$' -count=1 -v -args -full); status=$$?; \
-	  printf '%s\n' "$$output" | grep -vF '{"deep":'; \
-	  printf '%s\n' "$$output" | grep -o '{"deep":.*' && exit $$status
+	@output=$$(go test ./shared/simulation -run '^TestCost$$/$(CASE)' -count=1 -v \
+	  -args -full $(if $(PAGE_BYTES),-page-bytes $(PAGE_BYTES))); status=$$?; \
+	  printf '%s\n' "$$output" | grep -v '^{"'; \
+	  printf '%s\n' "$$output" | grep '^{"' && exit $$status
 
 bench-scale:
 	@go test ./shared/simulation -run '^TestScale$$' -count=1 -v -args -full

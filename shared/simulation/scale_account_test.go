@@ -3,7 +3,8 @@ package simulation
 import (
 	"context"
 	"errors"
-	"math/rand/v2"
+	"fmt"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -15,65 +16,48 @@ import (
 )
 
 const (
-	accountConcurrency = 1000
-	coldStart          = 150 * time.Millisecond
-	oneCPU             = 1769
+	coldStart = 150 * time.Millisecond
+	// pollLatency is from a message's arrival to its function's start, and again from its end to the delete.
+	pollLatency = 20 * time.Millisecond
+	// fifoCalls is a FIFO queue's rate without high-throughput mode, which the stack turns on.
+	fifoCalls = 300
 )
 
-// deployment is the settings of a stack and the quota of its tables.
-type deployment struct {
-	hostGroups, fetchConcurrency, batchSize int
-	tableWrites                             float64
-}
-
-// account runs the stages as an AWS account does, with its latencies and limits and no other faults.
+// account runs the stages on a platform, with AWS's latencies, rate limits and bill, and with no other faults.
 type account struct {
-	deployment
+	*platform
 	*limits
-	world   *world
-	web     *wideWeb
-	running sync.WaitGroup
+	world *world
+	web   *wideWeb
 	// settled counts the pages that have passed the last stage. failures counts the invocations that failed by
-	// throttling, conflicts or timeouts.
+	// DynamoDB's throttling, conflicts or timeouts.
 	settled, failures atomic.Int64
 	// segmentPages holds the number of pages of each segment that parse has seen.
 	segmentPages sync.Map
+	sweeps       *time.Timer
 
-	lock             sync.Mutex
-	groups           []*hostGroup
-	messages         []model.Message
-	warm             map[model.Stage][]*lambda
-	busy, mostBusy   int
-	tickets, batches int
-	// dropped counts the hosts whose tickets were deleted with a queue.
-	dropped int
-	closed  bool
+	// warm holds the idle copies of each function, under the platform's lock.
+	warm map[model.Stage][]*lambda
 }
 
 // deploy starts the sweep, and uploads the web's seeds. The caller must close the account.
 func (w *world) deploy(d deployment, sites *wideWeb) *account {
-	a := &account{
-		deployment: d, world: w, web: sites, warm: map[model.Stage][]*lambda{},
-		limits: &limits{
-			rng: rand.New(rand.NewPCG(w.seed, 0)), gauges: map[resource]*gauge{}, held: map[store.Key]bool{},
-		},
-	}
-	a.regroup(d.hostGroups)
+	a := &account{limits: newLimits(w.seed), world: w, web: sites, warm: map[model.Stage][]*lambda{}}
+	a.platform = newPlatform(d, a.run)
 	w.settings.MaxPages, w.settings.MaxCost = 1e9, 1e6
 	key := store.SeedsPrefix + source + ".txt"
 	if err := w.folder.Bucket.Put(w.t.Context(), key, []byte(strings.Join(sites.seeds, "\n"))); err != nil {
 		w.fatalf("%v", err)
 	}
-	w.expect(a.Send(w.t.Context(), []model.Message{{Stage: model.Seed, File: key}}))
-	a.running.Go(func() {
-		for open := true; open; {
-			time.Sleep(time.Minute)
-			a.lock.Lock()
-			open = !a.closed
-			if open {
-				a.start(sweeper, func(ctx context.Context, f *lambda) error { return f.stages.Sweep.Sweep(ctx) })
-			}
-			a.lock.Unlock()
+	a.enqueue(model.Message{Stage: model.Seed, File: key})
+	a.lock.Lock()
+	defer a.lock.Unlock()
+	a.sweeps = time.AfterFunc(time.Minute, func() {
+		a.lock.Lock()
+		defer a.lock.Unlock()
+		if !a.closed {
+			a.sweeps.Reset(time.Minute)
+			a.schedule()
 		}
 	})
 	return a
@@ -91,49 +75,84 @@ func (a *account) awaitEnd() *model.Run {
 	return nil
 }
 
-// close waits for the running functions, checks politeness, and returns the usage that no run has recorded.
-func (a *account) close() (unbooked cost.Usage) {
-	a.lock.Lock()
-	a.closed = true
-	a.lock.Unlock()
-	a.running.Wait()
+// close waits for the running functions, and checks politeness.
+func (a *account) close() {
+	a.stop()
 	if a.web.early > 0 || (a.web.twice > 0 && a.failures.Load() == 0) {
 		a.world.t.Errorf("%d requests came early, and %d pages were asked for twice", a.web.early, a.web.twice)
 	}
-	for _, functions := range a.warm {
-		for _, f := range functions {
-			unbooked = unbooked.Plus(f.meter.Take(), 1)
-		}
-	}
-	return unbooked
 }
 
-// start invokes a function. The caller holds the lock.
-func (a *account) start(role model.Stage, handler func(context.Context, *lambda) error) {
-	var f *lambda
-	var boot time.Duration
-	if warm := a.warm[role]; len(warm) > 0 {
-		f, a.warm[role] = warm[len(warm)-1], warm[:len(warm)-1]
-	} else {
-		f, boot = a.newLambda(role), coldStart
-	}
-	a.busy++
-	a.mostBusy = max(a.mostBusy, a.busy)
-	a.running.Go(func() {
-		end := f.meter.Invoke(f.memoryMB)
-		time.Sleep(boot)
-		ctx, cancel := context.WithTimeout(context.Background(), f.timeout)
-		defer cancel()
-		err := handler(ctx, f)
-		if errors.Is(err, errThrottled) || errors.Is(err, store.ErrConflict) || errors.Is(err, context.DeadlineExceeded) {
-			a.failures.Add(1)
-		} else {
-			a.world.expect(err)
+// unbooked returns the usage of a closed account that no run has recorded. The sweep's is apart, since it belongs to
+// the idle cost.
+func (a *account) unbooked() (stages, sweep cost.Usage) {
+	for role, functions := range a.warm {
+		for _, f := range functions {
+			if role == model.Schedule {
+				sweep = sweep.Plus(f.meter.Take(), 1)
+			} else {
+				stages = stages.Plus(f.meter.Take(), 1)
+			}
 		}
-		end()
-		a.lock.Lock()
-		a.busy, a.warm[role] = a.busy-1, append(a.warm[role], f)
-		a.lock.Unlock()
-		a.poll()
-	})
+	}
+	return stages, sweep
+}
+
+// Send implements store.Queue.
+func (a *account) Send(_ context.Context, messages []model.Message) error {
+	time.Sleep(a.about(sendLatency))
+	byQueue := map[*sqsQueue][]model.Message{}
+	a.lock.Lock()
+	for _, m := range messages {
+		q := a.queueOf(m)
+		byQueue[q] = append(byQueue[q], m)
+	}
+	queues := slices.Concat(a.queues, a.groups)
+	a.lock.Unlock()
+	for i, q := range queues {
+		for batch := range slices.Chunk(byQueue[q], ticketBatch) {
+			if q.fifo() {
+				// The send, and the receive and the delete that follow.
+				calls := demand{resource{"calls of one FIFO queue", fmt.Sprint(i), fifoCalls}, 3}
+				if err := a.retry(a.sdkPause, calls); err != nil {
+					return err
+				}
+			}
+			a.enqueue(batch...)
+		}
+	}
+	return nil
+}
+
+// run is one invocation, in a warm copy of the function if one is idle.
+func (a *account) run(function model.Function, batch []model.Message) error {
+	time.Sleep(a.about(pollLatency))
+	defer time.Sleep(a.about(pollLatency))
+	f, boot := a.takeLambda(function)
+	end := f.meter.Invoke(f.MemoryMB)
+	time.Sleep(boot)
+	ctx, cancel := context.WithTimeout(context.Background(), f.Timeout)
+	defer cancel()
+	err := f.handle(ctx, batch)
+	end()
+	if errors.Is(err, errThrottled) || errors.Is(err, store.ErrConflict) || errors.Is(err, context.DeadlineExceeded) {
+		a.failures.Add(1)
+	} else {
+		a.world.expect(err)
+	}
+	a.lock.Lock()
+	defer a.lock.Unlock()
+	a.warm[f.Stage] = append(a.warm[f.Stage], f)
+	return err
+}
+
+func (a *account) takeLambda(function model.Function) (f *lambda, boot time.Duration) {
+	a.lock.Lock()
+	defer a.lock.Unlock()
+	warm := a.warm[function.Stage]
+	if len(warm) == 0 {
+		return a.newLambda(function), coldStart
+	}
+	a.warm[function.Stage] = warm[:len(warm)-1]
+	return warm[len(warm)-1], 0
 }

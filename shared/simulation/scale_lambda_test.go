@@ -4,6 +4,7 @@ import (
 	"context"
 	"math/rand/v2"
 	"net/http"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -15,60 +16,57 @@ import (
 	"github.com/weftcrawl/weft/shared/stage"
 )
 
-// functionSize is a function as the stack deploys it, and what a page costs it on a whole vCPU.
-// The fake clock does not count CPU time, so the function sleeps for it.
-type functionSize struct {
-	memoryMB int
-	timeout  time.Duration
-	pageCPU  time.Duration
+// pageCPU is what a page costs each stage on a whole vCPU. The sum is a quarter more than the 3.24 ms that the whole
+// pipeline takes in docs/performance.md.
+var pageCPU = map[model.Stage]time.Duration{
+	model.Fetch: time.Millisecond, model.Parse: 2 * time.Millisecond,
+	model.Dedup: time.Millisecond / 2, model.LinkExtract: time.Millisecond / 2,
 }
 
-func sizeOf(role model.Stage) functionSize {
-	return map[model.Stage]functionSize{
-		model.Seed:        {oneCPU, 15 * time.Minute, 0},
-		model.Fetch:       {1024, model.FetchTimeout, time.Millisecond},
-		model.Parse:       {oneCPU, model.ParseTimeout, 2 * time.Millisecond},
-		model.Dedup:       {1024, 2 * time.Minute, time.Millisecond / 2},
-		model.LinkExtract: {1024, 5 * time.Minute, time.Millisecond / 2},
-		sweeper:           {512, 2 * time.Minute, 0},
-	}[role]
-}
+// responseTime is the mean time that a site takes to answer.
+const responseTime = 200 * time.Millisecond
 
 // lambda is one warm copy of a function.
 type lambda struct {
-	functionSize
+	model.Function
 	account *account
 	meter   *meter.Meter
 	stages  *pipeline.Pipeline
-	// pages counts the requests or the segment's pages of the invocation in progress.
+	// pages counts the pages of the segment in progress.
 	pages *atomic.Int64
+
+	mu sync.Mutex
+	// computing is when the function's share of a vCPU has done all that it has been given.
+	computing time.Time
 }
 
-func (a *account) newLambda(role model.Stage) *lambda {
+func (a *account) newLambda(function model.Function) *lambda {
 	m, folder := meter.New(), a.world.folder
-	f := &lambda{functionSize: sizeOf(role), account: a, meter: m, pages: new(atomic.Int64)}
+	f := &lambda{Function: function, account: a, meter: m}
 	f.stages = pipeline.New(stage.Backend{
-		Tables: m.Tables(limitedTables{folder.Tables, a}), Bucket: m.Bucket(slowBucket{folder.Bucket, a.limits}),
-		Queue: m.Queue(a), Meter: m, Tuning: model.AWSTuning(), Expires: true, Transport: f, Parse: f.parse,
-		Rand:        rand.NewPCG(a.world.seed, uint64(a.world.newProcess(role).number)),
+		Tables: m.Tables(limitedTables{folder.Tables, a.limits, a.deployment, f.Stage}),
+		Bucket: m.Bucket(slowBucket{folder.Bucket, a.limits}),
+		Queue:  m.Queue(a), Meter: m, Tuning: model.AWSTuning(), Expires: true, Transport: f, Parse: f.parse,
+		Rand:        rand.NewPCG(a.world.seed, uint64(a.world.newProcess(f.Stage).number)),
 		Credentials: func(_ context.Context, c config.Credentials) (config.Credentials, error) { return c, nil },
 		Counted:     func(_ model.RunID, c model.Counts) { a.settled.Add(int64(c.Outcomes[model.OK])) },
 	})
 	return f
 }
 
+// compute sleeps for the CPU time of some pages, which the fake clock does not count. Goroutines take turns.
 func (f *lambda) compute(pages int64) {
-	time.Sleep(time.Duration(pages) * f.pageCPU * oneCPU / time.Duration(f.memoryMB))
+	f.mu.Lock()
+	wait := max(time.Until(f.computing), 0) +
+		time.Duration(pages)*pageCPU[f.Stage]*model.OneCPU/time.Duration(min(f.MemoryMB, model.OneCPU))
+	f.computing = time.Now().Add(wait)
+	f.mu.Unlock()
+	time.Sleep(wait)
 }
 
 func (f *lambda) RoundTrip(r *http.Request) (*http.Response, error) {
-	f.pages.Add(1)
-	return f.account.web.serve(r, f.account.about(200*time.Millisecond)), nil
-}
-
-func (f *lambda) fetch(ctx context.Context, tickets []model.Message) error {
-	defer func() { f.compute(f.pages.Swap(0)) }()
-	return f.stages.Fetch.Handle(ctx, tickets)
+	defer f.compute(1)
+	return f.account.web.serve(r, f.account.about(responseTime)), nil
 }
 
 func (f *lambda) parse(in extract.Input, o extract.Options) (*extract.Document, error) {
@@ -80,15 +78,26 @@ func (f *lambda) parse(in extract.Input, o extract.Options) (*extract.Document, 
 	return extract.Parse(in, o)
 }
 
-func (f *lambda) handle(ctx context.Context, m model.Message) error {
-	if m.Stage == model.Seed {
-		settings := func(string) (config.Settings, error) { return f.account.world.settings, nil }
-		return f.stages.Seed.OpenUpload(ctx, m.File, settings)
+func (f *lambda) handle(ctx context.Context, batch []model.Message) error {
+	if f.Stage == model.Parse || f.Stage == model.Dedup || f.Stage == model.LinkExtract {
+		counter, _ := f.account.segmentPages.LoadOrStore(batch[0].Segment, new(atomic.Int64))
+		f.pages = counter.(*atomic.Int64)
+		if f.Stage != model.Parse {
+			f.compute(f.pages.Load())
+		}
 	}
-	counter, _ := f.account.segmentPages.LoadOrStore(m.Segment, new(atomic.Int64))
-	f.pages = counter.(*atomic.Int64)
-	if m.Stage != model.Parse {
-		f.compute(f.pages.Load())
+	return f.account.world.handle(ctx, f.stages, f.Stage, batch)
+}
+
+// handle does what the handler of a stage's function does with a batch.
+func (w *world) handle(ctx context.Context, s *pipeline.Pipeline, role model.Stage, batch []model.Message) error {
+	switch role {
+	case model.Schedule:
+		return s.Sweep.Sweep(ctx)
+	case model.Seed:
+		return s.Seed.OpenUpload(ctx, batch[0].File, func(string) (config.Settings, error) { return w.settings, nil })
+	case model.Fetch:
+		return s.Fetch.Handle(ctx, batch)
 	}
-	return f.stages.Handle(ctx, m)
+	return s.Handle(ctx, batch[0])
 }

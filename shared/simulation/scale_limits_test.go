@@ -6,9 +6,11 @@ import (
 	"maps"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
+	"github.com/weftcrawl/weft/shared/model"
 	"github.com/weftcrawl/weft/shared/store"
 )
 
@@ -44,6 +46,28 @@ type limits struct {
 	held      map[store.Key]bool
 	commits   int
 	conflicts int
+	// written holds the write units of each kind of item, by the stage that wrote it, without the due index.
+	written map[string]map[model.Stage]float64
+}
+
+func newLimits(seed uint64) *limits {
+	return &limits{
+		rng: rand.New(rand.NewPCG(seed, 0)), gauges: map[resource]*gauge{}, held: map[store.Key]bool{},
+		written: map[string]map[model.Stage]float64{},
+	}
+}
+
+func (l *limits) countWrite(role model.Stage, key store.Key, units float64) {
+	kind, _, _ := strings.Cut(key.Part, "/")
+	if strings.HasPrefix(key.Sort, "shard/") {
+		kind += " shard"
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.written[kind] == nil {
+		l.written[kind] = map[model.Stage]float64{}
+	}
+	l.written[kind][role] += units
 }
 
 // about returns from a half to one and a half times d.

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/weftcrawl/weft/shared/cost/meter"
+	"github.com/weftcrawl/weft/shared/model"
 	"github.com/weftcrawl/weft/shared/store"
 )
 
@@ -18,18 +19,18 @@ import (
 // table never grows past the throughput that it starts with.
 const (
 	partitionWrites, partitionReads = 1000, 3000
-	newTableWrites                  = 4000
 	dueIndexShards                  = 8
 )
 
 // The usual latencies of AWS's calls.
 const (
-	itemLatency     = 6 * time.Millisecond
-	transactLatency = 30 * time.Millisecond
-	getLatency      = 30 * time.Millisecond
-	putLatency      = 60 * time.Millisecond
-	sendLatency     = 15 * time.Millisecond
-	bucketByteTime  = 20 * time.Nanosecond
+	itemLatency = 6 * time.Millisecond
+	// transactItemTime is what each item adds to a transaction.
+	transactItemTime = time.Millisecond
+	getLatency       = 30 * time.Millisecond
+	putLatency       = 60 * time.Millisecond
+	sendLatency      = 15 * time.Millisecond
+	bucketByteTime   = 20 * time.Nanosecond
 	// inFlight is how many requests one call of the adapter has under way.
 	inFlight = 16
 )
@@ -37,7 +38,9 @@ const (
 // limitedTables is the tables with DynamoDB's latency, rates and conflicts.
 type limitedTables struct {
 	store.Tables
-	*account
+	*limits
+	deployment
+	role model.Stage
 }
 
 func (t limitedTables) demands(doing string, key store.Key, units, partition, table float64) []demand {
@@ -60,6 +63,7 @@ func (t limitedTables) writing(ctx context.Context, w store.Write, factor float6
 		}
 	}
 	units := factor * math.Ceil(float64(meter.Size(item))/1024)
+	t.countWrite(t.role, w.Key, units)
 	demands := t.demands("writes", w.Key, units, partitionWrites, t.tableWrites)
 	if w.MayBeDue() {
 		shard := strconv.Itoa(int(crc32.ChecksumIEEE([]byte(w.Part+w.Sort)) % dueIndexShards))
@@ -116,7 +120,12 @@ func (t limitedTables) Transact(ctx context.Context, writes []store.Write) (err 
 		return store.ErrConflict
 	}
 	defer t.release(writes)
-	t.wait(transactLatency+time.Duration(len(writes))*500*time.Microsecond, 1)
+	// The adapter sends a single write as a plain one.
+	if len(writes) == 1 {
+		t.wait(itemLatency, 1)
+	} else {
+		t.wait(t.transaction+time.Duration(len(writes))*transactItemTime, 1)
+	}
 	return t.Tables.Transact(ctx, writes)
 }
 

@@ -36,13 +36,22 @@ const window = 2 * 61 * time.Second
 // tableQuota is the write units that an account allows a table by default.
 const tableQuota = 40_000
 
+func largeStack(tableWrites float64) deployment {
+	d := defaultStack()
+	d.concurrency, d.hostGroups, d.tableWrites = 1000, 4, tableWrites
+	for i := range d.functions {
+		d.functions[i].Concurrency = 128
+	}
+	return d
+}
+
 // TestScale runs the stages under AWS's limits. Its pages are tiny, and parseLinks reads them.
 func TestScale(t *testing.T) {
-	cases := []loadCase{{"two functions", deployment{1, 2, 10, newTableWrites}, 60, time.Minute, 14}}
+	cases := []loadCase{{"two functions", defaultStack(), 60, 150 * time.Second, 14}}
 	if *full {
 		cases = []loadCase{
-			{"new tables", deployment{4, 128, 10, newTableWrites}, 1500, 250 * time.Second, 800},
-			{"warm tables", deployment{4, 128, 10, tableQuota}, 1500, 100 * time.Second, 800},
+			{"new tables", largeStack(newTableWrites), 1500, 250 * time.Second, 800},
+			{"warm tables", largeStack(tableQuota), 1500, 100 * time.Second, 800},
 		}
 	}
 	for _, c := range cases {
@@ -73,7 +82,7 @@ func (c loadCase) measure(w *world) float64 {
 
 	var b strings.Builder
 	fmt.Fprintf(&b, "%d hosts, hostGroups %d, fetchConcurrency %d, %.0f write units a table\n",
-		c.hosts, c.hostGroups, c.fetchConcurrency, c.tableWrites)
+		c.hosts, c.hostGroups, c.function(model.Fetch).Concurrency, c.tableWrites)
 	fmt.Fprintf(&b, "%.0f pages/s through all stages, %.0f fetched; at most %d functions; ", rate, fetched, a.mostBusy)
 	fmt.Fprintf(&b, "%d of %d commits met a conflict; %d invocations failed\n", a.conflicts, a.commits, a.failures.Load())
 	fmt.Fprintf(&b, "%-32s %8s %7s %9s  %s\n", "limit", "a second", "of", "throttled", "met at pages/s (extrapolated)")
@@ -94,11 +103,12 @@ func testRegrouping(t *testing.T) {
 		pages += size
 	}
 	simulate(t, 1, faults{}, newWeb(), func(w *world) {
-		a := w.deploy(deployment{4, 8, 10, newTableWrites}, newWideWeb(sizes, 0))
+		d := defaultStack()
+		d.concurrency, d.hostGroups = 1000, 4
+		a := w.deploy(d, newWideWeb(sizes, 0))
 		for _, groups := range []int{1, 3, 2, 4} {
 			time.Sleep(20 * time.Second)
 			a.regroup(groups)
-			a.poll()
 		}
 		before := a.web.served()
 		run := a.awaitEnd()

@@ -1,0 +1,202 @@
+package simulation
+
+import (
+	"errors"
+	"hash/crc32"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/weftcrawl/weft/shared/model"
+)
+
+// errKilled ends an invocation that crashed or timed out, and so could not report on its batch.
+var errKilled = errors.New("the function was killed")
+
+// platform is SQS and Lambda. It decides which messages reach which function and when, and invoke does the rest.
+type platform struct {
+	deployment
+	// invoke runs a function to its end. The batch of the schedule function is empty.
+	invoke  func(f model.Function, batch []model.Message) error
+	running sync.WaitGroup
+
+	lock sync.Mutex
+	// queues has one for each stage but fetch, whose queues are groups.
+	queues, groups []*sqsQueue
+	busy           int
+	closed         bool
+	tally
+}
+
+// tally is what a platform has counted.
+type tally struct {
+	// mostBusy is the most functions that ran at once. throttled counts the invocations that the account refused.
+	mostBusy, throttled int
+	// tickets and batches are those that fetch was given.
+	tickets, batches int
+	// dropped counts the tickets that were deleted with their queue.
+	dropped, deadLetters int
+}
+
+func newPlatform(d deployment, invoke func(model.Function, []model.Message) error) *platform {
+	p := &platform{deployment: d, invoke: invoke}
+	for _, f := range d.functions {
+		if f.Stage != model.Fetch && f.Stage != model.Schedule {
+			p.queues = append(p.queues, newQueue(f))
+		}
+	}
+	p.regroup(d.hostGroups)
+	return p
+}
+
+// regroup changes the number of host groups. A queue that is removed loses its tickets, and one that stays keeps the
+// tickets of hosts that now hash elsewhere.
+func (p *platform) regroup(n int) {
+	p.lock.Lock()
+	defer p.lock.Unlock()
+	for len(p.groups) < n {
+		p.groups = append(p.groups, newQueue(*p.function(model.Fetch)))
+	}
+	for i, q := range p.groups {
+		q.Concurrency = max((p.function(model.Fetch).Concurrency+n-1-i)/n, 2)
+		if i >= n {
+			p.dropped += len(q.waiting)
+			q.purge()
+		}
+	}
+	p.groups = p.groups[:n]
+}
+
+// queueOf returns the queue that a message is sent to. The caller holds the lock.
+func (p *platform) queueOf(m model.Message) *sqsQueue {
+	if m.Stage == model.Fetch {
+		return p.groups[crc32.ChecksumIEEE([]byte(m.Host))%uint32(len(p.groups))]
+	}
+	return p.queues[slices.IndexFunc(p.queues, func(q *sqsQueue) bool { return q.Stage == m.Stage })]
+}
+
+// enqueue adds the messages one by one, and a mapping with room takes each at once. So a batch fills only from a
+// backlog. A parked host's ticket is dropped, as the adapter drops it.
+func (p *platform) enqueue(messages ...model.Message) {
+	p.lock.Lock()
+	defer p.lock.Unlock()
+	for _, m := range messages {
+		if q := p.queueOf(m); m.At.IsZero() && !q.isRepeat(m) {
+			q.waiting = append(q.waiting, &delivery{Message: m})
+			p.poll(q)
+		}
+	}
+}
+
+// depth returns how many of a stage's messages wait, and how many are in flight.
+func (p *platform) depth(stage model.Stage) (waiting, inFlight int) {
+	p.lock.Lock()
+	defer p.lock.Unlock()
+	for _, q := range slices.Concat(p.queues, p.groups) {
+		if q.Stage == stage {
+			waiting, inFlight = waiting+len(q.waiting), inFlight+len(q.inFlight)
+		}
+	}
+	return waiting, inFlight
+}
+
+// poll gives a queue's messages to its function. A mapping does not know the account's limit, so it receives a batch
+// first. If that is throttled, it stays in flight until its visibility timeout ends. The caller holds the lock.
+func (p *platform) poll(q *sqsQueue) {
+	for !p.closed && q.hasRoom() {
+		batch := q.receive()
+		if len(batch) == 0 {
+			return
+		}
+		if !p.admit() {
+			p.showAfter(visibility(q.Function), q, batch)
+			continue
+		}
+		q.running++
+		if q.fifo() {
+			p.tickets, p.batches = p.tickets+len(batch), p.batches+1
+		}
+		f := q.Function
+		p.running.Go(func() { p.deliver(f, q, batch) })
+	}
+}
+
+// admit takes one of the account's places for a function. The caller holds the lock.
+func (p *platform) admit() bool {
+	if p.busy == p.concurrency {
+		p.throttled++
+		return false
+	}
+	p.busy++
+	p.mostBusy = max(p.mostBusy, p.busy)
+	return true
+}
+
+func (p *platform) deliver(f model.Function, q *sqsQueue, batch []*delivery) {
+	visible := time.Now().Add(visibility(f))
+	messages := make([]model.Message, len(batch))
+	for i, d := range batch {
+		messages[i] = d.Message
+	}
+	err := p.invoke(f, messages)
+
+	p.lock.Lock()
+	defer p.lock.Unlock()
+	switch {
+	case err == nil:
+		q.remove(batch)
+	case q.fifo() && !errors.Is(err, errKilled):
+		p.showAfter(ticketRetry, q, batch)
+	default:
+		p.showAfter(time.Until(visible), q, batch)
+	}
+	p.busy--
+	q.running--
+	p.poll(q)
+}
+
+func (p *platform) showAfter(wait time.Duration, q *sqsQueue, batch []*delivery) {
+	time.AfterFunc(wait, func() {
+		p.lock.Lock()
+		defer p.lock.Unlock()
+		p.deadLetters += q.show(batch)
+		p.poll(q)
+	})
+}
+
+// schedule invokes the schedule function as EventBridge does. Lambda tries a throttled event again, ever later.
+func (p *platform) schedule() {
+	p.running.Go(func() {
+		for wait := time.Second; ; wait = min(2*wait, 5*time.Minute) {
+			p.lock.Lock()
+			closed := p.closed
+			admitted := !closed && p.admit()
+			p.lock.Unlock()
+			if closed {
+				return
+			}
+			if admitted {
+				break
+			}
+			time.Sleep(wait)
+		}
+		_ = p.invoke(*p.function(model.Schedule), nil) // The next sweep does what this one could not.
+		p.lock.Lock()
+		defer p.lock.Unlock()
+		p.busy--
+	})
+}
+
+// stop starts no more functions, and waits for those that run.
+func (p *platform) stop() {
+	p.lock.Lock()
+	p.closed = true
+	p.lock.Unlock()
+	p.running.Wait()
+}
+
+func (p *platform) counts() tally {
+	p.lock.Lock()
+	defer p.lock.Unlock()
+	return p.tally
+}
