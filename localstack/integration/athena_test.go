@@ -66,7 +66,7 @@ func (d *deployment) savedQuery(t *testing.T, source string) (lines string) {
 		}
 	}
 	must(t, json.Unmarshal([]byte(deployedTemplate(t, d.Stack)), &template))
-	view, err := os.ReadFile(filepath.Join(d.root, "infra/all_rows.duckdb.sql"))
+	view, err := os.ReadFile(filepath.Join(d.root, "infra/crawler/all_rows.duckdb.sql"))
 	must(t, err)
 	files := map[string][]byte{"query.sql": append([]byte("SET autoinstall_known_extensions = false;\n"), view...)}
 	for _, r := range template.Resources {

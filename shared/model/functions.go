@@ -34,3 +34,17 @@ func Functions() []Function {
 		{Schedule, 512, 2 * time.Minute, 0},
 	}
 }
+
+// Limit is the most invocations at once in a stack that allows so many of fetch. Each stage that handles every page
+// may run half as many as fetch, which mostly waits.
+func (f Function) Limit(fetchConcurrency int) int {
+	const mostForAQueue = 1000
+	switch f.Stage {
+	case Fetch:
+		return fetchConcurrency
+	case Parse, Dedup, LinkExtract:
+		return min(max(f.Concurrency, (fetchConcurrency+1)/2), mostForAQueue)
+	default:
+		return f.Concurrency
+	}
+}

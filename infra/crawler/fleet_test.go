@@ -1,10 +1,11 @@
-package main
+package crawler
 
 import (
 	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -85,7 +86,7 @@ func testLimits(t *testing.T, tp template) {
 
 func testRender(t *testing.T, tp template) {
 	tp.expect(t, "render", map[string]any{
-		"PackageType": "Image", "Architectures": "[arm64]", "MemorySize": 2048, "EphemeralStorage.Size": 1024,
+		"PackageType": "Image", "Architectures": "[" + *Arch(runtime.GOARCH).lambda().Name() + "]", "MemorySize": 2048, "EphemeralStorage.Size": 1024,
 		"RecursiveLoop": "Allow",
 	})
 	tp.expect(t, "fetch", map[string]any{"Environment.Variables.WEFT_RENDER_FUNCTION": tp.name + "-render"})
@@ -107,7 +108,7 @@ func testRender(t *testing.T, tp template) {
 
 func TestMoreSourcesThanFitAreRefused(t *testing.T) {
 	needCDK(t)
-	s := &stack{sources: sourcesOf(t, fleet(maxSchedules+1))}
+	s := &builder{sources: sourcesOf(t, fleet(maxSchedules+1))}
 	if err := s.addSchedules(); err == nil || !strings.Contains(err.Error(), "room for 298") {
 		t.Errorf("too many schedules: %v", err)
 	}

@@ -1,9 +1,7 @@
-package main
+package crawler
 
 import (
-	"fmt"
-	"os"
-	"path/filepath"
+	_ "embed"
 	"slices"
 	"time"
 
@@ -20,35 +18,34 @@ import (
 const render model.Stage = "render"
 
 // renders reports whether the stack has the render function.
-func (s *stack) renders() bool {
-	return s.render || slices.ContainsFunc(everySource(s.sources), config.Settings.Renders)
+func (b *builder) renders() bool {
+	return b.Render || slices.ContainsFunc(everySource(b.sources), config.Settings.Renders)
 }
 
-// addRender declares the container function, whose build context it puts into dir. Only cdk deploy needs Docker.
-func (s *stack) addRender(dir, build string) error {
-	dockerfile, err := os.ReadFile(filepath.Join("functions", "render", "Dockerfile"))
+//go:embed render.Dockerfile
+var dockerfile []byte
+
+// addRender declares the container function, whose build context it puts under packed. Only cdk deploy needs Docker.
+func (b *builder) addRender(packed string) error {
+	dir, err := b.pack(packed, render, b.RenderArch, map[string][]byte{"Dockerfile": dockerfile})
 	if err != nil {
 		return err
 	}
-	if err := os.CopyFS(dir, os.DirFS(build)); err != nil {
-		return fmt.Errorf("copying the function from %s: %w", build, err)
+	image := &awslambda.AssetImageCodeProps{
+		Platform: awsecrassets.Platform_Custom(b.RenderArch.lambda().DockerPlatform()), ExtraHash: modesHash(),
 	}
-	if err := os.WriteFile(filepath.Join(dir, "Dockerfile"), dockerfile, 0o644); err != nil {
-		return err
-	}
-	image := &awslambda.AssetImageCodeProps{Platform: awsecrassets.Platform_Custom(s.architecture().DockerPlatform())}
-	logs := s.newLogGroup(render)
-	s.registerFunction(render, awslambda.NewDockerImageFunction(s.scope, new(string(render)),
+	logs := b.newLogGroup(render)
+	b.registerFunction(render, awslambda.NewDockerImageFunction(b.scope, new(string(render)),
 		&awslambda.DockerImageFunctionProps{
-			FunctionName:         new(functionName(s.stack, render)),
+			FunctionName:         new(functionName(b.Name, render)),
 			Code:                 awslambda.DockerImageCode_FromImageAsset(&dir, image),
-			Architecture:         s.architecture(),
+			Architecture:         b.RenderArch.lambda(),
 			MemorySize:           new(float64(aws.RenderMemory)),
 			EphemeralStorageSize: awscdk.Size_Gibibytes(new(1.0)),
 			// The timeout covers the longest request and a cold start of Chromium.
 			Timeout:       duration(model.AWSTuning().Request + time.Minute),
-			Environment:   &map[string]*string{aws.StackNameVariable: &s.stack},
-			Role:          s.newRole(render, logs),
+			Environment:   &map[string]*string{aws.StackNameVariable: &b.Name},
+			Role:          b.newRole(render, logs),
 			LogGroup:      logs,
 			LoggingFormat: awslambda.LoggingFormat_JSON,
 			// fetch invokes it, so Lambda counts it as part of the crawl's loop through the queues.

@@ -1,14 +1,12 @@
-package main
+package crawler
 
 import (
 	"fmt"
 	"strings"
 	"time"
 
-	"github.com/aws/aws-cdk-go/awscdk/v2"
 	"github.com/aws/aws-cdk-go/awscdk/v2/awscloudwatch"
 	"github.com/aws/aws-cdk-go/awscdk/v2/awscloudwatchactions"
-	"github.com/aws/aws-cdk-go/awscdk/v2/awslambda"
 	"github.com/aws/aws-cdk-go/awscdk/v2/awssns"
 	"github.com/aws/aws-cdk-go/awscdk/v2/awssqs"
 	"github.com/aws/jsii-runtime-go"
@@ -18,16 +16,13 @@ import (
 )
 
 // monitoring declares a stack's alarms and its CloudWatch dashboard.
-type monitoring struct {
-	options
-	scope awscdk.Stack
-}
+type monitoring struct{ *builder }
 
 // metric refers to a metric that the functions write into their logs.
 func (m monitoring) metric(name, statistic string, period time.Duration) awscloudwatch.IMetric {
 	return awscloudwatch.NewMetric(&awscloudwatch.MetricProps{
 		Namespace: new(aws.MetricNamespace), MetricName: &name,
-		DimensionsMap: &map[string]*string{aws.MetricDimension: &m.stack},
+		DimensionsMap: &map[string]*string{aws.MetricDimension: &m.Name},
 		Statistic:     &statistic, Period: duration(period),
 	})
 }
@@ -41,10 +36,10 @@ func formula(label, expression string, period time.Duration, using map[string]aw
 func deadLetters(queues map[model.Stage]awssqs.Queue) awscloudwatch.IMetric {
 	var terms []string
 	using := map[string]awscloudwatch.IMetric{}
-	for _, f := range functions() {
-		if queue, ok := queues[f.stage]; ok {
-			using[string(f.stage)] = queue.MetricApproximateNumberOfMessagesVisible(nil)
-			terms = append(terms, fmt.Sprintf("FILL(%s, 0)", f.stage))
+	for _, f := range model.Functions() {
+		if queue, ok := queues[f.Stage]; ok {
+			using[string(f.Stage)] = queue.MetricApproximateNumberOfMessagesVisible(nil)
+			terms = append(terms, fmt.Sprintf("FILL(%s, 0)", f.Stage))
 		}
 	}
 	return formula("dead letters", strings.Join(terms, " + "), 5*time.Minute, using)
@@ -60,8 +55,9 @@ func (m monitoring) errorRate() awscloudwatch.IMetric {
 }
 
 // add declares the alarms, their topic and the dashboard, which has a plot for each alarm.
-func (m monitoring) add(dead map[model.Stage]awssqs.Queue, sweep awslambda.Function) {
-	notify := awscloudwatchactions.NewSnsAction(m.newTopic())
+func (m monitoring) add() awssns.Topic {
+	topic := m.newTopic()
+	notify := awscloudwatchactions.NewSnsAction(topic)
 	var plots []awscloudwatch.IWidget
 	for _, a := range []struct {
 		name, meaning string
@@ -69,7 +65,7 @@ func (m monitoring) add(dead map[model.Stage]awssqs.Queue, sweep awslambda.Funct
 		above, times  float64
 	}{
 		{"dead-letters", "A message failed five times. weft status shows why, and weft resume sends it again.",
-			deadLetters(dead), 0, 1},
+			deadLetters(m.dead), 0, 1},
 		{"error-rate", "Over a quarter of the URLs failed or were blocked, for half an hour. weft status names the sources.",
 			m.errorRate(), 25, 2},
 		// A period covers two reviews, so that a late review leaves no period without data.
@@ -78,11 +74,11 @@ func (m monitoring) add(dead map[model.Stage]awssqs.Queue, sweep awslambda.Funct
 		{"silent-source", "A source is overdue, or its last run failed or yielded nothing. weft status names it.",
 			m.metric(aws.MetricSilent, "Maximum", 2*reviewEvery), 0, 1},
 		{"spending", "The metered cost of a day is over dailyBudget. weft pause stops a source.",
-			m.metric(aws.MetricDollars, "Sum", day), m.dailyBudget, 1},
-		{"sweep", "The sweep keeps failing, so runs may not end. Its log says why.", sweep.MetricErrors(nil), 2, 3},
+			m.metric(aws.MetricDollars, "Sum", day), m.DailyBudget, 1},
+		{"sweep", "The sweep keeps failing, so runs may not end. Its log says why.", m.functions[model.Schedule].MetricErrors(nil), 2, 3},
 	} {
 		alarm := awscloudwatch.NewAlarm(m.scope, new(a.name+"-alarm"), &awscloudwatch.AlarmProps{
-			AlarmName: new(m.stack + "-" + a.name), AlarmDescription: &a.meaning, Metric: a.metric,
+			AlarmName: new(m.Name + "-" + a.name), AlarmDescription: &a.meaning, Metric: a.metric,
 			Threshold: &a.above, EvaluationPeriods: &a.times,
 			ComparisonOperator: awscloudwatch.ComparisonOperator_GREATER_THAN_THRESHOLD,
 			TreatMissingData:   awscloudwatch.TreatMissingData_NOT_BREACHING,
@@ -94,18 +90,19 @@ func (m monitoring) add(dead map[model.Stage]awssqs.Queue, sweep awslambda.Funct
 		}))
 	}
 	m.addDashboard(plots)
+	return topic
 }
 
 func (m monitoring) newTopic() awssns.Topic {
 	topic := awssns.NewTopic(m.scope, new("Alarms"), &awssns.TopicProps{
-		TopicName: new(m.stack + "-alarms"), EnforceSSL: new(true),
+		TopicName: new(m.Name + "-alarms"), EnforceSSL: new(true),
 	})
 	// The policy that requires TLS replaces the default one, which would have let the alarms publish.
 	topic.AddToResourcePolicy(allowService("cloudwatch", "sns:Publish", topic.TopicArn(),
-		"ArnLike", "aws:SourceArn", arn(m.scope, "cloudwatch", "alarm:"+m.stack+"-*")))
-	if m.alarmEmail != "" {
+		"ArnLike", "aws:SourceArn", arn(m.stack, "cloudwatch", "alarm:"+m.Name+"-*")))
+	if m.AlarmEmail != "" {
 		awssns.NewSubscription(m.scope, new("AlarmEmail"), &awssns.SubscriptionProps{
-			Topic: topic, Protocol: awssns.SubscriptionProtocol_EMAIL, Endpoint: &m.alarmEmail,
+			Topic: topic, Protocol: awssns.SubscriptionProtocol_EMAIL, Endpoint: &m.AlarmEmail,
 		})
 	}
 	return topic
@@ -125,7 +122,7 @@ func (m monitoring) addDashboard(plots []awscloudwatch.IWidget) {
 	)
 	// Each source's figures come from the log, because a metric for each source would have a monthly fee.
 	sources := awscloudwatch.NewLogQueryWidget(&awscloudwatch.LogQueryWidgetProps{
-		Title: new("sources"), LogGroupNames: jsii.Strings(logGroupName(m.stack, schedule)),
+		Title: new("sources"), LogGroupNames: jsii.Strings(logGroupName(m.Name, model.Schedule)),
 		Width: new(24.0), Height: new(12.0),
 		QueryLines: jsii.Strings(
 			`filter message = "health"`,
@@ -136,7 +133,7 @@ func (m monitoring) addDashboard(plots []awscloudwatch.IWidget) {
 	})
 	awscloudwatch.NewDashboard(m.scope, new("Dashboard"), &awscloudwatch.DashboardProps{
 		// The name includes the region, because dashboard names are global.
-		DashboardName: new(m.stack + "-" + *m.scope.Region()), DefaultInterval: duration(day),
+		DashboardName: new(m.Name + "-" + *m.stack.Region()), DefaultInterval: duration(day),
 		Widgets: &[]*[]awscloudwatch.IWidget{&plots, {sources}},
 	})
 }

@@ -1,4 +1,4 @@
-package main
+package crawler
 
 import (
 	_ "embed"
@@ -13,6 +13,7 @@ import (
 	"github.com/aws/aws-cdk-go/awscdk/v2/awsathena"
 	"github.com/aws/aws-cdk-go/awscdk/v2/awsglue"
 	"github.com/aws/aws-cdk-go/awscdk/v2/awss3"
+	"github.com/aws/constructs-go/constructs/v10"
 
 	"github.com/weftcrawl/weft/shared/backend/aws"
 	"github.com/weftcrawl/weft/shared/store"
@@ -56,11 +57,12 @@ func rowColumns() [][2]string {
 }
 
 // addAthena declares the tables over the rows, a workgroup and the saved query.
-func addAthena(scope awscdk.Stack, stack string, bucket awss3.Bucket, sources aws.Sources) {
+func addAthena(scope constructs.Construct, stack string, bucket awss3.Bucket, sources aws.Sources) {
 	// Athena takes only small letters, digits and underscores.
 	name := strings.ToLower(strings.ReplaceAll(stack, "-", "_"))
+	account := awscdk.Stack_Of(scope).Account()
 	database := awsglue.NewCfnDatabase(scope, new("Database"), &awsglue.CfnDatabaseProps{
-		CatalogId: scope.Account(), DatabaseInput: &awsglue.CfnDatabase_DatabaseInputProperty{Name: &name},
+		CatalogId: account, DatabaseInput: &awsglue.CfnDatabase_DatabaseInputProperty{Name: &name},
 	})
 	root := "s3://" + *bucket.BucketName() + "/"
 	var columns []any
@@ -80,7 +82,7 @@ func addAthena(scope awscdk.Stack, stack string, bucket awss3.Bucket, sources aw
 				Parameters: map[string]any{"case.insensitive": "false"},
 			},
 		}
-		props := &awsglue.CfnTableProps{CatalogId: scope.Account(), DatabaseName: &name, TableInput: &input}
+		props := &awsglue.CfnTableProps{CatalogId: account, DatabaseName: &name, TableInput: &input}
 		awsglue.NewCfnTable(scope, input.Name, props).Node().AddDependency(database)
 	}
 	addTable(awsglue.CfnTable_TableInputProperty{Name: new("all_rows"), Description: new("Every fetch result of every source")})

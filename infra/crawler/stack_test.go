@@ -1,4 +1,4 @@
-package main
+package crawler
 
 import (
 	"encoding/json"
@@ -44,7 +44,7 @@ func TestDefaultStack(t *testing.T) {
 
 func testStorage(t *testing.T, tp template) {
 	for _, id := range []string{"Bucket", "Frontier", "Seen"} {
-		if got := tp.Resources[id].DeletionPolicy; got != "Retain" {
+		if got := tp.Resources[id].DeletionPolicy; got != "RetainExceptOnCreate" {
 			t.Errorf("%s has the deletion policy %q", id, got)
 		}
 	}
@@ -86,8 +86,8 @@ func testQueues(t *testing.T, tp template) {
 		tp.expect(t, id+"Policy", tlsOnly())
 	}
 	mappings := tp.ofType("Lambda::EventSourceMapping")
-	if len(mappings) != 8 {
-		t.Errorf("%d mappings, want four host groups and four other stages", len(mappings))
+	if len(mappings) != model.DefaultHostGroups+4 {
+		t.Errorf("%d mappings, want the host groups and four other stages", len(mappings))
 	}
 	for id, m := range mappings {
 		function := strings.Trim(m.at("FunctionName").(string), "<>")
@@ -120,7 +120,7 @@ func testFunctions(t *testing.T, tp template) {
 			"Runtime": "provided.al2023", "Architectures": "[arm64]", "RecursiveLoop": "Allow",
 			"ReservedConcurrentExecutions": nil,
 			"LoggingConfig.LogGroup":       "<" + id + "logs>", "Role": "<" + id + "role.Arn>",
-			"Environment.Variables.WEFT_TICKET_QUEUE3": "<fetch3queue>", "Environment.Variables.WEFT_VISIT_TIME": nil,
+			"Environment.Variables.WEFT_TICKET_QUEUE0": "<fetch0queue>", "Environment.Variables.WEFT_VISIT_TIME": nil,
 		})
 		tp.expect(t, id+"logs", map[string]any{"RetentionInDays": 30})
 	}
@@ -163,13 +163,13 @@ func testRoles(t *testing.T, tp template) {
 		t.Errorf("the CDK added %d policies of its own", n)
 	}
 	who := map[string][]string{}
-	for _, f := range functions() {
-		tp.expect(t, string(f.stage)+"role", map[string]any{"ManagedPolicyArns": nil, "Policies.1": nil})
-		for _, grant := range grants(tp, string(f.stage)) {
+	for _, f := range model.Functions() {
+		tp.expect(t, string(f.Stage)+"role", map[string]any{"ManagedPolicyArns": nil, "Policies.1": nil})
+		for _, grant := range grants(tp, string(f.Stage)) {
 			if strings.Contains(strings.TrimSuffix(grant, "/*"), "*") || strings.HasSuffix(grant, ">/*") {
-				t.Errorf("%s may %s", f.stage, grant)
+				t.Errorf("%s may %s", f.Stage, grant)
 			}
-			who[grant] = append(who[grant], string(f.stage))
+			who[grant] = append(who[grant], string(f.Stage))
 		}
 	}
 	const parameter = "ssm:GetParameter arn:<AWS::Partition>:ssm:<AWS::Region>:<AWS::AccountId>:parameter/"
@@ -245,7 +245,7 @@ func TestContextValuesShapeTheStack(t *testing.T) {
 	tp := synthesise(t, map[string]any{
 		"stack": "trial", "arch": "amd64", "hostGroups": 3.0, "fetchConcurrency": "11", "resendAfter": "5s",
 		"visitTime":  "1500ms",
-		"alarmEmail": "ops@example.org", "dailyBudget": 2.5, "render": true,
+		"alarmEmail": "ops@example.org", "dailyBudget": 2.5, "render": true, "renderArch": "amd64",
 	}, "")["trial"]
 	tp.expect(t, "AlarmEmail", map[string]any{"Endpoint": "ops@example.org"})
 	tp.expect(t, "spendingalarm", map[string]any{"Threshold": 2.5})

@@ -1,8 +1,9 @@
-package main
+package crawler
 
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -13,6 +14,7 @@ import (
 	"github.com/aws/aws-cdk-go/awscdk/v2"
 
 	"github.com/weftcrawl/weft/shared/backend/aws"
+	"github.com/weftcrawl/weft/shared/model"
 )
 
 // template is a synthesised stack, with every intrinsic function written out as text.
@@ -48,17 +50,32 @@ func needCDK(t *testing.T) {
 func synthesise(t *testing.T, context map[string]any, settings string) map[string]template {
 	t.Helper()
 	needCDK(t)
-	t.Chdir("..")
-	build, dir := t.TempDir(), t.TempDir()
-	for _, f := range append(functions(), function{stage: render}) {
-		write(t, filepath.Join(build, string(f.stage), "bootstrap"), string(f.stage))
+	t.Setenv("CDK_DEFAULT_REGION", "us-east-1")
+	dir := t.TempDir()
+	values := map[string]any{
+		"aws:cdk:enable-path-metadata": true, "prebuilt": placeholders(t), "contact": "ops@example.org",
+		"config": write(t, filepath.Join(t.TempDir(), "weft.yaml"), settings),
 	}
-	o, err := readOptions(func(key string) any { return context[key] })
-	must(t, err)
-	app := awscdk.NewApp(&awscdk.AppProps{
-		Outdir: &dir, AnalyticsReporting: new(false), Context: &map[string]any{"aws:cdk:enable-path-metadata": true},
-	})
-	must(t, addStacks(app, o, sourcesOf(t, settings), build, "us-east-1"))
+	maps.Copy(values, context)
+	app := awscdk.NewApp(&awscdk.AppProps{Outdir: &dir, AnalyticsReporting: new(false), Context: &values})
+	must(t, AddStacks(app))
+	return templates(t, app)
+}
+
+// placeholders returns a folder for Prebuilt.
+func placeholders(t *testing.T) string {
+	dir := t.TempDir()
+	for _, f := range append(model.Functions(), model.Function{Stage: render}) {
+		for _, arch := range []Arch{ARM64, AMD64} {
+			write(t, filepath.Join(dir, string(arch), string(f.Stage), "bootstrap"), string(f.Stage))
+		}
+	}
+	return dir
+}
+
+func templates(t *testing.T, app awscdk.App) map[string]template {
+	t.Helper()
+	dir := *app.Outdir()
 	all := map[string]template{}
 	for _, artifact := range *app.Synth(nil).Stacks() {
 		out := template{

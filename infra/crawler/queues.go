@@ -1,4 +1,4 @@
-package main
+package crawler
 
 import (
 	"fmt"
@@ -15,37 +15,37 @@ const (
 )
 
 // addQueues gives each stage its queues and one dead-letter queue.
-func (s *stack) addQueues() {
-	for _, f := range functions() {
-		if f.stage == schedule {
+func (b *builder) addQueues() {
+	for _, f := range model.Functions() {
+		if f.Stage == model.Schedule {
 			continue
 		}
-		fifo := f.stage == model.Fetch
-		dead := s.newQueue(string(f.stage)+"-dead", fifo, awssqs.QueueProps{RetentionPeriod: days(14)})
-		s.dead[f.stage] = dead
+		fifo := f.Stage == model.Fetch
+		dead := b.newQueue(string(f.Stage)+"-dead", fifo, awssqs.QueueProps{RetentionPeriod: days(14)})
+		b.dead[f.Stage] = dead
 		props := awssqs.QueueProps{
-			VisibilityTimeout: duration(visibilityFactor * f.timeout),
+			VisibilityTimeout: duration(visibilityFactor * f.Timeout),
 			DeadLetterQueue:   &awssqs.DeadLetterQueue{Queue: dead, MaxReceiveCount: new(float64(maxReceives))},
 		}
 		if !fifo {
-			s.queues[f.stage] = []awssqs.Queue{s.newQueue(string(f.stage), false, props)}
+			b.queues[f.Stage] = []awssqs.Queue{b.newQueue(string(f.Stage), false, props)}
 			continue
 		}
 		// Together, these two settings turn on SQS's high-throughput mode.
 		props.DeduplicationScope = awssqs.DeduplicationScope_MESSAGE_GROUP
 		props.FifoThroughputLimit = awssqs.FifoThroughputLimit_PER_MESSAGE_GROUP_ID
-		for group := range s.hostGroups {
-			s.queues[f.stage] = append(s.queues[f.stage], s.newQueue(fmt.Sprintf("%s-%d", f.stage, group), true, props))
+		for group := range b.HostGroups {
+			b.queues[f.Stage] = append(b.queues[f.Stage], b.newQueue(fmt.Sprintf("%s-%d", f.Stage, group), true, props))
 		}
 	}
 }
 
-func (s *stack) newQueue(name string, fifo bool, props awssqs.QueueProps) awssqs.Queue {
-	props.QueueName = new(s.stack + "-" + name)
+func (b *builder) newQueue(name string, fifo bool, props awssqs.QueueProps) awssqs.Queue {
+	props.QueueName = new(b.Name + "-" + name)
 	if fifo {
 		*props.QueueName += ".fifo"
 		props.Fifo = new(true)
 	}
 	props.Encryption, props.EnforceSSL = awssqs.QueueEncryption_SQS_MANAGED, new(true)
-	return awssqs.NewQueue(s.scope, new(name+"-queue"), &props)
+	return awssqs.NewQueue(b.scope, new(name+"-queue"), &props)
 }

@@ -1,4 +1,4 @@
-package main
+package crawler
 
 import (
 	"cmp"
@@ -74,7 +74,7 @@ func ring(id model.RunID, at time.Time, pages int) (rows []model.Row) {
 }
 
 func TestTheSavedQueryGivesThePagesOfExport(t *testing.T) {
-	duckdb, err := filepath.Abs(cmp.Or(os.Getenv("WEFT_DUCKDB"), "../.tools/duckdb/bin/duckdb"))
+	duckdb, err := filepath.Abs(cmp.Or(os.Getenv("WEFT_DUCKDB"), "../../.tools/duckdb/bin/duckdb"))
 	must(t, err)
 	if _, err := os.Stat(duckdb); err != nil {
 		t.Skipf("%v: run make integration-tools, or set WEFT_DUCKDB", err)

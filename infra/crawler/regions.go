@@ -1,4 +1,4 @@
-package main
+package crawler
 
 import (
 	"cmp"
@@ -7,23 +7,49 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/aws/aws-cdk-go/awscdk/v2"
+
 	"github.com/weftcrawl/weft/shared/backend/aws"
 	"github.com/weftcrawl/weft/shared/config"
 	"github.com/weftcrawl/weft/shared/seeds"
 	"github.com/weftcrawl/weft/shared/urls"
 )
 
-// regionalStack names the stack of one region, and has the sources that it crawls.
-type regionalStack struct {
-	// id is the stack's name for the CDK. region is empty for a stack that goes wherever it is deployed.
-	id, region string
-	sources    aws.Sources
+// share is the sources that one region crawls. region is empty if the settings name none.
+type share struct {
+	region  string
+	sources aws.Sources
 }
 
-// splitByRegion returns a stack for each region. The first is in the region of the defaults, or else in current.
-func splitByRegion(stack string, all aws.Sources, current string) ([]regionalStack, error) {
-	if !slices.ContainsFunc(everySource(all), func(s config.Settings) bool { return s.Region != "" }) {
-		return []regionalStack{{id: stack, sources: all}}, nil
+// sourcesIn reads the settings, and returns the sources that belong to the stack's region.
+func sourcesIn(stack awscdk.Stack, p Props) (aws.Sources, error) {
+	all, err := loadSources(p.Config, p.Contact)
+	if err != nil || !namesRegions(all) {
+		return all, err
+	}
+	region := *stack.Region()
+	if *awscdk.Token_IsUnresolved(region) {
+		return all, fmt.Errorf("the settings name regions, so stack %s needs a region in its Env", *stack.Node().Path())
+	}
+	shares, err := splitByRegion(all, cmp.Or(p.HomeRegion, region))
+	if err != nil {
+		return all, err
+	}
+	i := slices.IndexFunc(shares, func(s share) bool { return s.region == region })
+	if i < 0 {
+		return all, fmt.Errorf("stack %s is in %s, and the settings give that region no source", *stack.Node().Path(), region)
+	}
+	return shares[i].sources, nil
+}
+
+func namesRegions(all aws.Sources) bool {
+	return slices.ContainsFunc(everySource(all), func(s config.Settings) bool { return s.Region != "" })
+}
+
+// splitByRegion returns each region's share. The first is for the region of the defaults, or else in current.
+func splitByRegion(all aws.Sources, current string) ([]share, error) {
+	if !namesRegions(all) {
+		return []share{{sources: all}}, nil
 	}
 	primary := cmp.Or(all.Defaults.Region, current)
 	if primary == "" {
@@ -38,14 +64,11 @@ func splitByRegion(stack string, all aws.Sources, current string) ([]regionalSta
 	}
 	others := slices.DeleteFunc(slices.Compact(slices.Sorted(maps.Values(regions))),
 		func(region string) bool { return region == primary })
-	var found []regionalStack
+	var found []share
 	for _, region := range append([]string{primary}, others...) {
-		p := regionalStack{id: stack, region: region, sources: aws.Sources{
+		p := share{region: region, sources: aws.Sources{
 			Defaults: all.Defaults, Named: map[string]config.Settings{}, Elsewhere: map[string]string{},
 		}}
-		if region != primary {
-			p.id += "-" + region
-		}
 		for name, assigned := range regions {
 			if assigned == region {
 				p.sources.Named[name] = all.Named[name]

@@ -1,4 +1,4 @@
-package main
+package crawler
 
 import (
 	"cmp"
@@ -7,8 +7,6 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -52,7 +50,8 @@ func loadSources(path, contact string) (aws.Sources, error) {
 			anonymous = append(anonymous, source)
 		}
 	}
-	const advice = "Put these lines into %s, with your own address or URL, or pass -c contact=ADDRESS:\n\n" +
+	const advice = "Put these lines into %s, with your own address or URL, or pass -c contact=ADDRESS " +
+		"(the construct's Contact):\n\n" +
 		"defaults:\n  contact: you@example.org"
 	if len(anonymous) > 0 {
 		problems = append(problems, fmt.Errorf("sites must be able to reach you, and these sources have no contact: %s. "+advice,
@@ -96,20 +95,11 @@ func parameters(sources aws.Sources, onlyNotify bool) []string {
 	return names
 }
 
-// packSources fills dir with a function's zip: the binary from its build folder, and the settings.
-func packSources(dir, build string, sources aws.Sources) error {
-	if err := os.CopyFS(dir, os.DirFS(build)); err != nil {
-		return fmt.Errorf("copying the function from %s: %w", build, err)
-	}
+// encodeSources returns the settings as seed and schedule read them from their zips.
+func encodeSources(sources aws.Sources) ([]byte, error) {
 	sources.Seeds = map[string][]string{}
 	for name, s := range sources.Named {
 		sources.Seeds[name] = s.Seeds
 	}
-	data, err := json.Marshal(sources)
-	if err != nil {
-		return err
-	}
-	// Lambda runs a function as a user who does not own its files, so they must not depend on the umask.
-	file := filepath.Join(dir, aws.SourcesFile)
-	return errors.Join(os.WriteFile(file, data, 0o644), os.Chmod(file, 0o644), os.Chmod(filepath.Join(dir, "bootstrap"), 0o755))
+	return json.Marshal(sources)
 }

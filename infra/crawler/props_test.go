@@ -1,4 +1,4 @@
-package main
+package crawler
 
 import (
 	"encoding/pem"
@@ -10,11 +10,11 @@ import (
 func TestBadContextValuesAreNamed(t *testing.T) {
 	for _, bad := range []string{
 		"stack=my_stack", "stack=" + strings.Repeat("w", 41), "arch=x86", "hostGroups=0", "hostGroups=17", "hostGroups=four",
-		"fetchConcurrency=7", "fetchConcurrency=4001", "resendAfter=5", "resendAfter=-1s", "visitTime=0s", "visitTime=2m",
+		"fetchConcurrency=1", "fetchConcurrency=16001", "warmWrites=100", "renderArch=x86", "resendAfter=5", "resendAfter=-1s", "visitTime=0s", "visitTime=2m",
 		"alarmEmail=ops", "dailyBudget=0", "dailyBudget=NaN", "dailyBudget=$5", "render=maybe",
 	} {
 		key, value, _ := strings.Cut(bad, "=")
-		_, err := readOptions(func(k string) any { return map[string]any{key: value}[k] })
+		_, err := readContext(func(k string) any { return map[string]any{key: value}[k] })
 		if err == nil || !strings.HasPrefix(err.Error(), "context value "+key+"=") || strings.Contains(err.Error(), "\n") {
 			t.Errorf("%s: got %v", bad, err)
 		}
@@ -80,13 +80,13 @@ func TestContactIsRequired(t *testing.T) {
 
 func TestASeedHostBelongsToOneRegion(t *testing.T) {
 	sources := sourcesOf(t, "sources: {a: {seeds: [example.org/a]}, b: {seeds: ['http://EXAMPLE.org:8080/b'], region: eu-west-1}}")
-	if _, err := splitByRegion("weft", sources, "us-east-1"); err == nil || !strings.Contains(err.Error(), "host example.org is a seed of source a in us-east-1 and of source b") {
+	if _, err := splitByRegion(sources, "us-east-1"); err == nil || !strings.Contains(err.Error(), "host example.org is a seed of source a in us-east-1 and of source b") {
 		t.Errorf("in two regions: %v", err)
 	}
-	if all, err := splitByRegion("weft", sources, "eu-west-1"); err != nil || len(all) != 1 || len(all[0].sources.Named) != 2 {
+	if all, err := splitByRegion(sources, "eu-west-1"); err != nil || len(all) != 1 || len(all[0].sources.Named) != 2 {
 		t.Errorf("in one region: %v, %v", all, err)
 	}
-	if _, err := splitByRegion("weft", sources, ""); err == nil || !strings.Contains(err.Error(), "AWS_REGION") {
+	if _, err := splitByRegion(sources, ""); err == nil || !strings.Contains(err.Error(), "AWS_REGION") {
 		t.Errorf("with no region for the defaults: %v", err)
 	}
 }

@@ -1,4 +1,4 @@
-package main
+package crawler
 
 import (
 	"crypto/sha256"
@@ -26,10 +26,10 @@ const (
 )
 
 // addMaintenanceRules schedules the sweep and the review.
-func (s *stack) addMaintenanceRules(fn awslambda.Function) {
+func (b *builder) addMaintenanceRules(fn awslambda.Function) {
 	// The next sweep does whatever this one could not, so late or failed ones must not pile up.
 	fn.ConfigureAsyncInvoke(&awslambda.EventInvokeConfigOptions{MaxEventAge: duration(time.Minute), RetryAttempts: new(0.0)})
-	awsevents.NewRule(s.scope, new("Sweep"), &awsevents.RuleProps{
+	awsevents.NewRule(b.scope, new("Sweep"), &awsevents.RuleProps{
 		Description: new("Wakes overdue hosts, sends stuck segments on and ends runs"),
 		Schedule:    awsevents.Schedule_Rate(duration(time.Minute)),
 		Targets:     &[]awsevents.IRuleTarget{awseventstargets.NewLambdaFunction(fn, nil)},
@@ -37,7 +37,7 @@ func (s *stack) addMaintenanceRules(fn awslambda.Function) {
 	review, _ := json.Marshal(aws.ScheduleEvent{Review: true}) // it cannot fail for this type
 	var event map[string]any                                   // The CDK does not accept Go structs.
 	_ = json.Unmarshal(review, &event)
-	awsevents.NewRule(s.scope, new("Review"), &awsevents.RuleProps{
+	awsevents.NewRule(b.scope, new("Review"), &awsevents.RuleProps{
 		Description: new("Measures each source's staleness, and reports those that are overdue"),
 		Schedule:    awsevents.Schedule_Rate(duration(reviewEvery)),
 		Targets: &[]awsevents.IRuleTarget{awseventstargets.NewLambdaFunction(fn, &awseventstargets.LambdaFunctionProps{
@@ -48,26 +48,26 @@ func (s *stack) addMaintenanceRules(fn awslambda.Function) {
 
 // addSchedules gives each source with a schedule a rule. They all send to the seed queue under one
 // statement of its policy, since a permission for each would pass the 20 KB that a policy may have.
-func (s *stack) addSchedules() error {
-	names := slices.DeleteFunc(slices.Sorted(maps.Keys(s.sources.Named)), func(name string) bool {
-		return s.sources.Named[name].Schedule == ""
+func (b *builder) addSchedules() error {
+	names := slices.DeleteFunc(slices.Sorted(maps.Keys(b.sources.Named)), func(name string) bool {
+		return b.sources.Named[name].Schedule == ""
 	})
 	if len(names) > maxSchedules {
 		return fmt.Errorf("%d sources have a schedule, and a region has room for %d; "+
 			"merge some, or give some another region", len(names), maxSchedules)
 	}
-	seeds := s.queues[model.Seed][0]
+	seeds := b.queues[model.Seed][0]
 	allowed := seeds.AddToResourcePolicy(allowService("events", "sqs:SendMessage", seeds.QueueArn(),
-		"ArnLike", "aws:SourceArn", arn(s.scope, "events", "rule/"+ruleName(s.stack, "*"))))
-	rules := constructs.NewConstruct(s.scope, new("Schedule"))
+		"ArnLike", "aws:SourceArn", arn(b.stack, "events", "rule/"+ruleName(b.Name, "*"))))
+	rules := constructs.NewConstruct(b.scope, new("Schedule"))
 	// A rate rule first fires as soon as it exists, so the seed function must already know the source.
-	rules.Node().AddDependency(allowed.PolicyDependable, s.functions[model.Seed].Node().DefaultChild())
+	rules.Node().AddDependency(allowed.PolicyDependable, b.functions[model.Seed].Node().DefaultChild())
 	for _, name := range names {
 		input, _ := json.Marshal(model.Message{Stage: model.Seed, Source: name}) // it cannot fail for this type
 		awsevents.NewCfnRule(rules, new("of-"+name), &awsevents.CfnRuleProps{
-			Name:               new(ruleName(s.stack, name)),
+			Name:               new(ruleName(b.Name, name)),
 			Description:        new("Recrawls source " + name),
-			ScheduleExpression: new(s.sources.Named[name].Schedule),
+			ScheduleExpression: new(b.sources.Named[name].Schedule),
 			State:              new("ENABLED"),
 			Targets: []any{
 				&awsevents.CfnRule_TargetProperty{Id: new("seed"), Arn: seeds.QueueArn(), Input: new(string(input))},

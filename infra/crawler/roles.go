@@ -1,4 +1,4 @@
-package main
+package crawler
 
 import (
 	"slices"
@@ -65,7 +65,7 @@ func accessOf(stage model.Stage) access {
 		},
 		// render may touch no data, because Chromium runs untrusted scripts there without its sandbox.
 		render: {secrets: true},
-		schedule: {
+		model.Schedule: {
 			frontier: all, due: true,
 			lists: []string{store.SeedsPrefix},
 			sends: []model.Stage{model.Seed, model.Fetch, model.Parse, model.Dedup, model.LinkExtract}, webhooks: true,
@@ -74,7 +74,7 @@ func accessOf(stage model.Stage) access {
 }
 
 // newRole writes a stage's policy out, since the CDK's grants allow more than the adapters use.
-func (s *stack) newRole(stage model.Stage, logs awslogs.LogGroup) awsiam.Role {
+func (b *builder) newRole(stage model.Stage, logs awslogs.LogGroup) awsiam.Role {
 	a, policy := accessOf(stage), awsiam.NewPolicyDocument(nil)
 	allow := func(resources []string, actions ...string) awsiam.PolicyStatement {
 		statement := awsiam.NewPolicyStatement(&awsiam.PolicyStatementProps{
@@ -87,41 +87,41 @@ func (s *stack) newRole(stage model.Stage, logs awslogs.LogGroup) awsiam.Role {
 	}
 	allow([]string{*logs.LogGroupArn()}, "logs:CreateLogStream", "logs:PutLogEvents")
 
-	allow([]string{*s.frontier.TableArn()}, a.frontier...)
-	allow([]string{*s.seen.TableArn()}, a.seen...)
+	allow([]string{*b.frontier.TableArn()}, a.frontier...)
+	allow([]string{*b.seen.TableArn()}, a.seen...)
 	if a.due {
-		allow([]string{*s.frontier.TableArn() + "/index/" + aws.DueIndex}, scan)
+		allow([]string{*b.frontier.TableArn() + "/index/" + aws.DueIndex}, scan)
 	}
 
-	objects := *s.bucket.BucketArn() + "/"
+	objects := *b.bucket.BucketArn() + "/"
 	allow(within(objects, a.opens), "s3:GetObject")
 	allow(within(objects, a.puts), "s3:PutObject")
 	allow(within(objects, a.deletes), "s3:DeleteObject")
 	// Without ListBucket, S3 returns 403 for a missing key. A GET carries no s3:prefix, so no condition can narrow it.
 	if len(a.opens) > 0 {
-		allow([]string{*s.bucket.BucketArn()}, "s3:ListBucket")
+		allow([]string{*b.bucket.BucketArn()}, "s3:ListBucket")
 	} else if len(a.lists) > 0 {
-		allow([]string{*s.bucket.BucketArn()}, "s3:ListBucket").AddCondition(new("StringLike"),
+		allow([]string{*b.bucket.BucketArn()}, "s3:ListBucket").AddCondition(new("StringLike"),
 			map[string]any{"s3:prefix": within("", a.lists)})
 	}
 
-	allow(s.queueARNs(stage), "sqs:ReceiveMessage", "sqs:DeleteMessage", "sqs:ChangeMessageVisibility",
+	allow(b.queueARNs(stage), "sqs:ReceiveMessage", "sqs:DeleteMessage", "sqs:ChangeMessageVisibility",
 		"sqs:GetQueueAttributes")
-	allow(s.queueARNs(a.sends...), "sqs:SendMessage")
-	if stage == model.Fetch && s.renders() {
-		allow([]string{arn(s.scope, "lambda", "function:"+functionName(s.stack, render))}, "lambda:InvokeFunction")
+	allow(b.queueARNs(a.sends...), "sqs:SendMessage")
+	if stage == model.Fetch && b.renders() {
+		allow([]string{arn(b.stack, "lambda", "function:"+functionName(b.Name, render))}, "lambda:InvokeFunction")
 	}
 	if a.secrets || a.webhooks {
-		allow(s.parameterARNs(parameters(s.sources, !a.secrets)), "ssm:GetParameter")
+		allow(b.parameterARNs(parameters(b.sources, !a.secrets)), "ssm:GetParameter")
 	}
 
-	role := awsiam.NewRole(s.scope, new(string(stage)+"-role"), &awsiam.RoleProps{
+	role := awsiam.NewRole(b.scope, new(string(stage)+"-role"), &awsiam.RoleProps{
 		AssumedBy:      awsiam.NewServicePrincipal(new("lambda.amazonaws.com"), nil),
 		InlinePolicies: &map[string]awsiam.PolicyDocument{string(stage): policy},
 	})
 	suppress(role, "IAM5", "Objects and secrets are named at run time, "+
 		"so each grant covers one folder of the bucket or the stack's own parameter path.",
-		`^Resource::<Bucket\w+\.Arn>\/\w+\/\*$`, `^Resource::arn:.*:parameter\/weft\/[\w-]+\/\*$`)
+		`^Resource::<\w*Bucket\w+\.Arn>\/\w+\/\*$`, `^Resource::arn:.*:parameter\/weft\/[\w-]+\/\*$`)
 	return role
 }
 
@@ -144,10 +144,10 @@ func within(root string, folders []string) []string {
 	return patterns
 }
 
-func (s *stack) queueARNs(stages ...model.Stage) []string {
+func (b *builder) queueARNs(stages ...model.Stage) []string {
 	var arns []string
 	for _, stage := range stages {
-		for _, q := range s.queues[stage] {
+		for _, q := range b.queues[stage] {
 			arns = append(arns, *q.QueueArn())
 		}
 	}
@@ -155,9 +155,9 @@ func (s *stack) queueARNs(stages ...model.Stage) []string {
 }
 
 // parameterARNs covers the stack's own path, and each of the named parameters outside it.
-func (s *stack) parameterARNs(names []string) []string {
-	own := aws.SecretsPath(s.stack)
-	root := arn(s.scope, "ssm", "parameter/")
+func (b *builder) parameterARNs(names []string) []string {
+	own := aws.SecretsPath(b.Name)
+	root := arn(b.stack, "ssm", "parameter/")
 	arns := []string{root + own[1:] + "*"}
 	for _, name := range names {
 		if strings.HasPrefix(name, own) {

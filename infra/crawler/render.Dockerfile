@@ -1,4 +1,4 @@
-# The build context is the folder with the bootstrap that `make functions` builds. See docs/rendering.md.
+# The build context is a folder with the render function's bootstrap. See docs/rendering.md.
 FROM debian:12-slim
 
 RUN apt-get update \
