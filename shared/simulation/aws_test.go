@@ -4,32 +4,24 @@ import (
 	"context"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
-	"github.com/weftcrawl/weft/shared/config"
 	"github.com/weftcrawl/weft/shared/model"
 	"github.com/weftcrawl/weft/shared/pipeline"
 	"github.com/weftcrawl/weft/shared/store"
 )
 
-const (
-	sweeper model.Stage = "schedule"
-	// giveUp is how long a run may take before the test fails.
-	giveUp = 48 * time.Hour
-)
+// giveUp is how long a run may take before the test fails.
+const giveUp = 48 * time.Hour
 
-// fakeAWS runs the stages as Lambda does, but with fewer guarantees: a host's tickets may be handled at the same
-// time, any number of copies of a stage run at once, and every sweep runs twice at once.
+// fakeAWS runs the stages on the default stack's platform, under the world's faults. Every sweep runs twice at once.
 type fakeAWS struct {
 	*world
-	running sync.WaitGroup
-	files   []string
-
-	lock    sync.Mutex
-	warm    map[model.Stage][]*function
-	tickets []model.Message
-	// purged is when the queues were last emptied.
+	*platform
+	files []string
+	// warm holds the idle copies of each function, and purged when the queues were last emptied. Both are under the
+	// platform's lock.
+	warm   map[model.Stage][]*function
 	purged time.Time
 }
 
@@ -38,7 +30,13 @@ type function struct {
 	stages *pipeline.Pipeline
 }
 
-func (w *world) newAWS() *fakeAWS { return &fakeAWS{world: w, warm: map[model.Stage][]*function{}} }
+func (w *world) newAWS() *fakeAWS {
+	c := &fakeAWS{world: w, warm: map[model.Stage][]*function{}}
+	c.platform = newPlatform(defaultStack(), c.serve)
+	c.crowded = func(role model.Stage) bool { return w.faults.crowded > 0 && w.chance(role) < w.faults.crowded }
+	w.t.Cleanup(c.stop)
+	return c
+}
 
 // upload puts a seeds file into the bucket, and announces it as S3 does.
 func (c *fakeAWS) upload(name string, seeds []string) {
@@ -64,12 +62,8 @@ func (c *fakeAWS) finish() {
 func (c *fakeAWS) minute() {
 	time.Sleep(time.Minute)
 	for i := range 2 {
-		c.after(time.Duration(i+1)*time.Millisecond, c.sweep)
+		c.after(time.Duration(i+1)*time.Millisecond, c.schedule)
 	}
-}
-
-func (c *fakeAWS) sweep() {
-	c.invoke(sweeper, func(ctx context.Context, s *pipeline.Pipeline) error { return s.Sweep.Sweep(ctx) })
 }
 
 func (c *fakeAWS) finished() bool {
@@ -86,7 +80,10 @@ func (c *fakeAWS) finished() bool {
 func (c *fakeAWS) purge() {
 	c.lock.Lock()
 	defer c.lock.Unlock()
-	c.purged, c.tickets = time.Now(), nil
+	c.purged = time.Now()
+	for _, q := range c.allQueues() {
+		q.purge()
+	}
 }
 
 func (c *fakeAWS) after(wait time.Duration, f func()) {
@@ -96,88 +93,84 @@ func (c *fakeAWS) after(wait time.Duration, f func()) {
 	})
 }
 
+// post sends messages, of which each takes its own time to arrive.
 func (c *fakeAWS) post(messages []model.Message) {
-	sent := time.Now()
 	for _, m := range messages {
 		if !m.At.IsZero() || c.chance("lose", m) < c.faults.lose {
 			continue
 		}
 		wait := c.between(10*time.Millisecond, 500*time.Millisecond, m)
-		c.after(wait, func() { c.deliver(m, sent) })
+		c.arrive(wait, func() { c.enqueue(m) })
 		if c.chance("repeat", m) < c.faults.repeat {
 			// The copy comes either while the first is being handled, or long after.
 			late := c.between(time.Microsecond, 30*time.Millisecond, "soon", m)
 			if c.chance("late", m) < 0.3 {
 				late *= 3000
 			}
-			c.after(wait+late, func() { c.deliver(m, sent) })
+			c.arrive(wait+late, func() { c.repeat(m) })
 		}
 	}
 }
 
-func (c *fakeAWS) deliver(m model.Message, sent time.Time) {
-	c.lock.Lock()
-	dropped := sent.Before(c.purged)
-	if !dropped && m.Stage == model.Fetch {
-		c.tickets = append(c.tickets, m)
-	}
-	c.lock.Unlock()
-	switch {
-	case dropped:
-	case m.Stage == model.Fetch:
-		c.after(c.between(0, 200*time.Millisecond, "batch", m), c.fetch)
-	case m.Stage == model.Seed:
-		c.invoke(m.Stage, func(ctx context.Context, s *pipeline.Pipeline) error {
-			return s.Seed.OpenUpload(ctx, m.File, func(string) (config.Settings, error) { return c.settings, nil })
-		})
-	default:
-		c.invoke(m.Stage, func(ctx context.Context, s *pipeline.Pipeline) error { return s.Handle(ctx, m) })
-	}
-}
-
-func (c *fakeAWS) fetch() {
-	c.lock.Lock()
-	n := min(len(c.tickets), 10)
-	batch := c.tickets[:n:n]
-	c.tickets = c.tickets[n:]
-	c.lock.Unlock()
-	if n > 0 {
-		c.invoke(model.Fetch, func(ctx context.Context, s *pipeline.Pipeline) error { return s.Fetch.Handle(ctx, batch) })
-	}
-}
-
-// invoke runs a handler in a warm function, or in a new one if all are busy. A failed message is
-// not delivered again, so the sweep alone must recover.
-func (c *fakeAWS) invoke(role model.Stage, handler operation) {
-	c.lock.Lock()
-	var f *function
-	if warm := c.warm[role]; len(warm) > 0 {
-		f, c.warm[role] = warm[0], warm[1:]
-	} else {
-		f = &function{process: c.newProcess(role)}
-		backend := f.backend()
-		backend.Tuning, backend.Expires, backend.Queue = model.AWSTuning(), true, queue{c, f.process}
-		if c.tune != nil {
-			c.tune(f.process, &backend)
+// arrive adds a message to its queue after a wait, unless a purge comes first.
+func (c *fakeAWS) arrive(wait time.Duration, add func()) {
+	sent := time.Now()
+	c.after(wait, func() {
+		c.lock.Lock()
+		purged := sent.Before(c.purged)
+		c.lock.Unlock()
+		if !purged {
+			add()
 		}
-		f.stages = pipeline.New(backend)
-	}
-	c.lock.Unlock()
+	})
+}
 
-	life := f.begin(model.FetchTimeout)
+func (c *fakeAWS) serve(f model.Function, batch []model.Message) error {
+	// Invocations that the platform starts together take their functions in a fixed order.
+	time.Sleep(c.between(0, time.Millisecond, "start", batch))
+	return c.invoke(f, func(ctx context.Context, s *pipeline.Pipeline) error { return c.handle(ctx, s, f.Stage, batch) })
+}
+
+// invoke runs a handler in a warm function, or in a new one if all are busy.
+func (c *fakeAWS) invoke(size model.Function, handler operation) (err error) {
+	f := c.takeFunction(size.Stage)
+	life := f.begin(size.Timeout)
 	defer life.kill()
 	defer func() {
-		if cause := recover(); cause != nil && cause != any(errFault) {
+		switch cause := recover(); cause {
+		case nil:
+		case errFault:
+			err = errKilled
+		default:
 			panic(cause)
 		}
 	}()
-	err := handler(life.ctx, f.stages)
-	if life.check() == nil {
-		c.expect(err)
-		c.lock.Lock()
-		defer c.lock.Unlock()
-		c.warm[role] = append(c.warm[role], f)
+	err = handler(life.ctx, f.stages)
+	if life.check() != nil {
+		return errKilled
 	}
+	c.expect(err)
+	c.lock.Lock()
+	defer c.lock.Unlock()
+	c.warm[size.Stage] = append(c.warm[size.Stage], f)
+	return err
+}
+
+func (c *fakeAWS) takeFunction(role model.Stage) *function {
+	c.lock.Lock()
+	defer c.lock.Unlock()
+	if warm := c.warm[role]; len(warm) > 0 {
+		c.warm[role] = warm[1:]
+		return warm[0]
+	}
+	p := c.newProcess(role)
+	p.transaction = c.transaction
+	backend := p.backend()
+	backend.Tuning, backend.Expires, backend.Queue = model.AWSTuning(), true, queue{c, p}
+	if c.tune != nil {
+		c.tune(p, &backend)
+	}
+	return &function{p, pipeline.New(backend)}
 }
 
 type queue struct {

@@ -45,6 +45,8 @@ type faults struct {
 	atRandom, lose, repeat float64
 	// throttle is the chance that the tables refuse a read. A throttled write is a refusal.
 	throttle float64
+	// crowded is the chance that Lambda throttles an invocation although the stack is within the limit.
+	crowded float64
 	// skew is the most by which two processes' clocks differ.
 	skew time.Duration
 }
@@ -78,6 +80,8 @@ type process struct {
 	number int
 	role   model.Stage
 	life   atomic.Pointer[life]
+	// transaction is the mean time for which a transaction holds its items, or 0 on a laptop.
+	transaction time.Duration
 }
 
 func (p *process) begin(timeout time.Duration) *life {
@@ -193,7 +197,7 @@ func (t tables) Due(ctx context.Context, by time.Time, batch func([]store.Key) e
 
 func (t tables) Transact(ctx context.Context, writes []store.Write) error {
 	return t.p.write(writes[0].Key, func(bool) error {
-		err := t.Tables.Transact(ctx, writes)
+		err := t.transact(ctx, writes)
 		if errors.Is(err, store.ErrConflict) {
 			t.p.world.note("conflict in " + string(t.p.role))
 		} else if t.p.role == model.LinkExtract && slices.ContainsFunc(writes, func(w store.Write) bool {
@@ -203,6 +207,25 @@ func (t tables) Transact(ctx context.Context, writes []store.Write) error {
 		}
 		return err
 	})
+}
+
+// transact fails a transaction that overlaps another, as DynamoDB does. The adapter has a single write wait instead.
+func (t tables) transact(ctx context.Context, writes []store.Write) error {
+	if t.p.transaction == 0 {
+		return t.Tables.Transact(ctx, writes)
+	}
+	w := t.p.world
+	for !w.items.hold(writes) {
+		if len(writes) > 1 {
+			return store.ErrConflict
+		}
+		time.Sleep(w.between(10*time.Millisecond, 30*time.Millisecond, t.p.number, writes[0].Key))
+	}
+	defer w.items.release(writes)
+	if len(writes) > 1 {
+		time.Sleep(w.between(t.p.transaction/2, 3*t.p.transaction/2, t.p.number, writes[0].Key))
+	}
+	return t.Tables.Transact(ctx, writes)
 }
 
 func (t tables) PutEach(ctx context.Context, puts []store.Write) (applied []bool, err error) {
@@ -241,5 +264,5 @@ func someFaults(seed uint64) faults {
 	if seed == 0 {
 		return faults{}
 	}
-	return faults{atRandom: 0.03, lose: 0.1, repeat: 0.4}
+	return faults{atRandom: 0.03, lose: 0.1, repeat: 0.4, crowded: 0.02}
 }

@@ -44,11 +44,8 @@ func (w *world) seeds(source string, list ...string) seed.Request {
 // command runs an operator's command, and repeats it until it meets no fault.
 func (c *fakeAWS) command(do operation) {
 	for again := true; again; {
-		c.invoke("command", func(ctx context.Context, s *pipeline.Pipeline) error {
-			err := do(ctx, s)
-			again = errors.Is(err, errFault) || ctx.Err() != nil
-			return err
-		})
+		err := c.invoke(model.Function{Stage: "command", Timeout: 4 * time.Minute}, do)
+		again = errors.Is(err, errFault) || errors.Is(err, errKilled)
 	}
 }
 

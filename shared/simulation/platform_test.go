@@ -13,18 +13,22 @@ import (
 // errKilled ends an invocation that crashed or timed out, and so could not report on its batch.
 var errKilled = errors.New("the function was killed")
 
-// platform is SQS and Lambda. It decides which messages reach which function and when, and invoke does the rest.
+// platform is SQS and Lambda. It decides which messages reach which function and when, and execute does the rest.
 type platform struct {
 	deployment
-	// invoke runs a function to its end. The batch of the schedule function is empty.
-	invoke  func(f model.Function, batch []model.Message) error
+	// execute runs a function to its end. The batch of the schedule function is empty.
+	execute func(f model.Function, batch []model.Message) error
+	// crowded, if set, reports whether someone else's functions take all of the account's room just now.
+	crowded func(model.Stage) bool
 	running sync.WaitGroup
 
 	lock sync.Mutex
 	// queues has one for each stage but fetch, whose queues are groups.
 	queues, groups []*sqsQueue
-	busy           int
-	closed         bool
+	// former is a ticket queue that no host hashes to, as after a change of the host groups.
+	former *sqsQueue
+	busy   int
+	closed bool
 	tally
 }
 
@@ -38,8 +42,8 @@ type tally struct {
 	dropped, deadLetters int
 }
 
-func newPlatform(d deployment, invoke func(model.Function, []model.Message) error) *platform {
-	p := &platform{deployment: d, invoke: invoke}
+func newPlatform(d deployment, execute func(model.Function, []model.Message) error) *platform {
+	p := &platform{deployment: d, execute: execute, former: newQueue(*d.function(model.Fetch))}
 	for _, f := range d.functions {
 		if f.Stage != model.Fetch && f.Stage != model.Schedule {
 			p.queues = append(p.queues, newQueue(f))
@@ -88,11 +92,29 @@ func (p *platform) enqueue(messages ...model.Message) {
 	}
 }
 
+// repeat delivers a message a second time. A ticket comes by another queue, so only its host's lease keeps two visits
+// apart.
+func (p *platform) repeat(m model.Message) {
+	p.lock.Lock()
+	defer p.lock.Unlock()
+	q := p.queueOf(m)
+	if q.fifo() {
+		q = p.former
+	}
+	q.waiting = append(q.waiting, &delivery{Message: m})
+	p.poll(q)
+}
+
+// allQueues returns the queues in a fixed order. The caller holds the lock.
+func (p *platform) allQueues() []*sqsQueue {
+	return append(slices.Concat(p.queues, p.groups), p.former)
+}
+
 // depth returns how many of a stage's messages wait, and how many are in flight.
 func (p *platform) depth(stage model.Stage) (waiting, inFlight int) {
 	p.lock.Lock()
 	defer p.lock.Unlock()
-	for _, q := range slices.Concat(p.queues, p.groups) {
+	for _, q := range p.allQueues() {
 		if q.Stage == stage {
 			waiting, inFlight = waiting+len(q.waiting), inFlight+len(q.inFlight)
 		}
@@ -108,7 +130,7 @@ func (p *platform) poll(q *sqsQueue) {
 		if len(batch) == 0 {
 			return
 		}
-		if !p.admit() {
+		if !p.admit(q.Stage) {
 			p.showAfter(visibility(q.Function), q, batch)
 			continue
 		}
@@ -122,8 +144,8 @@ func (p *platform) poll(q *sqsQueue) {
 }
 
 // admit takes one of the account's places for a function. The caller holds the lock.
-func (p *platform) admit() bool {
-	if p.busy == p.concurrency {
+func (p *platform) admit(role model.Stage) bool {
+	if p.busy == p.concurrency || (p.crowded != nil && p.crowded(role)) {
 		p.throttled++
 		return false
 	}
@@ -138,7 +160,7 @@ func (p *platform) deliver(f model.Function, q *sqsQueue, batch []*delivery) {
 	for i, d := range batch {
 		messages[i] = d.Message
 	}
-	err := p.invoke(f, messages)
+	err := p.execute(f, messages)
 
 	p.lock.Lock()
 	defer p.lock.Unlock()
@@ -170,7 +192,7 @@ func (p *platform) schedule() {
 		for wait := time.Second; ; wait = min(2*wait, 5*time.Minute) {
 			p.lock.Lock()
 			closed := p.closed
-			admitted := !closed && p.admit()
+			admitted := !closed && p.admit(model.Schedule)
 			p.lock.Unlock()
 			if closed {
 				return
@@ -180,7 +202,7 @@ func (p *platform) schedule() {
 			}
 			time.Sleep(wait)
 		}
-		_ = p.invoke(*p.function(model.Schedule), nil) // The next sweep does what this one could not.
+		_ = p.execute(*p.function(model.Schedule), nil) // The next sweep does what this one could not.
 		p.lock.Lock()
 		defer p.lock.Unlock()
 		p.busy--

@@ -121,7 +121,7 @@ func TestSeedsFiles(t *testing.T) {
 		simulate(t, uint64(wait), faults{lose: 0.1, repeat: 0.5}, smallWeb(), func(w *world) {
 			c := w.newAWS()
 			c.upload(source+".txt", w.web.seeds[:1])
-			c.after(time.Minute, c.sweep)
+			c.after(time.Minute, c.schedule)
 			time.Sleep(wait)
 			c.upload(source+".csv", w.web.seeds[1:])
 			c.finish()

@@ -30,7 +30,7 @@ func TestRandomFaults(t *testing.T) {
 	for seed := range *seedCount {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()
-			f := faults{atRandom: 0.03, throttle: 0.002, lose: 0.1, repeat: 0.2, skew: time.Second}
+			f := faults{atRandom: 0.03, throttle: 0.002, lose: 0.1, repeat: 0.2, crowded: 0.02, skew: time.Second}
 			onBothBackends(t, seed, f, hostileWeb, crawlAndRecrawl)
 		})
 	}

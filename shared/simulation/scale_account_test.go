@@ -107,7 +107,7 @@ func (a *account) Send(_ context.Context, messages []model.Message) error {
 		q := a.queueOf(m)
 		byQueue[q] = append(byQueue[q], m)
 	}
-	queues := slices.Concat(a.queues, a.groups)
+	queues := a.allQueues()
 	a.lock.Unlock()
 	for i, q := range queues {
 		for batch := range slices.Chunk(byQueue[q], ticketBatch) {

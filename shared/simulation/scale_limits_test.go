@@ -40,10 +40,10 @@ type gauge struct {
 
 // limits is the state of AWS's rate limits and of the transactions in progress.
 type limits struct {
+	itemLocks
 	mu        sync.Mutex
 	rng       *rand.Rand
 	gauges    map[resource]*gauge
-	held      map[store.Key]bool
 	commits   int
 	conflicts int
 	// written holds the write units of each kind of item, by the stage that wrote it, without the due index.
@@ -52,7 +52,7 @@ type limits struct {
 
 func newLimits(seed uint64) *limits {
 	return &limits{
-		rng: rand.New(rand.NewPCG(seed, 0)), gauges: map[resource]*gauge{}, held: map[store.Key]bool{},
+		rng: rand.New(rand.NewPCG(seed, 0)), gauges: map[resource]*gauge{},
 		written: map[string]map[model.Stage]float64{},
 	}
 }
@@ -114,27 +114,6 @@ func (l *limits) retry(pause func(try int) time.Duration, demands ...demand) err
 		time.Sleep(pause(try))
 	}
 	return nil
-}
-
-// hold locks the items for a transaction, and fails if another transaction has any of them.
-func (l *limits) hold(writes []store.Write) bool {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if slices.ContainsFunc(writes, func(w store.Write) bool { return l.held[w.Key] }) {
-		return false
-	}
-	for _, w := range writes {
-		l.held[w.Key] = true
-	}
-	return true
-}
-
-func (l *limits) release(writes []store.Write) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	for _, w := range writes {
-		delete(l.held, w.Key)
-	}
 }
 
 func (l *limits) countCommit(err error) {

@@ -151,3 +151,33 @@ func (m *memoryTables) Keys(
 	}
 	return batch(keys)
 }
+
+// itemLocks is the items that transactions in progress hold.
+type itemLocks struct {
+	mu   sync.Mutex
+	held map[store.Key]bool
+}
+
+// hold locks the items for a transaction, and fails if another transaction has any of them.
+func (l *itemLocks) hold(writes []store.Write) bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if slices.ContainsFunc(writes, func(w store.Write) bool { return l.held[w.Key] }) {
+		return false
+	}
+	if l.held == nil {
+		l.held = map[store.Key]bool{}
+	}
+	for _, w := range writes {
+		l.held[w.Key] = true
+	}
+	return true
+}
+
+func (l *itemLocks) release(writes []store.Write) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for _, w := range writes {
+		delete(l.held, w.Key)
+	}
+}

@@ -35,6 +35,7 @@ type world struct {
 	web      *web
 	settings config.Settings
 	folder   *local.Folder
+	items    itemLocks
 	// tune, if set, changes each new process's backend before its stages are made.
 	tune func(*process, *stage.Backend)
 	// store reads with no faults and no latency.
