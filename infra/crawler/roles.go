@@ -10,72 +10,11 @@ import (
 
 	"github.com/weftcrawl/weft/shared/backend/aws"
 	"github.com/weftcrawl/weft/shared/model"
-	"github.com/weftcrawl/weft/shared/store"
 )
-
-// The actions that the table adapter uses. A transaction has no action of its own: it is authorised as the
-// puts and deletes that it holds.
-const (
-	get    = "dynamodb:BatchGetItem"
-	scan   = "dynamodb:Query"
-	put    = "dynamodb:PutItem"
-	remove = "dynamodb:DeleteItem"
-)
-
-// access is all that a function may do, besides taking its own messages and writing its logs.
-type access struct {
-	frontier, seen []string
-	due            bool
-	// These are folders of the bucket.
-	opens, puts, deletes, lists []string
-	sends                       []model.Stage
-	// secrets allows every parameter that the settings name, and webhooks only those in notify.
-	secrets, webhooks bool
-}
-
-func accessOf(stage model.Stage) access {
-	// Parse and dedup scan and delete to close a segment whose staged objects have expired.
-	all, staged := []string{get, scan, put, remove}, []string{store.StagedPrefix}
-	return map[model.Stage]access{
-		model.Seed: {
-			frontier: []string{get, scan, put},
-			opens:    []string{store.SeedsPrefix}, puts: staged,
-			sends: []model.Stage{model.LinkExtract},
-		},
-		model.Fetch: {
-			frontier: all, seen: []string{get, scan},
-			opens: staged, puts: staged,
-			sends: []model.Stage{model.Fetch, model.Parse}, secrets: true,
-		},
-		model.Parse: {
-			frontier: all, seen: []string{get},
-			opens: []string{store.StagedPrefix, store.WARCPrefix, store.RowsPrefix}, puts: staged,
-			sends: []model.Stage{model.Dedup},
-		},
-		model.Dedup: {
-			frontier: all, seen: []string{get, put},
-			opens: staged, puts: []string{store.WARCPrefix, store.RowsPrefix},
-			sends: []model.Stage{model.LinkExtract},
-		},
-		model.LinkExtract: {
-			frontier: all, seen: all,
-			opens: []string{store.StagedPrefix, store.LinksPrefix, store.RowsPrefix},
-			puts:  []string{store.StagedPrefix, store.LinksPrefix}, deletes: staged, lists: []string{store.LinksPrefix},
-			sends: []model.Stage{model.Fetch, model.Parse, model.LinkExtract},
-		},
-		// render may touch no data, because Chromium runs untrusted scripts there without its sandbox.
-		render: {secrets: true},
-		model.Schedule: {
-			frontier: all, due: true,
-			lists: []string{store.SeedsPrefix},
-			sends: []model.Stage{model.Seed, model.Fetch, model.Parse, model.Dedup, model.LinkExtract}, webhooks: true,
-		},
-	}[stage]
-}
 
 // newRole writes a stage's policy out, since the CDK's grants allow more than the adapters use.
 func (b *builder) newRole(stage model.Stage, logs awslogs.LogGroup) awsiam.Role {
-	a, policy := accessOf(stage), awsiam.NewPolicyDocument(nil)
+	a, policy := aws.AccessOf(stage), awsiam.NewPolicyDocument(nil)
 	allow := func(resources []string, actions ...string) awsiam.PolicyStatement {
 		statement := awsiam.NewPolicyStatement(&awsiam.PolicyStatementProps{
 			Actions: jsii.Strings(actions...), Resources: jsii.Strings(resources...),
@@ -87,32 +26,32 @@ func (b *builder) newRole(stage model.Stage, logs awslogs.LogGroup) awsiam.Role 
 	}
 	allow([]string{*logs.LogGroupArn()}, "logs:CreateLogStream", "logs:PutLogEvents")
 
-	allow([]string{*b.frontier.TableArn()}, a.frontier...)
-	allow([]string{*b.seen.TableArn()}, a.seen...)
-	if a.due {
-		allow([]string{*b.frontier.TableArn() + "/index/" + aws.DueIndex}, scan)
+	allow([]string{*b.frontier.TableArn()}, a.Frontier...)
+	allow([]string{*b.seen.TableArn()}, a.Seen...)
+	if a.Due {
+		allow([]string{*b.frontier.TableArn() + "/index/" + aws.DueIndex}, aws.Query)
 	}
 
 	objects := *b.bucket.BucketArn() + "/"
-	allow(within(objects, a.opens), "s3:GetObject")
-	allow(within(objects, a.puts), "s3:PutObject")
-	allow(within(objects, a.deletes), "s3:DeleteObject")
+	allow(within(objects, a.Opens), "s3:GetObject")
+	allow(within(objects, a.Puts), "s3:PutObject")
+	allow(within(objects, a.Deletes), "s3:DeleteObject")
 	// Without ListBucket, S3 returns 403 for a missing key. A GET carries no s3:prefix, so no condition can narrow it.
-	if len(a.opens) > 0 {
+	if len(a.Opens) > 0 {
 		allow([]string{*b.bucket.BucketArn()}, "s3:ListBucket")
-	} else if len(a.lists) > 0 {
+	} else if len(a.Lists) > 0 {
 		allow([]string{*b.bucket.BucketArn()}, "s3:ListBucket").AddCondition(new("StringLike"),
-			map[string]any{"s3:prefix": within("", a.lists)})
+			map[string]any{"s3:prefix": within("", a.Lists)})
 	}
 
 	allow(b.queueARNs(stage), "sqs:ReceiveMessage", "sqs:DeleteMessage", "sqs:ChangeMessageVisibility",
 		"sqs:GetQueueAttributes")
-	allow(b.queueARNs(a.sends...), "sqs:SendMessage")
+	allow(b.queueARNs(a.Sends...), "sqs:SendMessage")
 	if stage == model.Fetch && b.renders() {
 		allow([]string{arn(b.stack, "lambda", "function:"+functionName(b.Name, render))}, "lambda:InvokeFunction")
 	}
-	if a.secrets || a.webhooks {
-		allow(b.parameterARNs(parameters(b.sources, !a.secrets)), "ssm:GetParameter")
+	if a.Secrets || a.Webhooks {
+		allow(b.parameterARNs(parameters(b.sources, !a.Secrets)), "ssm:GetParameter")
 	}
 
 	role := awsiam.NewRole(b.scope, new(string(stage)+"-role"), &awsiam.RoleProps{
