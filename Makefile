@@ -16,7 +16,7 @@ FUNCTIONS := $(patsubst functions/%/main.go,%,$(wildcard functions/*/main.go))
 BUILD     := CGO_ENABLED=0 go build -trimpath -ldflags '-s -w'
 # The packages that run goroutines on shared state. The tests of cmd/weft crawl through all the stages.
 RACE_PACKAGES := ./shared/backend/local ./shared/budget ./shared/httpclient ./shared/stage/...
-INTEGRATION_TESTS := go test -tags integration -count=1 -timeout 30m -parallel 32 ./localstack/integration $(TESTFLAGS)
+INTEGRATION_TESTS := go test -tags integration -count=1 -timeout 30m -parallel 32 $(TESTFLAGS) ./localstack/integration $(ARGS)
 
 .PHONY: build functions test race lint clients integration localstack-test integration-tools fuzz simulate dist
 .PHONY: bench bench-recrawl bench-cost bench-scale
