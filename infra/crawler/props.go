@@ -125,8 +125,8 @@ func (p Props) check(label func(property string) string) error {
 
 	const durations = "a duration such as 30s, above zero and at most %v"
 	require(0 <= p.ResendAfter && p.ResendAfter <= time.Hour, "ResendAfter", p.ResendAfter, durations, time.Hour)
-	// fetch's timeout must cover the visit, its last request and its commit.
-	longest := model.FetchTimeout - model.AWSTuning().Request - model.CommitTime
+	// The rest of fetch's timeout is for the visit's last request and its commit.
+	longest := model.FetchTimeout / 2
 	require(0 <= p.VisitTime && p.VisitTime <= longest, "VisitTime", p.VisitTime, durations, longest)
 
 	address, err := mail.ParseAddress(p.AlarmEmail)

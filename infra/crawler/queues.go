@@ -8,11 +8,7 @@ import (
 	"github.com/weftcrawl/weft/shared/model"
 )
 
-const (
-	// A queue's visibility timeout is this multiple of its function's timeout, so Lambda can retry a throttled batch.
-	visibilityFactor = 6
-	maxReceives      = 5
-)
+const maxReceives = 5
 
 // addQueues gives each stage its queues and one dead-letter queue.
 func (b *builder) addQueues() {
@@ -24,7 +20,7 @@ func (b *builder) addQueues() {
 		dead := b.newQueue(string(f.Stage)+"-dead", fifo, awssqs.QueueProps{RetentionPeriod: days(14)})
 		b.dead[f.Stage] = dead
 		props := awssqs.QueueProps{
-			VisibilityTimeout: duration(visibilityFactor * f.Timeout),
+			VisibilityTimeout: duration(f.Visibility()),
 			DeadLetterQueue:   &awssqs.DeadLetterQueue{Queue: dead, MaxReceiveCount: new(float64(maxReceives))},
 		}
 		if !fifo {

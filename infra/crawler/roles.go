@@ -47,6 +47,10 @@ func (b *builder) newRole(stage model.Stage, logs awslogs.LogGroup) awsiam.Role 
 	allow(b.queueARNs(stage), "sqs:ReceiveMessage", "sqs:DeleteMessage", "sqs:ChangeMessageVisibility",
 		"sqs:GetQueueAttributes")
 	allow(b.queueARNs(a.Sends...), "sqs:SendMessage")
+	if stage == model.Schedule {
+		// The sweep reads a queue's depth before it sends a message again.
+		allow(b.queueARNs(a.Sends...), "sqs:GetQueueAttributes")
+	}
 	if stage == model.Fetch && b.renders() {
 		allow([]string{arn(b.stack, "lambda", "function:"+functionName(b.Name, render))}, "lambda:InvokeFunction")
 	}

@@ -93,8 +93,12 @@ func testQueues(t *testing.T, tp template) {
 		function := strings.Trim(m.at("FunctionName").(string), "<>")
 		queue := strings.TrimSuffix(m.at("EventSourceArn").(string)[1:], ".Arn>")
 		tp.expect(t, id, map[string]any{"FunctionResponseTypes": "[ReportBatchItemFailures]"})
+		visibility := 6 * tp.Resources[function].at("Timeout").(float64)
+		if function == "fetch" {
+			visibility = model.TicketVisibility.Seconds()
+		}
 		tp.expect(t, queue, map[string]any{
-			"VisibilityTimeout":                 6 * tp.Resources[function].at("Timeout").(float64),
+			"VisibilityTimeout":                 visibility,
 			"RedrivePolicy.deadLetterTargetArn": "<" + function + "deadqueue.Arn>",
 		})
 		if function == "fetch" {

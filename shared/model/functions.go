@@ -48,3 +48,12 @@ func (f Function) Limit(fetchConcurrency int) int {
 		return f.Concurrency
 	}
 }
+
+// Visibility is the visibility timeout of the function's queue. AWS advises six times the function's timeout, to leave
+// room for throttling. That costs nothing on a standard queue, where the sweep's copy overtakes a hidden message.
+func (f Function) Visibility() time.Duration {
+	if f.Stage == Fetch {
+		return TicketVisibility
+	}
+	return 6 * f.Timeout
+}

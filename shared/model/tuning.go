@@ -53,8 +53,13 @@ func AWSTuning() Tuning {
 	}
 }
 
-// FetchTimeout is the timeout of the fetch function: a whole visit, one last request, and the commit.
-const FetchTimeout = 4 * time.Minute
+// FetchTimeout is the timeout of the fetch function: a whole visit, one last request, and the commit. The hosts of a
+// killed function wait for the end of their lease and then for a sweep, which together must take under five minutes.
+const FetchTimeout = 3*time.Minute + 30*time.Second
+
+// TicketVisibility is the visibility timeout of the ticket queues. A ticket in flight holds back its host's others, so
+// it is hardly longer than the function can run. A throttled batch comes back after it too.
+const TicketVisibility = FetchTimeout + 15*time.Second
 
 // CommitTime is kept free for a visit's commit, at the end of its lease and of its function's time.
 const CommitTime = 25 * time.Second

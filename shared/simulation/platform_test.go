@@ -125,13 +125,14 @@ func (p *platform) depth(stage model.Stage) (waiting, inFlight int) {
 // poll gives a queue's messages to its function. A mapping does not know the account's limit, so it receives a batch
 // first. If that is throttled, it stays in flight until its visibility timeout ends. The caller holds the lock.
 func (p *platform) poll(q *sqsQueue) {
+	defer func() { q.depths.note(len(q.waiting)) }()
 	for !p.closed && q.hasRoom() {
 		batch := q.receive()
 		if len(batch) == 0 {
 			return
 		}
 		if !p.admit(q.Stage) {
-			p.showAfter(visibility(q.Function), q, batch)
+			p.showAfter(q.Visibility(), q, batch)
 			continue
 		}
 		q.running++
@@ -155,7 +156,7 @@ func (p *platform) admit(role model.Stage) bool {
 }
 
 func (p *platform) deliver(f model.Function, q *sqsQueue, batch []*delivery) {
-	visible := time.Now().Add(visibility(f))
+	visible := time.Now().Add(f.Visibility())
 	messages := make([]model.Message, len(batch))
 	for i, d := range batch {
 		messages[i] = d.Message

@@ -20,6 +20,7 @@ type sqsQueue struct {
 	// Concurrency is this mapping's own.
 	model.Function
 	waiting []*delivery
+	depths  depths
 	// inFlight holds the messages that have been received, and neither deleted nor shown again.
 	inFlight map[*delivery]bool
 	// held counts each host's tickets in flight, which hold back its others.
@@ -110,6 +111,7 @@ func (q *sqsQueue) show(batch []*delivery) (dead int) {
 
 func (q *sqsQueue) purge() {
 	q.waiting = nil
+	q.depths.note(0)
 	clear(q.inFlight)
 	clear(q.held)
 }

@@ -47,6 +47,3 @@ func (d deployment) function(stage model.Stage) *model.Function {
 	}
 	panic("the stack has no function " + stage)
 }
-
-// visibility is the visibility timeout of a function's queue.
-func visibility(f model.Function) time.Duration { return 6 * f.Timeout }

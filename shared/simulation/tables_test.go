@@ -131,6 +131,23 @@ func (m *memoryTables) Due(_ context.Context, by time.Time, batch func([]store.K
 	return nil
 }
 
+func (m *memoryTables) Earliest(_ context.Context, from time.Time, limit int) (items []store.Item, _ error) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	for key, due := range m.due {
+		if !due.Before(from) {
+			items = append(items, store.Item{Key: key, Due: due.Truncate(time.Millisecond)})
+		}
+	}
+	slices.SortFunc(items, func(a, b store.Item) int {
+		if order := a.Due.Compare(b.Due); order != 0 {
+			return order
+		}
+		return strings.Compare(a.Part+a.Sort, b.Part+b.Sort)
+	})
+	return items[:min(limit, len(items))], nil
+}
+
 func (m *memoryTables) Keys(
 	_ context.Context, table store.Table, prefixes []string,
 	batch func([]store.Key) error,

@@ -89,6 +89,9 @@ type Tables interface {
 	// Due passes on, a batch at a time, the keys of the items that are due at or before the given time. The index may
 	// lag, so the caller must read the items. The callback may write to the tables.
 	Due(ctx context.Context, by time.Time, batch func([]Key) error) error
+	// Earliest returns the first items of the due index that are due at or after the given time, in the order of Due.
+	// They have only Key and Due, to the millisecond. Fewer than limit means that there are no more. The index may lag.
+	Earliest(ctx context.Context, from time.Time, limit int) ([]Item, error)
 	// Keys passes on, a batch at a time and in any order, the keys of the items whose Part has one of the prefixes. No
 	// prefix may begin with another. The callback may write to the tables. On DynamoDB this scans the whole table, so
 	// no stage may use it.
@@ -148,4 +151,7 @@ type DeadLetters interface {
 type Queue interface {
 	// Send passes each message to its stage. There may be any number.
 	Send(ctx context.Context, messages []model.Message) error
+	// Depth returns about how many messages wait for a stage. It leaves out those that a function has taken, and the
+	// tickets of parked hosts. The count may be a minute old.
+	Depth(ctx context.Context, stage model.Stage) (int, error)
 }

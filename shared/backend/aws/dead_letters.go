@@ -107,18 +107,8 @@ func (q *queue) redriveBatch(ctx context.Context, stage model.Stage, url string)
 
 // length also counts the messages that another reader holds.
 func (q *queue) length(ctx context.Context, url string) (int, error) {
-	names := []types.QueueAttributeName{types.QueueAttributeNameApproximateNumberOfMessages,
-		types.QueueAttributeNameApproximateNumberOfMessagesNotVisible}
-	out, err := q.sqs.GetQueueAttributes(ctx, &sqs.GetQueueAttributesInput{QueueUrl: &url, AttributeNames: names})
-	if err != nil {
-		return 0, err
-	}
-	total := 0
-	for _, name := range names {
-		n, _ := strconv.Atoi(out.Attributes[string(name)])
-		total += n
-	}
-	return total, nil
+	return q.count(ctx, url, types.QueueAttributeNameApproximateNumberOfMessages,
+		types.QueueAttributeNameApproximateNumberOfMessagesNotVisible)
 }
 
 func (q *queue) receive(ctx context.Context, url string, hideSeconds int32) ([]types.Message, error) {

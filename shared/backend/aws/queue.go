@@ -60,6 +60,36 @@ func (q *queue) Send(ctx context.Context, messages []model.Message) error {
 	return group.Wait()
 }
 
+func (q *queue) Depth(ctx context.Context, stage model.Stage) (int, error) {
+	urls := q.tickets
+	if stage != model.Fetch {
+		urls = []string{q.stages[stage]}
+	}
+	depth := 0
+	for _, url := range urls {
+		n, err := q.count(ctx, url, types.QueueAttributeNameApproximateNumberOfMessages)
+		if err != nil {
+			return 0, fmt.Errorf("reading the depth of %s: %w", url, err)
+		}
+		depth += n
+	}
+	return depth, nil
+}
+
+// count returns the sum of a queue's numeric attributes.
+func (q *queue) count(ctx context.Context, url string, names ...types.QueueAttributeName) (int, error) {
+	out, err := q.sqs.GetQueueAttributes(ctx, &sqs.GetQueueAttributesInput{QueueUrl: &url, AttributeNames: names})
+	if err != nil {
+		return 0, err
+	}
+	total := 0
+	for _, name := range names {
+		n, _ := strconv.Atoi(out.Attributes[string(name)])
+		total += n
+	}
+	return total, nil
+}
+
 // address returns the URL of a message's queue, and its entry.
 func (q *queue) address(m model.Message) (string, entry, error) {
 	body, err := json.Marshal(m)

@@ -39,6 +39,11 @@ func (c *client) Due(ctx context.Context, by time.Time, batch func([]store.Key) 
 	return err
 }
 
+func (c *client) Earliest(ctx context.Context, from time.Time, limit int) ([]store.Item, error) {
+	r, err := c.call(ctx, request{Method: callEarliest, By: from, Limit: limit})
+	return r.Items, err
+}
+
 func (c *client) Put(ctx context.Context, key string, data []byte) error {
 	_, err := c.call(ctx, request{Method: callPut, Name: key, Data: data})
 	return err

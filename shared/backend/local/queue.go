@@ -64,6 +64,22 @@ func (q *Queue) Send(_ context.Context, messages []model.Message) error {
 	return nil
 }
 
+// Depth implements store.Queue.
+func (q *Queue) Depth(_ context.Context, stage model.Stage) (int, error) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	if stage != model.Fetch {
+		return len(q.messages[stage]), nil
+	}
+	due, now := 0, time.Now()
+	for _, t := range q.tickets {
+		if !t.At.After(now) {
+			due++
+		}
+	}
+	return due, nil
+}
+
 // Receive takes up to limit of a stage's messages that are due, oldest first.
 func (q *Queue) Receive(stage model.Stage, limit int) []model.Message {
 	if stage == model.Fetch {

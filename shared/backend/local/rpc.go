@@ -25,6 +25,7 @@ const (
 	callTransact method = "transact"
 	callPutEach  method = "put each"
 	callDue      method = "due"
+	callEarliest method = "earliest"
 	callPut      method = "put"
 	callReplace  method = "replace"
 	callPiece    method = "piece"
@@ -109,6 +110,8 @@ func (own *owner) handle(ctx context.Context, q request, r *reply) (err error) {
 			r.Keys = append(r.Keys, keys...)
 			return nil
 		})
+	case callEarliest:
+		r.Items, err = own.tables.Earliest(ctx, q.By, q.Limit)
 	case callPut:
 		err = own.bucket.Put(ctx, q.Name, q.Data)
 	case callReplace:

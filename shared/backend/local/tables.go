@@ -278,3 +278,15 @@ func (t *tables) Due(_ context.Context, by time.Time, batch func([]store.Key) er
 	}
 	return errors.Join(err, explain(it.Close()))
 }
+
+func (t *tables) Earliest(_ context.Context, from time.Time, limit int) (items []store.Item, err error) {
+	it, err := t.db.NewIter(&pebble.IterOptions{LowerBound: dueKey(millis(from), nil), UpperBound: []byte{dueSpace + 1}})
+	if err != nil {
+		return nil, err
+	}
+	for ok := it.First(); ok && len(items) < limit; ok = it.Next() {
+		due := time.UnixMilli(int64(binary.BigEndian.Uint64(it.Key()[1:])))
+		items = append(items, store.Item{Key: decodeKey(it.Key()[len(dueKey(0, nil)):]), Due: due})
+	}
+	return items, explain(it.Close())
+}

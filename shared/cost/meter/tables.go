@@ -74,6 +74,16 @@ func (t tables) Due(ctx context.Context, by time.Time, batch func([]store.Key) e
 	})
 }
 
+func (t tables) Earliest(ctx context.Context, from time.Time, limit int) ([]store.Item, error) {
+	items, err := t.Tables.Earliest(ctx, from, limit)
+	total := 0
+	for _, item := range items {
+		total += Size(store.Item{Key: item.Key})
+	}
+	t.meter.add(cost.Usage{Reads: (dueQueries + units(total, readUnit)) / 2})
+	return items, err
+}
+
 // Transact costs double, except that a single write is not sent as a transaction.
 func (t tables) Transact(ctx context.Context, writes []store.Write) error {
 	err := t.Tables.Transact(ctx, writes)

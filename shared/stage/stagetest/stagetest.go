@@ -74,6 +74,12 @@ func (c *Crawl) Send(_ context.Context, messages []model.Message) error {
 	return nil
 }
 
+// Depth counts the recorded messages for a stage.
+func (c *Crawl) Depth(_ context.Context, of model.Stage) (int, error) {
+	others := func(m model.Message) bool { return m.Stage != of || !m.At.IsZero() }
+	return len(slices.DeleteFunc(slices.Clone(c.Sent), others)), nil
+}
+
 // Request asks for a run with seeds at these paths.
 func (c *Crawl) Request(kind model.Kind, paths ...string) seed.Request {
 	read := func(yield func(string) error, _ func(seeds.Problem)) error {

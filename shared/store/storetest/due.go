@@ -106,3 +106,24 @@ func dueCallback(p partition) {
 	}))
 	p.expectDue(at)
 }
+
+func earliest(p partition) {
+	// No other check's items are due this late.
+	from := farOff().AddDate(1, 0, 0)
+	writes := make([]store.Write, 30)
+	for i := range writes {
+		writes[i] = dueAt(p.put(fmt.Sprint(len(writes)-i), 1, ""), from.Add(time.Duration(i-1)*time.Millisecond))
+	}
+	p.putAll(writes...)
+	p.expectDue(from.Add(time.Second), writes...)
+	items, err := p.tables.Earliest(p.Context(), from, 20)
+	must(p.T, err)
+	same := func(item store.Item, w store.Write) bool { return item.Key == w.Key && item.Due.Equal(w.Due) }
+	if !slices.EqualFunc(items, writes[1:21], same) {
+		p.Errorf("the earliest are %v, want %v", items, writes[1:21])
+	}
+	for i, w := range writes {
+		writes[i] = p.remove(w.Sort, 1)
+	}
+	p.transact(writes...)
+}

@@ -14,6 +14,9 @@ import (
 // deliveryLag is how long a message may take to arrive.
 const deliveryLag = 30 * time.Second
 
+// depthLag is how old a depth may be.
+const depthLag = time.Minute
+
 // Queue checks an adapter against the contract of store.Queue. receive takes some of the messages
 // that wait for a stage off its queues, and returns none if there are none. It is called until
 // all have arrived, so nothing else may consume them meanwhile.
@@ -34,7 +37,36 @@ func Queue(t *testing.T, queue store.Queue, receive func(model.Stage) []model.Me
 			expectMessages(t, name, messages, receive)
 		})
 	}
+	t.Run("the depth counts the messages that wait", func(t *testing.T) { depth(t, queue, receive) })
 	t.Run("no messages", func(t *testing.T) { must(t, queue.Send(t.Context(), nil)) })
+}
+
+func depth(t *testing.T, queue store.Queue, receive func(model.Stage) []model.Message) {
+	await := func(stage model.Stage, want int) {
+		t.Helper()
+		for deadline := time.Now().Add(depthLag); ; time.Sleep(100 * time.Millisecond) {
+			got, err := queue.Depth(t.Context(), stage)
+			must(t, err)
+			if got == want {
+				return
+			}
+			if time.Now().After(deadline) {
+				t.Fatalf("the depth of %s is %d, want %d", stage, got, want)
+			}
+			if want == 0 {
+				receive(stage)
+			}
+		}
+	}
+	await(model.Fetch, 0)
+	await(model.Parse, 0)
+	name := unique()
+	messages := []model.Message{ticket(name+"a", 1), ticket(name+"b", 1), ticket(name+"c", 1), segment(model.Parse, name, 1)}
+	must(t, queue.Send(t.Context(), messages))
+	await(model.Fetch, 3)
+	await(model.Parse, 1)
+	await(model.Fetch, 0)
+	await(model.Parse, 0)
 }
 
 // expectMessages waits for the messages. Others that hold the name are errors, and the rest are ignored.

@@ -30,6 +30,7 @@ func Tables(t *testing.T, tables store.Tables) {
 		{"one racer creates an item", createRace},
 		{"racing transactions lose no update", updateRace},
 		{"the due index follows the items", dueIndex},
+		{"the earliest items of the due index", earliest},
 		{"Due allows writes and stops on an error", dueCallback},
 	} {
 		t.Run(c.name, func(t *testing.T) { c.check(partition{t, tables, unique()}) })
