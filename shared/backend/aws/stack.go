@@ -13,7 +13,6 @@ import (
 	awsretry "github.com/aws/aws-sdk-go-v2/aws/retry"
 	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
 	awsconfig "github.com/aws/aws-sdk-go-v2/config"
-	"github.com/aws/aws-sdk-go-v2/service/cloudformation"
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 	"github.com/aws/aws-sdk-go-v2/service/sqs"
@@ -37,7 +36,7 @@ type Stack struct {
 	secrets *secrets
 }
 
-// OpenIn finds a stack by its CloudFormation outputs, with the credentials and endpoint that the AWS command line would
+// OpenIn finds a crawler by its name or its stack's, with the credentials and endpoint that the AWS command line would
 // use, and its region too unless one is given. A stack has the same name in each of its regions.
 func OpenIn(ctx context.Context, stackName, region string) (*Stack, error) {
 	if stackName == "" {
@@ -50,23 +49,9 @@ func OpenIn(ctx context.Context, stackName, region string) (*Stack, error) {
 	if _, err := cfg.Credentials.Retrieve(ctx); err != nil {
 		return nil, fmt.Errorf("no AWS credentials; set AWS_PROFILE, or run aws configure or aws sso login (%w)", err)
 	}
-	out, err := cloudformation.NewFromConfig(cfg).DescribeStacks(ctx,
-		&cloudformation.DescribeStacksInput{StackName: &stackName},
-		func(o *cloudformation.Options) { o.RetryMaxAttempts = awsretry.DefaultMaxAttempts })
+	r, err := find(ctx, cfg, stackName)
 	if err != nil {
-		return nil, explain(err, stackName, cfg.Region)
-	}
-	outputs, status := map[string]string{}, ""
-	for _, stack := range out.Stacks {
-		status = string(stack.StackStatus)
-		for _, o := range stack.Outputs {
-			outputs[aws.ToString(o.OutputKey)] = aws.ToString(o.OutputValue)
-		}
-	}
-	r, err := readResources(func(name string) string { return outputs[name] })
-	if err != nil {
-		return nil, fmt.Errorf("stack %s in %s (%s) is not a deployed weft stack: output %w; "+
-			"check the name, or run cdk deploy", stackName, cfg.Region, status, err)
+		return nil, err
 	}
 	return Connect(cfg, r), nil
 }
