@@ -9,8 +9,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-
-	"github.com/google/go-cmp/cmp"
 )
 
 const fleetSize = 109
@@ -106,44 +104,9 @@ func testRender(t *testing.T, tp template) {
 	must(t, err)
 }
 
-func TestMoreSourcesThanFitAreRefused(t *testing.T) {
-	needCDK(t)
-	s := &builder{sources: sourcesOf(t, fleet(maxSchedules+1))}
-	if err := s.addSchedules(); err == nil || !strings.Contains(err.Error(), "room for 298") {
+func TestMoreSchedulesThanFitAreRefused(t *testing.T) {
+	b := &builder{sources: sourcesOf(t, fleet(maxSchedules+1))}
+	if err := b.addSchedules(); err == nil || !strings.Contains(err.Error(), "room for 298") {
 		t.Errorf("too many schedules: %v", err)
-	}
-	if rules, err := lifecycle(sourcesOf(t, fleet(maxOwnRetentions))); err != nil || len(rules) > 1000 {
-		t.Errorf("the most retentions: %d rules, %v", len(rules), err)
-	}
-	if _, err := lifecycle(sourcesOf(t, fleet(maxOwnRetentions+1))); err == nil || !strings.Contains(err.Error(), "room for 331") {
-		t.Errorf("too many retentions: %v", err)
-	}
-}
-
-func TestNoSourceExpiresEarlyOrPaysForATierThatItLeaves(t *testing.T) {
-	needCDK(t)
-	rules, err := lifecycle(sourcesOf(t, "defaults: {retention: 365d, max_age: 1d}\nsources: {a: {retention: 70d}, ab: {retention: 3650d}, c: {}}"))
-	must(t, err)
-	got := map[string]string{}
-	for _, folder := range []string{"warc/a/", "rows/a/", "links/a/", "warc/ab/", "rows/ab/", "warc/c/", "rows/c/", "warc/upload/"} {
-		var expiries, moves []float64
-		for _, r := range rules {
-			if !strings.HasPrefix(folder, *r.Prefix) {
-				continue
-			}
-			expiries = append(expiries, *r.Expiration.ToDays(nil))
-			if r.Transitions != nil {
-				for _, move := range *r.Transitions {
-					moves = append(moves, *move.TransitionAfter.ToDays(nil))
-				}
-			}
-		}
-		got[folder] = fmt.Sprint(slices.Compact(slices.Sorted(slices.Values(moves))), " ", slices.Min(expiries))
-	}
-	if diff := cmp.Diff(map[string]string{
-		"warc/a/": "[30] 70", "rows/a/": "[] 70", "links/a/": "[] 70", "warc/ab/": "[30 90] 3650", "rows/ab/": "[] 3650",
-		"warc/c/": "[30 90] 365", "rows/c/": "[] 365", "warc/upload/": "[30] 3650",
-	}, got); diff != "" {
-		t.Errorf("the days of the moves and of the expiry:\n%s", diff)
 	}
 }

@@ -4,20 +4,26 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"time"
+	"unicode"
 
 	"github.com/aws/aws-cdk-go/awscdk/v2"
 	"github.com/aws/aws-cdk-go/awscdk/v2/awss3"
 
 	"github.com/weftcrawl/weft/shared/backend/aws"
 	"github.com/weftcrawl/weft/shared/config"
+	"github.com/weftcrawl/weft/shared/model"
 	"github.com/weftcrawl/weft/shared/store"
 )
 
 const (
 	day = 24 * time.Hour
-	// maxOwnRetentions fits S3's 1,000 lifecycle rules: three for each such source, and six for the bucket.
-	maxOwnRetentions = 331
+	// maxPrefixes fits S3's 1,000 lifecycle rules: three for each prefix of source names, and three for the bucket.
+	maxPrefixes = 332
+	// coveredLength is how many leading characters may tell an unnamed source from those with a shorter retention. Each
+	// takes some 200 rules for each such source.
+	coveredLength = 2
 )
 
 // tier is a storage class with instant reads. An object moves to it at the age of after days, and is billed for at
@@ -37,15 +43,12 @@ func tiers(days int) []tier {
 
 func retentionDays(s config.Settings) int { return int((s.Retention + day - 1) / day) }
 
-// lifecycle returns the bucket's rules. Where rules overlap, S3 takes the earliest expiry and the
-// coldest tier. So the rules for all sources expire as late, and move as little, as any source needs,
-// and a source's own rules only add to that.
+// lifecycle returns the bucket's rules. No rule's prefix begins with another's, since S3 may refuse rules that overlap.
 func lifecycle(sources aws.Sources) ([]*awss3.LifecycleRule, error) {
-	longest, shortest := retentionDays(sources.Defaults), retentionDays(sources.Defaults)
-	for _, s := range sources.Named {
-		longest, shortest = max(longest, retentionDays(s)), min(shortest, retentionDays(s))
+	kept, err := retentionByPrefix(sources)
+	if err != nil {
+		return nil, err
 	}
-	shared := tiers(shortest)
 	rules := []*awss3.LifecycleRule{
 		{Id: new("staged"), Prefix: new(store.StagedPrefix), Expiration: days(14)},
 		{Id: new("unfinished-uploads"), Prefix: new(store.SeedsPrefix), AbortIncompleteMultipartUploadAfter: days(1)},
@@ -53,27 +56,71 @@ func lifecycle(sources aws.Sources) ([]*awss3.LifecycleRule, error) {
 			Id: new("query-results"), Prefix: new(resultsPrefix), Expiration: days(7),
 			AbortIncompleteMultipartUploadAfter: days(1),
 		},
-		retentionRule(store.WARCPrefix, longest, shared), retentionRule(store.RowsPrefix, longest, nil),
-		retentionRule(store.LinksPrefix, longest, nil),
 	}
-	own := 0
-	for _, name := range slices.Sorted(maps.Keys(sources.Named)) {
-		n := retentionDays(sources.Named[name])
-		if n == longest && len(tiers(n)) == len(shared) {
-			continue
-		}
-		own++
-		rules = append(rules, retentionRule(store.WARCPrefix+name+"/", n, tiers(n)))
-		if n < longest {
-			rules = append(rules, retentionRule(store.RowsPrefix+name+"/", n, nil),
-				retentionRule(store.LinksPrefix+name+"/", n, nil))
-		}
-	}
-	if own > maxOwnRetentions {
-		return nil, fmt.Errorf("%d sources need lifecycle rules of their own, and a bucket has room for %d; "+
-			"give more sources the same retention, or some another region", own, maxOwnRetentions)
+	for _, prefix := range slices.Sorted(maps.Keys(kept)) {
+		n := kept[prefix]
+		rules = append(rules, retentionRule(store.WARCPrefix+prefix, n, tiers(n)),
+			retentionRule(store.RowsPrefix+prefix, n, nil), retentionRule(store.LinksPrefix+prefix, n, nil))
 	}
 	return rules, nil
+}
+
+// retentionByPrefix returns days for prefixes of the sources' folders, of which none begins with another. A source with
+// less than the longest retention has its own folder. All others, named or not, get the longest under the shortest
+// prefixes that lead to no such folder. If all retentions are the same, that is the empty prefix.
+func retentionByPrefix(sources aws.Sources) (map[string]int, error) {
+	longest := slices.Max(model.Map(everySource(sources), retentionDays))
+	// shared has each prefix of the folders with a shorter retention.
+	kept, shared := map[string]int{}, map[string]bool{}
+	for name, s := range sources.Named {
+		if folder := name + "/"; retentionDays(s) < longest {
+			kept[folder] = retentionDays(s)
+			for end := range len(folder) + 1 {
+				shared[folder[:end]] = true
+			}
+		}
+	}
+	cover := func(folder string) {
+		for end := range len(folder) + 1 {
+			if !shared[folder[:end]] {
+				kept[folder[:end]] = longest
+				return
+			}
+		}
+	}
+	for _, name := range append(slices.Collect(maps.Keys(sources.Named)), "default", model.AllJobs) {
+		cover(name + "/")
+	}
+	if len(kept) > maxPrefixes {
+		return nil, fmt.Errorf("the sources' retentions need lifecycle rules for %d prefixes, and a bucket has room "+
+			"for %d; give more sources the longest retention, or some another region", len(kept), maxPrefixes)
+	}
+	// A source that the settings do not name may have any name, so the rest of the room goes to the possible ones.
+	for length := range coveredLength {
+		fitting := maps.Clone(kept)
+		for prefix := range shared {
+			if len(prefix) == length {
+				for _, longer := range extensions(prefix) {
+					cover(longer)
+				}
+			}
+		}
+		if len(kept) > maxPrefixes {
+			return fitting, nil
+		}
+	}
+	return kept, nil
+}
+
+// extensions returns each way in which a source's folder can go on from a prefix by one character.
+func extensions(prefix string) []string {
+	var all []string
+	for c := range rune(unicode.MaxASCII) {
+		if longer := prefix + string(c); config.CheckSourceName(strings.TrimSuffix(longer, "/")) == nil {
+			all = append(all, longer)
+		}
+	}
+	return all
 }
 
 func retentionRule(prefix string, n int, colder []tier) *awss3.LifecycleRule {
