@@ -12,6 +12,11 @@ services:
       LAMBDA_IGNORE_ARCHITECTURE: 1
       LAMBDA_DOCKER_NETWORK: weft-localstack
       DISABLE_EVENTS: 1
+      # Otherwise a mapping sleeps for a second after each batch, and for up to ten when its queue is empty.
+      LAMBDA_EVENT_SOURCE_MAPPING_POLL_INTERVAL_SEC: "0.1"
+      LAMBDA_EVENT_SOURCE_MAPPING_MAX_BACKOFF_ON_EMPTY_POLL_SEC: "0.1"
+      # This image lacks Glue, Athena and dashboards.
+      CFN_IGNORE_UNSUPPORTED_RESOURCE_TYPES: 1
     volumes:
       # LocalStack runs each function in a container of its own.
       - /var/run/docker.sock:/var/run/docker.sock
