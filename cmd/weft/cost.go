@@ -86,6 +86,7 @@ func printCosts(out io.Writer, c query.Costs) error {
 	table("The crawl", c.Crawl)
 	table("Its storage, each month", c.Storage)
 	table("An idle stack, each month", c.Idle)
+	table("The same with the free tier", c.IdleFree)
 	_, err := fmt.Fprintf(out, "%s\n%s\n", b.String(), c.Note)
 	return err
 }

@@ -20,7 +20,8 @@ func TestCostOfALaptopRunIsEstimated(t *testing.T) {
 	p.page("@a/one", "one")
 	p.weft(0, "crawl @a/ --delay 0")
 	out, _ := p.weft(0, "cost")
-	wantText(t, out, "Run 1 of source default: 2 pages on 1 host", "an estimate, not metered", "An idle stack", "No real bill was seen")
+	wantText(t, out, "Run 1 of source default: 2 pages on 1 host", "an estimate, not metered", "An idle stack",
+		"with the free tier", "No real bill was seen")
 	_, problem := p.weft(exitUsage, "cost --run 2")
 	wantText(t, problem, "has no run 2")
 }

@@ -116,7 +116,7 @@ func (b *builder) resources() aws.Resources {
 		StageQueues: map[model.Stage]string{}, ResendAfter: b.ResendAfter, VisitTime: b.VisitTime,
 	}
 	if b.renders() {
-		r.RenderFunction = functionName(b.Name, render)
+		r.RenderFunction, r.RenderArch = functionName(b.Name, render), string(b.RenderArch)
 	}
 	for stage, queues := range b.queues {
 		for _, q := range queues {

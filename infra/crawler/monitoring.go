@@ -2,13 +2,11 @@ package crawler
 
 import (
 	"fmt"
-	"strings"
 	"time"
 
 	"github.com/aws/aws-cdk-go/awscdk/v2/awscloudwatch"
 	"github.com/aws/aws-cdk-go/awscdk/v2/awscloudwatchactions"
 	"github.com/aws/aws-cdk-go/awscdk/v2/awssns"
-	"github.com/aws/aws-cdk-go/awscdk/v2/awssqs"
 	"github.com/aws/jsii-runtime-go"
 
 	"github.com/weftcrawl/weft/shared/backend/aws"
@@ -33,50 +31,12 @@ func formula(label, expression string, period time.Duration, using map[string]aw
 	})
 }
 
-func deadLetters(queues map[model.Stage]awssqs.Queue) awscloudwatch.IMetric {
-	var terms []string
-	using := map[string]awscloudwatch.IMetric{}
-	for _, f := range model.Functions() {
-		if queue, ok := queues[f.Stage]; ok {
-			using[string(f.Stage)] = queue.MetricApproximateNumberOfMessagesVisible(nil)
-			terms = append(terms, fmt.Sprintf("FILL(%s, 0)", f.Stage))
-		}
-	}
-	return formula("dead letters", strings.Join(terms, " + "), 5*time.Minute, using)
-}
-
-// errorRate is 0 in a period with under 20 URLs, where a single failure would be a large share.
-func (m monitoring) errorRate() awscloudwatch.IMetric {
-	const period = 15 * time.Minute
-	return formula("% failed or blocked", "IF(settled >= 20, 100 * FILL(errors, 0) / settled, 0)", period,
-		map[string]awscloudwatch.IMetric{
-			"errors": m.metric(aws.MetricErrors, "Sum", period), "settled": m.metric(aws.MetricSettled, "Sum", period),
-		})
-}
-
 // add declares the alarms, their topic and the dashboard, which has a plot for each alarm.
 func (m monitoring) add() awssns.Topic {
 	topic := m.newTopic()
 	notify := awscloudwatchactions.NewSnsAction(topic)
 	var plots []awscloudwatch.IWidget
-	for _, a := range []struct {
-		name, meaning string
-		metric        awscloudwatch.IMetric
-		above, times  float64
-	}{
-		{"dead-letters", "A message failed five times. weft status shows why, and weft resume sends it again.",
-			deadLetters(m.dead), 0, 1},
-		{"error-rate", "Over a quarter of the URLs failed or were blocked, for half an hour. weft status names the sources.",
-			m.errorRate(), 25, 2},
-		// A period covers two reviews, so that a late review leaves no period without data.
-		{"staleness", "Over half of a source's pages are stale, and its schedule is not catching up.",
-			m.metric(aws.MetricBehind, "Maximum", 2*reviewEvery), 50, 2},
-		{"silent-source", "A source is overdue, or its last run failed or yielded nothing. weft status names it.",
-			m.metric(aws.MetricSilent, "Maximum", 2*reviewEvery), 0, 1},
-		{"spending", "The metered cost of a day is over dailyBudget. weft pause stops a source.",
-			m.metric(aws.MetricDollars, "Sum", day), m.DailyBudget, 1},
-		{"sweep", "The sweep keeps failing, so runs may not end. Its log says why.", m.functions[model.Schedule].MetricErrors(nil), 2, 3},
-	} {
+	for _, a := range m.alarms() {
 		alarm := awscloudwatch.NewAlarm(m.scope, new(a.name+"-alarm"), &awscloudwatch.AlarmProps{
 			AlarmName: new(m.Name + "-" + a.name), AlarmDescription: &a.meaning, Metric: a.metric,
 			Threshold: &a.above, EvaluationPeriods: &a.times,

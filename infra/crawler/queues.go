@@ -2,6 +2,8 @@ package crawler
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 
 	"github.com/aws/aws-cdk-go/awscdk/v2/awssqs"
 
@@ -44,4 +46,12 @@ func (b *builder) newQueue(name string, fifo bool, props awssqs.QueueProps) awss
 	}
 	props.Encryption, props.EnforceSSL = awssqs.QueueEncryption_SQS_MANAGED, new(true)
 	return awssqs.NewQueue(b.scope, new(name+"-queue"), &props)
+}
+
+func (b *builder) deadARNs() []string {
+	var arns []string
+	for _, stage := range slices.Sorted(maps.Keys(b.dead)) {
+		arns = append(arns, *b.dead[stage].QueueArn())
+	}
+	return arns
 }

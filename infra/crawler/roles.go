@@ -48,8 +48,8 @@ func (b *builder) newRole(stage model.Stage, logs awslogs.LogGroup) awsiam.Role 
 		"sqs:GetQueueAttributes")
 	allow(b.queueARNs(a.Sends...), "sqs:SendMessage")
 	if stage == model.Schedule {
-		// The sweep reads a queue's depth before it sends a message again.
-		allow(b.queueARNs(a.Sends...), "sqs:GetQueueAttributes")
+		// The sweep reads a queue's depth before it sends a message again, and the review counts the dead letters.
+		allow(append(b.queueARNs(a.Sends...), b.deadARNs()...), "sqs:GetQueueAttributes")
 	}
 	if stage == model.Fetch && b.renders() {
 		allow([]string{arn(b.stack, "lambda", "function:"+functionName(b.Name, render))}, "lambda:InvokeFunction")

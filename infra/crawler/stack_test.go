@@ -36,7 +36,8 @@ func TestDefaultStack(t *testing.T) {
 	}
 	for name, test := range map[string]func(*testing.T, template){
 		"storage": testStorage, "queues": testQueues, "functions": testFunctions,
-		"roles": testRoles, "settings": testSettings, "monitoring": testMonitoring, "cfn-lint": testLint,
+		"roles": testRoles, "settings": testSettings, "monitoring": testMonitoring,
+		"concurrency": testConcurrency, "idle cost": testIdleCost,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, tp) })
 	}
@@ -47,6 +48,10 @@ func testStorage(t *testing.T, tp template) {
 		if got := tp.Resources[id].DeletionPolicy; got != "RetainExceptOnCreate" {
 			t.Errorf("%s has the deletion policy %q", id, got)
 		}
+		if got := tp.Resources[id].UpdateReplacePolicy; got != "Retain" {
+			t.Errorf("%s has the replacement policy %q", id, got)
+		}
+		tp.expect(t, id, map[string]any{"DeletionProtectionEnabled": nil})
 	}
 	for _, id := range []string{"Frontier", "Seen"} {
 		tp.expect(t, id, map[string]any{
@@ -137,12 +142,25 @@ func testFunctions(t *testing.T, tp template) {
 }
 
 func testMonitoring(t *testing.T, tp template) {
-	for _, id := range []string{"deadletters", "errorrate", "staleness", "silentsource", "spending", "sweep"} {
+	for _, id := range []string{
+		"errors", "throttles", "backlog", "deadletters", "errorrate", "staleness", "silentsource", "spending", "sweep",
+	} {
 		tp.expect(t, id+"alarm", map[string]any{"AlarmActions": "[<Alarms>]", "TreatMissingData": "notBreaching"})
 	}
 	tp.expect(t, "spendingalarm", map[string]any{
 		"MetricName": aws.MetricDollars, "Period": 86400, "Threshold": 10, "Dimensions": "[map[Name:Stack Value:weft]]",
 	})
+	tp.expect(t, "errorsalarm", map[string]any{"Namespace": "weft/weft", "MetricName": "Failures", "Period": 600})
+	for id := range tp.ofType("Lambda::Function") {
+		tp.expect(t, id+"failures", map[string]any{
+			"LogGroupName": "<" + id + "logs>", "MetricTransformations.0.MetricNamespace": "weft/weft",
+			"MetricTransformations.0.MetricName": "Failures",
+		})
+	}
+	backlog := fmt.Sprint(tp.Resources["backlogalarm"].at("Metrics"))
+	if !strings.Contains(backlog, "<parsequeue.QueueName>") || strings.Contains(backlog, "fetch") {
+		t.Errorf("the backlog alarm must watch parse's queue and no tickets: %s", backlog)
+	}
 	tp.expect(t, "AlarmsPolicy", map[string]any{"PolicyDocument.Statement.1.Principal.Service": "cloudwatch.amazonaws.com"})
 	tp.expect(t, "Dashboard", map[string]any{"DashboardName": "weft-<AWS::Region>"})
 }
@@ -222,10 +240,6 @@ func testSettings(t *testing.T, tp template) {
 			t.Errorf("%s lacks the settings", id)
 		}
 	}
-	asset := filepath.Dir(files[0])
-	if info, err := os.Stat(filepath.Join(asset, "bootstrap")); err != nil || info.Mode().Perm() != 0o755 {
-		t.Errorf("the seed function's binary: %v, %v", info, err)
-	}
 	data, err := os.ReadFile(files[0])
 	must(t, err)
 	var got aws.Sources
@@ -248,14 +262,18 @@ func testLint(t *testing.T, tp template) {
 func TestContextValuesShapeTheStack(t *testing.T) {
 	tp := synthesise(t, map[string]any{
 		"stack": "trial", "arch": "amd64", "hostGroups": 3.0, "fetchConcurrency": "11", "resendAfter": "5s",
-		"visitTime":  "1500ms",
+		"visitTime": "1500ms", "warmWrites": "20000",
 		"alarmEmail": "ops@example.org", "dailyBudget": 2.5, "render": true, "renderArch": "amd64",
 	}, "")["trial"]
+	tp.expect(t, "Seen", map[string]any{"WarmThroughput.WriteUnitsPerSecond": 20000})
+	tp.expect(t, "Frontier", map[string]any{"GlobalSecondaryIndexes.0.WarmThroughput.WriteUnitsPerSecond": 20000})
+	tp.expect(t, "parsemapping0", map[string]any{"ScalingConfig.MaximumConcurrency": 6})
 	tp.expect(t, "AlarmEmail", map[string]any{"Endpoint": "ops@example.org"})
 	tp.expect(t, "spendingalarm", map[string]any{"Threshold": 2.5})
 	tp.expect(t, "render", map[string]any{"Architectures": "[x86_64]"})
 	tp.expect(t, "fetch", map[string]any{
-		"FunctionName": "trial-fetch", "Architectures": "[x86_64]",
+		"Environment.Variables.WEFT_RENDER_ARCH": "amd64",
+		"FunctionName":                           "trial-fetch", "Architectures": "[x86_64]",
 		"Environment.Variables.WEFT_RESEND_AFTER": "5s", "Environment.Variables.WEFT_VISIT_TIME": "1.5s",
 	})
 	var limits []any

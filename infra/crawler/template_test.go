@@ -28,9 +28,9 @@ type template struct {
 }
 
 type resource struct {
-	Type, DeletionPolicy string
-	DependsOn            []string
-	Properties           map[string]any
+	Type, DeletionPolicy, UpdateReplacePolicy string
+	DependsOn                                 []string
+	Properties                                map[string]any
 }
 
 // needCDK skips a test that calls the CDK, which runs in a Node.js process and takes seconds to start.

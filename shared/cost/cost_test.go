@@ -16,6 +16,7 @@ func TestPrices(t *testing.T) {
 	}
 	for what, c := range map[string]struct{ got, want float64 }{
 		"requests and time": {used.Dollars(), 0.125 + 0.625 + 5 + 0.4 + 0.4 + 0.5 + 0.2 + 4},
+		"time on amd64":     {used.On("amd64").Plus(used.On("arm64"), -1).Dollars(), 5 - 4},
 		"storage":           {cost.Total(used.Storage()), 23 + 2.5 + 2},
 		"freed storage":     {cost.Total(cost.Usage{TableBytes: -1 << 40}.Storage()), 0},
 	} {

@@ -5,14 +5,16 @@ const PricesDate = "December 2026, us-east-1"
 
 // Prices in US dollars, each for one unit.
 const (
-	readPrice     = 0.125 / 1e6
-	writePrice    = 0.625 / 1e6
-	putPrice      = 5 / 1e6
-	getPrice      = 0.40 / 1e6
-	queuePrice    = 0.40 / 1e6
-	fifoPrice     = 0.50 / 1e6
-	callPrice     = 0.20 / 1e6
-	gbSecondPrice = 0.0000133334
+	readPrice          = 0.125 / 1e6
+	writePrice         = 0.625 / 1e6
+	putPrice           = 5 / 1e6
+	getPrice           = 0.40 / 1e6
+	queuePrice         = 0.40 / 1e6
+	fifoPrice          = 0.50 / 1e6
+	callPrice          = 0.20 / 1e6
+	gbSecondPrice      = 0.0000133334
+	amd64GBSecondPrice = 0.0000166667
+	logGBPrice         = 0.50
 
 	// These are by the month.
 	bucketGBPrice = 0.023
@@ -36,7 +38,7 @@ func line(item string, amount, price float64) Line { return Line{item, amount, a
 
 // Lines prices the requests and the function time.
 func (u Usage) Lines() []Line {
-	return []Line{
+	lines := []Line{
 		line("DynamoDB write units", u.Writes, writePrice),
 		line("DynamoDB read units", u.Reads, readPrice),
 		line("S3 puts and listings", u.Puts, putPrice),
@@ -46,6 +48,10 @@ func (u Usage) Lines() []Line {
 		line("Lambda calls", u.Calls, callPrice),
 		line("Lambda GB-seconds", u.GBSeconds, gbSecondPrice),
 	}
+	if u.AMD64GBSeconds != 0 {
+		lines = append(lines, line("Lambda GB-seconds on amd64", u.AMD64GBSeconds, amd64GBSecondPrice))
+	}
+	return lines
 }
 
 // Dollars is the sum of the lines.

@@ -14,9 +14,10 @@ type Usage struct {
 	// Queue and FIFO are SQS requests, with the receives and deletes that Lambda makes.
 	Queue float64 `json:"queue,omitzero"`
 	FIFO  float64 `json:"fifo,omitzero"`
-	// Calls and GBSeconds are Lambda's.
-	Calls     float64 `json:"calls,omitzero"`
-	GBSeconds float64 `json:"gb_seconds,omitzero"`
+	// Calls and GBSeconds are Lambda's. GBSeconds is time on arm64, which costs less than on amd64.
+	Calls          float64 `json:"calls,omitzero"`
+	GBSeconds      float64 `json:"gb_seconds,omitzero"`
+	AMD64GBSeconds float64 `json:"amd64_gb_seconds,omitzero"`
 	// BucketBytes and TableBytes are what stays stored. They are charged by the month, and not to the run.
 	BucketBytes float64 `json:"bucket_bytes,omitzero"`
 	TableBytes  float64 `json:"table_bytes,omitzero"`
@@ -32,8 +33,17 @@ func (u Usage) Plus(other Usage, factor float64) Usage {
 	u.FIFO += other.FIFO * factor
 	u.Calls += other.Calls * factor
 	u.GBSeconds += other.GBSeconds * factor
+	u.AMD64GBSeconds += other.AMD64GBSeconds * factor
 	u.BucketBytes += other.BucketBytes * factor
 	u.TableBytes += other.TableBytes * factor
+	return u
+}
+
+// On returns u with its function time counted for a processor, which is named as in GOARCH.
+func (u Usage) On(arch string) Usage {
+	if arch == "amd64" {
+		u.GBSeconds, u.AMD64GBSeconds = 0, u.AMD64GBSeconds+u.GBSeconds
+	}
 	return u
 }
 

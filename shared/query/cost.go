@@ -23,7 +23,9 @@ type Costs struct {
 	Crawl   CostSection `json:"crawl"`
 	Storage CostSection `json:"storage_per_month"`
 	Idle    CostSection `json:"idle_per_month"`
-	Note    string      `json:"note"`
+	// IdleFree is Idle in an account whose free tier nothing else uses.
+	IdleFree CostSection `json:"idle_per_month_with_free_tier"`
+	Note     string      `json:"note"`
 }
 
 // CostSection is a part of the bill.
@@ -34,9 +36,11 @@ type CostSection struct {
 
 func costsOf(pages int, used cost.Usage) Costs {
 	sum := func(lines []cost.Line) CostSection { return CostSection{lines, cost.Total(lines)} }
+	idle, idleFree := cost.Idle()
 	return Costs{
-		Pages: pages, Crawl: sum(used.Lines()), Storage: sum(used.Storage()), Idle: sum(cost.Idle()),
-		Note: "US dollars at the prices of " + cost.PricesDate + ", with no free tier. No real bill was seen to check them against.",
+		Pages: pages, Crawl: sum(used.Lines()), Storage: sum(used.Storage()), Idle: sum(idle), IdleFree: sum(idleFree),
+		Note: "US dollars at the prices of " + cost.PricesDate + ", with no free tier unless it is named. " +
+			"No real bill was seen to check them against.",
 	}
 }
 

@@ -40,6 +40,15 @@ func (q *queue) eachDeadQueue(doing string, do func(stage model.Stage, url strin
 	return errors.Join(errs...)
 }
 
+func (q *queue) countDeadLetters(ctx context.Context) (total int, err error) {
+	err = q.eachDeadQueue("counting", func(_ model.Stage, url string) error {
+		n, err := q.length(ctx, url)
+		total += n
+		return err
+	})
+	return total, err
+}
+
 // Peek returns up to ten dead letters of each stage. For a malformed one, only Stage is set.
 func (q *queue) Peek(ctx context.Context) (some []model.Message, total int, err error) {
 	err = q.eachDeadQueue("reading", func(stage model.Stage, url string) error {

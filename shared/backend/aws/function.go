@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
+	"runtime"
 	"sync"
 	"time"
 
@@ -56,11 +57,12 @@ func NewFunction(ctx context.Context) (*Function, error) {
 	sources := sync.OnceValues(func() (Sources, error) { return readSources(os.Getenv("LAMBDA_TASK_ROOT")) })
 	f := &Function{idle: pipeline.New(ports), metrics: &metrics{out: os.Stdout, stack: r.StackName, now: time.Now}, queue: stack.queue, log: ports.Log, sources: sources}
 	m := meter.New()
+	m.Arch = runtime.GOARCH
 	f.costMeter = &costMeter{meter: m, metrics: f.metrics}
 	ports.Tables, ports.Bucket, ports.Queue = m.Tables(ports.Tables), m.Bucket(ports.Bucket), m.Queue(ports.Queue)
 	ports.Meter, ports.Counted = f.costMeter, f.metrics.counted
 	if r.RenderFunction != "" {
-		ports.Renderer = meteredRenderer{stack.Renderer(r.RenderFunction), m}
+		ports.Renderer = meteredRenderer{stack.Renderer(r.RenderFunction), m, r.RenderArch}
 	}
 	f.stages = pipeline.New(ports)
 	return f, nil
@@ -148,6 +150,8 @@ func (f *Function) Schedule(ctx context.Context, event ScheduleEvent) error {
 	if !event.Review {
 		return errors.Join(f.idle.Env.Store.MarkFormat(ctx), f.idle.Sweep.Sweep(ctx))
 	}
+	dead, uncounted := f.queue.countDeadLetters(ctx)
+	f.metrics.deadLetters(dead)
 	sources, err := f.sources()
 	if err != nil {
 		return err
@@ -156,7 +160,7 @@ func (f *Function) Schedule(ctx context.Context, event ScheduleEvent) error {
 	for _, health := range all {
 		f.metrics.health(health, sources.Named[health.Source].Schedule)
 	}
-	return err
+	return errors.Join(err, uncounted)
 }
 
 // each handles the messages of a standard queue, of which each fails alone.

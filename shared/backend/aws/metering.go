@@ -55,9 +55,10 @@ func (t *costMeter) invoke(memoryMB int) (end func()) {
 type meteredRenderer struct {
 	browser.Renderer
 	meter *meter.Meter
+	arch  string
 }
 
 func (r meteredRenderer) Render(ctx context.Context, p browser.Page) (*browser.Result, error) {
-	defer func(began time.Time) { r.meter.Ran(RenderMemory, time.Since(began)) }(time.Now())
+	defer func(began time.Time) { r.meter.Ran(r.arch, RenderMemory, time.Since(began)) }(time.Now())
 	return r.Renderer.Render(ctx, p)
 }

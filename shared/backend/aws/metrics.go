@@ -35,6 +35,10 @@ const (
 	MetricBehind     = "Behind"     // Stale, if two periods of its schedule have not refreshed the stalest
 )
 
+// MetricDeadLetters is how many messages the review finds in the dead-letter queues. An alarm on the queues' own
+// metrics would be billed for each queue.
+const MetricDeadLetters = "DeadLetters"
+
 // metrics writes log lines in CloudWatch's embedded metric format.
 type metrics struct {
 	out   io.Writer
@@ -92,6 +96,10 @@ func (m *metrics) health(h sweep.Health, expression string) {
 		}
 	}
 	m.write(map[string]any{"message": "health", "source": h.Source}, values)
+}
+
+func (m *metrics) deadLetters(n int) {
+	m.write(map[string]any{"message": "dead letters"}, map[string]float64{MetricDeadLetters: float64(n)})
 }
 
 func (m *metrics) write(line map[string]any, values map[string]float64) {

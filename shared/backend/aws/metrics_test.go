@@ -47,14 +47,14 @@ func TestAnInvocationWritesOneLineWithEachDollarOnce(t *testing.T) {
 	costMeter := &costMeter{meter: meter.New(), metrics: &metrics{out: &out, stack: "weft", now: time.Now}}
 	for range 2 {
 		end := costMeter.invoke(0)
-		costMeter.meter.Ran(1024, time.Hour)
+		costMeter.meter.Ran("amd64", 1024, time.Hour)
 		costMeter.Return(costMeter.Take())
 		for _, source := range []string{"news", "jobs"} {
 			costMeter.metrics.counted(model.RunID{Source: source}, model.Counts{Requests: 5, Outcomes: map[model.Outcome]int{model.OK: 3, model.Blocked: 1}})
 		}
 		end()
 	}
-	lines, each := published(t, &out), cost.Usage{Calls: 2, GBSeconds: 3600}.Dollars()
+	lines, each := published(t, &out), cost.Usage{Calls: 2, AMD64GBSeconds: 3600}.Dollars()
 	if len(lines) != 2 {
 		t.Fatalf("two invocations wrote %s", &out)
 	}

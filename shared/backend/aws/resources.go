@@ -24,8 +24,8 @@ type Resources struct {
 	TicketQueues []string
 	// ResendAfter and VisitTime, if set, replace Resend and Visit of model.AWSTuning.
 	ResendAfter, VisitTime time.Duration
-	// RenderFunction is empty in a stack that does not render.
-	RenderFunction string
+	// RenderFunction and its processor are empty in a stack that does not render.
+	RenderFunction, RenderArch string
 }
 
 func (r *Resources) nameOutputs() map[string]*string {
@@ -46,7 +46,9 @@ func queueOutputs() map[string]model.Stage {
 	}
 }
 
-const renderOutput = "RenderFunction"
+func (r *Resources) renderOutputs() map[string]*string {
+	return map[string]*string{"RenderFunction": &r.RenderFunction, "RenderArch": &r.RenderArch}
+}
 
 func ticketOutput(group int) string { return "TicketQueue" + strconv.Itoa(group) }
 
@@ -67,8 +69,10 @@ func (r Resources) Outputs() map[string]string {
 			outputs[name] = d.String()
 		}
 	}
-	if r.RenderFunction != "" {
-		outputs[renderOutput] = r.RenderFunction
+	for name, value := range r.renderOutputs() {
+		if *value != "" {
+			outputs[name] = *value
+		}
 	}
 	return outputs
 }
@@ -89,7 +93,10 @@ func variable(output string) string {
 
 // readResources is the inverse of Outputs.
 func readResources(output func(name string) string) (Resources, error) {
-	r := Resources{StageQueues: map[model.Stage]string{}, RenderFunction: output(renderOutput)}
+	r := Resources{StageQueues: map[model.Stage]string{}}
+	for name, value := range r.renderOutputs() {
+		*value = output(name)
+	}
 	for name, value := range r.nameOutputs() {
 		*value = output(name)
 	}

@@ -17,6 +17,9 @@ const rememberedSizes = 1 << 14
 
 // Meter counts one process's usage. It implements stage.Meter, and is safe for concurrent use.
 type Meter struct {
+	// Arch is the processor of the function that is metered, as in GOARCH. If it is empty, time is priced as arm64.
+	Arch string
+
 	// sizes caches the stored size of recent items, with 0 for one that does not exist.
 	sizes *lru.Cache[store.Key, int]
 
@@ -55,8 +58,8 @@ func (m *Meter) Invoke(memoryMB int) (end func()) {
 }
 
 // Ran counts a call of another function.
-func (m *Meter) Ran(memoryMB int, d time.Duration) {
-	m.add(cost.Usage{Calls: 1, GBSeconds: cost.GBSeconds(memoryMB, d)})
+func (m *Meter) Ran(arch string, memoryMB int, d time.Duration) {
+	m.add(cost.Usage{Calls: 1, GBSeconds: cost.GBSeconds(memoryMB, d)}.On(arch))
 }
 
 func (m *Meter) add(used cost.Usage) {
@@ -74,7 +77,7 @@ func (m *Meter) resize(byMB int) {
 
 func (m *Meter) countTime() {
 	now := time.Now()
-	m.used.GBSeconds += cost.GBSeconds(m.runningMB, now.Sub(m.since))
+	m.used = m.used.Plus(cost.Usage{GBSeconds: cost.GBSeconds(m.runningMB, now.Sub(m.since))}.On(m.Arch), 1)
 	m.since = now
 }
 

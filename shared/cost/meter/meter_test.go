@@ -119,7 +119,7 @@ func TestFunctionTime(t *testing.T) {
 		end()
 		end()
 		time.Sleep(time.Hour)
-		m.Ran(2048, 3*time.Second)
+		m.Ran("arm64", 2048, 3*time.Second)
 		m.Return(m.Take())
 		expect(t, m, "its rest, and another function", cost.Usage{Calls: 1, GBSeconds: 1 + 6})
 		expect(t, m, "nothing more", cost.Usage{})
