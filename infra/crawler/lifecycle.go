@@ -57,10 +57,21 @@ func lifecycle(sources aws.Sources) ([]*awss3.LifecycleRule, error) {
 			AbortIncompleteMultipartUploadAfter: days(1),
 		},
 	}
+	// Each call to the CDK crosses to another process, so the prefixes with one retention share its durations.
+	byDays := map[int]awss3.LifecycleRule{}
 	for _, prefix := range slices.Sorted(maps.Keys(kept)) {
 		n := kept[prefix]
-		rules = append(rules, retentionRule(store.WARCPrefix+prefix, n, tiers(n)),
-			retentionRule(store.RowsPrefix+prefix, n, nil), retentionRule(store.LinksPrefix+prefix, n, nil))
+		if _, ok := byDays[n]; !ok {
+			byDays[n] = retentionRule(n)
+		}
+		for _, folder := range []string{store.WARCPrefix, store.RowsPrefix, store.LinksPrefix} {
+			rule := byDays[n]
+			rule.Id, rule.Prefix = new(folder+prefix), new(folder+prefix)
+			if folder != store.WARCPrefix {
+				rule.Transitions = nil
+			}
+			rules = append(rules, &rule)
+		}
 	}
 	return rules, nil
 }
@@ -123,10 +134,10 @@ func extensions(prefix string) []string {
 	return all
 }
 
-func retentionRule(prefix string, n int, colder []tier) *awss3.LifecycleRule {
-	rule := &awss3.LifecycleRule{Id: &prefix, Prefix: &prefix, Expiration: days(n)}
+func retentionRule(n int) awss3.LifecycleRule {
+	rule := awss3.LifecycleRule{Expiration: days(n)}
 	var moves []*awss3.Transition
-	for _, t := range colder {
+	for _, t := range tiers(n) {
 		moves = append(moves, &awss3.Transition{StorageClass: t.class, TransitionAfter: days(t.after)})
 		rule.Transitions = &moves
 	}

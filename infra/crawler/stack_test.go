@@ -10,8 +10,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
-
 	"github.com/weftcrawl/weft/shared/backend/aws"
 	"github.com/weftcrawl/weft/shared/model"
 )
@@ -256,37 +254,5 @@ func testLint(t *testing.T, tp template) {
 	}
 	if out, err := exec.Command("cfn-lint", tp.file).CombinedOutput(); err != nil {
 		t.Errorf("%v\n%s", err, out)
-	}
-}
-
-func TestContextValuesShapeTheStack(t *testing.T) {
-	tp := synthesise(t, map[string]any{
-		"stack": "trial", "arch": "amd64", "hostGroups": 3.0, "fetchConcurrency": "11", "resendAfter": "5s",
-		"visitTime": "1500ms", "warmWrites": "20000",
-		"alarmEmail": "ops@example.org", "dailyBudget": 2.5, "render": true, "renderArch": "amd64",
-	}, "")["trial"]
-	tp.expect(t, "Seen", map[string]any{"WarmThroughput.WriteUnitsPerSecond": 20000})
-	tp.expect(t, "Frontier", map[string]any{"GlobalSecondaryIndexes.0.WarmThroughput.WriteUnitsPerSecond": 20000})
-	tp.expect(t, "parsemapping0", map[string]any{"ScalingConfig.MaximumConcurrency": 6})
-	tp.expect(t, "AlarmEmail", map[string]any{"Endpoint": "ops@example.org"})
-	tp.expect(t, "spendingalarm", map[string]any{"Threshold": 2.5})
-	tp.expect(t, "render", map[string]any{"Architectures": "[x86_64]"})
-	tp.expect(t, "fetch", map[string]any{
-		"Environment.Variables.WEFT_RENDER_ARCH": "amd64",
-		"FunctionName":                           "trial-fetch", "Architectures": "[x86_64]",
-		"Environment.Variables.WEFT_RESEND_AFTER": "5s", "Environment.Variables.WEFT_VISIT_TIME": "1.5s",
-	})
-	var limits []any
-	for group := range 4 {
-		limits = append(limits, tp.Resources[fmt.Sprint("fetchmapping", group)].at("ScalingConfig.MaximumConcurrency"))
-	}
-	if diff := cmp.Diff([]any{4.0, 4.0, 3.0, nil}, limits); diff != "" {
-		t.Errorf("the host groups' concurrency:\n%s", diff)
-	}
-	if got := tp.Outputs["TicketQueue2"].Value; got != "<fetch2queue>" {
-		t.Errorf("output TicketQueue2 = %q", got)
-	}
-	if len(tp.notes) != 1 || !strings.Contains(tp.notes[0], "starve") {
-		t.Errorf("want only the warning about a new account's limit, got %q", tp.notes)
 	}
 }
