@@ -68,6 +68,17 @@ func TestAnInvocationWritesOneLineWithEachDollarOnce(t *testing.T) {
 	}
 }
 
+func TestTheIdleCostCountsTheReviewsMetrics(t *testing.T) {
+	var out bytes.Buffer
+	m := &metrics{out: &out, stack: "weft", now: time.Now}
+	m.health(sweep.Health{Source: "news"}, "")
+	m.deadLetters(3)
+	lines := published(t, &out)
+	if len(lines[0])+len(lines[1]) != cost.IdleMetrics || lines[1][MetricDeadLetters] != 3 {
+		t.Errorf("a review writes %v, and the idle cost counts %d metrics", lines, cost.IdleMetrics)
+	}
+}
+
 func TestOnlyASourceThatItsScheduleDoesNotRefreshIsBehind(t *testing.T) {
 	for schedule, want := range map[string]float64{"": 0, "rate(1 day)": 0, "rate(12 hours)": 75} {
 		var out bytes.Buffer

@@ -122,6 +122,13 @@ func TestFunctionTime(t *testing.T) {
 		m.Ran("arm64", 2048, 3*time.Second)
 		m.Return(m.Take())
 		expect(t, m, "its rest, and another function", cost.Usage{Calls: 1, GBSeconds: 1 + 6})
+
+		m.Arch = "amd64"
+		end = m.Invoke(1024)
+		time.Sleep(time.Second)
+		m.Ran("arm64", 2048, time.Second)
+		end()
+		expect(t, m, "two processors", cost.Usage{Calls: 2, GBSeconds: 2, AMD64GBSeconds: 1})
 		expect(t, m, "nothing more", cost.Usage{})
 	})
 }
