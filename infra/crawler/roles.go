@@ -51,6 +51,10 @@ func (b *builder) newRole(stage model.Stage, logs awslogs.LogGroup) awsiam.Role 
 		// The sweep reads a queue's depth before it sends a message again, and the review counts the dead letters.
 		allow(append(b.queueARNs(a.Sends...), b.deadARNs()...), "sqs:GetQueueAttributes")
 	}
+	if a.Publishes {
+		allow([]string{arn(b.stack, "events", "event-bus/default")}, "events:PutEvents").
+			AddCondition(new("StringEquals"), map[string]any{"events:source": model.EventSource})
+	}
 	if stage == model.Fetch && b.renders() {
 		allow([]string{arn(b.stack, "lambda", "function:"+functionName(b.Name, render))}, "lambda:InvokeFunction")
 	}

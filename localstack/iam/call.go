@@ -41,6 +41,8 @@ func (c Call) Needs() ([]Need, error) {
 		needs, err = c.dynamoNeeds()
 	case "s3":
 		needs, err = c.s3Needs()
+	case "events":
+		needs, err = c.eventsNeeds()
 	case "sqs", "ssm", "logs":
 		needs, err = c.plainNeeds()
 	}
@@ -73,6 +75,21 @@ func (c Call) plainNeeds() ([]Need, error) {
 		return []Need{c.need(operation, "log-group:"+in.LogGroupName+":log-stream:"+in.LogStreamName)}, nil
 	}
 	return nil, nil
+}
+
+func (c Call) eventsNeeds() (needs []Need, err error) {
+	var in struct {
+		Entries []struct{ EventBusName, Source string }
+	}
+	if err := json.Unmarshal(c.body, &in); err != nil || c.Operation != "PutEvents" {
+		return nil, err
+	}
+	for _, entry := range in.Entries {
+		n := c.need(c.Operation, "event-bus/"+cmp.Or(entry.EventBusName, "default"))
+		n.Context = map[string]string{sourceKey: entry.Source}
+		needs = append(needs, n)
+	}
+	return needs, nil
 }
 
 func (c Call) dynamoNeeds() ([]Need, error) {

@@ -21,6 +21,8 @@ const policy = `{"Version": "2012-10-17", "Statement": [
   {"Effect": "Allow", "Action": "s3:ListBucket", "Resource": "arn:aws:s3:::b", "Condition": {"StringLike": {"s3:prefix": ["seeds/*", "links/*"]}}},
   {"Effect": "Allow", "Action": "s3:ListBucket", "Resource": "arn:aws:s3:::open", "Condition": {"StringEqualsIfExists": {"s3:prefix": "a*"}}},
   {"Effect": "Allow", "Action": ["sqs:SendMessage", "sqs:ReceiveMessage"], "Resource": "arn:aws:sqs:eu-west-1:1:q.fifo"},
+  {"Effect": "Allow", "Action": "events:PutEvents", "Resource": "arn:aws:events:eu-west-1:1:event-bus/default",
+   "Condition": {"StringEquals": {"events:source": "weft"}}},
   {"Effect": "Allow", "Action": "ssm:GetParameter", "Resource": "arn:aws:ssm:eu-west-1:1:parameter/weft/*"},
   {"Effect": "Allow", "Action": "logs:PutLogEvents", "Resource": "arn:aws:logs:eu-west-1:1:log-group:g:*"}
 ]}`
@@ -73,6 +75,7 @@ func TestAllowedCalls(t *testing.T) {
 		`s3 POST /b?delete <Delete><Object><Key>staged/a</Key></Object></Delete>`,
 		`sqs SendMessageBatch {"QueueUrl":"http://localhost/1/q.fifo"}`,
 		`ssm GetParameter {"Name":"/weft/key"}`,
+		`events PutEvents {"Entries":[{"Source":"weft"}]}`,
 		`logs PutLogEvents {"logGroupName":"g","logStreamName":"s"}`,
 	} {
 		if err := judge(r, text); err != nil {
@@ -95,6 +98,9 @@ func TestDeniedCalls(t *testing.T) {
 
 		`dynamodb TransactWriteItems {"TransactItems":[{"Put":{"TableName":"frontier"}},{"Put":{"TableName":"seen"}}]}`: "table/seen",
 		`dynamodb TransactWriteItems {"TransactItems":[{"ConditionCheck":{"TableName":"frontier"}}]}`:                   "dynamodb:ConditionCheckItem on",
+
+		`events PutEvents {"Entries":[{"Source":"weft"},{"Source":"shop"}]}`:      "events:source:shop",
+		`events PutEvents {"Entries":[{"Source":"weft","EventBusName":"other"}]}`: "event-bus/other",
 
 		`s3 GET /b/warc/a.gz`:                   "s3:GetObject on",
 		`s3 PUT /b/warc/ab.gz`:                  "b/warc/ab.gz",

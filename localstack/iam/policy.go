@@ -30,6 +30,7 @@ func (n Need) String() string {
 const (
 	prefixKey    = "s3:prefix"
 	enclosingKey = "dynamodb:enclosingoperation"
+	sourceKey    = "events:source"
 )
 
 // list is a policy's value that is one string or several.
@@ -112,7 +113,8 @@ func (s statement) conditions() ([]condition, error) {
 		operator, ifExists := strings.CutSuffix(strings.TrimPrefix(name, "ForAnyValue:"), "IfExists")
 		for key, values := range keys {
 			key = strings.ToLower(key)
-			if (operator != "StringEquals" && operator != "StringLike") || (key != prefixKey && key != enclosingKey) {
+			known := key == prefixKey || key == enclosingKey || key == sourceKey
+			if (operator != "StringEquals" && operator != "StringLike") || !known {
 				return nil, fmt.Errorf("read a policy: cannot evaluate the condition %s on %s; add it to localstack/iam", name, key)
 			}
 			conditions = append(conditions, condition{key, oneOf(operator == "StringLike", values...), ifExists})

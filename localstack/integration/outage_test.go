@@ -33,6 +33,7 @@ func TestAnOutageDeletesNothing(t *testing.T) {
 			t.Errorf("the status is %+v, want %s with %q", got, health, cause)
 		}
 	}
+	events := stack.subscribe(t, source)
 	expectEqual(t, "the stream", urlsOf(t, stack.weft(t, 0, "crawl", want[0], "--stream", "--source", source)), want)
 	down.Store(true)
 	expectEqual(t, "the outage's stream", stack.weft(t, someFailed, "recrawl", "--all", "--stream", "--source", source), "")
@@ -40,4 +41,8 @@ func TestAnOutageDeletesNothing(t *testing.T) {
 	down.Store(false)
 	stack.weft(t, 0, "recrawl", "--source", source)
 	expect("healthy", "")
+	expectEqual(t, "the events", events(3), []string{
+		"1 ended []", "1 new " + want[0], "1 new " + want[1], "1 new " + want[2], "1 new " + want[3],
+		"2 ended [outage]", "3 ended []",
+	})
 }

@@ -11,6 +11,7 @@ const (
 	getPrice           = 0.40 / 1e6
 	queuePrice         = 0.40 / 1e6
 	fifoPrice          = 0.50 / 1e6
+	eventPrice         = 1 / 1e6
 	callPrice          = 0.20 / 1e6
 	gbSecondPrice      = 0.0000133334
 	amd64GBSecondPrice = 0.0000166667
@@ -45,6 +46,7 @@ func (u Usage) Lines() []Line {
 		line("S3 gets", u.Gets, getPrice),
 		line("SQS standard requests", u.Queue, queuePrice),
 		line("SQS FIFO requests", u.FIFO, fifoPrice),
+		line("EventBridge events", u.Events, eventPrice),
 		line("Lambda calls", u.Calls, callPrice),
 		line("Lambda GB-seconds", u.GBSeconds, gbSecondPrice),
 	}

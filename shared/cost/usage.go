@@ -14,6 +14,8 @@ type Usage struct {
 	// Queue and FIFO are SQS requests, with the receives and deletes that Lambda makes.
 	Queue float64 `json:"queue,omitzero"`
 	FIFO  float64 `json:"fifo,omitzero"`
+	// Events are those put on EventBridge.
+	Events float64 `json:"events,omitzero"`
 	// Calls and GBSeconds are Lambda's. GBSeconds is time on arm64, which costs less than on amd64.
 	Calls          float64 `json:"calls,omitzero"`
 	GBSeconds      float64 `json:"gb_seconds,omitzero"`
@@ -31,6 +33,7 @@ func (u Usage) Plus(other Usage, factor float64) Usage {
 	u.Gets += other.Gets * factor
 	u.Queue += other.Queue * factor
 	u.FIFO += other.FIFO * factor
+	u.Events += other.Events * factor
 	u.Calls += other.Calls * factor
 	u.GBSeconds += other.GBSeconds * factor
 	u.AMD64GBSeconds += other.AMD64GBSeconds * factor

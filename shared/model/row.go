@@ -31,8 +31,8 @@ type Row struct {
 	// Extraction is that of Content, and Unedited is the Page's.
 	Extraction
 	Unedited bool `json:"unedited,omitzero"`
-	// Content is a Content as JSON. Only the first row with a digest has it, and the first of each later extraction. It
-	// comes last in the line, so that a reader that needs only the result can stop before it.
+	// Content is a Content as JSON. Only the first row with a digest has it, the first of each later extraction, and
+	// one that an event names. It comes last in the line, so that a reader that needs only the result can stop before it.
 	Content json.RawMessage `json:"content,omitzero"`
 }
 

@@ -11,9 +11,9 @@ import (
 
 // The values of a row's Change.
 const (
-	New     = "new"
-	Changed = "changed"
-	Gone    = "gone"
+	New     = model.ChangeNew
+	Changed = model.ChangeChanged
+	Gone    = model.ChangeGone
 )
 
 // Selection says which rows to export.

@@ -74,7 +74,7 @@ func (g *reading) pickRecord(at catalog.Sighting, change string, dates *budget.C
 		date, kept := dates.Get(part.Page)
 		if !kept {
 			e := g.Entry(part.Page)
-			date = pageDate{max(e.Page.Changed.Run, e.Page.Since, 1), exportedTime(e.Result.FetchedAt)}
+			date = pageDate{max(e.Page.Changed.Run, e.Page.Since, 1), model.ExportedTime(e.Result.FetchedAt)}
 			dates.Put(part.Page, date, len(part.Page)+perDate)
 		}
 		p.Run, p.FetchedAt = max(p.Run, date.Run), model.Later(p.FetchedAt, date.FetchedAt)

@@ -53,7 +53,7 @@ func newRow(source, url string, result catalog.Result) Row {
 		Digest: result.Digest, RedirectTo: result.RedirectTo, OptOuts: result.OptOuts,
 	}
 	if !result.Unasked {
-		row.FetchedAt = exportedTime(result.FetchedAt)
+		row.FetchedAt = model.ExportedTime(result.FetchedAt)
 	}
 	return row
 }
@@ -66,8 +66,6 @@ func (r *Row) placeContent() {
 }
 
 const unkeptReason = "keep: false, so only its links and records are read"
-
-func exportedTime(t time.Time) time.Time { return t.UTC().Truncate(time.Millisecond) }
 
 // plainRow returns the row of a URL that is not exported with content.
 func (g *reading) plainRow(e catalog.Entry) Row {

@@ -47,6 +47,7 @@ func (a *account) newLambda(function model.Function) *lambda {
 		Tables: m.Tables(limitedTables{folder.Tables, a.limits, a.deployment, f.Stage}),
 		Bucket: m.Bucket(slowBucket{folder.Bucket, a.limits}),
 		Queue:  m.Queue(a), Meter: m, Tuning: model.AWSTuning(), Expires: true, Transport: f, Parse: f.parse,
+		Events:      m.Events(slowBus{a.limits}),
 		Rand:        rand.NewPCG(a.world.seed, uint64(a.world.newProcess(f.Stage).number)),
 		Credentials: func(_ context.Context, c config.Credentials) (config.Credentials, error) { return c, nil },
 		Counted:     func(_ model.RunID, c model.Counts) { a.settled.Add(int64(c.Outcomes[model.OK])) },

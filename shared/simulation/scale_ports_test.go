@@ -178,3 +178,11 @@ func (b slowBucket) Delete(ctx context.Context, keys []string) error {
 	time.Sleep(b.about(putLatency))
 	return b.Bucket.Delete(ctx, keys)
 }
+
+// slowBus is EventBridge with its latency, and no subscriber.
+type slowBus struct{ *limits }
+
+func (b slowBus) Publish(context.Context, []model.Event) error {
+	time.Sleep(b.about(getLatency))
+	return nil
+}

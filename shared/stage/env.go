@@ -46,6 +46,7 @@ type Backend struct {
 
 	// The rest is optional.
 	Renderer browser.Renderer
+	Events   store.Events
 	Meter    Meter
 	// Counted is told what each committed step has added to a run's counts.
 	Counted func(model.RunID, model.Counts)
@@ -89,6 +90,7 @@ type Env struct {
 	Budget    *budget.Budget
 	Handoffs  *Handoffs
 	Isolation Isolation
+	Events    Publisher
 
 	queue         store.Queue
 	meter         Meter
@@ -112,7 +114,7 @@ func NewEnv(b Backend) *Env {
 	if b.Rand == nil {
 		b.Rand = rand.NewPCG(rand.Uint64(), rand.Uint64())
 	}
-	return &Env{
+	e := &Env{
 		Store: store.New(b.Tables, b.Bucket), Tuning: b.Tuning,
 		Policy: frontier.Policy{Tuning: b.Tuning, Only: b.Only}, OnRequest: b.OnRequest, Blame: b.Blame,
 		Expires: b.Expires, Counted: b.Counted, Log: cmp.Or(b.Log, slog.New(slog.DiscardHandler)), Now: b.Clock,
@@ -120,6 +122,8 @@ func NewEnv(b Backend) *Env {
 		Budget:    budget.New(b.Tuning.Memory), Handoffs: newHandoffs(b.Tuning.Handoff), Isolation: newIsolation(),
 		queue: b.Queue, meter: b.Meter, rand: rand.New(b.Rand),
 	}
+	e.Events = Publisher{e, b.Events}
+	return e
 }
 
 // CheckFormat refuses data that a newer weft has stored. It reads the format once in a process.

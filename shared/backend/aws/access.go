@@ -21,6 +21,8 @@ type Access struct {
 	// These are folders of the bucket.
 	Opens, Puts, Deletes, Lists []string
 	Sends                       []model.Stage
+	// Publishes allows events with weft's source, on the default bus.
+	Publishes bool
 	// Secrets allows every parameter that the settings name, and Webhooks only those in notify.
 	Secrets, Webhooks bool
 }
@@ -48,7 +50,7 @@ func AccessOf(stage model.Stage) Access {
 		model.Dedup: {
 			Frontier: all, Seen: []string{GetItems, PutItem},
 			Opens: staged, Puts: []string{store.WARCPrefix, store.RowsPrefix},
-			Sends: []model.Stage{model.LinkExtract},
+			Sends: []model.Stage{model.LinkExtract}, Publishes: true,
 		},
 		model.LinkExtract: {
 			Frontier: all, Seen: all,
@@ -59,7 +61,7 @@ func AccessOf(stage model.Stage) Access {
 		// render may touch no data, because Chromium runs untrusted scripts there without its sandbox.
 		"render": {Secrets: true},
 		model.Schedule: {
-			Frontier: all, Due: true,
+			Frontier: all, Due: true, Publishes: true,
 			Lists: []string{store.SeedsPrefix},
 			Sends: []model.Stage{model.Seed, model.Fetch, model.Parse, model.Dedup, model.LinkExtract}, Webhooks: true,
 		},

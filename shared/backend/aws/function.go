@@ -24,6 +24,7 @@ import (
 func (s *Stack) Backend() stage.Backend {
 	return stage.Backend{
 		Tables: s.Tables, Bucket: s.Bucket, Queue: s.Queue, Tuning: s.tuning(), Expires: true, Log: slog.Default(),
+		Events: s.Events,
 		Credentials: func(ctx context.Context, stored config.Credentials) (config.Credentials, error) {
 			return stored.Expand(func(kind, name string) (string, error) { return s.secrets.lookup(ctx, kind, name) })
 		},
@@ -60,7 +61,7 @@ func NewFunction(ctx context.Context) (*Function, error) {
 	m.Arch = runtime.GOARCH
 	f.costMeter = &costMeter{meter: m, metrics: f.metrics}
 	ports.Tables, ports.Bucket, ports.Queue = m.Tables(ports.Tables), m.Bucket(ports.Bucket), m.Queue(ports.Queue)
-	ports.Meter, ports.Counted = f.costMeter, f.metrics.counted
+	ports.Events, ports.Meter, ports.Counted = m.Events(ports.Events), f.costMeter, f.metrics.counted
 	if r.RenderFunction != "" {
 		ports.Renderer = meteredRenderer{stack.Renderer(r.RenderFunction), m, r.RenderArch}
 	}

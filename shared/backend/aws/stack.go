@@ -14,6 +14,7 @@ import (
 	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
 	awsconfig "github.com/aws/aws-sdk-go-v2/config"
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
+	"github.com/aws/aws-sdk-go-v2/service/eventbridge"
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 	"github.com/aws/aws-sdk-go-v2/service/sqs"
 	"github.com/aws/aws-sdk-go-v2/service/ssm"
@@ -29,6 +30,7 @@ type Stack struct {
 	Tables store.Tables
 	Bucket store.Bucket
 	Queue  store.Queue
+	Events store.Events
 	// DeadLetters is the same value as Queue.
 	DeadLetters store.DeadLetters
 
@@ -112,6 +114,7 @@ func Connect(cfg aws.Config, r Resources) *Stack {
 			names: map[store.Table]string{store.Frontier: r.FrontierTable, store.Seen: r.SeenTable}},
 		Bucket:      &bucket{s3: objects, name: r.BucketName},
 		Queue:       q,
+		Events:      &eventBus{client: eventbridge.NewFromConfig(cfg), stack: r.StackName, bucket: r.BucketName},
 		DeadLetters: q,
 		queue:       q,
 		secrets:     &secrets{ssm: ssm.NewFromConfig(cfg), stack: r.StackName, now: time.Now, known: map[string]secret{}},

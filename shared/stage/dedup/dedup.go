@@ -1,6 +1,7 @@
 // Package dedup is the fourth stage. It stores each body once within a source (originals.go), and writes the
 // permanent WARC (archive.go) and the rows. It alone writes a fetched URL's outcome and the time at which that turns
-// stale (outcomes.go). It may import package stage and the layers above it, but no other stage.
+// stale (outcomes.go). It tells subscribers which pages have changed (events.go). It may import package stage and the
+// layers above it, but no other stage.
 package dedup
 
 import (
@@ -37,8 +38,8 @@ func (s *Stage) Handle(ctx context.Context, m model.Message) error {
 	})
 }
 
-// dedup writes the WARC, the rows and the outcomes, and then hands the segment to linkextract. Each write has the
-// same effect when it is repeated.
+// dedup writes the WARC, the rows, the events and the outcomes, and then hands the segment to linkextract. Each write
+// has the same effect when it is repeated.
 func (j *job) dedup(ctx context.Context) error {
 	results, err := j.step.Staged(ctx, store.Results)
 	if err != nil {
@@ -60,6 +61,7 @@ func (j *job) dedup(ctx context.Context) error {
 	}
 
 	var counts model.Counts
+	changes := j.newChanges()
 	kept := make([]model.Kept, len(pages))
 	for i := range pages {
 		page := &pages[i]
@@ -77,9 +79,9 @@ func (j *job) dedup(ctx context.Context) error {
 		kept[i] = keep(page, records[i], original)
 		row := model.Row{RunID: j.step.Segment.Run, Link: page.Link, Result: page.Result, Unedited: page.Unedited}
 		if original != nil && original.Holder == j.rowID(*page) {
-			row.Content, row.Fingerprint, row.Extraction = page.Content, page.Fingerprint, page.Extraction
-			row.ContentHash, row.RowHash, row.Identity = page.Yield.ContentHash, page.Yield.RowHash, page.Identity
+			putContent(&row, page)
 		}
+		changes.note(&row, page, kept[i].Yield, records[i], original)
 		archive.add(&row, results[i], original, stage.RecordID(j.step.Segment.Run, *page))
 		rows = append(rows, row)
 		j.count(&counts, row, kept[i].Yield, records[i], original)
@@ -90,6 +92,9 @@ func (j *job) dedup(ctx context.Context) error {
 	if err := j.env.Store.PutRows(ctx, j.step.Segment, rows); err != nil {
 		return err
 	}
+	if err := changes.publish(ctx); err != nil {
+		return err
+	}
 	if err := j.recordOutcomes(ctx, pages, kept, records); err != nil {
 		return err
 	}
@@ -97,6 +102,11 @@ func (j *job) dedup(ctx context.Context) error {
 		j.step.Handoff.KeepLinks()
 	}
 	return j.step.HandTo(ctx, model.LinkExtract, j.step.Segment.Memory, counts)
+}
+
+func putContent(row *model.Row, page *model.Page) {
+	row.Content, row.Fingerprint, row.Extraction = page.Content, page.Fingerprint, page.Extraction
+	row.ContentHash, row.RowHash, row.Identity = page.Yield.ContentHash, page.Yield.RowHash, page.Identity
 }
 
 // keep returns what the URL's record keeps of this result. After a 304 it replaces the page's result with the last

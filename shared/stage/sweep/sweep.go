@@ -32,7 +32,7 @@ func (s *Stage) Sweep(ctx context.Context) error {
 	if err := s.env.CheckFormat(ctx); err != nil {
 		return err
 	}
-	return errors.Join(s.sweepUploads(ctx), s.sweep(ctx, false))
+	return errors.Join(s.sweepUploads(ctx), s.sweep(ctx, false), s.env.Events.EmptyOutbox(ctx))
 }
 
 // Resume is the sweep of a process that has just started, and knows that no other is running: every

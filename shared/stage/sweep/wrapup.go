@@ -13,8 +13,8 @@ const (
 	notifyAgain    = 2 * time.Minute
 )
 
-// WrapUp does what follows the end of a run. It deletes the run's remaining batches and logs, notifies, and starts
-// the recheck of its 410s once that is due.
+// WrapUp does what follows the end of a run. It deletes the run's remaining batches and logs, publishes its event,
+// notifies, and starts the recheck of its 410s once that is due.
 func (s *Stage) WrapUp(ctx context.Context, id model.RunID) error {
 	run, err := s.env.Store.Run(ctx, id)
 	if err != nil || run.Open() || !run.Exists() {
@@ -49,6 +49,12 @@ func (s *Stage) sweepRun(ctx context.Context, run *model.Run) error {
 	}
 	if run.ID.Number > 1 {
 		if err := s.env.Store.DeleteRunLogs(ctx, run.ID); err != nil {
+			return err
+		}
+	}
+	// A try at the webhook comes after the event, so the event need not be repeated with the tries.
+	if run.WrapTries == 0 && s.env.Events.Serves(run.ID) {
+		if err := s.env.Events.Publish(ctx, run.EndEvent()); err != nil {
 			return err
 		}
 	}
