@@ -25,8 +25,11 @@ type Tuning struct {
 	// Lease is how long a visit holds its host. It is longer than the function's timeout.
 	Lease time.Duration
 	// Gather is how long an ended visit waits for others, to share one segment. It waits up
-	// to five times as long if its host has to wait anyway.
+	// to five times as long if its host has to wait anyway, but not much longer than it has worked.
 	Gather time.Duration
+	// Linger is how long a batch's last visits may wait for their pages' links. If it is set, a batch also keeps the
+	// hosts of its ended visits while others go on. That is for a queue that holds back their tickets meanwhile.
+	Linger time.Duration
 	// Handoff is how many bytes of what a step has staged stay in memory, for a next step in the same process.
 	Handoff int
 	// Hold is how long a host waits when all of its run's max_pages are reserved. It is longer than RetryWait.
@@ -46,8 +49,8 @@ type Tuning struct {
 // AWSTuning is for Lambda, where each commit costs money and the sweep comes once a minute.
 func AWSTuning() Tuning {
 	return Tuning{
-		Visit: time.Minute, VisitBytes: 8 << 20, Wait: 20 * time.Second, RetryWait: 3 * time.Second,
-		Request: 2 * time.Minute, Lease: FetchTimeout + 10*time.Second, Gather: FetchTimeout,
+		Visit: time.Minute, VisitBytes: 8 << 20, Wait: 20 * time.Second, RetryWait: 5 * time.Second,
+		Request: 2 * time.Minute, Lease: FetchTimeout + 10*time.Second, Gather: FetchTimeout, Linger: 3 * time.Second,
 		Hold: 10 * time.Second, Resend: time.Minute, Skew: 2 * time.Second, Shards: 16,
 		Parse: ParseTimeout, SegmentBytes: 64 << 20, Memory: budget.Default, Plans: 16,
 	}

@@ -26,6 +26,8 @@ type wideWeb struct {
 	// ahead, if set, is how many pages the home page leads to. Every other page then leads to one new
 	// page, as it does on average in a long crawl.
 	ahead int
+	// intercept, if set, may answer a request in the site's place.
+	intercept func(*http.Request) *http.Response
 
 	mu                  sync.Mutex
 	pages, twice, early int
@@ -36,6 +38,8 @@ type wideSite struct {
 	asked  []bool
 	busy   bool
 	last   time.Time
+	// chain makes each page lead to the next one only.
+	chain bool
 }
 
 // newWideWeb has a host for each size, which is its number of pages.
@@ -53,6 +57,11 @@ const articlePath = "/articles/a-title-of-the-usual-length-"
 
 // serve responds after the given latency. A request is early if it comes within a second of the host's last response.
 func (w *wideWeb) serve(r *http.Request, latency time.Duration) *http.Response {
+	if w.intercept != nil {
+		if response := w.intercept(r); response != nil {
+			return response
+		}
+	}
 	site := w.sites[r.URL.Host]
 	n, err := strconv.Atoi(strings.TrimPrefix(r.URL.Path, articlePath))
 	isPage := err == nil || r.URL.Path == "/"
@@ -106,7 +115,9 @@ func (w *wideWeb) page(host string, site *wideSite, n int) string {
 	}
 	fmt.Fprintf(&b, "<!doctype html><html lang=en><title>Page %d of %s</title>", n, host)
 	after, count := n*fanOut, fanOut
-	if w.ahead > 0 && n == 0 {
+	if site.chain {
+		after, count = n, 1
+	} else if w.ahead > 0 && n == 0 {
 		count = w.ahead
 	} else if w.ahead > 0 {
 		after, count = n+w.ahead-1, 1

@@ -153,9 +153,18 @@ const maxAttempts = 50
 
 // Retry calls attempt, which reads and then writes, again after each conflict with another writer.
 func (e *Env) Retry(ctx context.Context, attempt func(n int) error) error {
+	return e.retry(ctx, attempt, func(n int) bool { return n == maxAttempts })
+}
+
+// RetryUntil is Retry with a deadline in place of a number of attempts.
+func (e *Env) RetryUntil(ctx context.Context, deadline time.Time, attempt func(n int) error) error {
+	return e.retry(ctx, attempt, func(int) bool { return !time.Now().Before(deadline) })
+}
+
+func (e *Env) retry(ctx context.Context, attempt func(n int) error, last func(n int) bool) error {
 	for n := 0; ; n++ {
 		err := attempt(n)
-		if !errors.Is(err, store.ErrConflict) || n == maxAttempts {
+		if !errors.Is(err, store.ErrConflict) || last(n) {
 			return err
 		}
 		if err := model.Sleep(ctx, time.Duration(e.Jitter()*float64(200*time.Microsecond<<min(n, 10)))); err != nil {

@@ -18,6 +18,7 @@ import (
 	"github.com/weftcrawl/weft/shared/model"
 	"github.com/weftcrawl/weft/shared/pipeline"
 	"github.com/weftcrawl/weft/shared/stage"
+	"github.com/weftcrawl/weft/shared/stage/fetch"
 )
 
 // Backend returns the stack as the stages see it. It logs to slog's default logger.
@@ -94,7 +95,7 @@ func (f *Function) seed(ctx context.Context, m model.Message) error {
 	return f.stages.Seed.OpenScheduled(ctx, m.Source, settings)
 }
 
-// Fetch visits the hosts of a batch of tickets. The visits commit together, so they fail together.
+// Fetch visits the hosts of a batch of tickets. A host that fails takes only its own tickets with it.
 func (f *Function) Fetch(ctx context.Context, event events.SQSEvent) (events.SQSEventResponse, error) {
 	defer f.costMeter.invoke(lambdacontext.MemoryLimitInMB)()
 	b := newBatch(f.log)
@@ -104,12 +105,13 @@ func (f *Function) Fetch(ctx context.Context, event events.SQSEvent) (events.SQS
 	}
 	work, cancel := beforeTimeout(ctx)
 	defer cancel()
-	cause := f.stages.Fetch.Handle(work, tickets)
-	if cause == nil {
-		return b.SQSEventResponse, nil
-	}
+	err := f.stages.Fetch.Handle(work, tickets)
 	var wg sync.WaitGroup
 	for i, ticket := range tickets {
+		cause := fetch.FailureOf(ticket.Host, err)
+		if cause == nil {
+			continue
+		}
 		b.fail(ctx, records[i], cause)
 		wg.Go(func() { f.noteTrouble(ctx, ticket, cause) })
 		wg.Go(func() { f.release(ctx, ticket, records[i]) })

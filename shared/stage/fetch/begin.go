@@ -18,6 +18,13 @@ const (
 	maxRetryBatches = 4
 )
 
+const (
+	// maxBegin is the most hosts that one transaction leases.
+	maxBegin = 32
+	// sharedBegins is how often that transaction is tried before each host gets its own.
+	sharedBegins = 3
+)
+
 // errCrowded means that the hosts must be leased one by one: together they conflict or overfill a transaction.
 var errCrowded = errors.New("crowded")
 
@@ -29,25 +36,37 @@ type begun struct {
 
 // begin leases the hosts that have work due, with pages reserved for each, and reschedules the
 // others. A ticket for a host that is idle or being visited is dropped.
-func (s *Stage) begin(ctx context.Context, names []string, alone bool, into *begun) error {
-	err := s.env.Retry(ctx, func(n int) error {
-		if n == 3 && len(names) > 1 {
-			return errCrowded
-		}
-		return s.tryBegin(ctx, names, alone, into)
-	})
-	if !errors.Is(err, errCrowded) {
-		return err
+func (s *shift) begin(names []string) (got begun) {
+	for batch := range slices.Chunk(names, maxBegin) {
+		s.beginTogether(batch, &got)
 	}
-	// One host that gets new URLs all the time must not keep the others from starting.
-	errs := make([]error, len(names))
-	for i := range names {
-		errs[i] = s.begin(ctx, names[i:i+1], alone, into)
-	}
-	return errors.Join(errs...)
+	s.ending.expect(len(got.visits))
+	return got
 }
 
-func (s *Stage) tryBegin(ctx context.Context, names []string, alone bool, into *begun) error {
+func (s *shift) beginTogether(names []string, into *begun) {
+	err := s.env.Retry(s.writes, func(n int) error {
+		if n == sharedBegins && len(names) > 1 {
+			return errCrowded
+		}
+		return s.tryBegin(s.writes, names, into)
+	})
+	if err == nil || len(names) == 1 {
+		s.failed.add(err, names...)
+		return
+	}
+	// One host's error, or its getting new URLs all the time, must not keep the others from starting.
+	for _, name := range names {
+		before := len(into.visits)
+		s.beginTogether([]string{name}, into)
+		// The failed write may have been applied, and then the host only seems to be in another visit.
+		if len(into.visits) == before && !errors.Is(err, errCrowded) && s.failed[name] == nil {
+			s.failed.add(err, name)
+		}
+	}
+}
+
+func (s *shift) tryBegin(ctx context.Context, names []string, into *begun) error {
 	hosts, err := s.env.Store.Hosts(ctx, names...)
 	if err != nil {
 		return err
@@ -57,10 +76,10 @@ func (s *Stage) tryBegin(ctx context.Context, names []string, alone bool, into *
 	var written []*frontier.Host
 	counters := s.env.NewCounters()
 	for _, h := range hosts {
-		if h.State != frontier.Queued && h.State != frontier.Parked {
+		if h.State != frontier.Queued && h.State != frontier.Parked && h.Lease != s.keep {
 			continue
 		}
-		if work, _ := h.Next(s.env.Now(), s.env.Policy); work != nil && h.PoisonSearch.Left > 0 && !alone {
+		if work, _ := h.Next(s.env.Now(), s.env.Policy); work != nil && h.PoisonSearch.Left > 0 && !s.alone {
 			got.isolated = append(got.isolated, h.Name)
 			continue
 		}
@@ -86,10 +105,10 @@ func (s *Stage) tryBegin(ctx context.Context, names []string, alone bool, into *
 }
 
 // beginAt gives the host to a visit for the first work that can start, or else schedules it.
-func (s *Stage) beginAt(ctx context.Context, h *frontier.Host, counters *stage.Counters) (*visit, error) {
+func (s *shift) beginAt(ctx context.Context, h *frontier.Host, counters *stage.Counters) (*visit, error) {
 	for now := s.env.Now(); ; {
 		work, _ := h.Next(now, s.env.Policy)
-		if work == nil {
+		if work == nil || (h.Lease == s.keep && !s.resumes(h)) {
 			h.Schedule(now, s.env.Policy)
 			return nil, nil
 		}
@@ -126,21 +145,21 @@ func (s *Stage) beginAt(ctx context.Context, h *frontier.Host, counters *stage.C
 		} else if !booked {
 			continue
 		}
-		if err := v.prepare(ctx, work, allowed); err != nil {
+		if err := v.prepare(ctx, work, allowed, v.gate.until.Sub(now)); err != nil {
 			return nil, err
 		}
 		allowed.reserve(counters, v)
-		h.Begin(v.lease, v.leaseEnd)
+		h.Begin(v.lease, s.leaseEnd)
 		return v, nil
 	}
 }
 
 // prepare gives the visit as many URLs as it has time for, and decides what it reserves.
-func (v *visit) prepare(ctx context.Context, work *frontier.Work, allowed allowance) error {
+func (v *visit) prepare(ctx context.Context, work *frontier.Work, allowed allowance, span time.Duration) error {
 	want := maxVisitURLs
 	// Half of the usual latency, so that a host that has become quicker does not run out of URLs.
 	if gap := max(v.gate.delay, v.gate.politeness.Delay) + v.gate.politeness.Latency/2; gap > 0 && v.closed == "" {
-		want = min(want, int(v.env.Tuning.Visit/gap)+2)
+		want = min(want, int(span/gap)+2)
 	}
 	v.freeListings = min(allowed.listings, max(v.plan.MaxPagesPerHost, minFreeListings)-work.Listings)
 	v.queue.draws = work.Draws

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"maps"
 	"slices"
+	"sync"
+	"time"
 
 	"github.com/weftcrawl/weft/shared/cost"
 	"github.com/weftcrawl/weft/shared/frontier"
@@ -13,12 +15,15 @@ import (
 	"github.com/weftcrawl/weft/shared/store"
 )
 
-// maxBatchesBytes bounds the size of the batches in one transaction.
-const maxBatchesBytes = 3 << 20
+const (
+	// maxBatchesBytes bounds the size of the batches in one transaction.
+	maxBatchesBytes = 3 << 20
+	// sharedCommitTime is how long visits try to commit together. It leaves most of model.CommitTime to each alone.
+	sharedCommitTime = 5 * time.Second
+)
 
 // commit makes ended visits final, in one transaction for as many of a run's visits as fit.
-func (s *Stage) commit(ctx context.Context, visits []*visit) error {
-	var errs []error
+func (s *Stage) commit(ctx context.Context, visits []*visit) {
 	for len(visits) > 0 {
 		var group, rest []*visit
 		var shards []int
@@ -38,18 +43,42 @@ func (s *Stage) commit(ctx context.Context, visits []*visit) error {
 			items, bodies, batches = items+n, bodies+v.bytes, batches+size
 		}
 		share := float64(len(group)) / float64(len(visits))
-		err := s.env.Bill(share, func(used cost.Usage) error { return s.commitGroup(ctx, group, used) })
-		errs, visits = append(errs, err), rest
+		if err := s.commitBilled(ctx, group, share, time.Now().Add(sharedCommitTime)); err != nil {
+			s.commitEach(ctx, group, share, err)
+		}
+		visits = rest
 	}
-	return errors.Join(errs...)
+}
+
+// commitEach commits the visits of a group that has failed, each by itself, so that one host's trouble stays its own.
+func (s *Stage) commitEach(ctx context.Context, visits []*visit, share float64, cause error) {
+	var group sync.WaitGroup
+	for _, v := range visits {
+		group.Go(func() {
+			// A laptop's lease lasts a day, which is too long to wait for an error.
+			deadline := time.Now().Add(min(time.Until(v.shift.deadline), model.FetchTimeout))
+			err := s.commitBilled(ctx, []*visit{v}, share/float64(len(visits)), deadline)
+			// If the lease is gone, the failed write may have been applied, and then its messages were not sent.
+			if err == nil && !v.committed {
+				err = cause
+			}
+			v.err = errors.Join(v.err, err)
+		})
+	}
+	group.Wait()
+}
+
+func (s *Stage) commitBilled(ctx context.Context, visits []*visit, share float64, deadline time.Time) error {
+	return s.env.Bill(share, func(used cost.Usage) error { return s.commitGroup(ctx, visits, used, deadline) })
 }
 
 // commitGroup stages the visits' pages. Then one transaction opens their segment, drops the used
-// URLs, adds the retries, returns the unused pages and releases the hosts. Messages go last.
-func (s *Stage) commitGroup(ctx context.Context, visits []*visit, used cost.Usage) error {
+// URLs, adds the retries, returns the unused pages and releases the hosts. Messages go last. After a conflict it tries
+// again until the deadline, since a lost commit makes the sites serve its pages again.
+func (s *Stage) commitGroup(ctx context.Context, visits []*visit, used cost.Usage, deadline time.Time) error {
 	var segment *model.Segment
 	var staged *stage.Handoff
-	return s.env.Retry(ctx, func(int) (err error) {
+	return s.env.RetryUntil(ctx, deadline, func(int) (err error) {
 		if segment == nil {
 			if segment, staged, err = s.stagePages(ctx, visits); err != nil {
 				return err
@@ -98,6 +127,9 @@ func (s *Stage) commitGroup(ctx context.Context, visits []*visit, used cost.Usag
 		if err := s.env.Store.Commit(ctx, &tx); err != nil {
 			return err
 		}
+		for _, v := range visits {
+			v.committed = true
+		}
 		s.env.Counted(segment.Run, total)
 		messages := frontier.Tickets(hosts...)
 		if segment.ID != "" {
@@ -143,5 +175,9 @@ func (v *visit) release(tx *store.Tx, h *frontier.Host) {
 	work.Blocks -= v.blocks
 	work.Visited(v.plan.Priority)
 	h.Schedule(v.env.Now(), v.env.Policy)
+	v.kept = v.shift.keeps(v, h)
+	if v.kept {
+		h.Begin(v.shift.keep, v.shift.leaseEnd)
+	}
 	tx.PutHost(h)
 }

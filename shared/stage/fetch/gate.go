@@ -25,6 +25,8 @@ type gate struct {
 	// until is when the visit stops starting requests. It applies only once asked is set, by the first request.
 	until time.Time
 	asked bool
+	// first is when that request started.
+	first time.Time
 	// turnFrom and turnUntil bound the starts of its requests, if it has booked a turn in its domain.
 	turnFrom, turnUntil time.Time
 	// requests is how many it may make. day is set if they are reserved from that day's quota.
@@ -69,7 +71,9 @@ func (g *gate) awaitTurn(ctx context.Context) bool {
 	if !slept || g.spent() || !g.inTurn(g.env.Now()) {
 		return false
 	}
-	g.asked = true
+	if !g.asked {
+		g.asked, g.first = true, g.env.Now()
+	}
 	g.countRequest()
 	return true
 }

@@ -3,7 +3,31 @@ package fetch
 import (
 	"sync"
 	"time"
+
+	"github.com/weftcrawl/weft/shared/model"
 )
+
+// minGather is long enough for visits that began together, and made as many requests, to end together.
+const minGather = 2 * time.Second
+
+// gatherWait is how long an ended visit may wait to share a segment with others.
+func (v *visit) gatherWait() time.Duration {
+	// Only the visits of one run share a segment, and a job's caller is waiting.
+	if model.IsJob(v.lease.Run.Source) || (v.bytes > 0 && v.env.Budget.Tight()) {
+		return 0
+	}
+	// It waits no longer than it has worked, so a host that yields few links at a time still moves.
+	var worked time.Duration
+	if v.gate.asked {
+		worked = v.env.Now().Sub(v.gate.first)
+	}
+	if !v.resumed {
+		worked = max(worked, minGather)
+	}
+	// It uses little of the host's delay, because the later stages may need the rest to find the host's next URL.
+	pause, gather := v.gate.politeness.NotBefore().Sub(v.env.Now()), v.env.Tuning.Gather
+	return min(worked, max(pause/8, gather), 5*gather)
+}
 
 // gatherer collects the visits that end at about the same time, so that they share a segment.
 type gatherer struct {
@@ -28,8 +52,8 @@ func (g *gatherer) expect(n int) {
 }
 
 // join adds an ended visit and returns when it is committed. The first visit to join a gathering waits for the others
-// and commits them all. Only its call returns the commit's error.
-func (g *gatherer) join(v *visit, wait time.Duration, commit func([]*visit) error) error {
+// and commits them all.
+func (g *gatherer) join(v *visit, wait time.Duration, commit func([]*visit)) {
 	g.mu.Lock()
 	first, until := g.open == nil, time.Now().Add(wait)
 	if first {
@@ -50,7 +74,7 @@ func (g *gatherer) join(v *visit, wait time.Duration, commit func([]*visit) erro
 	g.mu.Unlock()
 	if !first {
 		<-mine.done
-		return nil
+		return
 	}
 
 	defer close(mine.done)
@@ -64,5 +88,5 @@ func (g *gatherer) join(v *visit, wait time.Duration, commit func([]*visit) erro
 		g.open = nil
 	}
 	g.mu.Unlock()
-	return commit(mine.visits)
+	commit(mine.visits)
 }

@@ -91,7 +91,7 @@ func (f *robotsFetcher) borrow(ctx, writes context.Context, name string) (*front
 		h.Politeness.Adopt(now, f.env.Tuning.Skew)
 		h.Politeness.Delay = max(h.Politeness.Delay, h.SharedDelay(), f.plan.Delay)
 		if h.State != frontier.Visiting && h.Politeness.NotBefore().Sub(now) <= max(f.env.Tuning.Wait, otherHostWait) {
-			h.Begin(frontier.Lease{ID: f.env.NewID()}, f.visit.leaseEnd)
+			h.Begin(frontier.Lease{ID: f.env.NewID()}, f.visit.shift.leaseEnd)
 			var tx store.Tx
 			tx.PutHost(h)
 			if err := f.env.Store.Commit(writes, &tx); err == nil {

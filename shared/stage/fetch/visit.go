@@ -18,12 +18,14 @@ import (
 // visit is the work done under one lease of a host. One goroutine runs it. Each request runs in a goroutine of its
 // own, and sends its result on replies.
 type visit struct {
-	env  *stage.Env
-	plan *plan
+	env   *stage.Env
+	shift *shift
+	plan  *plan
 	// host is the record as the visit found it, and is only read.
-	host     *frontier.Host
-	lease    frontier.Lease
-	leaseEnd time.Time
+	host  *frontier.Host
+	lease frontier.Lease
+	// resumed is set if the shift has kept the host since an earlier visit, and kept if it keeps it after this one.
+	resumed, kept bool
 
 	queue     hostQueue
 	gate      *gate
@@ -54,24 +56,30 @@ type visit struct {
 	bytes     int
 	counts    model.Counts
 	// claims holds the memory of each response until the commit.
-	claims []*budget.Claim
+	claims    []*budget.Claim
+	committed bool
+	// err is what went wrong in the visit or its commit.
+	err error
 }
 
-func (s *Stage) newVisit(p *plan, h *frontier.Host, work *frontier.Work, now time.Time) *visit {
+func (s *shift) newVisit(p *plan, h *frontier.Host, work *frontier.Work, now time.Time) *visit {
 	// A host that has reached max_pages_per_host stays open for its pages' assets, which may be found later.
 	closed := work.Closed
 	if closed == "" && work.Pages >= p.MaxPagesPerHost && work.Ready[frontier.AssetLane] == 0 {
 		closed = model.HostFull
 	}
 	v := &visit{
-		env: s.env, plan: p, host: h, blocks: work.Blocks, closed: closed,
-		lease: frontier.Lease{ID: s.env.NewID(), Run: p.ID}, leaseEnd: now.Add(s.env.Tuning.Lease),
+		env: s.env, shift: s, plan: p, host: h, blocks: work.Blocks, closed: closed,
+		lease: frontier.Lease{ID: s.env.NewID(), Run: p.ID}, resumed: h.Lease == s.keep,
 		requester: &requester{env: s.env, network: s.network, plan: p, fallback: work.Fallback},
 		unsettled: map[string]int{}, bodies: map[string][]byte{}, replies: make(chan reply),
 	}
 	v.gate = &gate{
 		env: s.env, perHost: p.PerHost, perDomain: p.PerDomain, counts: &v.counts, fallback: work.Fallback,
 		politeness: h.Politeness, delay: h.SharedDelay(), until: now.Add(p.visitTime(s.env.Tuning)),
+	}
+	if v.resumed && s.until.Before(v.gate.until) {
+		v.gate.until = s.until
 	}
 	v.robots = &robotsFetcher{env: s.env, plan: p, visit: v, origins: map[string]*origin{}}
 	v.prober = prober{visit: v, alone: work.OnlyProbes(), silence: work.Silence}
@@ -81,7 +89,10 @@ func (s *Stage) newVisit(p *plan, h *frontier.Host, work *frontier.Work, now tim
 // run works through the queue until it is empty, the time is up or ctx ends. Writes use their own context, since they
 // must outlast the requests. After an error the visit can still be committed.
 func (v *visit) run(ctx, writes context.Context) error {
-	v.gate.politeness.Adopt(v.env.Now(), v.env.Tuning.Skew)
+	// A kept host's last request was timed by this process's own clock.
+	if !v.resumed {
+		v.gate.politeness.Adopt(v.env.Now(), v.env.Tuning.Skew)
+	}
 	for range min(v.blocks, 3) {
 		v.gate.politeness.Blocked("a blocked page", v.gate.delay)
 		v.gate.politeness.Delay = max(v.gate.politeness.Delay, v.gate.politeness.Penalty)
