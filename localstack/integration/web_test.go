@@ -113,6 +113,13 @@ func (v *view) expectPolite(t *testing.T, host string, delay time.Duration) {
 	if len(requests) == 0 || requests[0].path != "/robots.txt" {
 		t.Errorf("%s was not asked for robots.txt first", host)
 	}
+	v.expectSpaced(t, host, delay)
+}
+
+// expectSpaced is expectPolite for a crawl that has read robots.txt already.
+func (v *view) expectSpaced(t *testing.T, host string, delay time.Duration) {
+	t.Helper()
+	requests := v.asked(host)
 	for i := 1; i < len(requests); i++ {
 		if gap := requests[i].start.Sub(requests[i-1].end); gap < delay {
 			t.Errorf("%s was asked for %s %v after it answered %s, want %v", host, requests[i].path, gap,

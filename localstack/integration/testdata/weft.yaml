@@ -29,6 +29,8 @@ sources:
     content: {next_page: a.next}
   released:
     retention: 36500d
+  interrupted:
+    retention: 36500d
   costly:
     max_cost: 0.000001
     notify: '${ssm:/weft/weft-test/hook}'
