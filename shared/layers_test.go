@@ -24,7 +24,7 @@ var layers = [][]string{
 	{"robots", "seeds"},
 	// records, which embed the rules' types, and parsers
 	{"model", "extract"},
-	{"chunk", "frontier", "outage", "trap"},
+	{"chunk", "doctor", "frontier", "outage", "trap"},
 	// ports
 	{"store", "httpclient"},
 	{"admit", "browser", "cost/meter"},

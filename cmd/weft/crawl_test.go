@@ -189,6 +189,7 @@ func TestBadUsage(t *testing.T) {
 		"export --format xml":         "xml",
 		"export --all --since 1":      "--all",
 		"recrawl":                     "run weft crawl first",
+		"doctor":                      "weft status --check",
 		"why":                         "1 arg",
 		"deny":                        "--list",
 		"extract absent.html":         "--url",

@@ -17,5 +17,5 @@ func main() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	lambda.Start(aws.RenderFunction{Browser: chromium.New(credentials)}.Render)
+	lambda.Start(aws.WithProbe(aws.RenderFunction{Browser: chromium.New(credentials)}.Render, nil))
 }

@@ -3,6 +3,7 @@ package main
 import (
 	"archive/zip"
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -26,6 +27,7 @@ import (
 type functionProperties struct {
 	Code          struct{ S3Bucket, S3Key string }
 	Role          string
+	RecursiveLoop string
 	LoggingConfig struct{ LogGroup string }
 }
 
@@ -33,6 +35,7 @@ type functionProperties struct {
 type function struct {
 	name, arn, key string
 	dir            string
+	recursiveLoop  string
 	env            map[string]string
 	timeout        time.Duration
 	logs           *cloudwatchlogs.Client
@@ -63,6 +66,7 @@ func (s *stack) install(id string, properties functionProperties) error {
 	f := &function{
 		name: name, arn: *deployed.FunctionArn, key: s.audit.issue(caller{name: label, role: role, advise: s.primary}),
 		audit: s.audit, timeout: time.Duration(aws.ToInt32(deployed.Timeout)) * time.Second, logGroup: group,
+		recursiveLoop: cmp.Or(properties.RecursiveLoop, "Terminate"),
 	}
 	f.logs = cloudwatchlogs.NewFromConfig(s.as(f.key))
 	if f.log, err = os.Create(filepath.Join(s.logDir, label+".log")); err != nil {

@@ -54,6 +54,12 @@ func (m *moto) do(call iam.Call, r *http.Request, body []byte, urgent bool) (mot
 	switch call.Operation {
 	case "ReceiveMessage":
 		body = withoutWait(body)
+	case "SendMessageBatch":
+		a, err := m.send(r, body)
+		// moto quotes this flag of a failed entry, and the SDK then cannot read the response.
+		a.body = bytes.ReplaceAll(a.body, []byte(`"SenderFault": "true"`), []byte(`"SenderFault": true`))
+		a.header.Del("Content-Length")
+		return a, err
 	case "TransactWriteItems":
 		if checks, writes, ok := splitTransaction(call.Region, body); ok {
 			if a, err := m.send(r, checks); err != nil || a.status != http.StatusOK {

@@ -36,6 +36,9 @@ func (p *proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		invoke(w, r, p.platform(call.Region).function(path.Base(function)), body)
 		return
 	}
+	if p.platform(call.Region).answerForMoto(w, call, r, body) {
+		return
+	}
 	response, err := p.moto.do(call, r, body, p.audit.caller(call.Key).urgent)
 	if err != nil {
 		http.Error(w, err.Error(), http.StatusBadGateway)

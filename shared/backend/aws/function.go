@@ -41,6 +41,7 @@ type Function struct {
 	queue        *queue
 	log          *slog.Logger
 	sources      func() (Sources, error)
+	stack        *Stack
 }
 
 // NewFunction connects to the stack that the function's environment names.
@@ -58,6 +59,7 @@ func NewFunction(ctx context.Context) (*Function, error) {
 	ports.Log = slog.New(slog.NewJSONHandler(os.Stdout, &slog.HandlerOptions{ReplaceAttr: lambdacontext.ReplaceAttr}))
 	sources := sync.OnceValues(func() (Sources, error) { return readSources(os.Getenv("LAMBDA_TASK_ROOT")) })
 	f := &Function{idle: pipeline.New(ports), metrics: &metrics{out: os.Stdout, stack: r.StackName, now: time.Now}, queue: stack.queue, log: ports.Log, sources: sources}
+	f.stack = stack
 	m := meter.New()
 	m.Arch = runtime.GOARCH
 	f.costMeter = &costMeter{meter: m, metrics: f.metrics}
@@ -148,10 +150,11 @@ type ScheduleEvent struct {
 
 // Schedule runs the sweep or the review.
 func (f *Function) Schedule(ctx context.Context, event ScheduleEvent) error {
-	ctx, cancel := beforeTimeout(ctx)
+	work, cancel := beforeTimeout(ctx)
 	defer cancel()
 	if !event.Review {
-		return errors.Join(f.idle.Env.Store.MarkFormat(ctx), f.idle.Sweep.Sweep(ctx))
+		err := errors.Join(f.idle.Env.Store.MarkFormat(work), f.idle.Sweep.Sweep(work))
+		return errors.Join(err, f.idle.Env.Store.NoteSweep(ctx, time.Now(), err))
 	}
 	dead, uncounted := f.queue.countDeadLetters(ctx)
 	f.metrics.deadLetters(dead)
@@ -159,7 +162,7 @@ func (f *Function) Schedule(ctx context.Context, event ScheduleEvent) error {
 	if err != nil {
 		return err
 	}
-	all, err := f.idle.Sweep.Review(ctx, sources.settings)
+	all, err := f.idle.Sweep.Review(work, sources.settings)
 	for _, health := range all {
 		f.metrics.health(health, sources.Named[health.Source].Schedule)
 	}

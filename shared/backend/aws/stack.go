@@ -34,6 +34,7 @@ type Stack struct {
 	// DeadLetters is the same value as Queue.
 	DeadLetters store.DeadLetters
 
+	objects *s3.Client
 	queue   *queue
 	secrets *secrets
 }
@@ -44,18 +45,27 @@ func OpenIn(ctx context.Context, stackName, region string) (*Stack, error) {
 	if stackName == "" {
 		return nil, errors.New("the stack's name is empty")
 	}
-	cfg, err := loadAWS(ctx, awsconfig.WithRegion(region))
+	cfg, err := loadCaller(ctx, region)
 	if err != nil {
 		return nil, err
-	}
-	if _, err := cfg.Credentials.Retrieve(ctx); err != nil {
-		return nil, fmt.Errorf("no AWS credentials; set AWS_PROFILE, or run aws configure or aws sso login (%w)", err)
 	}
 	r, err := find(ctx, cfg, stackName)
 	if err != nil {
 		return nil, err
 	}
 	return Connect(cfg, r), nil
+}
+
+// loadCaller returns the user's configuration, and checks that it has credentials.
+func loadCaller(ctx context.Context, region string) (aws.Config, error) {
+	cfg, err := loadAWS(ctx, awsconfig.WithRegion(region))
+	if err != nil {
+		return cfg, err
+	}
+	if _, err := cfg.Credentials.Retrieve(ctx); err != nil {
+		return cfg, fmt.Errorf("no AWS credentials; set AWS_PROFILE, or run aws configure or aws sso login (%w)", err)
+	}
+	return cfg, nil
 }
 
 // explain turns an error of DescribeStacks into what the user can do about it.
@@ -116,6 +126,7 @@ func Connect(cfg aws.Config, r Resources) *Stack {
 		Queue:       q,
 		Events:      &eventBus{client: eventbridge.NewFromConfig(cfg), stack: r.StackName, bucket: r.BucketName},
 		DeadLetters: q,
+		objects:     objects,
 		queue:       q,
 		secrets:     &secrets{ssm: ssm.NewFromConfig(cfg), stack: r.StackName, now: time.Now, known: map[string]secret{}},
 	}

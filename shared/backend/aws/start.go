@@ -13,5 +13,5 @@ func Start(choose func(*Function) any) {
 	if err != nil {
 		log.Fatal(err)
 	}
-	lambda.Start(choose(f))
+	lambda.Start(WithProbe(choose(f), f.stack))
 }

@@ -30,7 +30,8 @@ func (r Reader) readSeedsFiles(ctx context.Context, report *Report) error {
 	return err
 }
 
-func (r Reader) readDeadLetters(ctx context.Context, report *Report) error {
+// ReadDeadLetters adds the dead letters to a report, with their causes.
+func (r Reader) ReadDeadLetters(ctx context.Context, report *Report) error {
 	if r.DeadLetters == nil {
 		return nil
 	}

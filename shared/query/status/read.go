@@ -102,7 +102,7 @@ func (r Reader) read(ctx context.Context, sources []*model.Source, depth int, on
 	if err := r.readLive(ctx, all, report); err != nil {
 		return nil, err
 	}
-	if err := errors.Join(r.readSeedsFiles(ctx, report), r.readDeadLetters(ctx, report)); err != nil {
+	if err := errors.Join(r.readSeedsFiles(ctx, report), r.ReadDeadLetters(ctx, report)); err != nil {
 		return nil, err
 	}
 	if only != "" {

@@ -1,0 +1,76 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/spf13/cobra"
+
+	"github.com/weftcrawl/weft/shared/backend"
+	"github.com/weftcrawl/weft/shared/doctor"
+)
+
+func doctorCommand() *cobra.Command {
+	c := &cobra.Command{
+		Use:   "doctor --stack NAME",
+		Short: "Check a deployed stack, and say what to do about each fault",
+		Long: "Check the stack's state, the quotas, the permissions, each function, the mappings, the sweep and the dead letters.\n" +
+			"It changes nothing, and exits with status 3 if there is a fault or a check could not be made.",
+		Example: "  weft doctor --stack weft",
+		Args:    cobra.NoArgs,
+	}
+	w := addTarget(c)
+	source := c.Flags().Lookup("source")
+	source.Usage, source.DefValue = "check the stack in the region of the source of this `name`", ""
+	asJSON := c.Flags().Bool("json", false, "print JSON")
+	c.RunE = func(c *cobra.Command, _ []string) error {
+		if err := w.check(); err != nil {
+			return err
+		}
+		if w.stack == "" {
+			return usagef("doctor checks a deployed stack; name one with --stack. A data folder has no quotas, functions or queues.\n"+
+				"To check its sources:\n  %s\nTo check its stored data, and drop what is damaged:\n  %s",
+				w.next("status", "--check"), w.next("repair"))
+		}
+		report, err := backend.Diagnose(c.Context(), w.location())
+		if err != nil {
+			return err
+		}
+		if *asJSON {
+			err = printJSON(c.OutOrStdout(), report)
+		} else {
+			err = printDiagnosis(c.OutOrStdout(), report)
+		}
+		if err == nil && !report.Healthy {
+			return errIncomplete
+		}
+		return err
+	}
+	return c
+}
+
+func printDiagnosis(out io.Writer, r doctor.Report) error {
+	s := sheet{tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)}
+	fmt.Fprintf(s, "Stack %s in %s\n", r.Stack, r.Region)
+	for _, f := range r.Findings {
+		verdict := string(f.Verdict)
+		if f.Verdict != doctor.OK {
+			verdict = strings.ToUpper(verdict)
+		}
+		s.row(verdict, strings.ReplaceAll(f.Check, "_", " ")+" "+f.Of, f.Text)
+		for _, detail := range f.Details {
+			s.row("", "", "- "+detail)
+		}
+		if f.Advice != "" {
+			s.row("", "", f.Advice)
+		}
+		if f.Command != "" {
+			s.row("", "", "$ "+f.Command)
+		}
+	}
+	s.heading("%s, %s, and %s that could not be made.", count(r.Count(doctor.Fault), "fault"),
+		count(r.Count(doctor.Warning), "warning"), count(r.Count(doctor.Unchecked), "check"))
+	return s.Flush()
+}
