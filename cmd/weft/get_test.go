@@ -44,6 +44,17 @@ func TestGetGivesEveryPageThatItCanInOrder(t *testing.T) {
 	p.wantAsked("@a/moved", "@a/two", "@a/lost", "@a/one", "@a/copy", "@a/away", "@a/score", "@a/index.xml")
 }
 
+func TestGetTakesASourcesRulesButNotItsLimits(t *testing.T) {
+	p := newProject(t)
+	p.write("weft.yaml", `sources: {jobs: {delay: 0, max_pages: 1, exclude: [list], keep: false, check_links: true,
+  pages: [{match: cook, keep: false, content: {remove: [.apply]}}]}}`)
+	p.serve("@a/list", 200, `<p>Two <a href="/pilot">jobs</a>.`)
+	p.serve("@a/cook", 200, `<p>A cook.<p class="apply">Apply now.`)
+	out, _ := p.weft(0, "get @a/list @a/cook --source jobs --format text")
+	wantText(t, out, "Two jobs.", "A cook.", "!Apply")
+	p.wantAsked("@a/list", "@a/cook")
+}
+
 func TestGetLeavesNoFolder(t *testing.T) {
 	site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "<p>Hello.") }))
 	defer site.Close()

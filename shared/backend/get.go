@@ -49,9 +49,10 @@ func Get(ctx context.Context, in GetRequest, warn func(string), log *slog.Logger
 }
 
 func get(ctx context.Context, b *Backend, in GetRequest) (pages []Page, counts model.Counts, err error) {
-	request := seed.Request{Source: "get", Settings: in.Settings.ForSeedsOnly()}
-	request.Settings.Credentials.Notify = ""
-	request.Read = seeds.Listed(in.URLs)
+	s, defaults := in.Settings.ForSeedsOnly(), config.Default()
+	// A source's alerts and page limits are meant for its crawls.
+	s.Credentials.Notify, s.MaxPages, s.MaxPagesPerHost = "", defaults.MaxPages, defaults.MaxPagesPerHost
+	request := seed.Request{Source: "get", Settings: s, Read: seeds.Listed(in.URLs)}
 	ledger, err := b.Run(ctx, request, func(model.RunID) func() { return func() {} })
 	if err != nil {
 		return nil, counts, err

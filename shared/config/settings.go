@@ -144,10 +144,14 @@ func (s Settings) Agent() string {
 }
 
 // ForSeedsOnly returns the settings for getting single pages. The run follows redirects and an article's next pages,
-// and no other link. Whoever names a page wants it, whatever its type and the source's patterns.
+// and no other link. Whoever names a page wants it, whatever its type, keep and the source's patterns.
 func (s Settings) ForSeedsOnly() Settings {
 	s.OnlySeeds, s.Sitemaps, s.Assets, s.Paginate.Param = true, false, false, ""
-	s.Types, s.Include, s.Exclude = []string{"all"}, nil, nil
+	s.Types, s.Include, s.Exclude, s.CheckLinks = []string{"all"}, nil, nil, false
+	s.Keep, s.Pages = true, slices.Clone(s.Pages)
+	for i := range s.Pages {
+		s.Pages[i].Keep = nil
+	}
 	return s
 }
 
