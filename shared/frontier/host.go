@@ -24,6 +24,7 @@ const (
 // Host is the record that keeps all sources and all functions polite to one host name.
 type Host struct {
 	model.Versioned
+	model.Indexed
 	Name  string    `json:"name"`
 	State HostState `json:"state,omitzero"`
 	// WakeAt is when the sweep must look at a host that is not idle.

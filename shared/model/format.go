@@ -1,5 +1,7 @@
 package model
 
+import "time"
+
 // Format is the version of everything that weft stores. A newer one is refused.
 const Format = 2
 
@@ -14,3 +16,12 @@ func (v *Versioned) Stamp() *int64 { return &v.Version }
 
 // Exists reports whether the record has been stored.
 func (v *Versioned) Exists() bool { return v.Version > 0 }
+
+// Indexed is embedded in the records that change often while the due index lists them.
+type Indexed struct {
+	// IndexedAt is the time under which the index lists the record. It may be earlier than the record is due.
+	IndexedAt time.Time `json:"-"`
+}
+
+// IndexTime gives the store access to IndexedAt.
+func (i *Indexed) IndexTime() *time.Time { return &i.IndexedAt }

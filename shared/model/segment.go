@@ -23,6 +23,7 @@ const (
 // Segment is a unit of work on its way through the stages. Its record exists while it is open.
 type Segment struct {
 	Versioned
+	Indexed
 	Run   RunID       `json:"run"`
 	ID    string      `json:"id"`
 	Kind  SegmentKind `json:"kind"`

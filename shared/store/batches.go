@@ -2,6 +2,7 @@ package store
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -16,8 +17,11 @@ import (
 // batchParts is the number of partitions for a run's batches. It is small enough for the sweep to read them all.
 const batchParts = 16
 
-// A stored batch is its comma-separated entries between these two strings.
+// A small batch is stored as its comma-separated entries between these two strings.
 const batchHead, batchTail = `{"entries":[`, `]}`
+
+// maxPlainBatch is about the most bytes of entries that cost one write unit. A larger batch is stored as packedURLs.
+const maxPlainBatch = 800
 
 func batchPart(id model.RunID, part int) string {
 	return fmt.Sprintf("chunks/%s/%02d", runPath(id), part)
@@ -41,7 +45,9 @@ func (s *Store) Batches(
 	var batches []frontier.Batch
 	for _, item := range items {
 		b := frontier.Batch{Run: id, Host: host, Lane: lane, Order: strings.TrimPrefix(item.Sort, start.Sort)}
-		b.Unread = bytes.TrimSuffix(bytes.TrimPrefix(item.Data, []byte(batchHead)), []byte(batchTail))
+		if b.Unread, err = s.batchEntries(item); err != nil {
+			return nil, err
+		}
 		if err := ReadEntries(&b, urls); err != nil {
 			return nil, err
 		}
@@ -52,6 +58,18 @@ func (s *Store) Batches(
 		}
 	}
 	return batches, nil
+}
+
+// batchEntries returns the comma-separated entries of a stored batch.
+func (s *Store) batchEntries(item Item) ([]byte, error) {
+	if entries, plain := bytes.CutPrefix(item.Data, []byte(batchHead)); plain {
+		return bytes.TrimSuffix(entries, []byte(batchTail)), nil
+	}
+	var record packedURLs
+	if err := decode(item, &record); err != nil {
+		return nil, err
+	}
+	return s.unpack(record.Packed)
 }
 
 // ReadEntries moves up to n entries from a batch's Unread to its Entries.
@@ -69,15 +87,19 @@ func ReadEntries(b *frontier.Batch, n int) error {
 
 // PutBatch writes a batch, or deletes it if it is empty. The transaction must also write its host.
 func (t *Tx) PutBatch(b frontier.Batch) {
+	entries := b.Unread
+	if len(b.Entries) > 0 {
+		list, err := Marshal(b.Entries)
+		t.err = cmp.Or(t.err, err)
+		entries = bytes.Trim(slices.Concat(bytes.Trim(list, "[]"), []byte(","), b.Unread), ",")
+	}
 	switch {
-	case len(b.Entries) > 0:
-		if w := t.overwrite(batchKey(b), b); len(b.Unread) > 0 {
-			w.Data = slices.Concat(bytes.TrimSuffix(w.Data, []byte(batchTail)), []byte(","), b.Unread, []byte(batchTail))
-		}
-	case len(b.Unread) > 0:
-		t.overwrite(batchKey(b), nil).Data = slices.Concat([]byte(batchHead), b.Unread, []byte(batchTail))
-	default:
+	case len(entries) == 0:
 		t.delete(batchKey(b), Any)
+	case len(entries) <= maxPlainBatch:
+		t.overwrite(batchKey(b), nil).Data = slices.Concat([]byte(batchHead), entries, []byte(batchTail))
+	default:
+		t.overwrite(batchKey(b), packedURLs{Packed: pack(entries)})
 	}
 }
 

@@ -9,6 +9,24 @@ import (
 	"github.com/weftcrawl/weft/shared/model"
 )
 
+// indexLead is how much too early the due index may list a record. A move in the index costs as much as ten reads, and
+// each sweep reads a record that is listed early once.
+const indexLead = 5 * time.Minute
+
+type indexed interface {
+	record
+	IndexTime() *time.Time
+}
+
+// putIndexed writes a record, and leaves it where it is in the due index if that is early enough but not too early.
+func (t *Tx) putIndexed(key Key, r indexed, due time.Time) {
+	at := r.IndexTime()
+	if at.IsZero() || at.After(due) || due.Sub(*at) > indexLead {
+		*at = due.Truncate(time.Millisecond)
+	}
+	t.put(key, r, *at)
+}
+
 // Overdue is the current state of a batch of records that the due index listed.
 type Overdue struct {
 	Hosts    []*frontier.Host
@@ -16,7 +34,8 @@ type Overdue struct {
 	Runs     []*model.Run
 }
 
-// Overdue passes on the hosts and segments that were due by the given time, and the runs that are not swept.
+// Overdue passes on the hosts and segments that were due by the given time, and the runs that are not swept. Some
+// of the hosts and segments may not be due yet.
 func (s *Store) Overdue(ctx context.Context, by time.Time, batch func(Overdue) error) error {
 	return s.tables.Due(ctx, by, func(keys []Key) error {
 		items, err := s.tables.Get(ctx, keys)

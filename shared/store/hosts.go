@@ -21,7 +21,7 @@ func (s *Store) Hosts(ctx context.Context, names ...string) ([]*frontier.Host, e
 }
 
 // PutHost writes a host.
-func (t *Tx) PutHost(h *frontier.Host) { t.put(hostKey(h), h, h.WakeAt) }
+func (t *Tx) PutHost(h *frontier.Host) { t.putIndexed(hostKey(h), h, h.WakeAt) }
 
 // Denial is an entry of the deny list. It is copied into the record of each host that it covers, where fetch reads it.
 type Denial struct {

@@ -43,7 +43,7 @@ type Item struct {
 	Version int64
 	// Data is UTF-8 text.
 	Data []byte
-	// Due, if set, lists an item of Frontier in the due index. Reads need not return it.
+	// Due, if set, lists an item of Frontier in the due index. Reads return it, to the millisecond.
 	Due time.Time
 	// Expires, if set, lets the table delete the item at some time after. Reads need not return it.
 	Expires time.Time

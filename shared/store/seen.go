@@ -121,31 +121,3 @@ func (s *Store) Originals(ctx context.Context, source string, digests ...string)
 func (t *Tx) PutOriginal(source string, o *model.Original, retention time.Duration) {
 	t.put(originalKey(source)(o), o, time.Time{}).Expires = o.FetchedAt.Add(retention)
 }
-
-func scopeKey(source, key string) Key { return Key{Seen, "scope/" + source + "/" + hash(key), "-"} }
-
-// InScope reports, for each of the scope keys, whether a seed of the source has added it.
-func (s *Store) InScope(ctx context.Context, source string, keys []string) ([]bool, error) {
-	blank := func(key string) *scopeRecord { return &scopeRecord{key: key} }
-	records, err := load(ctx, s, keys, blank, func(r *scopeRecord) Key { return scopeKey(source, r.key) })
-	found := make([]bool, len(keys))
-	for i, r := range records {
-		found[i] = r.Exists()
-	}
-	return found, err
-}
-
-type scopeRecord struct {
-	model.Versioned
-	key string
-}
-
-// AddScope adds distinct scope keys to a source. None is ever removed.
-func (s *Store) AddScope(ctx context.Context, source string, keys []string) error {
-	var t Tx
-	for _, key := range keys {
-		t.overwrite(scopeKey(source, key), struct{}{})
-	}
-	_, err := s.CommitEach(ctx, &t)
-	return err
-}

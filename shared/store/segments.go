@@ -33,7 +33,7 @@ func (s *Store) DeleteSegments(ctx context.Context, id model.RunID) error {
 }
 
 // PutSegment opens or updates a segment.
-func (t *Tx) PutSegment(g *model.Segment) { t.put(segmentKey(g), g, g.Due) }
+func (t *Tx) PutSegment(g *model.Segment) { t.putIndexed(segmentKey(g), g, g.Due) }
 
 // CloseSegment deletes a segment's record.
 func (t *Tx) CloseSegment(g *model.Segment) { t.delete(segmentKey(g), g.Version) }

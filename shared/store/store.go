@@ -91,6 +91,9 @@ func decode(item Item, into record) error {
 		return nil
 	}
 	*into.Stamp() = item.Version
+	if r, ok := into.(indexed); ok {
+		*r.IndexTime() = item.Due
+	}
 	if err := json.Unmarshal(item.Data, into); err != nil {
 		return fmt.Errorf("read item %s %s: %w", item.Part, item.Sort, err)
 	}

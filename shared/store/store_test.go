@@ -36,11 +36,11 @@ func TestABatchKeepsWhatIsNotRead(t *testing.T) {
 	var want []frontier.Entry
 	for i := range 9 {
 		want = append(want, frontier.Entry{Link: model.Link{
-			URL: fmt.Sprintf(`http://a.example/?%d=]},{"entries":[`, i), Depth: 1,
+			URL: fmt.Sprintf(`http://a.example/%0100d?=]},{"entries":[`, i), Depth: 1,
 		}, Tries: i})
 	}
 	batch := (&frontier.Host{Name: "a.example"}).Batches(run, 0, want)[0]
-	// Each round reads some entries, and uses all of them or fewer.
+	// The batch is stored packed at first, and plain once it is small. Each round reads some entries, and uses all of them or fewer.
 	for _, round := range [][2]int{{2, 1}, {3, 3}, {1, 0}, {4, 4}, {5, 1}, {1, 0}} {
 		var tx store.Tx
 		tx.PutBatch(batch)

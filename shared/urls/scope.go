@@ -54,6 +54,20 @@ func OriginKey(u string) string {
 	return "o:" + Origin(u)
 }
 
+// SiteKey returns the HostKey of the site that a key covers as a whole: its domain, one of its origins or its top
+// folder. For any other key it returns the key itself.
+func SiteKey(key string) string {
+	switch kind, name, _ := strings.Cut(key, ":"); {
+	case kind == "d":
+		return "h:" + name
+	case kind == "o":
+		return HostKey(name + "/")
+	case kind == "f" && strings.Count(name, "/") == 1:
+		return "h:" + Host("http://"+name)
+	}
+	return key
+}
+
 // FolderKey returns the key of the folder that directly holds u: the last of its FolderKeys.
 func FolderKey(u string) string {
 	keys := FolderKeys(u)

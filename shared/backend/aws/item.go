@@ -80,9 +80,20 @@ func appendItems(items []store.Item, table store.Table, stored []attributes) (_ 
 		if !ok || err != nil {
 			return nil, fmt.Errorf("item %.100q %.100q has no version, so weft did not write it", item.Part, item.Sort)
 		}
+		item.Due = timeOf(a[DueAttribute])
 		items = append(items, item)
 	}
 	return items, nil
+}
+
+// timeOf undoes instant, to the millisecond. DynamoDB trims a number's final zeros.
+func timeOf(value types.AttributeValue) time.Time {
+	n, ok := value.(*types.AttributeValueMemberN)
+	if !ok {
+		return time.Time{}
+	}
+	sinceEpoch, _ := time.ParseDuration(n.Value + "s") // a time past 2262 gives 0, and is written anew
+	return time.UnixMilli(sinceEpoch.Milliseconds())
 }
 
 func textOf(value types.AttributeValue) string {

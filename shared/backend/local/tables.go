@@ -120,7 +120,7 @@ func (t *tables) Get(_ context.Context, keys []store.Key) ([]store.Item, error) 
 			return nil, err
 		}
 		for i, e := range entries {
-			items = append(items, store.Item{Key: some[i], Version: e.version, Data: e.data})
+			items = append(items, e.item(some[i]))
 		}
 	}
 	return items, nil
@@ -130,8 +130,7 @@ func (t *tables) Scan(_ context.Context, r store.Range) (items []store.Item, err
 	after := encodeKey(store.Key{Table: r.Table, Part: r.Part, Sort: r.After})
 	prefix := encodeKey(store.Key{Table: r.Table, Part: r.Part, Sort: r.Prefix})
 	err = walk(t.db, prefix, after, r.Limit, func(key, value []byte) error {
-		e := decodeEntry(value)
-		items = append(items, store.Item{Key: decodeKey(key), Version: e.version, Data: e.data})
+		items = append(items, decodeEntry(value).item(decodeKey(key)))
 		return nil
 	})
 	return items, err
@@ -233,6 +232,14 @@ func (t *tables) apply(batch *pebble.Batch, writes []store.Write, atomic bool) (
 		}
 	}
 	return applied, nil
+}
+
+func (e entry) item(key store.Key) store.Item {
+	item := store.Item{Key: key, Version: e.version, Data: e.data}
+	if e.due != 0 {
+		item.Due = time.UnixMilli(int64(e.due))
+	}
+	return item
 }
 
 // entryOf returns the entry that a write leaves in Pebble.

@@ -12,16 +12,16 @@ import (
 	"github.com/weftcrawl/weft/shared/store"
 )
 
-// rememberedSizes is several times the items that a stage reads before it writes them.
-const rememberedSizes = 1 << 14
+// rememberedItems is several times the items that a stage reads before it writes them.
+const rememberedItems = 1 << 14
 
 // Meter counts one process's usage. It implements stage.Meter, and is safe for concurrent use.
 type Meter struct {
 	// Arch is the processor of the function that is metered, as in GOARCH. If it is empty, time is priced as arm64.
 	Arch string
 
-	// sizes caches the stored size of recent items, with 0 for one that does not exist.
-	sizes *lru.Cache[store.Key, int]
+	// recent caches how the items that were last read or written are stored.
+	recent *lru.Cache[store.Key, stored]
 
 	mu   sync.Mutex
 	used cost.Usage
@@ -32,8 +32,8 @@ type Meter struct {
 
 // New returns a meter at zero.
 func New() *Meter {
-	sizes, _ := lru.New[store.Key, int](rememberedSizes) // fails only on a size under 1
-	return &Meter{sizes: sizes}
+	recent, _ := lru.New[store.Key, stored](rememberedItems) // fails only on a size under 1
+	return &Meter{recent: recent}
 }
 
 // Take returns what has been used since it was last called, with the time that the invocations in

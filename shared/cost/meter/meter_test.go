@@ -37,8 +37,10 @@ func put(part, sort string, bytes int, version int64) store.Write {
 	return store.Write{Item: store.Item{Key: key, Version: version + 1, Data: []byte(data)}, If: version}
 }
 
-func due(w store.Write) store.Write {
-	w.Due = time.Unix(w.Version, 0)
+func due(w store.Write) store.Write { return dueAt(w, w.Version) }
+
+func dueAt(w store.Write, seconds int64) store.Write {
+	w.Due = time.Unix(seconds, 0)
 	return w
 }
 
@@ -59,6 +61,8 @@ func TestWrites(t *testing.T) {
 		{"an item enters the index", writes{due(put("host/a", "-", 100, 0))}, 1 + 1, 200},
 		{"it moves, in a transaction", writes{due(put("host/a", "-", 100, 1)), put("p", "b", 100, 1)}, 4 + 2, 0},
 		{"it leaves", writes{put("host/a", "-", 100, 2)}, 1 + 1, 0},
+		{"it enters again", writes{due(put("host/a", "-", 100, 3))}, 1 + 1, 0},
+		{"it keeps its time", writes{dueAt(put("host/a", "-", 100, 4), 4)}, 1, 0},
 	} {
 		_ = tables.Transact(t.Context(), c.writes)
 		expect(t, m, c.what, cost.Usage{Writes: c.units, TableBytes: c.bytes})

@@ -43,7 +43,7 @@ func (t tables) Get(ctx context.Context, keys []store.Key) ([]store.Item, error)
 	for _, item := range items {
 		if !counted[item.Key] {
 			counted[item.Key] = true
-			reads += units(t.remember(item), readUnit)
+			reads += units(t.remember(item).size, readUnit)
 		}
 	}
 	t.meter.add(cost.Usage{Reads: reads})
@@ -55,7 +55,7 @@ func (t tables) Scan(ctx context.Context, r store.Range) ([]store.Item, error) {
 	items, err := t.Tables.Scan(ctx, r)
 	total := 0
 	for _, item := range items {
-		total += t.remember(item)
+		total += t.remember(item).size
 	}
 	t.meter.add(cost.Usage{Reads: units(total, readUnit) + float64(total/queryPage)})
 	return items, err
@@ -101,38 +101,49 @@ func (t tables) PutEach(ctx context.Context, puts []store.Write) ([]bool, error)
 	return applied, err
 }
 
-func (t tables) remember(item store.Item) (stored int) {
+// stored is what the price of an item's next write depends on. It is zero for an item that does not exist.
+type stored struct {
+	version int64
+	size    int
+	due     time.Time
+}
+
+func (t tables) remember(item store.Item) (s stored) {
 	if item.Version != 0 {
-		stored = Size(item)
+		s = stored{item.Version, Size(item), item.Due}
 	}
-	t.meter.sizes.Add(item.Key, stored)
-	return stored
+	t.meter.recent.Add(item.Key, s)
+	return s
 }
 
 // count bills a write by the larger of the item before and after, whether or not its condition held.
 func (t tables) count(w store.Write, factor int, applied bool) {
-	before, known := t.meter.sizes.Get(w.Key)
-	used := cost.Usage{Writes: float64(factor) * units(max(before, Size(w.Item)), writeUnit)}
+	before, known := t.meter.recent.Get(w.Key)
+	used := cost.Usage{Writes: float64(factor) * units(max(before.size, Size(w.Item)), writeUnit)}
 	if applied {
 		if w.If == 0 {
-			before = 0
+			before, known = stored{}, true
 		}
-		used.Writes += indexWrites(w, w.If == 0 || (w.If == store.Any && known && before == 0))
 		if w.Delete {
-			w.Version = 0
+			w.Version, w.Due = 0, time.Time{}
 		}
-		used.TableBytes = storedBytes(t.remember(w.Item)) - storedBytes(before)
+		used.Writes += indexWrites(w, before, known && (w.If == before.version || w.If == store.Any))
+		used.TableBytes = storedBytes(t.remember(w.Item).size) - storedBytes(before.size)
 	}
 	t.meter.add(used)
 }
 
-// indexWrites assumes that an existing item was in the due index under another time, since reads do not report it. The
-// index is written outside the transaction, so its price is never doubled.
-func indexWrites(w store.Write, isNew bool) (n float64) {
-	if !isNew && w.MayBeDue() {
+// indexWrites counts a write to leave the due index and one to enter it, and none if the item keeps its time, since
+// the index holds only keys. Unless it is known how the item was stored, it is taken to move. The index is written
+// outside the transaction, so its price is never doubled.
+func indexWrites(w store.Write, before stored, known bool) (n float64) {
+	if known && before.due.Equal(w.Due) {
+		return 0
+	}
+	if !before.due.IsZero() || (!known && w.MayBeDue()) {
 		n++
 	}
-	if !w.Delete && !w.Due.IsZero() {
+	if !w.Due.IsZero() {
 		n++
 	}
 	return n

@@ -59,6 +59,11 @@ func dueIndex(p partition) {
 	p.putAll(exact)
 	p.expectDue(later, early, exact, fraction, late)
 	p.expectDue(fraction.Due, early, exact, fraction)
+	items, err := p.tables.Get(p.Context(), []store.Key{exact.Key, fraction.Key})
+	must(p.T, err)
+	if !items[0].Due.Equal(at) || !items[1].Due.Truncate(time.Millisecond).Equal(at.Add(time.Millisecond)) {
+		p.Errorf("items that are due at %v and 1.5 ms later are read with %v and %v", at, items[0].Due, items[1].Due)
+	}
 	p.transact(p.remove("fraction", 1))
 	p.expectDue(at, early, exact)
 	p.expectDue(at.Add(-time.Second), early)
