@@ -114,6 +114,7 @@ func (s source) editSeen(ctx context.Context, list []string, edit func(*store.Tx
 func withoutResults(seen *model.Seen) *model.Seen {
 	return &model.Seen{
 		Versioned: seen.Versioned, Link: seen.Link, Run: seen.Run, Waiting: seen.Waiting, History: seen.History,
+		Intent: seen.Intent,
 	}
 }
 

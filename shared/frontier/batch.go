@@ -21,7 +21,7 @@ const (
 	RetryLane
 )
 
-// Limits of one batch. With its host and its segment, a batch's URLs fill one transaction.
+// Limits of one batch. With its host and its segment, the records of a batch's URLs fill one transaction.
 const (
 	MaxBatchURLs  = 97
 	MaxBatchBytes = 64 << 10

@@ -15,6 +15,8 @@ type Seen struct {
 	Run int `json:"run"`
 	// Waiting is set by a claim and cleared by a final result.
 	Waiting bool `json:"waiting,omitzero"`
+	// Intent is the ID of the Intent that the claim was part of, if any.
+	Intent string `json:"intent,omitzero"`
 	// Trouble says why the last try did not settle a waiting URL.
 	Trouble string `json:"trouble,omitzero"`
 	// Again is set once the run has put the URL back, to try it through fallback_proxy.
@@ -169,7 +171,7 @@ func (s *Seen) Importance(sourcePriority int, now time.Time) float64 {
 
 // Settle records a final result and its stored copy, and returns how it compares with the previous one.
 func (s *Seen) Settle(result Result, kept Kept) fresh.Result {
-	s.Waiting, s.Trouble = false, ""
+	s.Waiting, s.Intent, s.Trouble = false, "", ""
 	if !result.Definite() {
 		s.Setback = result
 		return fresh.Failed

@@ -39,6 +39,8 @@ type Segment struct {
 	Parts int `json:"parts,omitzero"`
 	// Cursor is how far linkextract has come in a segment that takes it several steps.
 	Cursor Cursor `json:"cursor,omitzero"`
+	// Intent is a packed Intent, from before the first of its claims is written until the last is in a batch.
+	Intent []byte `json:"intent,omitempty"`
 	// Counts is what the segment has yet to add to its run.
 	Counts      Counts       `json:"counts,omitzero"`
 	SourceStats *SourceStats `json:"census,omitzero"`

@@ -1,6 +1,7 @@
 package stage
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -96,6 +97,10 @@ func (s *Step) Write(ctx context.Context, build func(tx *store.Tx, attempt int) 
 				return err
 			}
 			if !now.Exists() || now.Stage != was.Stage || now.Kind != was.Kind || now.Cursor != was.Cursor {
+				return ErrOvertaken
+			}
+			// The copy that has written or completed an intent goes on. If it dies, the sweep sends the segment again.
+			if !bytes.Equal(now.Intent, was.Intent) {
 				return ErrOvertaken
 			}
 			s.Segment = now

@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 
 	"github.com/weftcrawl/weft/shared/model"
@@ -34,6 +35,24 @@ func (s *Store) DeleteSegments(ctx context.Context, id model.RunID) error {
 
 // PutSegment opens or updates a segment.
 func (t *Tx) PutSegment(g *model.Segment) { t.putIndexed(segmentKey(g), g, g.Due) }
+
+// PackIntent returns an intent as a segment holds it, which is nil if it has no claims.
+func PackIntent(intent model.Intent) ([]byte, error) {
+	if len(intent.Claims) == 0 {
+		return nil, nil
+	}
+	text, err := Marshal(intent)
+	return pack(text), err
+}
+
+// Intent unpacks a segment's intent.
+func (s *Store) Intent(g *model.Segment) (intent model.Intent, err error) {
+	text, err := s.unpack(g.Intent)
+	if err == nil {
+		err = json.Unmarshal(text, &intent)
+	}
+	return intent, err
+}
 
 // CloseSegment deletes a segment's record.
 func (t *Tx) CloseSegment(g *model.Segment) { t.delete(segmentKey(g), g.Version) }

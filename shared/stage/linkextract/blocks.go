@@ -56,6 +56,7 @@ func (c *claimer) handleHostBlocks(ctx context.Context, name string, pages []mod
 			}
 		}
 		slices.SortStableFunc(again, c.compareBatches)
+		c.putRecords(tx, again)
 		woken = c.enqueue(tx, hosts[0], again)
 		tx.PutSegment(c.step.Segment)
 		return nil

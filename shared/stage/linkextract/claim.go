@@ -3,7 +3,6 @@ package linkextract
 import (
 	"cmp"
 	"context"
-	"maps"
 	"slices"
 
 	"github.com/weftcrawl/weft/shared/frontier"
@@ -36,7 +35,13 @@ func (c *claimer) claim(ctx context.Context, links []model.Link) error {
 			found[link.URL] = link
 		}
 		for len(claims) > 0 {
-			n, err := c.claimSome(ctx, claims, found)
+			write, some := c.claimSome, claims[:c.fit(claims, fitRule{})]
+			// A link can take over a probe's claim, and relies on that being in its batch and in the log already.
+			probes := slices.ContainsFunc(some, func(seen *model.Seen) bool { return seen.Probe })
+			if len(some) >= c.env.Tuning.PlainClaims && !probes {
+				write = c.claimPlainly
+			}
+			n, err := write(ctx, some, found)
 			if err != nil {
 				return err
 			}
@@ -100,10 +105,13 @@ func (c *claimer) claimable(ctx context.Context, links []model.Link) ([]*model.S
 			scope = append(scope, seedResultScope(links[i], seen.Last)...)
 		}
 	}
-	slices.SortStableFunc(claims, func(a, b *model.Seen) int {
-		return cmp.Or(c.compareBatches(a, b), cmp.Compare(b.Rank, a.Rank))
-	})
+	slices.SortStableFunc(claims, c.compareClaims)
 	return claims, c.plan.rules.Extend(ctx, scope)
+}
+
+// compareClaims orders claims as they wait.
+func (c *claimer) compareClaims(a, b *model.Seen) int {
+	return cmp.Or(c.compareBatches(a, b), cmp.Compare(b.Rank, a.Rank))
 }
 
 // compareBatches orders claims by the batches that they make.
@@ -120,7 +128,7 @@ func (c *claimer) claimSome(ctx context.Context, claims []*model.Seen, found map
 	var woken []*frontier.Host
 	err = c.step.Write(ctx, func(tx *store.Tx, attempt int) (err error) {
 		// After conflicts, go host by host, so that one busy host does not hold up the rest.
-		n = c.fit(claims, attempt > 1)
+		n = c.fit(claims, fitRule{records: true, oneHost: attempt > 1})
 		some := claims[:n]
 		if attempt > 0 {
 			links := model.Map(some, func(seen *model.Seen) model.Link { return found[seen.URL] })
@@ -128,6 +136,7 @@ func (c *claimer) claimSome(ctx context.Context, claims []*model.Seen, found map
 				return err
 			}
 		}
+		c.putRecords(tx, some)
 		woken, err = c.addClaims(ctx, tx, some)
 		return err
 	})
@@ -135,91 +144,4 @@ func (c *claimer) claimSome(ctx context.Context, claims []*model.Seen, found map
 		c.env.Send(ctx, frontier.Tickets(woken...)...)
 	}
 	return n, err
-}
-
-// fit returns how many of the claims one transaction can hold.
-func (c *claimer) fit(claims []*model.Seen, oneHost bool) int {
-	items, size := 1, 0
-	for i, seen := range claims {
-		newHost := i == 0 || urls.Host(seen.URL) != urls.Host(claims[i-1].URL)
-		switch {
-		case newHost && c.plan.Run.Incremental:
-			items += 4
-		case newHost:
-			items += 3
-		case c.compareBatches(seen, claims[i-1]) != 0:
-			items += 2
-		default:
-			items++
-		}
-		if items > store.MaxTransactItems || size >= frontier.MaxBatchBytes || (oneHost && newHost && i > 0) {
-			return i
-		}
-		size += frontier.NewEntry(seen, c.plan.Run, c.plan.RulesHash).Size()
-	}
-	return len(claims)
-}
-
-// addClaims adds the claims, sorted by host, to a transaction. It returns the hosts that they wake.
-func (c *claimer) addClaims(ctx context.Context, tx *store.Tx, claims []*model.Seen) (woken []*frontier.Host, err error) {
-	byHost := map[string][]*model.Seen{}
-	for _, seen := range claims {
-		name := urls.Host(seen.URL)
-		byHost[name] = append(byHost[name], seen)
-	}
-	hosts, err := c.env.Store.Hosts(ctx, slices.Sorted(maps.Keys(byHost))...)
-	if err != nil {
-		return nil, err
-	}
-	for _, h := range hosts {
-		if c.plan.Run.Incremental {
-			// A URL that a trap has kept out earlier in this run, or that it has probed, is in the log already.
-			first := slices.DeleteFunc(slices.Clone(byHost[h.Name]), func(seen *model.Seen) bool {
-				return seen.Promoted ||
-					(seen.Setback.Rule == model.RuleTrap && seen.Setback.FetchedAt.After(c.plan.Run.Started))
-			})
-			tx.LogClaims(c.plan.ID, h, model.Map(first, func(seen *model.Seen) string { return seen.URL }))
-		}
-		woken = append(woken, c.enqueue(tx, h, byHost[h.Name])...)
-	}
-	for _, seen := range claims {
-		switch {
-		case seen.Probe:
-			c.step.Segment.Counts.Probes.Claimed++
-		case !seen.Guess: // dedup counts a guess that proves right
-			c.step.Segment.Counts.Claimed++
-		}
-	}
-	c.step.Segment.Due = c.env.Now().Add(c.env.Tuning.ResendAfter(c.step.Segment.Resends))
-	tx.PutSegment(c.step.Segment)
-	return woken, nil
-}
-
-// enqueue writes a host's sorted claims, their batches and the host. It returns the host if that wakes it.
-func (c *claimer) enqueue(tx *store.Tx, h *frontier.Host, claims []*model.Seen) (woken []*frontier.Host) {
-	p := c.plan
-	var lanes [frontier.RetryLane][]frontier.Entry
-	work := h.WorkFor(p.ID)
-	for _, seen := range claims {
-		if seen.Probe {
-			work.Probes++
-		}
-		tx.PutSeen(p.ID.Source, seen)
-		lane := frontier.LaneOf(seen, p.Run.AsOf)
-		lanes[lane] = append(lanes[lane], frontier.NewEntry(seen, p.Run, p.RulesHash))
-	}
-	for lane, entries := range lanes {
-		for _, batch := range h.Batches(p.ID, frontier.Lane(lane), entries) {
-			tx.PutBatch(batch)
-		}
-		work.Ready[lane] += len(entries)
-	}
-	work.Delay = p.Delay
-	c.step.Segment.Counts.Assets += len(lanes[frontier.AssetLane])
-	if h.State == frontier.Idle || h.State == frontier.Parked {
-		h.Schedule(c.env.Now(), c.env.Policy)
-		woken = append(woken, h)
-	}
-	tx.PutHost(h)
-	return woken
 }

@@ -202,6 +202,7 @@ func (d *detours) queueAtHost(ctx context.Context, name string, list []string) e
 			}
 		}
 		slices.SortStableFunc(again, c.compareBatches)
+		c.putRecords(tx, again)
 		woken = c.enqueue(tx, hosts[0], again)
 		counts.Add(d.step.Segment.Counts)
 		d.step.Segment.Counts = counts

@@ -1,5 +1,5 @@
 // Package linkextract is the only way into the frontier. It judges links, claims the URLs that the run may fetch, and
-// adds them to their hosts' batches (claim.go). The links come from parse (pages.go), seeds (parts.go) or earlier
+// adds them to their hosts' batches (claim.go, intent.go). The links come from parse (pages.go), seeds (parts.go) or earlier
 // runs (known.go). It learns which patterns of URL are traps (traps.go).
 // It also does a run's last steps: the verdicts on its losses (verdicts.go) and the source
 // statistics (stats.go). It may import package stage and the layers above it, but no other stage.
@@ -68,7 +68,11 @@ func (s *Stage) Handle(ctx context.Context, m model.Message) error {
 		if !known {
 			return fmt.Errorf("no segment is of kind %q", step.Segment.Kind)
 		}
-		return do(ctx, &job{s.env, step, p})
+		j := &job{s.env, step, p}
+		if err := (*claimer)(j).resumeIntent(ctx); err != nil {
+			return err
+		}
+		return do(ctx, j)
 	})
 }
 
