@@ -10,6 +10,7 @@ import (
 func (v *visit) loadCookies(ctx context.Context) error {
 	cookies, err := v.env.Store.Cookies(ctx, v.plan.ID.Source, v.host.Name, httpclient.CookieSite(v.host.Name))
 	v.jar = httpclient.LoadJar(cookies)
+	v.crashedWithCookies = len(cookies) > 0 && v.host.PoisonSearch.Deaths > 0
 	return err
 }
 

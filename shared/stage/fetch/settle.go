@@ -68,6 +68,7 @@ func (v *visit) settle(r reply) {
 		}
 	}
 	result := &page.Result
+	result.SetCookie = result.SetCookie || (result.Outcome == model.Redirect && v.crashedWithCookies)
 	if result.Outcome != model.Pending && result.Outcome != model.Redirect && !result.Unasked && !e.Listing && !e.Asset &&
 		!e.Errand {
 		o := v.robots.origins[urls.Origin(e.URL)]

@@ -40,6 +40,8 @@ type visit struct {
 	// blocks is how many blocked pages parse had found here when the visit began.
 	blocks int
 	jar    *httpclient.Jar
+	// crashedWithCookies is set if the last visit crashed, and may have saved the cookies that this one is given again.
+	crashedWithCookies bool
 	// keys holds some of the secrets in the source's seed URLs for this host. Any response may repeat them.
 	keys []seeds.Key
 
