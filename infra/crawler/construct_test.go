@@ -31,7 +31,9 @@ func TestTwoCrawlersInAUsersStack(t *testing.T) {
 	}
 	first.GrantRead(role("Reader"))
 	second.GrantOperate(role("Operator"))
+	awscdk.Tags_Of(first.Construct).Add(new("team"), new("search"), nil)
 	tp := templates(t, app)["shop"]
+	tp.expect(t, "FirstBucket", map[string]any{"Tags.0.Value": "search"})
 
 	if a, b := tp.Outputs["shopStackName"].Value, tp.Outputs["price0watchStackName"].Value; a != "shop" || b != "price-watch" {
 		t.Errorf("the outputs name the crawlers %q and %q", a, b)

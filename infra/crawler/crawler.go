@@ -25,7 +25,9 @@ import (
 
 // Crawler is a whole weft: its storage, queues, functions, schedules and alarms.
 type Crawler struct {
-	constructs.Construct
+	// Construct holds the resources, for tags, aspects and dependencies. It is not embedded, since jsii would refuse a
+	// Crawler that was passed for it.
+	Construct constructs.Construct
 	// Name is what weft --stack takes.
 	Name string
 	// Bucket takes seeds files under seeds/, and holds the results under rows/, warc/ and links/.
