@@ -98,7 +98,7 @@ bench-cost:
 	  printf '%s\n' "$$output" | grep '^{"' && exit $$status
 
 bench-scale:
-	@go test ./shared/simulation -run '^TestScale$$' -count=1 -v -args -full
+	@go test ./shared/simulation -run '^TestScale$$' -count=1 -v -timeout 30m -args -full $(if $(RATE),-rate $(RATE))
 
 # The archive is named after the version that Go recorded in the binary. The last line of output is its path.
 dist:

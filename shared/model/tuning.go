@@ -40,6 +40,8 @@ type Tuning struct {
 	Parse time.Duration
 	// Skew is how far two functions' clocks may differ.
 	Skew time.Duration
+	// Backoff is the first pause after a conflict, and about as long as the other transaction holds its items.
+	Backoff time.Duration
 	// Shards is the most shards that a run gets.
 	Shards int
 	// PlainClaims is the number of claims from which they are written before their batches' transaction, and not in it.
@@ -53,8 +55,8 @@ func AWSTuning() Tuning {
 	return Tuning{
 		Visit: time.Minute, VisitBytes: 8 << 20, Wait: 20 * time.Second, RetryWait: 5 * time.Second,
 		Request: 2 * time.Minute, Lease: FetchTimeout + 10*time.Second, Gather: FetchTimeout, Linger: 3 * time.Second,
-		Hold: 10 * time.Second, Resend: time.Minute, Skew: 2 * time.Second, Shards: 16,
 		Parse: ParseTimeout, SegmentBytes: 64 << 20, Memory: budget.Default, Plans: 16, PlainClaims: 3,
+		Hold: 10 * time.Second, Resend: time.Minute, Skew: 2 * time.Second, Backoff: 50 * time.Millisecond, Shards: 64,
 	}
 }
 
@@ -78,8 +80,8 @@ func LocalTuning() Tuning {
 	return Tuning{
 		Visit: 500 * time.Millisecond, VisitBytes: 2 << 20, Wait: 50 * time.Millisecond, RetryWait: 50 * time.Millisecond,
 		Lease: 24 * time.Hour, Gather: 20 * time.Millisecond, Handoff: 8 << 20,
-		Hold: 200 * time.Millisecond, Resend: time.Minute, Shards: 1,
 		SegmentBytes: 16 << 20, Memory: budget.Default, Plans: 256, PlainClaims: 200,
+		Hold: 200 * time.Millisecond, Resend: time.Minute, Backoff: 200 * time.Microsecond, Shards: 1,
 	}
 }
 

@@ -44,7 +44,7 @@ type account struct {
 func (w *world) deploy(d deployment, sites *wideWeb) *account {
 	a := &account{limits: newLimits(w.seed), world: w, web: sites, warm: map[model.Stage][]*lambda{}}
 	a.platform = newPlatform(d, a.run)
-	w.settings.MaxPages, w.settings.MaxCost = 1e9, 1e6
+	w.settings.MaxCost = 1e6
 	key := store.SeedsPrefix + source + ".txt"
 	if err := w.folder.Bucket.Put(w.t.Context(), key, []byte(strings.Join(sites.seeds, "\n"))); err != nil {
 		w.fatalf("%v", err)

@@ -2,6 +2,7 @@ package simulation
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"maps"
 	"math/rand/v2"
@@ -122,6 +123,16 @@ func (l *limits) countCommit(err error) {
 	l.commits++
 	if errors.Is(err, store.ErrConflict) {
 		l.conflicts++
+	}
+}
+
+// retryWrite is retry for a write to DynamoDB, which goes on until ctx's deadline if there is one.
+func (l *limits) retryWrite(ctx context.Context, pause func(try int) time.Duration, demands ...demand) error {
+	_, bounded := ctx.Deadline()
+	for {
+		if err := l.retry(pause, demands...); err == nil || !bounded || ctx.Err() != nil {
+			return err
+		}
 	}
 }
 

@@ -112,7 +112,7 @@ func (t limitedTables) Transact(ctx context.Context, writes []store.Write) (err 
 	for _, w := range writes {
 		demands = append(demands, t.writing(ctx, w, float64(min(len(writes), 2)))...)
 	}
-	if err := t.retry(t.ownPause, demands...); err != nil {
+	if err := t.retryWrite(ctx, t.ownPause, demands...); err != nil {
 		return err
 	}
 	if !t.hold(writes) {
@@ -135,7 +135,7 @@ func (t limitedTables) PutEach(ctx context.Context, puts []store.Write) ([]bool,
 	for wave := range slices.Chunk(puts, inFlight) {
 		t.wait(itemLatency, 1)
 		for _, w := range wave {
-			if err := t.retry(t.sdkPause, t.writing(ctx, w, 1)...); err != nil {
+			if err := t.retryWrite(ctx, t.sdkPause, t.writing(ctx, w, 1)...); err != nil {
 				return nil, err
 			}
 		}

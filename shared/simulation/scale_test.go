@@ -1,6 +1,7 @@
 package simulation
 
 import (
+	"flag"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -20,84 +21,70 @@ func skewedSizes(hosts, least, giant int) []int {
 	return sizes
 }
 
-// loadCase is a crawl whose rate is measured after a warm-up, and which is then left unfinished.
-type loadCase struct {
-	name string
-	deployment
-	hosts  int
-	warmUp time.Duration
-	// target is in pages a second.
-	target float64
-}
+var scaleRate = flag.Int("rate", 3000, "the pages a second for which TestScale sizes its crawl and its stack, with -full")
 
-// The window is a whole number of visits, which begin together and so end together.
-const window = 2 * 61 * time.Second
+const (
+	warmUp = 3 * time.Minute
+	// The window is one round of visits, since those that begin together end together.
+	window = 63 * time.Second
+	// tableQuota is the write units that an account allows a table by default.
+	tableQuota = 40_000
+)
 
-// tableQuota is the write units that an account allows a table by default.
-const tableQuota = 40_000
-
-func largeStack(tableWrites float64) deployment {
+// largeStack has the settings that docs/scale.md gives for a rate.
+func largeStack(rate int) deployment {
 	d := defaultStack()
-	d.concurrency, d.hostGroups, d.tableWrites = 1000, 4, tableWrites
-	for i := range d.functions {
-		d.functions[i].Concurrency = 128
+	d.concurrency, d.tableWrites, d.hostGroups = 1000, tableQuota, 1+rate/1000
+	for i, f := range d.functions {
+		d.functions[i].Concurrency = f.Limit(rate * 3 / 20)
 	}
 	return d
 }
 
-// TestScale runs the stages under AWS's limits. Its pages are tiny, and parseLinks reads them.
+// TestScale measures a crawl's rate after a warm-up, and leaves it unfinished. Its pages are tiny, and parseLinks
+// reads them.
 func TestScale(t *testing.T) {
-	cases := []loadCase{{"two functions", defaultStack(), 60, 150 * time.Second, 14}}
-	if *full {
-		cases = []loadCase{
-			{"new tables", largeStack(newTableWrites), 1500, 250 * time.Second, 800},
-			{"warm tables", largeStack(tableQuota), 1500, 100 * time.Second, 800},
+	t.Parallel()
+	rate := sized(30, *scaleRate)
+	simulate(t, 1, faults{}, newWeb(), func(w *world) {
+		sites := newWideWeb(skewedSizes(2*rate, 300, 100_000), 0)
+		sites.ahead = 60
+		w.settings.MaxPages = 1e9
+		a := w.deploy(largeStack(rate), sites)
+		for began := time.Now(); time.Since(began) < warmUp; {
+			time.Sleep(20 * time.Second)
+			w.t.Logf("after %v: %d pages fetched, %d through all stages, %d invocations failed",
+				time.Since(began), a.web.served(), a.settled.Load(), a.failures.Load())
 		}
-	}
-	for _, c := range cases {
-		t.Run(c.name, func(t *testing.T) {
-			simulate(t, 1, faults{}, newWeb(), func(w *world) {
-				if rate := c.measure(w); rate < c.target {
-					t.Errorf("%.0f pages/s, and the target is %.0f", rate, c.target)
-				}
-			})
-		})
-	}
-	t.Run("host groups change", testRegrouping)
+		a.takeLoads()
+		settled, served := a.settled.Load(), a.web.served()
+		time.Sleep(window)
+		through := float64(a.settled.Load()-settled) / window.Seconds()
+		fetched := float64(a.web.served()-served) / window.Seconds()
+		loads := a.takeLoads()
+		a.close()
+
+		var b strings.Builder
+		fmt.Fprintf(&b, "%d hosts, %d host groups, functions %v\n", len(sites.seeds), a.hostGroups, a.functions)
+		fmt.Fprintf(&b, "%.0f pages/s through all stages, %.0f fetched; at most %d functions; %d batches of %.1f tickets\n",
+			through, fetched, a.mostBusy, a.batches, float64(a.tickets)/float64(a.batches))
+		fmt.Fprintf(&b, "%d of %d commits met a conflict; %d invocations failed, and %d were throttled; %d pages came twice\n",
+			a.conflicts, a.commits, a.failures.Load(), a.throttled, a.web.twice)
+		fmt.Fprintf(&b, "%-32s %8s %7s %9s\n", "limit", "a second", "of", "throttled")
+		for _, s := range loads[:min(len(loads), 10)] {
+			fmt.Fprintf(&b, "%-32s %8.0f %7.0f %9d\n", s.kind, s.used/window.Seconds(), s.perSecond, s.throttled)
+		}
+		w.t.Log(b.String())
+		if got := min(through, fetched); got < float64(rate) {
+			w.t.Errorf("%.0f pages/s, and the target is %d", got, rate)
+		}
+	})
 }
 
-// measure returns the pages a second that pass the last stage, and logs the load on each of AWS's limits.
-func (c loadCase) measure(w *world) float64 {
-	sites := newWideWeb(skewedSizes(c.hosts, 200, 100_000), 0)
-	sites.ahead = 60
-	a := w.deploy(c.deployment, sites)
-	time.Sleep(c.warmUp)
-	a.takeLoads()
-	settled, served := a.settled.Load(), a.web.served()
-	time.Sleep(window)
-	rate := float64(a.settled.Load()-settled) / window.Seconds()
-	fetched := float64(a.web.served()-served) / window.Seconds()
-	loads := a.takeLoads()
-	a.close()
-
-	var b strings.Builder
-	fmt.Fprintf(&b, "%d hosts, hostGroups %d, fetchConcurrency %d, %.0f write units a table\n",
-		c.hosts, c.hostGroups, c.function(model.Fetch).Concurrency, c.tableWrites)
-	fmt.Fprintf(&b, "%.0f pages/s through all stages, %.0f fetched; at most %d functions; ", rate, fetched, a.mostBusy)
-	fmt.Fprintf(&b, "%d of %d commits met a conflict; %d invocations failed\n", a.conflicts, a.commits, a.failures.Load())
-	fmt.Fprintf(&b, "%-32s %8s %7s %9s  %s\n", "limit", "a second", "of", "throttled", "met at pages/s (extrapolated)")
-	for _, s := range loads[:min(len(loads), 10)] {
-		perSecond := s.used / window.Seconds()
-		fmt.Fprintf(&b, "%-32s %8.0f %7.0f %9d  %.0f\n",
-			s.kind, perSecond, s.perSecond, s.throttled, fetched*s.perSecond/perSecond)
-	}
-	w.t.Log(b.String())
-	return min(rate, fetched)
-}
-
-// testRegrouping takes queues away with their tickets, and adds others, while hosts are being visited.
+// TestRegrouping takes queues away with their tickets, and adds others, while hosts are being visited.
 // A host can then have tickets in two queues, so only its lease keeps its visits apart.
-func testRegrouping(t *testing.T) {
+func TestRegrouping(t *testing.T) {
+	t.Parallel()
 	sizes, pages := skewedSizes(100, 8, 400), 0
 	for _, size := range sizes {
 		pages += size

@@ -82,7 +82,24 @@ func (w *world) expect(err error) {
 // chance returns a number from 0 up to 1. It depends on the seed, the time and its arguments, but not on the order in
 // which goroutines call it.
 func (w *world) chance(what ...any) float64 {
-	sum := sha256.Sum256(fmt.Append(nil, w.seed, time.Now().UnixNano(), what))
+	b := binary.BigEndian.AppendUint64(make([]byte, 0, 256), w.seed)
+	b = binary.BigEndian.AppendUint64(b, uint64(time.Now().UnixNano()))
+	for _, v := range what {
+		// Every call to a port comes here, and fmt would take a twentieth of the tests' time.
+		switch v := v.(type) {
+		case int:
+			b = binary.AppendVarint(b, int64(v))
+		case string:
+			b = append(b, v...)
+		case store.Key:
+			b = append(append(b, v.Part...), v.Sort...)
+		case store.Range:
+			b = append(append(b, v.Part...), v.Prefix...)
+		default:
+			b = fmt.Append(b, v)
+		}
+	}
+	sum := sha256.Sum256(b)
 	return float64(binary.BigEndian.Uint64(sum[:])>>11) / (1 << 53)
 }
 

@@ -151,6 +151,8 @@ func (e *Env) NewID() string { return fmt.Sprintf("%011x%016x", e.Now().UnixMill
 
 const maxAttempts = 50
 
+const maxBackoff = 500 * time.Millisecond
+
 // Retry calls attempt, which reads and then writes, again after each conflict with another writer.
 func (e *Env) Retry(ctx context.Context, attempt func(n int) error) error {
 	return e.retry(ctx, attempt, func(n int) bool { return n == maxAttempts })
@@ -167,7 +169,8 @@ func (e *Env) retry(ctx context.Context, attempt func(n int) error, last func(n 
 		if !errors.Is(err, store.ErrConflict) || last(n) {
 			return err
 		}
-		if err := model.Sleep(ctx, time.Duration(e.Jitter()*float64(200*time.Microsecond<<min(n, 10)))); err != nil {
+		pause := min(e.Tuning.Backoff<<min(n, 10), maxBackoff)
+		if err := model.Sleep(ctx, time.Duration(e.Jitter()*float64(pause))); err != nil {
 			return err
 		}
 	}

@@ -12,8 +12,8 @@ import (
 const (
 	runPrefix = "run/"
 	runSort   = "run"
-	// MaxShards is the most shards that a run can have.
-	MaxShards = 32
+	// MaxShards is the most shards that a run can have. One transaction opens or ends them all.
+	MaxShards = 64
 )
 
 func runPath(id model.RunID) string { return fmt.Sprintf("%s/%06d", id.Source, id.Number) }

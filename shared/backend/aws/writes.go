@@ -4,12 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
-	"time"
 	"unicode/utf8"
 
-	"github.com/aws/aws-sdk-go-v2/aws"
-	awsretry "github.com/aws/aws-sdk-go-v2/aws/retry"
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
 	"github.com/sethvargo/go-retry"
@@ -87,17 +83,16 @@ func (t *tables) writeOne(ctx context.Context, w store.Write) error {
 	table := new(t.names[w.Table])
 	expression, values := condition(w)
 	watch := &resendWatch{Retryer: t.db.Options().Retryer}
-	watched := func(o *dynamodb.Options) { o.Retryer = watch }
-	return retrying(ctx, func(ctx context.Context) (err error) {
+	return retryingWrite(ctx, watch, func(ctx context.Context) (err error) {
 		if w.Delete {
 			_, err = t.db.DeleteItem(ctx, &dynamodb.DeleteItemInput{
 				TableName: table, Key: encodeKey(w.Key), ConditionExpression: expression, ExpressionAttributeValues: values,
-			}, watched)
+			}, watch.install)
 		} else {
 			_, err = t.db.PutItem(ctx, &dynamodb.PutItemInput{
 				TableName: table, Item: encodeItem(w.Item), ConditionExpression: expression,
 				ExpressionAttributeValues: values,
-			}, watched)
+			}, watch.install)
 		}
 		switch errorCode(err) {
 		case "TransactionConflictException":
@@ -113,19 +108,6 @@ func (t *tables) writeOne(ctx context.Context, w store.Write) error {
 	})
 }
 
-// resendWatch notes whether the SDK sends a request again that may have been applied.
-type resendWatch struct {
-	aws.Retryer
-	unsure bool
-}
-
-func (w *resendWatch) RetryDelay(attempt int, err error) (time.Duration, error) {
-	if _, throttled := awsretry.DefaultThrottleErrorCodes[errorCode(err)]; !throttled {
-		w.unsure = true
-	}
-	return w.Retryer.RetryDelay(attempt, err)
-}
-
 func (t *tables) writeAll(ctx context.Context, writes []store.Write) error {
 	items := make([]types.TransactWriteItem, len(writes))
 	for i, w := range writes {
@@ -139,25 +121,17 @@ func (t *tables) writeAll(ctx context.Context, writes []store.Write) error {
 				ExpressionAttributeValues: values}
 		}
 	}
-	return retrying(ctx, func(ctx context.Context) error {
+	watch := &resendWatch{Retryer: t.db.Options().Retryer}
+	return retryingWrite(ctx, watch, func(ctx context.Context) error {
 		// The SDK gives each call a token and keeps it over its own retries, so a transaction whose response was lost
 		// is not applied again. A cancelled one applied nothing, and gets a new token.
-		_, err := t.db.TransactWriteItems(ctx, &dynamodb.TransactWriteItemsInput{TransactItems: items})
-		cancelled, ok := errors.AsType[*types.TransactionCanceledException](err)
-		if !ok {
-			return err
-		}
-		because := func(codes ...string) bool {
-			return slices.ContainsFunc(cancelled.CancellationReasons, func(r types.CancellationReason) bool {
-				return slices.Contains(codes, aws.ToString(r.Code))
-			})
-		}
+		_, err := t.db.TransactWriteItems(ctx, &dynamodb.TransactWriteItemsInput{TransactItems: items}, watch.install)
 		switch {
-		case because("ValidationError", "ItemCollectionSizeLimitExceeded"):
+		case cancelledFor(err, invalidReasons...):
 			return err
-		case because("ConditionalCheckFailed", "TransactionConflict"):
+		case cancelledFor(err, "ConditionalCheckFailed", "TransactionConflict"):
 			return store.ErrConflict
-		case because("ThrottlingError", "ProvisionedThroughputExceeded", "RequestLimitExceeded"):
+		case cancelledFor(err, throttledReasons...):
 			return retry.RetryableError(err)
 		}
 		return err

@@ -22,7 +22,7 @@ const (
 	// maxBegin is the most hosts that one transaction leases.
 	maxBegin = 32
 	// sharedBegins is how often that transaction is tried before each host gets its own.
-	sharedBegins = 3
+	sharedBegins = 6
 )
 
 // errCrowded means that the hosts must be leased one by one: together they conflict or overfill a transaction.
@@ -75,6 +75,9 @@ func (s *shift) tryBegin(ctx context.Context, names []string, into *begun) error
 	var got begun
 	var written []*frontier.Host
 	counters := s.env.NewCounters()
+	if s.shard != nil {
+		counters.FirstShard = *s.shard
+	}
 	for _, h := range hosts {
 		if h.State != frontier.Queued && h.State != frontier.Parked && h.Lease != s.keep {
 			continue
@@ -100,6 +103,7 @@ func (s *shift) tryBegin(ctx context.Context, names []string, into *begun) error
 	if err := s.env.CommitHosts(ctx, &tx, written...); err != nil {
 		return err
 	}
+	s.shard = &counters.FirstShard
 	into.visits, into.isolated = append(into.visits, got.visits...), append(into.isolated, got.isolated...)
 	return nil
 }

@@ -20,6 +20,9 @@ const minPoll = 100 * time.Millisecond
 // for it meanwhile would take another host's place in the next batch.
 type shift struct {
 	*Stage
+	// shard is where the first visits reserved their pages. Later ones follow, since a commit conflicts on each shard
+	// of its visits.
+	shard *int
 	// requests ends in time for the last commit, and writes never ends.
 	requests, writes context.Context
 	// alone is set if nothing else may run in the process.

@@ -135,7 +135,7 @@ func (o *opening) runFor(tx *store.Tx, source *model.Source, last *model.Run) (r
 	run = &model.Run{
 		ID: source.LastRun(), Kind: o.Kind, AsOf: o.AsOf, Settings: o.Settings, Typed: o.Typed, Started: now,
 		Incremental: o.incremental(last, now), AcceptLosses: o.AcceptLosses,
-		Shards: min(max(o.Settings.MaxPages/pagesPerShard, 1), o.env.Tuning.Shards, store.MaxShards),
+		Shards: min(shardsFor(o.Settings.MaxPages), o.env.Tuning.Shards, store.MaxShards),
 	}
 	for i := range run.Shards {
 		tx.PutShard(run.ID, &model.Shard{Index: i})

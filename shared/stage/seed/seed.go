@@ -26,10 +26,11 @@ var (
 	ErrPaused = errors.New("the source is paused")
 )
 
-const (
-	maxNotes      = 20
-	pagesPerShard = 10_000
-)
+const maxNotes = 20
+
+// shardsFor returns how many shards a run wants. Every visit reads them all, so only a run that is large enough to
+// keep hundreds of functions busy gets more than 16.
+func shardsFor(maxPages int) int { return max(min(maxPages/10_000, 16), maxPages/1_000_000, 1) }
 
 // Stage opens runs. It is safe for concurrent use.
 type Stage struct {
