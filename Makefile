@@ -19,7 +19,7 @@ RACE_PACKAGES := ./shared/backend/local ./shared/budget ./shared/httpclient ./sh
 INTEGRATION_TESTS := go test -tags integration -count=1 -timeout 30m -parallel 32 $(TESTFLAGS) ./localstack/integration $(ARGS)
 
 .PHONY: build functions test race lint clients integration localstack-test integration-tools fuzz simulate dist
-.PHONY: bench bench-recrawl bench-cost bench-scale
+.PHONY: example bench bench-recrawl bench-cost bench-scale
 
 build:
 	$(BUILD) -o bin/weft ./cmd/weft
@@ -53,6 +53,17 @@ lint: clients/node_modules/.package-lock.json
 	$(RUFF) format --no-cache --check examples
 	$(MYPY) --strict --cache-dir /dev/null examples
 	clients/with-node npm run --silent lint
+
+# The example is a module of its own. The listing fails if its go.mod needs go mod tidy, as it may after a change to
+# weft's. The rest runs in a workspace, where Go reuses weft's compiled packages.
+example: export GOWORK = $(CURDIR)/build/example/go.work
+example:
+	cd examples/indexer && GOWORK=off go list -deps ./... github.com/weftcrawl/weft/functions/... >/dev/null
+	rm -rf build/example && mkdir -p build/example
+	go work init $(CURDIR) $(CURDIR)/examples/indexer
+	cd examples/indexer && go vet ./... && $(GOLANGCI) run ./... && go test -vet=off ./function
+	cd examples/indexer && CDK_OUTDIR=$(CURDIR)/build/example/cdk.out go run -buildvcs=false .
+	grep -q '"Rows Stored"' build/example/cdk.out/search.template.json
 
 clients: build clients/node_modules/.package-lock.json
 	clients/with-node node --test --test-reporter spec firecrawl.test.ts
