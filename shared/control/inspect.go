@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/weftcrawl/weft/shared/frontier"
 	"github.com/weftcrawl/weft/shared/model"
 	"github.com/weftcrawl/weft/shared/store"
 )
@@ -13,8 +14,10 @@ import (
 // inspection compares a source's tables with what is intact in the bucket.
 type inspection struct {
 	source
-	urls   map[string]*urlState
-	bodies map[string]bodyState
+	// lostBacklogs holds the backlogs whose objects are damaged or missing.
+	lostBacklogs []*frontier.Backlog
+	urls         map[string]*urlState
+	bodies       map[string]bodyState
 	// damaged holds the objects that are damaged or missing, and badRecords the unreadable records that rows refer to.
 	damaged    map[string]bool
 	badRecords map[model.Extent]bool
@@ -82,7 +85,7 @@ func (b bodyState) sound() bool {
 // inspect reads the tables first. Everything they refer to is already staged or in the rows, so a crawl may run
 // meanwhile.
 func (n *inspection) inspect(ctx context.Context) error {
-	return steps(ctx, n.readTables, n.checkStaged, n.checkRows, n.checkUnnamed, n.checkLinks)
+	return steps(ctx, n.readTables, n.checkStaged, n.checkRows, n.checkUnnamed, n.checkLinks, n.checkBacklogs)
 }
 
 func (n *inspection) readTables(ctx context.Context) error {
@@ -236,4 +239,23 @@ func (n *inspection) checkLinks(ctx context.Context) error {
 		_, err := n.noteDamage(o.Key, n.store.DropRefused(ctx, o.Key, func(model.RefusedLink) bool { return false }))
 		return err
 	})
+}
+
+// checkBacklogs has a sitemap fetched again if the URLs that it left in a backlog are lost.
+func (n *inspection) checkBacklogs(ctx context.Context) error {
+	backlogs, err := n.store.Backlogs(ctx, n.name, "")
+	for _, b := range backlogs {
+		_, _, err := n.store.BacklogLinks(ctx, b, 1)
+		if !errors.Is(err, store.ErrNotFound) && !errors.Is(err, store.ErrDamaged) {
+			if err != nil {
+				return err
+			}
+			continue
+		}
+		n.damaged[b.Object], n.lostBacklogs = true, append(n.lostBacklogs, b)
+		if listing := n.urls[b.Via]; listing != nil {
+			listing.incomplete = true
+		}
+	}
+	return err
 }

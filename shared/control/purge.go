@@ -102,7 +102,8 @@ type purge struct {
 
 // run strips the target's rows last, because a second try needs them to find the lost digests.
 func (p *purge) run(ctx context.Context) error {
-	if err := steps(ctx, p.surveyRows, p.surveyStaged, p.surveyURLs, p.dropLinks); err != nil || p.dryRun {
+	err := steps(ctx, p.surveyRows, p.surveyStaged, p.surveyURLs, p.surveyBacklogs, p.dropLinks)
+	if err != nil || p.dryRun {
 		return err
 	}
 	if !p.affected {
@@ -164,6 +165,21 @@ func (p *purge) surveyURLs(ctx context.Context) error {
 	})
 }
 
+// surveyBacklogs counts the URLs that dropLinks removes from backlogs.
+func (p *purge) surveyBacklogs(ctx context.Context) error {
+	return p.store.EachBacklogged(ctx, p.name, func(seen *model.Seen) error {
+		site := Site{p.name, urls.Origin(seen.URL)}
+		if p.target.has(seen.URL) {
+			p.affected = true
+			p.result.URLs++
+			p.result.Sites[site]++
+		} else if p.target.denies(seen.URL) {
+			p.result.Spared[site]++
+		}
+		return nil
+	})
+}
+
 // dropRanks comes before forget, since ranks are found by the URLs that forget deletes.
 func (p *purge) dropRanks(ctx context.Context) error {
 	ranks, err := p.store.Ranks(ctx, p.name)
@@ -196,6 +212,9 @@ func (p *purge) forget(ctx context.Context) error {
 
 func (p *purge) dropLinks(ctx context.Context) error {
 	return p.eachObject(ctx, store.LinksPrefix, func(ctx context.Context, o store.Object) error {
+		if store.IsBacklog(o.Key) {
+			return p.store.DropRefused(ctx, o.Key, func(l model.RefusedLink) bool { return !p.dryRun && p.target.has(l.URL) })
+		}
 		found := 0
 		err := p.store.DropRefused(ctx, o.Key, func(l model.RefusedLink) bool {
 			if !p.target.has(l.URL) && !p.target.has(l.Via) {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/weftcrawl/weft/shared/model"
+	"github.com/weftcrawl/weft/shared/stage"
 	"github.com/weftcrawl/weft/shared/store"
 )
 
@@ -31,7 +32,8 @@ func Repair(ctx context.Context, s *store.Store, name string) (Repaired, error) 
 	}
 	clearNote := func(ctx context.Context) error { return s.NoteDamage(ctx, name, "") }
 	// Damaged objects are dropped last, because a second try needs them to find the affected URLs.
-	err = steps(ctx, r.inspect, r.judge, r.stopRun, r.reopen, r.dropDamage, r.recount, s.Compact, clearNote)
+	err = steps(ctx, r.inspect, r.judge, r.stopRun, r.reopen, r.dropBacklogs, r.dropDamage, r.recount, s.Compact,
+		clearNote)
 	return r.result, err
 }
 
@@ -103,6 +105,19 @@ func (r *repair) reopen(ctx context.Context) error {
 		}
 		tx.PutSeen(r.name, r.waitAgain(seen, "repair: its stored copy was damaged"))
 	})
+}
+
+func (r *repair) dropBacklogs(ctx context.Context) error {
+	for _, b := range r.lostBacklogs {
+		var tx store.Tx
+		b.Next = b.Total
+		tx.PutBacklog(r.name, b)
+		// A backlog that has changed has been stored anew.
+		if err := stage.IgnoreConflict(r.store.Commit(ctx, &tx)); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (r *repair) dropDamage(ctx context.Context) error {

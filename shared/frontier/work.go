@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/weftcrawl/weft/shared/fresh"
 	"github.com/weftcrawl/weft/shared/model"
 )
 
@@ -15,6 +16,10 @@ type Work struct {
 	// Ready is the number of URLs in each ready lane, and RetryAt the earliest time in the retry lane.
 	Ready   [RetryLane]int `json:"ready,omitzero"`
 	RetryAt time.Time      `json:"retry_at,omitzero"`
+	// Listed is about how many of each band's URLs come from sitemaps and feeds. Backlog is set once the run has met a
+	// backlog of the host.
+	Listed  [fresh.Bands]int `json:"listed,omitzero"`
+	Backlog bool             `json:"backlog,omitzero"`
 	// HoldUntil makes the work wait while all of the run's max_pages are reserved.
 	HoldUntil time.Time `json:"hold_until,omitzero"`
 	// Delay is the source's own setting.

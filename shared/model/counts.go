@@ -18,8 +18,10 @@ const maxProblems = 3
 // Counts sums up a run, or one step's part of it. A step adds its part in the transaction that
 // makes the step final, so repeating a step never counts twice.
 type Counts struct {
-	// Claimed is the number of URLs that the run has added to the frontier.
+	// Claimed is the number of URLs that the run has added to the frontier. Backlog is how many of them are in
+	// backlogs. Until the run ends, that includes any which a link has led to since, so those count twice.
 	Claimed int `json:"claimed,omitzero"`
+	Backlog int `json:"backlog,omitzero"`
 	// Pages is what counts against max_pages.
 	Pages int `json:"pages,omitzero"`
 	// Listings is the number of sitemaps and feeds that were asked for and not counted as pages.
@@ -83,6 +85,7 @@ type Harvest struct {
 // Add adds other to c.
 func (c *Counts) Add(other Counts) {
 	c.Claimed += other.Claimed
+	c.Backlog += other.Backlog
 	c.Pages += other.Pages
 	c.Listings += other.Listings
 	c.Retrying += other.Retrying
@@ -121,7 +124,14 @@ func (c *Counts) Note(problems ...Problem) {
 
 // Progress rises with every URL that is claimed or settled.
 func (c Counts) Progress() int {
-	return c.Claimed + c.Settled() + c.Probes.Claimed + c.Probes.Settled()
+	return c.Claimed - c.Backlog + c.Settled() + c.Probes.Claimed + c.Probes.Settled()
+}
+
+// CorrectBacklog replaces Backlog by the exact count, which is by the cause for which a URL's host is closed, if any.
+func (c *Counts) CorrectBacklog(unclaimed map[string]int) {
+	c.Claimed, c.Backlog = c.Claimed-c.Backlog+sum(unclaimed), sum(unclaimed)
+	merge(&c.Left, unclaimed)
+	delete(c.Left, "")
 }
 
 // Settled is the number of URLs with a final outcome.

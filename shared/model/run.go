@@ -67,6 +67,8 @@ type Run struct {
 	// Round counts the times that the run has given verdicts on its losses, and Judged counts those losses.
 	Round  int `json:"round,omitzero"`
 	Judged int `json:"judged,omitzero"`
+	// Refilled is one more than the Counts.Progress at which the run last had nothing but backlogs left.
+	Refilled int `json:"refilled,omitzero"`
 	// Revision rises when the kind or the settings of the open run change.
 	Revision int       `json:"revision,omitzero"`
 	Shards   int       `json:"shards"`

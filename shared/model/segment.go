@@ -13,10 +13,12 @@ const (
 	Refusals    SegmentKind = "refusals"    // links that earlier runs refused, under other settings
 	Stored      SegmentKind = "stored"      // stored pages, staged in parts that each become a segment
 	Due         SegmentKind = "due"         // the same as Leftovers, from the due lists
+	Refill      SegmentKind = "refill"      // links from the backlogs of one host, or of all
 	Withdrawals SegmentKind = "withdrawals" // the known URLs that include or exclude refuses
 	Losses      SegmentKind = "losses"      // the results that were set aside, to get their hosts' verdicts
 	Locating    SegmentKind = "locating"    // no links: finds the bodies of a source that is not Located
 	Counting    SegmentKind = "census"      // no links: counts the source statistics, as the run's last step
+	Tallying    SegmentKind = "tallying"    // no links: follows Counting if the source has backlogs, and counts those
 	Closing     SegmentKind = "closing"     // no links: follows Counting, and ends the run
 )
 
@@ -35,6 +37,8 @@ type Segment struct {
 	Then []SegmentKind `json:"then,omitzero"`
 	// Memory is an estimate of the most bytes that a step on the segment holds, or 0 if there is none.
 	Memory int `json:"memory,omitzero"`
+	// Host is set on a refill for one host.
+	Host string `json:"host,omitzero"`
 	// Parts is the number of staged parts of seeds or stored pages.
 	Parts int `json:"parts,omitzero"`
 	// Cursor is how far linkextract has come in a segment that takes it several steps.

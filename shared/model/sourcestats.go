@@ -33,6 +33,8 @@ type SourceStats struct {
 	Busiest  []HostCount `json:"busiest,omitempty"`
 	Troubled []HostCount `json:"troubled,omitempty"`
 	Problems []Problem   `json:"problems,omitempty"`
+	// Unclaimed counts the URLs of the run's backlogs, for Counts.CorrectBacklog.
+	Unclaimed map[string]int `json:"unclaimed,omitzero"`
 	// Host is the host that is being counted. A host's URLs are read one after another.
 	Host HostCount `json:"host,omitzero"`
 }

@@ -14,6 +14,8 @@ type Totals struct {
 	Pages   int `json:"pages,omitzero"`
 	Rows    int `json:"rows,omitzero"`
 	Pending int `json:"pending,omitzero"`
+	// Backlog is how many of the pending URLs are in backlogs, and have no record.
+	Backlog int `json:"backlog,omitzero"`
 	// Held is the number of pages on hold, and Outage the cause of one of them.
 	Held   int    `json:"held,omitzero"`
 	Outage string `json:"outage,omitzero"`
@@ -72,6 +74,7 @@ func (t *Totals) coarse(at int64) int64 {
 func (t *Totals) Later(now time.Time) Totals {
 	next := *t
 	next.At, next.StaleAt = Later(t.At, now), nil
+	next.Pending, next.Backlog = t.Pending-t.Backlog, 0 // backlogs are counted anew
 	next.Unmatched, next.Extractors = maps.Clone(t.Unmatched), maps.Clone(t.Extractors)
 	for at, n := range t.StaleAt {
 		Tally(&next.StaleAt, next.coarse(at), n)
@@ -87,6 +90,9 @@ func (t *Totals) Add(s *Seen) {
 		t.Outage = s.Hold.Cause
 	}
 }
+
+// AddUnclaimed adds a URL of a backlog.
+func (t *Totals) AddUnclaimed() { t.Pending, t.Backlog = t.Pending+1, t.Backlog+1 }
 
 // add adds a share n times, or with -1 takes it out.
 func (t *Totals) add(s Share, n int) {

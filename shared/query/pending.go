@@ -15,7 +15,7 @@ import (
 // exportPending passes on a pending row for each URL that has no other row yet.
 func (g *reading) exportPending(ctx context.Context, now time.Time, emit func(Row) error) error {
 	reasons := newPendingReasons(g.store, g.source)
-	return g.store.EachSeen(ctx, g.source, func(seen *model.Seen) error {
+	pending := func(seen *model.Seen) error {
 		if !seen.Known(now) || hasRow(g.Entry(seen.URL)) {
 			return nil
 		}
@@ -27,7 +27,11 @@ func (g *reading) exportPending(ctx context.Context, now time.Time, emit func(Ro
 			URL: seen.URL, Source: g.source, Run: seen.Run, Depth: seen.Depth, Via: seen.Via,
 			Outcome: model.Pending, Reason: reason,
 		})
-	})
+	}
+	if err := g.store.EachSeen(ctx, g.source, pending); err != nil {
+		return err
+	}
+	return g.store.EachBacklogged(ctx, g.source, pending)
 }
 
 // hasRow reports whether a URL has a fetch result and, if that is ok, its content.

@@ -1,6 +1,7 @@
 package query
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -42,11 +43,10 @@ func (r Reader) Why(ctx context.Context, url string) (*Explanation, error) {
 	if !run.Settings.Renders() {
 		url, _ = urls.CutRoute(url)
 	}
-	records, err := s.Seen(ctx, source, url)
+	seen, err := recordOf(ctx, s, source, url)
 	if err != nil {
 		return nil, err
 	}
-	seen := records[0]
 	if plain := urls.Untracked(url); plain != url && !seen.Known(now) {
 		return r.Why(ctx, plain)
 	}
@@ -91,6 +91,16 @@ func (r Reader) Why(ctx context.Context, url string) (*Explanation, error) {
 		explanation.Chain, err = chain(ctx, s, source, link)
 	}
 	return explanation, err
+}
+
+// recordOf returns a URL's record, or what stands for it while the URL is in a backlog.
+func recordOf(ctx context.Context, s *store.Store, source, url string) (*model.Seen, error) {
+	records, err := s.Seen(ctx, source, url)
+	if err != nil || records[0].Exists() {
+		return records[0], err
+	}
+	pending, err := s.FindBacklogged(ctx, source, url)
+	return cmp.Or(pending, records[0]), err
 }
 
 func (ex *Explanation) refuse(r urls.Refusal) {

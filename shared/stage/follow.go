@@ -36,7 +36,7 @@ func (f Follower) FinishIfDone(ctx context.Context, id model.RunID) (l model.Led
 	if l, err = f.Store.Ledger(ctx, id); err != nil || !l.Run.Open() {
 		return l, err == nil, err
 	}
-	if l.Counts().Waiting() == 0 || l.Full() || l.Run.Ending != "" {
+	if counts := l.Counts(); counts.Waiting() <= counts.Backlog || l.Full() || l.Run.Ending != "" {
 		ended, err = f.Finish(ctx, id)
 	}
 	return l, ended, err

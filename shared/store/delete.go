@@ -16,8 +16,10 @@ const maxLargeDeletes = maxTransactBytes / (2 * frontier.MaxBatchBytes)
 // a shared one has the source as its sort key.
 var (
 	ownKinds = map[Table][]string{
-		Frontier: {"run", "chunks", "segments", "claims", "losses", "referrers", "catalog", "arrivals", "quota", "ranks"},
-		Seen:     {"url", "body", "habits", "scope", "due", "secret"},
+		Frontier: {
+			"run", "chunks", "backlog", "segments", "claims", "losses", "referrers", "catalog", "arrivals", "quota", "ranks",
+		},
+		Seen: {"url", "body", "habits", "scope", "due", "secret"},
 	}
 	sharedKinds = map[Table][]string{Frontier: {"robots", "cookies"}}
 )

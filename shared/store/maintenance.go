@@ -36,6 +36,12 @@ func (s *Store) Recount(ctx context.Context, name string) error {
 		}
 		return nil
 	})
+	if err == nil {
+		err = s.EachBacklogged(ctx, name, func(*model.Seen) error {
+			totals.AddUnclaimed()
+			return nil
+		})
+	}
 	if err != nil {
 		return err
 	}

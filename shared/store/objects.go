@@ -103,16 +103,23 @@ func (s *Store) Refused(ctx context.Context, source, after string) (links []mode
 		return nil, "", err
 	}
 	for i, o := range objects {
-		data, err := s.read(ctx, o.Key)
-		err = s.eachLine(o.Key, data, err, func(line []byte) error {
-			links = append(links, model.RefusedLink{})
-			return json.Unmarshal(line, &links[len(links)-1])
-		})
+		if !IsBacklog(o.Key) {
+			links, err = s.appendRefused(ctx, links, o.Key)
+		}
 		if err != nil || len(links) >= enough || i == files-1 {
 			return links, o.Key, err
 		}
 	}
 	return links, "", nil
+}
+
+func (s *Store) appendRefused(ctx context.Context, links []model.RefusedLink, key string) ([]model.RefusedLink, error) {
+	data, err := s.read(ctx, key)
+	err = s.eachLine(key, data, err, func(line []byte) error {
+		links = append(links, model.RefusedLink{})
+		return json.Unmarshal(line, &links[len(links)-1])
+	})
+	return links, err
 }
 
 // OpenUpload streams a file that a user put under SeedsPrefix.

@@ -40,7 +40,7 @@ func AccessOf(stage model.Stage) Access {
 		model.Fetch: {
 			Frontier: all, Seen: []string{GetItems, Query},
 			Opens: staged, Puts: staged,
-			Sends: []model.Stage{model.Fetch, model.Parse}, Secrets: true,
+			Sends: []model.Stage{model.Fetch, model.Parse, model.LinkExtract}, Secrets: true,
 		},
 		model.Parse: {
 			Frontier: all, Seen: []string{GetItems},

@@ -29,7 +29,8 @@ func (s *Stage) commit(ctx context.Context, visits []*visit) {
 		var shards []int
 		items, bodies, batches := 2, 0, 0 // the segment and the quota
 		for _, v := range visits {
-			n, size := 1+len(v.queue.changes(&frontier.Host{}, v.lease.Run)), v.queue.size()
+			// A visit writes its host, its batches and perhaps a refill.
+			n, size := 2+len(v.queue.changes(&frontier.Host{}, v.lease.Run)), v.queue.size()
 			if !slices.Contains(shards, v.lease.Shard) {
 				n++
 			}
@@ -108,6 +109,7 @@ func (s *Stage) commitGroup(ctx context.Context, visits []*visit, used cost.Usag
 		var tx store.Tx
 		counters, now := s.env.NewCounters(), s.env.Now()
 		var total model.Counts
+		var messages []model.Message
 		for i, v := range visits {
 			did := v.counts
 			if i == 0 {
@@ -117,6 +119,7 @@ func (s *Stage) commitGroup(ctx context.Context, visits []*visit, used cost.Usag
 				return err
 			}
 			total.Add(did)
+			messages = append(messages, v.refill(&tx, hosts[i])...)
 			v.release(&tx, hosts[i])
 		}
 		counters.Write(&tx)
@@ -131,7 +134,7 @@ func (s *Stage) commitGroup(ctx context.Context, visits []*visit, used cost.Usag
 			v.committed = true
 		}
 		s.env.Counted(segment.Run, total)
-		messages := frontier.Tickets(hosts...)
+		messages = append(messages, frontier.Tickets(hosts...)...)
 		if segment.ID != "" {
 			s.env.Handoffs.Put(segment.Message(), staged)
 			messages = slices.Insert(messages, 0, segment.Message())

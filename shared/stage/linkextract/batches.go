@@ -97,6 +97,9 @@ func (c *claimer) enqueue(tx *store.Tx, h *frontier.Host, claims []*model.Seen) 
 			work.Probes++
 		}
 		lane := frontier.LaneOf(seen, p.Run.AsOf)
+		if seen.Listed && lane < frontier.AssetLane {
+			work.Listed[lane]++
+		}
 		lanes[lane] = append(lanes[lane], frontier.NewEntry(seen, p.Run, p.RulesHash))
 	}
 	for lane, entries := range lanes {

@@ -1,6 +1,7 @@
 // Package linkextract is the only way into the frontier. It judges links, claims the URLs that the run may fetch, and
 // adds them to their hosts' batches (claim.go, intent.go). The links come from parse (pages.go), seeds (parts.go) or earlier
-// runs (known.go). It learns which patterns of URL are traps (traps.go).
+// runs (known.go). It learns which patterns of URL are traps (traps.go), and keeps most of a long sitemap's URLs for
+// later (backlog.go).
 // It also does a run's last steps: the verdicts on its losses (verdicts.go) and the source
 // statistics (stats.go). It may import package stage and the layers above it, but no other stage.
 package linkextract
@@ -54,10 +55,12 @@ var steps = map[model.SegmentKind]func(context.Context, *job) error{
 	model.Stored:      takeStored,
 	model.Leftovers:   takeLeftovers,
 	model.Due:         takeDue,
+	model.Refill:      takeRefill,
 	model.Withdrawals: withdrawRefused,
 	model.Losses:      judgeLosses,
 	model.Locating:    locateBodies,
 	model.Counting:    countURLs,
+	model.Tallying:    tallyBacklogs,
 	model.Closing:     closeStats,
 }
 
@@ -144,6 +147,9 @@ func (j *job) admit(ctx context.Context, found *findings) error {
 		return err
 	}
 	if admitted, err = j.refuseTraps(ctx, found, admitted); err != nil {
+		return err
+	}
+	if admitted, err = (*backlogger)(j).holdBack(ctx, admitted); err != nil {
 		return err
 	}
 	if err := (*claimer)(j).claim(ctx, admitted); err != nil {

@@ -42,7 +42,16 @@ func countURLs(ctx context.Context, j *job) error {
 	if _, err := j.env.Store.CommitEach(ctx, &tx); err != nil {
 		return err
 	}
-	return j.step.Finish(ctx, model.Counts{}, next, func(*store.Tx, *model.Run) { j.step.Segment.SourceStats = stats })
+	backlogHost, err := j.env.Store.NextBacklogHost(ctx, j.plan.ID.Source, "")
+	if err != nil {
+		return err
+	}
+	return j.step.Finish(ctx, model.Counts{}, next, func(*store.Tx, *model.Run) {
+		j.step.Segment.SourceStats = stats
+		if next == nil && backlogHost != "" {
+			j.step.Segment.Then = []model.SegmentKind{model.Tallying, model.Closing}
+		}
+	})
 }
 
 func urlsToCount(ctx context.Context, j *job) ([]*model.Seen, *model.Cursor, error) {

@@ -71,7 +71,11 @@ func (o *opening) attempt(ctx context.Context) error {
 		return err
 	}
 	if further && o.Kind != model.Reparse {
-		steps = append(steps, o.knownURLSteps(run, run != last)...)
+		known, err := o.knownURLSteps(ctx, run, run != last)
+		if err != nil {
+			return err
+		}
+		steps = append(steps, known...)
 	}
 	// New seeds widen the scope, also for the pages that earlier parts of the same file lead to.
 	if reach := cmp.Or(last.Reach, &last.Settings); o.Kind == model.Reparse {
@@ -86,15 +90,19 @@ func (o *opening) attempt(ctx context.Context) error {
 }
 
 // knownURLSteps returns the steps in which a run looks through the URLs that its source knows.
-func (o *opening) knownURLSteps(run *model.Run, isNew bool) []model.SegmentKind {
+func (o *opening) knownURLSteps(ctx context.Context, run *model.Run, isNew bool) ([]model.SegmentKind, error) {
+	steps := []model.SegmentKind{model.Leftovers}
 	switch {
 	case run.Incremental:
-		o.segment.Lists = run.Kind.DueLists()
-		return []model.SegmentKind{model.Due}
+		steps, o.segment.Lists = []model.SegmentKind{model.Due}, run.Kind.DueLists()
 	case isNew && len(run.Settings.Include)+len(run.Settings.Exclude) > 0:
-		return []model.SegmentKind{model.Withdrawals, model.Leftovers}
+		steps = []model.SegmentKind{model.Withdrawals, model.Leftovers}
 	}
-	return []model.SegmentKind{model.Leftovers}
+	backlogHost, err := o.env.Store.NextBacklogHost(ctx, o.Source, "")
+	if backlogHost != "" && run.Kind != model.Recheck {
+		steps = append(steps, model.Refill)
+	}
+	return steps, err
 }
 
 // incremental reports whether a new run can rely on the due lists and the totals that the last has left.
