@@ -101,14 +101,15 @@ func TestFindings(t *testing.T) {
 		"loops that are cut":    {func(s stack) { s.parse.Loops.Value = false }, "function fault", "--recursive-loop Allow"},
 		"a fault beside a refusal": {func(s stack) { s.parse.Loops.Value, s.parse.Probe.Failure = false, denied("lambda:InvokeFunction") },
 			"function fault", "--recursive-loop Allow"},
-		"no answer to the probe":       {func(s stack) { s.parse.Probe.Value = Probe{} }, "function unchecked", "older release"},
+		"no answer to the probe": {func(s stack) { s.parse.Probe.Value = Probe{} },
+			"release fault, function unchecked, sweep unchecked", "older release"},
 		"a function of another format": {func(s stack) { s.parse.Probe.Value.Format++ }, "function fault", "npx cdk deploy"},
 
 		"no mapping":              {func(s stack) { s.parse.Mappings.Value = nil }, "mappings fault", "--revert-drift"},
 		"a disabled mapping":      {func(s stack) { s.mapping.State = "Disabled" }, "mappings fault", "--uuid id-1 --enabled"},
 		"a mapping being made":    {func(s stack) { s.mapping.State = "Creating" }, "mappings unchecked", "Creating"},
 		"a mapping's problem":     {func(s stack) { s.mapping.LastResult = "PROBLEM: no" }, "mappings fault", "PROBLEM: no"},
-		"a mapping with no limit": {func(s stack) { s.mapping.Limit = 0 }, "mappings warning", "no limit"},
+		"a mapping with no limit": {func(s stack) { s.mapping.Limit = 0 }, "concurrency warning", "weft-parse"},
 
 		"no rule":            {func(s stack) { s.Rules.Value = s.Rules.Value[:1] }, "rule fault", "--revert-drift"},
 		"a disabled rule":    {func(s stack) { s.Rules.Value[1].Enabled = false }, "rule fault", "enable-rule --name sweep"},

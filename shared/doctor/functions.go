@@ -42,7 +42,7 @@ func (f Facts) function(fn Function) Finding {
 	case unknown != nil:
 		return unread(unknown)
 	case probe.Format == 0:
-		return found(Unchecked, "It is of an older release, which answers no probe.")
+		return found(Unchecked, "An older release answers no probe.")
 	case probe.Format != model.Format:
 		return found(Fault, "It stores format %d, and this weft %d.", probe.Format, model.Format).
 			advise("Deploy from this release, or use the weft of the one that was deployed.", deploy)
@@ -110,11 +110,5 @@ func (f Facts) mappings(fn Function) Finding {
 				advise("Read the function's log.", f.logs(fn.Name))
 		}
 	}
-	for _, m := range fn.Mappings.Value {
-		if m.Limit == 0 {
-			return found(Warning, "The mapping of %s has no limit, so it can take all of the account's concurrency.", m.Queue).
-				advise("Deploy from this release, which limits every mapping.", revertDrift)
-		}
-	}
-	return found(OK, "They are enabled, and start up to %d at once.", fn.limit())
+	return found(OK, "Enabled, on %s.", strings.Join(fn.Queues, ", "))
 }

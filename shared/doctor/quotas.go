@@ -2,6 +2,7 @@ package doctor
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/weftcrawl/weft/shared/model"
 )
@@ -32,9 +33,13 @@ func (f Facts) concurrency() Finding {
 		return unread(quota.Failure)
 	}
 	busy, visits, renders := 0, 0, false
+	var unlimited []string
 	for _, fn := range f.Resources.Functions {
-		if why := fn.Mappings.Failure; why != nil {
+		if fn.Mappings.Failure != nil {
 			return found(Unchecked, "The limits of %s could not be read.", fn.Name)
+		}
+		if slices.ContainsFunc(fn.Mappings.Value, func(m Mapping) bool { return m.Limit == 0 }) {
+			unlimited = append(unlimited, fn.Name)
 		}
 		if fn.Stage == model.Fetch {
 			visits = hostsPerFetch * fn.limit()
@@ -56,6 +61,9 @@ func (f Facts) concurrency() Finding {
 	case busy > quota.Value:
 		return found(Fault, "%s Lambda will throttle it.", text).
 			advise("Deploy with lower limits, or ask for a higher quota.", raise)
+	case len(unlimited) > 0:
+		return found(Warning, "The account may run %d functions at once, and these can take them all:", quota.Value).
+			list(unlimited...).advise("Deploy from this release, which limits every mapping.", revertDrift)
 	case renders && busy+visits > quota.Value:
 		return found(Warning, "%s Rendering takes up to %d more.", text, visits).
 			advise("Ask for a higher quota before you render many hosts at once.", raise)

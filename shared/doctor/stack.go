@@ -48,6 +48,14 @@ func (f Facts) state() Finding {
 	return finding.advise(mend+" Then deploy again.", deploy)
 }
 
+// Older reports whether the stack is of an earlier release: it stores an earlier format, or a function does not know
+// the probe.
+func (r *Resources) Older() bool {
+	return (0 < r.Format.Value && r.Format.Value < model.Format) || slices.ContainsFunc(r.Functions, func(fn Function) bool {
+		return fn.Probe.Failure == nil && fn.Probe.Value.Crash == "" && fn.Probe.Value.Format == 0
+	})
+}
+
 // release goes by the stored format, since the functions record no version.
 func (f Facts) release() Finding {
 	stored := f.Resources.Format
@@ -57,13 +65,13 @@ func (f Facts) release() Finding {
 	case stored.Value > model.Format:
 		return found(Fault, "The stack stores format %d, and this weft reads up to %d.", stored.Value, model.Format).
 			advise("Use the weft of the release that was deployed.", "")
-	case stored.Value == model.Format:
-		return found(OK, "The stack stores format %d, as this weft does.", stored.Value)
+	case f.Resources.Older():
+		return found(Fault, "The stack runs an older release than this weft.").
+			advise("Deploy from this release, and wait a minute for the next sweep to raise the stored format.", deploy)
 	case stored.Value == 0:
 		return found(Unchecked, "No sweep has marked the stored format yet.").advise(waitForSweep, "")
 	}
-	return found(Fault, "The stack runs an older release, of format %d; this weft starts no run on it.", stored.Value).
-		advise("Deploy from this release. The first sweep after that, within a minute, raises the format.", deploy)
+	return found(OK, "The stack stores format %d, as this weft does.", stored.Value)
 }
 
 const (
@@ -119,9 +127,6 @@ func (f Facts) sweep() Finding {
 	}
 	return found(OK, "The last sweep was %v ago.", age)
 }
-
-// Older reports whether the stored format is that of an earlier release.
-func (r *Resources) Older() bool { return 0 < r.Format.Value && r.Format.Value < model.Format }
 
 func (f Facts) uploads() Finding {
 	r := f.Resources

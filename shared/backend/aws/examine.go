@@ -83,8 +83,8 @@ func (e examiner) resources(ctx context.Context) *doctor.Resources {
 		Notifies:    read[bool]("s3:GetBucketNotification")(e.notifies(ctx)),
 		DeadLetters: read[doctor.DeadLetters]("sqs:GetQueueAttributes or sqs:ReceiveMessage")(e.deadLetters(ctx)),
 	}
-	// The functions are probed in turn, so that a crawl in a new account is not throttled. An older schedule function
-	// would take the probe for the event that starts a sweep.
+	// The functions are probed in turn, so that a crawl in a new account is not throttled. The probes end once the stack
+	// is known to be older, since its schedule function would take the probe for the event that starts a sweep.
 	for _, f := range model.Functions() {
 		r.Functions = append(r.Functions, e.function(ctx, f.Stage, e.functionName(f.Stage), !r.Older()))
 	}
