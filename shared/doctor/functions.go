@@ -66,7 +66,8 @@ func (f Facts) crash(fn Function) Finding {
 func failures(attempts []Attempt) (lines []string, denied bool) {
 	for _, a := range attempts {
 		if a.Failure != nil {
-			lines, denied = append(lines, fmt.Sprintf("%s on %s: %s", a.Failure.Action, a.On, a.Failure.Cause)), denied || a.Failure.Denied
+			lines = append(lines, fmt.Sprintf("%s on %s: %s", a.Failure.Action, a.On, a.Failure.Cause))
+			denied = denied || a.Failure.Denied
 		}
 	}
 	return lines, denied
@@ -76,10 +77,12 @@ func failures(attempts []Attempt) (lines []string, denied bool) {
 func (f Facts) credentials() Finding {
 	var refused []string
 	for _, a := range f.Resources.Caller {
-		if a.Failure != nil && !a.Failure.Denied {
-			return unread(a.Failure)
-		} else if a.Failure != nil {
+		switch {
+		case a.Failure == nil:
+		case a.Failure.Denied:
 			refused = append(refused, a.Failure.Action+" on "+a.On)
+		default:
+			return unread(a.Failure).list(a.On + ": " + a.Failure.Cause)
 		}
 	}
 	if len(refused) > 0 {
