@@ -23,7 +23,8 @@ func (f Facts) function(fn Function) Finding {
 	unknown := cmp.Or(fn.Config.Failure, fn.Probe.Failure, fn.Reserved.Failure, fn.Loops.Failure)
 	switch {
 	case config.State == "Failed":
-		return found(Fault, "Lambda could not set it up.").list(config.StateReason).advise("Mend the cause, and deploy again.", deploy)
+		return found(Fault, "Lambda could not set it up.").list(config.StateReason).
+			advise("Mend the cause, and deploy again.", deploy)
 	case reserved != nil && *reserved < max(fn.limit(), 1):
 		return found(Fault, "Its reserved concurrency of %d throttles it.", *reserved).
 			advise("Remove the reservation.", f.aws("lambda delete-function-concurrency --function-name %s", fn.Name))
