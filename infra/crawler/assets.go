@@ -27,10 +27,9 @@ const (
 func modesHash() *string { return new(fmt.Sprint(binaryMode, dataMode)) }
 
 // binary returns the path of a function's bootstrap, which it builds unless the functions are prebuilt.
-func (b *builder) binary(stage model.Stage, arch Arch) (string, error) {
-	root := cmp.Or(b.Prebuilt, b.buildDir, filepath.Join(*awscdk.Stage_Of(b.scope).AssetOutdir(), "weft-functions"))
-	path := filepath.Join(root, string(arch), string(stage), "bootstrap")
-	if b.Prebuilt != "" {
+func (p Props) binary(stage model.Stage, arch Arch) (string, error) {
+	path := filepath.Join(cmp.Or(p.Prebuilt, p.buildDir), string(arch), string(stage), "bootstrap")
+	if p.Prebuilt != "" {
 		return path, nil
 	}
 	// The binary records no commit, so one whose code is unchanged keeps its hash and is not deployed again.
@@ -45,8 +44,8 @@ func (b *builder) binary(stage model.Stage, arch Arch) (string, error) {
 }
 
 // pack makes a folder under parent with a function's binary and the given files.
-func (b *builder) pack(parent string, stage model.Stage, arch Arch, files map[string][]byte) (string, error) {
-	path, err := b.binary(stage, arch)
+func (p Props) pack(parent string, stage model.Stage, arch Arch, files map[string][]byte) (string, error) {
+	path, err := p.binary(stage, arch)
 	if err != nil {
 		return "", err
 	}

@@ -85,7 +85,9 @@ func addAthena(scope constructs.Construct, stack string, bucket awss3.Bucket, so
 		props := &awsglue.CfnTableProps{CatalogId: account, DatabaseName: &name, TableInput: &input}
 		awsglue.NewCfnTable(scope, input.Name, props).Node().AddDependency(database)
 	}
-	addTable(awsglue.CfnTable_TableInputProperty{Name: new("all_rows"), Description: new("Every fetch result of every source")})
+	addTable(awsglue.CfnTable_TableInputProperty{
+		Name: new("all_rows"), Description: new("Every fetch result of every source"),
+	})
 	// An injected partition needs no list of sources, so it also covers those that are not in weft.yaml.
 	addTable(awsglue.CfnTable_TableInputProperty{
 		Name: new("source_rows"), Description: new("The fetch results of the one source that WHERE folder = 'NAME' chooses"),

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -62,6 +63,7 @@ func New(scope constructs.Construct, id string, props Props) (*Crawler, error) {
 		functions: map[model.Stage]awslambda.Function{},
 	}
 	b.Name = cmp.Or(b.Name, *b.stack.StackName())
+	b.buildDir = cmp.Or(b.buildDir, filepath.Join(*awscdk.Stage_Of(scope).AssetOutdir(), "weft-functions"))
 	if err := b.check(func(property string) string { return "crawler " + id + ": " + property }); err != nil {
 		return nil, err
 	}

@@ -25,7 +25,9 @@ func (m monitoring) metric(name, statistic string, period time.Duration) awsclou
 	})
 }
 
-func formula(label, expression string, period time.Duration, using map[string]awscloudwatch.IMetric) awscloudwatch.IMetric {
+func formula(label, expression string, period time.Duration,
+	using map[string]awscloudwatch.IMetric,
+) awscloudwatch.IMetric {
 	return awscloudwatch.NewMathExpression(&awscloudwatch.MathExpressionProps{
 		Label: &label, Expression: &expression, Period: duration(period), UsingMetrics: &using,
 	})

@@ -53,7 +53,8 @@ func splitByRegion(all aws.Sources, current string) ([]share, error) {
 	}
 	primary := cmp.Or(all.Defaults.Region, current)
 	if primary == "" {
-		return nil, errors.New("some sources have a region and the others have none; set region under defaults, or set AWS_REGION")
+		return nil, errors.New("some sources have a region and the others have none; " +
+			"set region under defaults, or set AWS_REGION")
 	}
 	regions := map[string]string{}
 	for name, s := range all.Named {

@@ -54,8 +54,8 @@ func loadSources(path, contact string) (aws.Sources, error) {
 		"(the construct's Contact):\n\n" +
 		"defaults:\n  contact: you@example.org"
 	if len(anonymous) > 0 {
-		problems = append(problems, fmt.Errorf("sites must be able to reach you, and these sources have no contact: %s. "+advice,
-			strings.Join(anonymous, ", "), name))
+		problems = append(problems, fmt.Errorf("sites must be able to reach you, and these sources have no contact: %s. "+
+			advice, strings.Join(anonymous, ", "), name))
 	} else if len(sources.Named) == 0 && sources.Defaults.Contact == "" {
 		problems = append(problems, fmt.Errorf("sites must be able to reach you, and no contact is set. "+advice, name))
 	}

@@ -32,7 +32,8 @@ func find(ctx context.Context, cfg aws.Config, name string) (Resources, error) {
 	if err != nil || out.Environment == nil {
 		return r, notInOutputs
 	}
-	if r, err = readResources(func(output string) string { return out.Environment.Variables[variable(output)] }); err != nil {
+	r, err = readResources(func(output string) string { return out.Environment.Variables[variable(output)] })
+	if err != nil {
 		return r, notInOutputs
 	}
 	return r, nil
