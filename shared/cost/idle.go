@@ -43,8 +43,8 @@ func Idle() (full, withFreeTier []Line) {
 		full, withFreeTier = append(full, l), append(withFreeTier, Line{item, amount, max(l.Dollars-freeDollars, 0)})
 	}
 	call := Usage{Calls: 1, GBSeconds: GBSeconds(ScheduleMB, invocationTime)}.Dollars()
-	// A sweep lists the seeds files, reads their records, queries the due index and records its end.
-	add("sweeps", sweeps, call+Usage{Puts: 1, Reads: 5, Writes: 1}.Dollars(), sweeps*call)
+	// A sweep lists the seeds files, reads their records, queries the due index and the outbox, and records its end.
+	add("sweeps", sweeps, call+Usage{Puts: 1, Reads: 6, Writes: 1}.Dollars(), sweeps*call)
 	// A review reads the sources, and counts the dead letters.
 	add("reviews", reviews, call+Usage{Reads: 4, Queue: 4, FIFO: 1}.Dollars(), reviews*call)
 	add("idle queues polled", IdleMappings, mappingPrice, freeQueueRequests*queuePrice)
