@@ -41,7 +41,7 @@ type Props struct {
 	// WarmWrites is the write units a second that each table is ready for at once. AWS charges once for raising it,
 	// and it cannot be lowered. The default is a new table's 4,000.
 	WarmWrites int
-	// ResendAfter is how long a message may take before the sweep first sends it again.
+	// ResendAfter is how long a message may take before the sweep asks whether it is lost.
 	ResendAfter time.Duration
 	// VisitTime is how long a visit to a host goes on starting requests.
 	VisitTime time.Duration

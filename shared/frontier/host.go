@@ -28,9 +28,7 @@ type Host struct {
 	Name  string    `json:"name"`
 	State HostState `json:"state,omitzero"`
 	// WakeAt is when the sweep must look at a host that is not idle.
-	WakeAt time.Time `json:"wake_at,omitzero"`
-	// Resends counts the tickets that the sweep has sent since the last visit.
-	Resends    int        `json:"resends,omitzero"`
+	WakeAt     time.Time  `json:"wake_at,omitzero"`
 	Lease      Lease      `json:"lease,omitzero"`
 	Politeness Politeness `json:"spacing,omitzero"`
 	// InLineUntil is set while the host waits for a turn in its domain.
@@ -109,7 +107,7 @@ func (h *Host) Schedule(now time.Time, p Policy) {
 	h.Lease = Lease{}
 	switch {
 	case w != nil:
-		h.State, h.WakeAt = Queued, now.Add(p.ResendAfter(h.Resends))
+		h.State, h.WakeAt = Queued, now.Add(p.Resend)
 	case !wake.IsZero():
 		h.State, h.WakeAt = Parked, wake
 	default:
@@ -119,7 +117,7 @@ func (h *Host) Schedule(now time.Time, p Policy) {
 
 // Begin gives the host to a visit until the lease's end.
 func (h *Host) Begin(lease Lease, until time.Time) {
-	h.State, h.Lease, h.WakeAt, h.Resends = Visiting, lease, until, 0
+	h.State, h.Lease, h.WakeAt = Visiting, lease, until
 }
 
 // Abandon ends the lease of a visit that crashed. Its last request may have ended just now, so a full delay follows.

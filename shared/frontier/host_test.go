@@ -33,7 +33,6 @@ func TestSchedule(t *testing.T) {
 	}{
 		{"no URLs", func(_ *Host, w *Work) { w.Ready[0] = 0 }, Idle, time.Time{}, false},
 		{"ready URLs", func(*Host, *Work) {}, Queued, in(60), false},
-		{"two tickets resent", func(h *Host, _ *Work) { h.Resends = 2 }, Queued, in(240), false},
 		{"a delay that a visit sleeps for", func(h *Host, _ *Work) {
 			h.Politeness = Politeness{Last: start, Delay: 20 * time.Second}
 		}, Queued, in(60), false},
@@ -76,10 +75,10 @@ func TestAnotherSourcesHostStaysParked(t *testing.T) {
 
 func TestAFullDelayFollowsACrashedVisit(t *testing.T) {
 	h, w := hostWithURLs()
-	w.Delay, h.Resends = time.Minute, 3
+	w.Delay = time.Minute
 	end := start.Add(time.Hour)
 	h.Begin(Lease{ID: "visit", Run: someRun}, end)
-	if h.State != Visiting || !h.WakeAt.Equal(end) || h.Resends != 0 || len(Tickets(h)) > 0 {
+	if h.State != Visiting || !h.WakeAt.Equal(end) || len(Tickets(h)) > 0 {
 		t.Fatalf("during the visit the host is %+v", h)
 	}
 	h.Abandon(end, policy)

@@ -13,7 +13,7 @@ type PoisonSearch struct {
 	Crashes int    `json:"kills,omitzero"`
 }
 
-// MaxCrashes is the crash count at which a URL fails, in fetch or in parse.
+// MaxCrashes is the crash count at which a URL fails, in any stage.
 const MaxCrashes = 3
 
 // PoisonURL returns the URL that must not be requested again, if there is one.

@@ -56,6 +56,9 @@ const (
 	RuleSignIn = "sign_in" // blocked
 )
 
+// RuleCrash fails a page that has been stored, and whose links then kill linkextract.
+const RuleCrash = "crash"
+
 // RuleLoop fails a URL whose redirects lead back to it, also with the cookies that they set.
 const RuleLoop = "redirect_loop"
 
@@ -93,7 +96,8 @@ func (r Result) Definite() bool {
 		return false
 	case Failed:
 		// A loop replaces the redirect that began it. A probe has no content to lose, and its failure is the news.
-		return r.Rule == RuleLoop || r.Rule == RuleProbe
+		// A crash replaces a result whose links were never taken in, so that no 304 confirms it.
+		return r.Rule == RuleLoop || r.Rule == RuleProbe || r.Rule == RuleCrash
 	case Skipped:
 		return !r.Unasked
 	}

@@ -51,11 +51,15 @@ type Segment struct {
 	// Lists names the due lists that the segment reads, and Aside is its position among the losses.
 	Lists []DueList `json:"lists,omitempty"`
 	Aside Aside     `json:"aside,omitzero"`
-	// Suspect is the page, counted from 1, that parse began at SuspectAt and has not finished. Crashes is each page's
-	// crash count. They are kept only for a stuck segment, to find a poison page.
-	Suspect   int         `json:"suspect,omitzero"`
-	SuspectAt time.Time   `json:"suspect_at,omitzero"`
-	Crashes   map[int]int `json:"kills,omitzero"`
+	// Held is set while the segment's first message is kept back until Due.
+	Held bool `json:"held,omitzero"`
+	// Until is set while a step that began late holds the segment, to the time by which that step must have ended.
+	Until time.Time `json:"until,omitzero"`
+	// Crashes counts the steps of this stage that died while they held the segment: under the page that was the Suspect,
+	// counted from 1, or else under 0. Screened is how many pages have been tried alone, to find a poison page.
+	Crashes  map[int]int `json:"kills,omitzero"`
+	Suspect  int         `json:"suspect,omitzero"`
+	Screened int         `json:"screened,omitzero"`
 }
 
 // Aside is the progress of a round of verdicts. Chosen names the segments whose losses the next step sends through
@@ -72,15 +76,21 @@ type Cursor struct {
 	After string `json:"after,omitzero"`
 }
 
-// StuckResends is how often a segment is sent again before parse looks for a page that crashes it.
-const StuckResends = 2
+// Stuck reports whether the segment's stage has died on it.
+func (s *Segment) Stuck() bool { return len(s.Crashes) > 0 }
 
-// Stuck reports whether the segment has been sent again that often.
-func (s *Segment) Stuck() bool { return s.Resends >= StuckResends }
+// EndLease counts a crash if a step still holds the segment. The caller knows that the step is over.
+func (s *Segment) EndLease() {
+	if !s.Until.IsZero() {
+		Tally(&s.Crashes, s.Suspect, 1)
+	}
+	s.Until, s.Suspect = time.Time{}, 0
+}
 
 // HandTo gives the segment to a stage.
 func (s *Segment) HandTo(stage Stage, now time.Time, t Tuning) {
 	s.Stage, s.Resends, s.Due = stage, 0, now.Add(t.ResendAfter(0))
+	s.Held, s.Until, s.Crashes, s.Suspect, s.Screened = false, time.Time{}, nil, 0, 0
 }
 
 // Message returns the message that tells the segment's stage about it.

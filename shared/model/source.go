@@ -1,5 +1,7 @@
 package model
 
+import "time"
+
 // Source is a named set of seeds. Its runs are numbered from 1, and only the last can be open.
 type Source struct {
 	Versioned
@@ -26,4 +28,22 @@ type SeedsFile struct {
 	Run     RunID  `json:"run,omitzero"`
 	// Problem says why the file started no run.
 	Problem string `json:"problem,omitzero"`
+	// Reading is set from the first try at another edition until that has been read, or given up.
+	Reading Reading `json:"reading,omitzero"`
+}
+
+// Reading is a function's lease on a seeds file, with the count of the tries at its edition.
+type Reading struct {
+	Edition string `json:"edition"`
+	Tries   int    `json:"tries,omitzero"`
+	// Until is when the last try must have ended or, if it has ended with Error, when the next may begin.
+	Until time.Time `json:"until,omitzero"`
+	Error string    `json:"error,omitzero"`
+}
+
+// Wants reports whether an edition of the file should be read now. A new upload waits for a function that is still
+// reading the last, but not for the pause after an error.
+func (f *SeedsFile) Wants(edition string, now time.Time) bool {
+	r := f.Reading
+	return f.Edition != edition && (!now.Before(r.Until) || (r.Error != "" && r.Edition != edition))
 }

@@ -34,10 +34,8 @@ type Tuning struct {
 	Handoff int
 	// Hold is how long a host waits when all of its run's max_pages are reserved. It is longer than RetryWait.
 	Hold time.Duration
-	// Resend is how long a message may take before the sweep first sends it again.
+	// Resend is how long a message may take before the sweep asks whether it is lost.
 	Resend time.Duration
-	// Parse is the longest that parse can run on one message.
-	Parse time.Duration
 	// Skew is how far two functions' clocks may differ.
 	Skew time.Duration
 	// Backoff is the first pause after a conflict, and about as long as the other transaction holds its items.
@@ -55,7 +53,7 @@ func AWSTuning() Tuning {
 	return Tuning{
 		Visit: time.Minute, VisitBytes: 8 << 20, Wait: 20 * time.Second, RetryWait: 5 * time.Second,
 		Request: 2 * time.Minute, Lease: FetchTimeout + 10*time.Second, Gather: FetchTimeout, Linger: 3 * time.Second,
-		Parse: ParseTimeout, SegmentBytes: 64 << 20, Memory: budget.Default, Plans: 16, PlainClaims: 3,
+		SegmentBytes: 64 << 20, Memory: budget.Default, Plans: 16, PlainClaims: 3,
 		Hold: 10 * time.Second, Resend: time.Minute, Skew: 2 * time.Second, Backoff: 50 * time.Millisecond, Shards: 64,
 	}
 }
@@ -85,5 +83,5 @@ func LocalTuning() Tuning {
 	}
 }
 
-// ResendAfter doubles the wait with each resend, so that a long queue is not flooded with copies.
+// ResendAfter doubles the wait with each resend, so that work which keeps failing is tried less and less often.
 func (t Tuning) ResendAfter(resends int) time.Duration { return t.Resend << min(resends, 8) }

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"net/http"
 	"slices"
+	"sync"
 	"testing"
 	"time"
 
@@ -145,5 +146,29 @@ func TestOverdueIsReportedOnce(t *testing.T) {
 		w.recrawl()
 		review(time.Hour, false, 1)
 		review(2*day, true, 2)
+	})
+}
+
+func TestReviewsAtOncePostOneNotice(t *testing.T) {
+	t.Parallel()
+	simulate(t, 1, faults{}, oneSite(2)(), func(w *world) {
+		w.settings.Schedule, w.settings.Credentials.Notify = "rate(1 day)", webhook
+		w.web.pages[webhook] = page{}
+		w.crawl()
+		time.Sleep(2 * day)
+		var reviews sync.WaitGroup
+		for i := range 2 {
+			reviews.Go(func() {
+				time.Sleep(time.Duration(i) * time.Millisecond)
+				w.aws().command(func(ctx context.Context, s *pipeline.Pipeline) error {
+					_, err := s.Sweep.Review(ctx, func(string) (config.Settings, error) { return w.settings, nil })
+					return err
+				})
+			})
+		}
+		reviews.Wait()
+		if len(w.notices()) != 1 {
+			w.fatalf("the notifications are %v", w.notices())
+		}
 	})
 }

@@ -71,7 +71,7 @@ func (c *fakeAWS) finished() bool {
 	c.expect(err)
 	sources, err := c.store.Sources(c.t.Context())
 	c.expect(err)
-	return !slices.ContainsFunc(files, func(f *model.SeedsFile) bool { return !f.Exists() }) &&
+	return !slices.ContainsFunc(files, func(f *model.SeedsFile) bool { return f.Edition == "" }) &&
 		!slices.ContainsFunc(sources, func(s *model.Source) bool {
 			return slices.ContainsFunc(c.runsOf(s.Name), func(r *model.Run) bool { return !r.Swept })
 		})

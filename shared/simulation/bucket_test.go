@@ -5,6 +5,7 @@ import (
 	"context"
 	"io"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"testing"
@@ -48,7 +49,7 @@ func (b *memoryBucket) get(key string) ([]byte, error) {
 }
 
 func describe(key string, data []byte) store.Object {
-	return store.Object{Key: key, Size: int64(len(data)), Edition: "1"}
+	return store.Object{Key: key, Size: int64(len(data)), Edition: strconv.Itoa(len(data))}
 }
 
 func (b *memoryBucket) Open(_ context.Context, key string) (io.ReadCloser, store.Object, error) {

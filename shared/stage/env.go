@@ -186,6 +186,20 @@ func (e *Env) Send(ctx context.Context, messages ...model.Message) {
 	}
 }
 
+// Depth returns about how many messages wait for a stage.
+func (e *Env) Depth(ctx context.Context, of model.Stage) (int, error) { return e.queue.Depth(ctx, of) }
+
+// LeaseEnd returns a time by which this invocation is over on any clock. Without a deadline, a lease ends with the
+// process.
+func (e *Env) LeaseEnd(ctx context.Context) time.Time {
+	deadline, ok := ctx.Deadline()
+	if !ok {
+		return e.Now().Add(e.Tuning.Lease)
+	}
+	// A handler keeps about one skew of its function's time back from ctx.
+	return e.Now().Add(time.Until(deadline) + 2*e.Tuning.Skew)
+}
+
 // CommitHosts commits a transaction that writes the hosts, and then sends their tickets.
 func (e *Env) CommitHosts(ctx context.Context, tx *store.Tx, hosts ...*frontier.Host) error {
 	err := e.Store.Commit(ctx, tx)

@@ -7,7 +7,7 @@ import (
 	"golang.org/x/sync/semaphore"
 )
 
-// Isolation lets any number of visits and parses run together, or one that may crash the process run alone. While one
+// Isolation lets any number of visits and steps run together, or one that may crash the process run alone. While one
 // waits to run alone, no other begins. Unlike a sync.RWMutex, it lets a test's fake clock advance meanwhile.
 type Isolation struct{ places *semaphore.Weighted }
 

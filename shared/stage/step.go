@@ -45,14 +45,12 @@ func RunStep[T any](ctx context.Context, e *Env, m model.Message, plans Plans[T]
 	}
 	s := &Step{env: e, Segment: segment, Handoff: handoff, Memory: e.Budget.Claim()}
 	defer s.Memory.Release()
-	if m.Stage == model.Parse {
-		// A crash is blamed on the page being parsed, so a stuck segment runs alone in the process.
-		defer e.Isolation.Enter(segment.Stuck())()
-	}
+	// A crash is blamed on the page in hand, so a stuck segment runs alone in the process.
+	defer e.Isolation.Enter(segment.Stuck())()
 	if err := s.Memory.Take(ctx, segment.Memory, 0); err != nil {
 		return err
 	}
-	err = work(s, plan)
+	err = s.watch(ctx, func() error { return work(s, plan) })
 	if errors.Is(err, store.ErrNotFound) {
 		// Unless another copy has closed the segment, its objects are lost. The next run fetches its URLs again.
 		if err = s.Finish(ctx, model.Counts{}, nil, nil); err == nil {

@@ -2,6 +2,7 @@ package store
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -125,6 +126,15 @@ func (s *Store) appendRefused(ctx context.Context, links []model.RefusedLink, ke
 // OpenUpload streams a file that a user put under SeedsPrefix.
 func (s *Store) OpenUpload(ctx context.Context, key string) (io.ReadCloser, Object, error) {
 	return s.bucket.Open(ctx, key)
+}
+
+// Upload describes one file under SeedsPrefix, or returns ErrNotFound.
+func (s *Store) Upload(ctx context.Context, key string) (Object, error) {
+	objects, err := s.bucket.List(ctx, key, "", 1)
+	if err != nil || len(objects) == 0 || objects[0].Key != key {
+		return Object{}, cmp.Or(err, ErrNotFound)
+	}
+	return objects[0], nil
 }
 
 // Uploads lists the files under SeedsPrefix.

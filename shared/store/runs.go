@@ -97,7 +97,7 @@ func (s *Store) Ledger(ctx context.Context, id model.RunID) (l model.Ledger, err
 // PutRun writes a run. The run stays in the due index until the sweep has cleaned up after it, and is due again at
 // RecheckAt if it has 410s to check.
 func (t *Tx) PutRun(r *model.Run) {
-	due := r.Started
+	due := time.UnixMilli(1) // ahead of any backlog of hosts
 	if r.Swept {
 		due = r.RecheckAt
 	}

@@ -80,7 +80,7 @@ func (r Reader) readLive(ctx context.Context, all map[string]*evidence, report *
 	}
 	for _, g := range stuck {
 		cause, err := r.cause(ctx, g.Message(),
-			"no error was recorded, so its stage is far behind, times out or runs out of memory")
+			"no error was recorded, so its stage times out or runs out of memory")
 		if err != nil {
 			return err
 		}

@@ -29,12 +29,14 @@ type job struct {
 	env  *stage.Env
 	step *stage.Step
 	plan *stage.Plan
+	// poison has the reason why each poison page fails, by its rowID.
+	poison map[string]string
 }
 
 // Handle stores the segment that a message names.
 func (s *Stage) Handle(ctx context.Context, m model.Message) error {
 	return stage.RunStep(ctx, s.env, m, s.plans, func(step *stage.Step, p *stage.Plan) error {
-		return (&job{s.env, step, p}).dedup(ctx)
+		return (&job{env: s.env, step: step, plan: p}).dedup(ctx)
 	})
 }
 
@@ -51,6 +53,9 @@ func (j *job) dedup(ctx context.Context) error {
 	}
 	archive := j.newArchive()
 	rows, results, pages := j.archiveExtras(archive, results, pages)
+	if err := j.screen(ctx, results, pages); err != nil {
+		return err
+	}
 	records, err := j.step.Seen(ctx, pages)
 	if err != nil {
 		return err
@@ -76,6 +81,7 @@ func (j *job) dedup(ctx context.Context) error {
 		if !sharable(*page) {
 			original = nil
 		}
+		j.failIfPoison(page)
 		kept[i] = keep(page, records[i], original)
 		row := model.Row{RunID: j.step.Segment.Run, Link: page.Link, Result: page.Result, Unedited: page.Unedited}
 		if original != nil && original.Holder == j.rowID(*page) {

@@ -40,6 +40,7 @@ func (j *job) claimOriginals(ctx context.Context, pages []model.Page) (map[strin
 		if result.Outcome == model.OK {
 			offer.Holder, offer.Run, offer.Extraction = j.rowID(page), run.Number, page.Extraction
 		}
+		j.disown(&offer)
 		if i, ok := index[result.Digest]; ok {
 			offers[i].Meet(offer, j.plan.Run)
 		} else {
@@ -64,7 +65,8 @@ func (j *job) claimOriginals(ctx context.Context, pages []model.Page) (map[strin
 			if changed {
 				*o = offers[i]
 			}
-			if changed || o.Meet(offers[i], j.plan.Run) {
+			disowned := j.disown(o)
+			if changed || o.Meet(offers[i], j.plan.Run) || disowned {
 				tx.PutOriginal(run.Source, o, j.plan.Retention)
 				written = append(written, offers[i])
 			}

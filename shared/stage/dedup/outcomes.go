@@ -70,6 +70,12 @@ func (j *job) recordOutcomes(ctx context.Context, pages []model.Page, kept []mod
 func (j *job) record(seen *model.Seen, fetched *model.Page, kept model.Kept, host *fresh.HostStats) bool {
 	p, result := j.plan, fetched.Result
 	switch {
+	case result.Rule == model.RuleCrash:
+		if !result.FetchedAt.After(seen.Last.FetchedAt) {
+			return false
+		}
+		seen.Settle(result, kept)
+		return true
 	case p.Run.Kind == model.Reparse:
 		// A response that could not be parsed before is the URL's setback.
 		mended := seen.Last.Outcome == "" && seen.Setback.FetchedAt.Equal(result.FetchedAt)

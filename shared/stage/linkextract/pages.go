@@ -16,24 +16,39 @@ func takePages(ctx context.Context, j *job) error {
 	if err != nil {
 		return err
 	}
-	if err := (*claimer)(j).handleBlocks(ctx, pages); err != nil {
-		return err
-	}
-	if err := j.checkUnlisted(ctx, pages); err != nil {
-		return err
-	}
-	if err := followDetours(ctx, j, pages); err != nil {
-		return err
-	}
-	found := newFindings(pages)
+	var unparsed []model.Page
 	if len(pages) > 0 && pages[len(pages)-1].More {
 		results, err := j.env.Store.StagedPages(ctx, j.step.Segment, store.Results)
 		if err != nil {
 			return err
 		}
-		found.unparsed = results[len(pages):]
+		unparsed = results[len(pages):]
 	}
-	var scope []string
+	screened, err := j.screen(ctx, pages)
+	if err != nil {
+		return err
+	}
+	found, scope, err := j.findLinks(ctx, screened.passed)
+	if err != nil {
+		return err
+	}
+	found.unparsed = append(unparsed, screened.failed...)
+	found.counts.Add(screened.counts)
+	return j.takeIn(ctx, found, scope, nil, store.Results, store.Parsed)
+}
+
+// findLinks deals with the pages' blocks and detours, and returns their links with the scope keys that they add.
+func (j *job) findLinks(ctx context.Context, pages []model.Page) (_ *findings, scope []string, _ error) {
+	if err := (*claimer)(j).handleBlocks(ctx, pages); err != nil {
+		return nil, nil, err
+	}
+	if err := j.checkUnlisted(ctx, pages); err != nil {
+		return nil, nil, err
+	}
+	if err := followDetours(ctx, j, pages); err != nil {
+		return nil, nil, err
+	}
+	found := newFindings(pages)
 	for _, page := range pages {
 		from, result := page.Link, page.Result
 		if j.plan.Run.Kind == model.Reparse {
@@ -64,10 +79,7 @@ func takePages(ctx context.Context, j *job) error {
 			found.refuse(link, 1)
 		}
 	}
-	if err := (*claimer)(j).claimLifted(ctx, pages); err != nil {
-		return err
-	}
-	return j.takeIn(ctx, &found, scope, nil, store.Results, store.Parsed)
+	return &found, scope, (*claimer)(j).claimLifted(ctx, pages)
 }
 
 // seedResultScope returns the scope keys that a seed's result adds: where it has moved, and the folder that it is in,

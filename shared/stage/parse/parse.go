@@ -1,18 +1,16 @@
 // Package parse is the third stage. It decodes each fetched page once (page.go), and stages its content, its hashes
 // and its links (links.go) for dedup. It tells an edit from a new extraction (earlier.go), finds the pages that have
-// left a sitemap (unlisted.go), sets aside the results that may be part of an outage (losses.go), and finds pages that
-// crash the parser (poison.go). It may import package stage and the layers above it, but no other stage.
+// left a sitemap (unlisted.go), and sets aside the results that may be part of an outage (losses.go). It may import
+// package stage and the layers above it, but no other stage.
 package parse
 
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/weftcrawl/weft/shared/extract"
 	"github.com/weftcrawl/weft/shared/fresh"
-	"github.com/weftcrawl/weft/shared/frontier"
 	"github.com/weftcrawl/weft/shared/model"
 	"github.com/weftcrawl/weft/shared/stage"
 	"github.com/weftcrawl/weft/shared/store"
@@ -65,35 +63,27 @@ func (j *job) parse(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	stuck, err := j.noteCrash(ctx)
-	if err != nil {
-		return err
-	}
 	if j.plan.ID.Number > 1 && j.plan.Run.Kind != model.Reparse {
 		if j.records, err = j.step.Seen(ctx, pages); err != nil {
 			return err
 		}
 	}
+	j.input = stage.Footprints(pages)
+	poison, err := j.step.Screen(ctx, len(pages), func(i int) error {
+		trial, page := *j, pages[i]
+		return trial.handle(ctx, &page, i+1, &model.Counts{})
+	})
+	if err != nil {
+		return err
+	}
 	var counts model.Counts
 	fetched := slices.Clone(pages)
-	j.input = stage.Footprints(pages)
 	for i := range pages {
 		page := &pages[i]
-		switch {
-		case ctx.Err() != nil:
-			return ctx.Err()
-		case page.Result.Outcome.Dead():
-			if err := j.compareSitemap(ctx, page, i+1, nil); err != nil {
-				return err
-			}
-		case page.Result.Outcome != model.OK || page.Result.Digest == "":
-		case j.step.Segment.Crashes[i+1] >= frontier.MaxCrashes:
-			page.Result.Outcome = model.Failed
-			page.Result.Reason = fmt.Sprintf("parse: the page killed its parser %d times", frontier.MaxCrashes)
-		default:
-			if err := j.parseOne(ctx, page, i+1, stuck, &counts); err != nil {
-				return err
-			}
+		if reason := poison[i]; reason != "" {
+			page.Result.Outcome, page.Result.Reason = model.Failed, reason
+		} else if err := j.handle(ctx, page, i+1, &counts); err != nil {
+			return err
 		}
 		if page.Result.Outcome == model.Blocked && page.MayFallBack {
 			page.Result.Outcome, page.Again = model.Pending, true
@@ -121,8 +111,21 @@ func (j *job) parse(ctx context.Context) error {
 	return j.step.HandTo(ctx, model.Dedup, 2*j.input+stage.OutputCopies*j.output, counts)
 }
 
+// handle does what the outcome of the page with the given number calls for.
+func (j *job) handle(ctx context.Context, page *model.Page, number int, counts *model.Counts) error {
+	switch {
+	case ctx.Err() != nil:
+		return ctx.Err()
+	case page.Result.Outcome.Dead():
+		return j.compareSitemap(ctx, page, number, nil)
+	case page.Result.Outcome != model.OK || page.Result.Digest == "":
+		return nil
+	}
+	return j.parseOne(ctx, page, number, counts)
+}
+
 // parseOne parses the page with the given number. An error in the page becomes its outcome, and is not returned.
-func (j *job) parseOne(ctx context.Context, page *model.Page, number int, stuck bool, counts *model.Counts) (err error) {
+func (j *job) parseOne(ctx context.Context, page *model.Page, number int, counts *model.Counts) (err error) {
 	if page.Record == nil {
 		page.Record, err = j.env.Store.Record(ctx, page.Stored)
 		switch {
@@ -132,11 +135,6 @@ func (j *job) parseOne(ctx context.Context, page *model.Page, number int, stuck 
 		case errors.Is(err, store.ErrDamaged):
 			return j.failDamaged(ctx, page)
 		case err != nil:
-			return err
-		}
-	}
-	if stuck {
-		if err := j.markParsing(ctx, number); err != nil {
 			return err
 		}
 	}
@@ -170,10 +168,6 @@ func (j *job) parseOne(ctx context.Context, page *model.Page, number int, stuck 
 		}
 		was := j.records[number-1].Was.ContentHash
 		page.Marks.Unchanged = page.Unedited || (was != "" && fresh.SameHash(was, page.Yield.ContentHash))
-	}
-	// This is not deferred, because after a panic the page must stay marked.
-	if stuck {
-		return j.markParsing(ctx, 0)
 	}
 	return nil
 }

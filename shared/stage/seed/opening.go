@@ -64,7 +64,7 @@ func (o *opening) attempt(ctx context.Context) error {
 		steps, err = append(steps, model.Stored), o.stageStored(ctx)
 	case o.Read != nil && (!known || file.Run != run.ID):
 		steps, err = append(steps, model.Seeds), o.stageSeeds(ctx)
-		file.Edition, file.Run, file.Problem = o.Edition, run.ID, ""
+		file.Edition, file.Run, file.Problem, file.Reading = o.Edition, run.ID, "", model.Reading{}
 		tx.PutSeedsFile(file)
 	}
 	if err != nil {
@@ -157,7 +157,7 @@ func (o *opening) commit(ctx context.Context, tx *store.Tx, steps []model.Segmen
 		g.Run, g.Kind, g.Then = o.id, steps[0], steps[1:]
 		g.HandTo(model.LinkExtract, o.env.Now(), o.env.Tuning)
 		if o.wait > 0 {
-			g.Due = o.env.Now().Add(o.wait) // the sweep sends it then
+			g.Held, g.Due = true, o.env.Now().Add(o.wait) // the sweep sends it then
 		}
 		tx.PutSegment(g)
 	}

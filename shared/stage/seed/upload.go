@@ -25,40 +25,33 @@ func (s *Stage) OpenUpload(ctx context.Context, key string, settings func(source
 	if err := s.env.CheckFormat(ctx); err != nil {
 		return err
 	}
-	body, object, err := s.env.Store.OpenUpload(ctx, key)
-	if errors.Is(err, store.ErrNotFound) {
-		return nil
-	} else if err != nil {
+	lease, err := s.leaseUpload(ctx, key)
+	if lease == nil {
 		return err
 	}
-	defer body.Close()
-	files, err := s.env.Store.SeedsFiles(ctx, key)
-	if err != nil || files[0].Edition == object.Edition {
-		return err
-	}
-
-	id, err := s.seedUpload(ctx, object, body, settings)
+	id, err := s.seedUpload(ctx, key, settings)
 	switch {
 	case err == nil:
 		s.env.Log.Info("seeds file taken up", "file", key, "source", id.Source, "run", id.Number)
-	case errors.Is(err, ErrRunEnding) || errors.Is(err, ErrPaused):
-		s.env.Log.Info("seeds file waits", "file", key, "cause", err)
 		return nil
+	case errors.Is(err, ErrRunEnding) || errors.Is(err, ErrPaused) || errors.Is(err, store.ErrNotFound):
+		s.env.Log.Info("seeds file waits", "file", key, "cause", err)
+		return lease.release(ctx)
 	case errors.As(err, new(unusable)) || errors.Is(err, ErrNoSeeds):
-		s.env.Log.Error("seeds file starts no run", "file", key, "error", err)
-		var tx store.Tx
-		files[0].Edition, files[0].Run, files[0].Problem = object.Edition, model.RunID{}, err.Error()
-		tx.PutSeedsFile(files[0])
-		_, err = s.env.Store.CommitEach(ctx, &tx)
+		return lease.giveUp(ctx, err.Error())
 	}
-	return err
+	return errors.Join(err, lease.fail(ctx, err))
 }
 
 func (s *Stage) seedUpload(
-	ctx context.Context, object store.Object, body io.Reader, settings func(string) (config.Settings, error),
+	ctx context.Context, key string, settings func(string) (config.Settings, error),
 ) (model.RunID, error) {
+	body, object, err := s.env.Store.OpenUpload(ctx, key)
+	if err != nil {
+		return model.RunID{}, err
+	}
+	defer body.Close()
 	in := Request{Name: object.Key, Edition: object.Edition, once: true}
-	var err error
 	if in.Source, err = uploadSource(object.Key); err == nil {
 		in.Settings, err = settings(in.Source)
 	}

@@ -70,12 +70,21 @@ func (s *Stage) reportOverdue(
 	text := fmt.Sprintf("weft: source %s is overdue. Its schedule is %s, and its last run started at %s.",
 		source.Name, settings.Schedule, last.Started.UTC().Format(time.RFC3339))
 	n := &notice{Text: text, Events: []string{config.NotifyOverdue}, RunID: last.ID}
+	// The write comes first, so that of two reviews only one posts.
+	reported := source.Overdue
+	if err := s.markOverdue(ctx, source, source.Runs); err != nil {
+		return stage.IgnoreConflict(err)
+	}
 	if err := s.notifier.post(ctx, settings, n); err != nil {
 		s.env.Log.Warn("the notification was not delivered", "source", source.Name, "error", err)
-		return nil
+		return stage.IgnoreConflict(s.markOverdue(ctx, source, reported))
 	}
+	return nil
+}
+
+func (s *Stage) markOverdue(ctx context.Context, source *model.Source, run int) error {
 	var tx store.Tx
-	source.Overdue = source.Runs
+	source.Overdue = run
 	tx.PutSource(source)
-	return stage.IgnoreConflict(s.env.Store.Commit(ctx, &tx))
+	return s.env.Store.Commit(ctx, &tx)
 }
