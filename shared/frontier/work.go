@@ -16,6 +16,9 @@ type Work struct {
 	// Ready is the number of URLs in each ready lane, and RetryAt the earliest time in the retry lane.
 	Ready   [RetryLane]int `json:"ready,omitzero"`
 	RetryAt time.Time      `json:"retry_at,omitzero"`
+	// Guess is the front of the asset lane, if it is set. It waits here to save a batch. It is set only together with
+	// URLs that are fetched after it, so a run that has a guess left also has a batch.
+	Guess *Entry `json:"guess,omitzero"`
 	// Listed is about how many of each band's URLs come from sitemaps and feeds. Backlog is set once the run has met a
 	// backlog of the host.
 	Listed  [fresh.Bands]int `json:"listed,omitzero"`

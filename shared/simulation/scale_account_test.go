@@ -130,6 +130,9 @@ func (a *account) run(function model.Function, batch []model.Message) error {
 	defer time.Sleep(a.about(pollLatency))
 	f, boot := a.takeLambda(function)
 	end := f.meter.Invoke(f.MemoryMB)
+	if function.Stage == model.Fetch {
+		f.meter.ReceiveTickets()
+	}
 	time.Sleep(boot)
 	ctx, cancel := context.WithTimeout(context.Background(), f.Timeout)
 	defer cancel()

@@ -42,6 +42,7 @@ type lambda struct {
 
 func (a *account) newLambda(function model.Function) *lambda {
 	m, folder := meter.New(), a.world.folder
+	m.HostGroups = a.hostGroups
 	f := &lambda{Function: function, account: a, meter: m}
 	f.stages = pipeline.New(stage.Backend{
 		Tables: m.Tables(limitedTables{folder.Tables, a.limits, a.deployment, f.Stage}),

@@ -27,17 +27,25 @@ func (s *Store) scopeRecords(ctx context.Context, source string, keys []string) 
 	return load(ctx, s, keys, blank, func(r *scopeRecord) Key { return scopeKey(source, r.key) })
 }
 
+// withSites reports, for each of the scope keys, whether the record of its site has it.
+func (s *Store) withSites(ctx context.Context, source string, keys []string) ([]bool, error) {
+	sites, err := s.scopeRecords(ctx, source, model.Map(keys, urls.SiteKey))
+	found := make([]bool, len(keys))
+	for i, site := range sites {
+		found[i] = site.Exists() && (site.key == keys[i] || slices.Contains(site.With, keys[i]))
+	}
+	return found, err
+}
+
 // InScope reports, for each of the scope keys, whether a seed of the source has added it.
 func (s *Store) InScope(ctx context.Context, source string, keys []string) ([]bool, error) {
-	sites, err := s.scopeRecords(ctx, source, model.Map(keys, urls.SiteKey))
+	found, err := s.withSites(ctx, source, keys)
 	if err != nil {
 		return nil, err
 	}
-	found := make([]bool, len(keys))
 	var unsure []int
-	for i, site := range sites {
-		found[i] = site.Exists() && (site.key == keys[i] || slices.Contains(site.With, keys[i]))
-		if !found[i] && site.key != keys[i] {
+	for i, key := range keys {
+		if !found[i] && urls.SiteKey(key) != key {
 			unsure = append(unsure, i)
 		}
 	}
@@ -51,7 +59,7 @@ func (s *Store) InScope(ctx context.Context, source string, keys []string) ([]bo
 // AddScope adds distinct scope keys to a source. None is ever removed, and a record never changes.
 func (s *Store) AddScope(ctx context.Context, source string, keys []string) error {
 	// A read costs a fifth of a write, and a seed's result adds most of the seed's keys again.
-	found, err := s.InScope(ctx, source, keys)
+	found, err := s.withSites(ctx, source, keys)
 	if err != nil {
 		return err
 	}

@@ -61,7 +61,7 @@ func NewFunction(ctx context.Context) (*Function, error) {
 	f := &Function{idle: pipeline.New(ports), metrics: &metrics{out: os.Stdout, stack: r.StackName, now: time.Now}, queue: stack.queue, log: ports.Log, sources: sources}
 	f.stack = stack
 	m := meter.New()
-	m.Arch = runtime.GOARCH
+	m.Arch, m.HostGroups = runtime.GOARCH, len(stack.queue.tickets)
 	f.costMeter = &costMeter{meter: m, metrics: f.metrics}
 	ports.Tables, ports.Bucket, ports.Queue = m.Tables(ports.Tables), m.Bucket(ports.Bucket), m.Queue(ports.Queue)
 	ports.Events, ports.Meter, ports.Counted = m.Events(ports.Events), f.costMeter, f.metrics.counted
@@ -100,6 +100,7 @@ func (f *Function) seed(ctx context.Context, m model.Message) error {
 // Fetch visits the hosts of a batch of tickets. A host that fails takes only its own tickets with it.
 func (f *Function) Fetch(ctx context.Context, event events.SQSEvent) (events.SQSEventResponse, error) {
 	defer f.costMeter.invoke(lambdacontext.MemoryLimitInMB)()
+	f.costMeter.meter.ReceiveTickets()
 	b := newBatch(f.log)
 	tickets, records := b.tickets(ctx, event.Records)
 	if len(tickets) == 0 {

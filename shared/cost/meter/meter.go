@@ -19,6 +19,8 @@ const rememberedItems = 1 << 14
 type Meter struct {
 	// Arch is the processor of the function that is metered, as in GOARCH. If it is empty, time is priced as arm64.
 	Arch string
+	// HostGroups is the stack's number of ticket queues. If it is 0, it is the default.
+	HostGroups int
 
 	// recent caches how the items that were last read or written are stored.
 	recent *lru.Cache[store.Key, stored]

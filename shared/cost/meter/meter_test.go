@@ -104,11 +104,14 @@ func TestBucket(t *testing.T) {
 
 func TestQueue(t *testing.T) {
 	m := meter.New()
+	m.HostGroups = 4
 	queue := m.Queue(local.NewQueue())
 	_ = queue.Send(t.Context(), slices.Repeat([]model.Message{{Stage: model.Parse}}, 11))
 	expect(t, m, "eleven segments", cost.Usage{Queue: 2 + 22})
 	_ = queue.Send(t.Context(), slices.Repeat([]model.Message{{Stage: model.Fetch, Host: "a"}}, 14))
-	expect(t, m, "fourteen tickets", cost.Usage{FIFO: 5 + 28})
+	expect(t, m, "fourteen tickets", cost.Usage{FIFO: 5})
+	m.ReceiveTickets()
+	expect(t, m, "a batch of them", cost.Usage{FIFO: 2})
 	_ = queue.Send(t.Context(), []model.Message{{Stage: model.Fetch, Host: "a", At: time.Now()}})
 	expect(t, m, "a parked host", cost.Usage{})
 }

@@ -1,6 +1,7 @@
 package meter
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/weftcrawl/weft/shared/cost"
@@ -8,12 +9,7 @@ import (
 	"github.com/weftcrawl/weft/shared/store"
 )
 
-const (
-	sendBatch = 10
-	// hostGroups is a default stack's number of ticket queues. More groups need more sends, but Send overestimates the
-	// receives and deletes by more than that.
-	hostGroups = 4
-)
+const sendBatch = 10
 
 type queue struct {
 	store.Queue
@@ -23,8 +19,10 @@ type queue struct {
 // Queue returns q, metered. The result is only a Queue, whatever else q implements.
 func (m *Meter) Queue(q store.Queue) store.Queue { return queue{q, m} }
 
-// Send counts a receive and a delete for each message. That is exact for a segment, and up to ten
-// times too many for tickets, which Lambda takes in batches that the sender cannot know.
+// ReceiveTickets counts the receive and the delete of one batch of tickets.
+func (m *Meter) ReceiveTickets() { m.add(cost.Usage{FIFO: 2}) }
+
+// Send also counts a receive and a delete for each message that is no ticket.
 func (q queue) Send(ctx context.Context, messages []model.Message) error {
 	byStage := map[model.Stage]int{}
 	for _, m := range messages {
@@ -37,8 +35,8 @@ func (q queue) Send(ctx context.Context, messages []model.Message) error {
 	for stage, n := range byStage {
 		if stage == model.Fetch {
 			// The most batches that the tickets can make, however they fall among the host groups.
-			queues := min(n, hostGroups)
-			used.FIFO = float64(queues + (n-queues)/sendBatch + 2*n)
+			queues := min(n, cmp.Or(q.meter.HostGroups, model.DefaultHostGroups))
+			used.FIFO = float64(queues + (n-queues)/sendBatch)
 		} else {
 			used.Queue += units(n, sendBatch) + float64(2*n)
 		}

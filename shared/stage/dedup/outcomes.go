@@ -19,9 +19,13 @@ const guessAgainAfter = 30 * 24 * time.Hour
 func (j *job) recordOutcomes(ctx context.Context, pages []model.Page, kept []model.Kept, records []*model.Seen) error {
 	source := j.step.Segment.Run.Source
 	var hosts []string
+	// The first fetch of a home page says nothing about a host's new pages, so it is not worth a record.
+	beyondHome := map[string]bool{}
 	todo := make([]int, len(pages))
 	for i, page := range pages {
-		todo[i], hosts = i, append(hosts, urls.Host(page.Link.URL))
+		host := urls.Host(page.Link.URL)
+		todo[i], hosts = i, append(hosts, host)
+		beyondHome[host] = beyondHome[host] || urls.PathQuery(page.Link.URL) != "/" || records[i].Last.Outcome != ""
 	}
 	slices.Sort(hosts)
 	hosts = slices.Compact(hosts)
@@ -57,7 +61,7 @@ func (j *job) recordOutcomes(ctx context.Context, pages []model.Page, kept []mod
 	// Host statistics are estimates, so an update that meets a conflict is dropped.
 	var tx store.Tx
 	for _, host := range hosts {
-		if hostStats[host].HostStats != before[host] {
+		if h := hostStats[host]; h.HostStats != before[host] && (h.Exists() || beyondHome[host]) {
 			tx.PutHostStats(source, hostStats[host])
 		}
 	}

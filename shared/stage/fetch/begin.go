@@ -196,15 +196,19 @@ func (v *visit) takeReady(ctx context.Context, work *frontier.Work, want int) er
 		name := (i + frontier.AssetLane) % frontier.RetryLane
 		lane := &v.queue.ready[name]
 		lane.total = work.Ready[name]
-		if lane.total == 0 {
+		stored := lane.total
+		if name == frontier.AssetLane && work.Guess != nil {
+			lane.guess, lane.entries, stored = true, []frontier.Entry{*work.Guess}, stored-1
+		}
+		if stored == 0 {
 			continue
 		}
 		taken, err := v.env.Store.Batches(ctx, work.Run, v.host.Name, name, max(batches, 2),
-			min(max(urls, want/8+1), lane.total))
+			min(max(urls, want/8+1), stored))
 		if err != nil {
 			return err
 		}
-		lane.batches, lane.entries = taken, entriesOf(taken)
+		lane.batches, lane.entries = taken, append(lane.entries, entriesOf(taken)...)
 		urls, batches = urls-len(lane.entries), batches-len(taken)
 	}
 	return nil

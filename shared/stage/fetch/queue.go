@@ -37,6 +37,16 @@ type lane struct {
 	// many the whole lane had.
 	entries     []frontier.Entry
 	used, total int
+	// guess is set if the first of the entries is the one in the host's record.
+	guess bool
+}
+
+// usedFromBatches is how many of the used entries were in batches.
+func (l *lane) usedFromBatches() int {
+	if l.guess {
+		return max(l.used-1, 0)
+	}
+	return l.used
 }
 
 func entriesOf(batches []frontier.Batch) (entries []frontier.Entry) {
@@ -155,7 +165,7 @@ func (q *hostQueue) count(c *model.Counts) {
 func (q *hostQueue) changes(h *frontier.Host, run model.RunID) []frontier.Batch {
 	var batches []frontier.Batch
 	for _, l := range q.ready {
-		for i, used := 0, l.used; used > 0; i++ {
+		for i, used := 0, l.usedFromBatches(); used > 0; i++ {
 			c := l.batches[i]
 			n := min(used, len(c.Entries))
 			c.Entries, used = c.Entries[n:], used-n
@@ -176,6 +186,9 @@ func (q *hostQueue) write(tx *store.Tx, h *frontier.Host, work *frontier.Work) {
 	}
 	for i, l := range q.ready {
 		work.Ready[i] -= l.used
+		if l.guess && l.used > 0 {
+			work.Guess = nil
+		}
 	}
 	work.Ready[frontier.AssetLane] += len(q.again)
 	work.Probes += len(q.again) - q.probed

@@ -103,10 +103,14 @@ func (c *claimer) enqueue(tx *store.Tx, h *frontier.Host, claims []*model.Seen) 
 		lanes[lane] = append(lanes[lane], frontier.NewEntry(seen, p.Run, p.RulesHash))
 	}
 	for lane, entries := range lanes {
+		work.Ready[lane] += len(entries)
+		if len(entries) == 1 && entries[0].Guess && len(claims) > 1 && work.Guess == nil {
+			work.Guess = &entries[0]
+			continue
+		}
 		for _, batch := range h.Batches(p.ID, frontier.Lane(lane), entries) {
 			tx.PutBatch(batch)
 		}
-		work.Ready[lane] += len(entries)
 	}
 	work.Delay = p.Delay
 	c.step.Segment.Counts.Assets += len(lanes[frontier.AssetLane])
