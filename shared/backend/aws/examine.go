@@ -143,7 +143,7 @@ func (e examiner) notifies(ctx context.Context) (bool, error) {
 	}
 	// S3 returns a rule's name with a capital letter, however it was written.
 	narrows := func(r s3types.FilterRule) bool {
-		return !strings.EqualFold(string(r.Name), "prefix") || !strings.HasPrefix(store.SeedsPrefix, aws.ToString(r.Value))
+		return !strings.EqualFold(string(r.Name), "prefix") || aws.ToString(r.Value) != store.SeedsPrefix
 	}
 	return slices.ContainsFunc(out.QueueConfigurations, func(c s3types.QueueConfiguration) bool {
 		return lastField(c.QueueArn) == path.Base(e.StageQueues[model.Seed]) &&
