@@ -111,6 +111,9 @@ bench-cost:
 bench-scale:
 	@go test ./shared/simulation -run '^TestScale$$' -count=1 -v -timeout 30m -args -full $(if $(RATE),-rate $(RATE))
 
+bench-fetch:
+	@go test ./shared/backend/aws -run '^$$' -bench '^BenchmarkFetchMemory$$/$(CASE)' -benchtime 1x -timeout 30m
+
 # The archive is named after the version that Go recorded in the binary. The last line of output is its path.
 dist:
 	rm -rf build/dist

@@ -5,6 +5,7 @@ package browser
 
 import (
 	"context"
+	"errors"
 	"net/http"
 
 	"github.com/weftcrawl/weft/shared/config"
@@ -14,6 +15,9 @@ import (
 // MaxBytes limits each of a page, its requests' responses together, and its DOM, whatever max_size says. Bodies travel
 // to Chromium in base64, and a message of 100 MB ends the connection.
 const MaxBytes = 64_000_000
+
+// ErrBusy means that a renderer has no room for a page now, and has done nothing with it.
+var ErrBusy = errors.New("the renderer is busy")
 
 // Page is a response to render. It can be sent as JSON.
 type Page struct {
@@ -52,6 +56,8 @@ type Result struct {
 	Assets []string
 	Loaded []Exchange
 	Unkept int
+	// Gzipped is set if HTML and the bodies in Loaded are gzipped. Inflated, they may not fit in the caller's memory.
+	Gzipped bool `json:"-"`
 }
 
 // Renderer renders pages. It is safe for concurrent use.

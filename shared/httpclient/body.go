@@ -43,27 +43,35 @@ func readBody(response *Response, wire io.Reader, length int64, memory *memory, 
 	size = min(size, math.MaxInt64/2)
 	body.ceiling = encodedLimit(size)
 
+	held, most := memory.inMemory(size), size
 	if err == nil && len(data) == headSize {
 		expected := length
-		memory.maxBuffer = size + 1
 		if body.encoded {
 			expected = max(4*min(length, firstBuffer), 16<<10)
 		} else if length >= headSize {
-			memory.maxBuffer = min(length, size) + 1
+			most = min(length, size)
 		}
+		memory.maxBuffer = min(most, held) + 1
 		if !truncate && (length > body.ceiling || length > size && !body.encoded) {
 			response.Unread = true
 			return tooLarge(size)
 		}
-		data, err = grow(data, max(min(expected, size, firstBuffer)+1, headSize), memory)
+		data, err = grow(data, max(min(expected, held, firstBuffer)+1, headSize), memory)
 		if err == nil {
-			data, err = readUpTo(data, body, size+1, memory)
+			data, err = readUpTo(data, body, held+1, memory)
 		}
 	}
 	over := int64(len(data)) > size
+	if err == nil && !over && int64(len(data)) > held {
+		over, err = memory.spill.copy(data, body, size, most)
+		data, response.Spilled = nil, err == nil && (truncate || !over)
+	}
 	switch {
+	case errors.Is(err, errNoRoom):
+		response.Unread = true
+		return err
 	case over && truncate:
-		data, response.Truncated = data[:size], true
+		data, response.Truncated = data[:min(size, int64(len(data)))], true
 	case over, errors.Is(err, ErrTooLarge):
 		response.Unread = true
 		return tooLarge(size)

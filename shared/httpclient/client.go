@@ -26,6 +26,9 @@ type Options struct {
 	Settings config.Settings
 	// Transport replaces the network in simulations, which bypasses the proxy and the private-address guard.
 	Transport http.RoundTripper
+	// Stalled returns for how long in all the process has waited for a CPU. That time does not count towards a
+	// request's timeout. It may be nil.
+	Stalled func() time.Duration
 }
 
 // Client fetches URLs for one source. It is safe for concurrent use.
@@ -34,6 +37,7 @@ type Client struct {
 	credentials *credentials
 	network     *network
 	simulated   http.RoundTripper
+	stalled     func() time.Duration
 	spooled     atomic.Int64 // bytes in temporary files
 }
 
@@ -69,6 +73,8 @@ type Request struct {
 	// Reserve is called before the response grows to size bytes of memory; most estimates its final need. It may block,
 	// which stops the timeout, and fails only if the request's context ends. It may be nil.
 	Reserve func(size, most int) error
+	// Spill, if set, takes a large body in place of Response.Body. After an error, what it was given is useless.
+	Spill Spill
 }
 
 // Response is an HTTP response with the source's secrets redacted.
@@ -77,6 +83,7 @@ type Response struct {
 	Header    http.Header // without Set-Cookie
 	Body      []byte      // decoded
 	Unread    bool        // Body was left out
+	Spilled   bool        // the body went to Request.Spill
 	Truncated bool        // Body was cut at the limit
 	Location  string      // canonical; "" if there is none, or it is unusable
 	SetCookie bool        // the response added, changed or removed a cookie in the jar
@@ -94,7 +101,12 @@ func New(o Options) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Client{settings: o.Settings, credentials: credentials, network: network, simulated: o.Transport}, nil
+	if o.Stalled == nil {
+		o.Stalled = func() time.Duration { return 0 }
+	}
+	return &Client{
+		settings: o.Settings, credentials: credentials, network: network, simulated: o.Transport, stalled: o.Stalled,
+	}, nil
 }
 
 // Close closes the idle connections.
@@ -110,7 +122,7 @@ func (c *Client) Get(ctx context.Context, r Request) (*Response, error) {
 	timed, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	timeout := min(cmp.Or(r.Timeout, c.settings.Timeout), c.settings.Timeout)
-	deadline := startStopwatch(timeout, func() { cancel(ErrTimeout) })
+	deadline := startStopwatch(timeout, c.stalled, func() { cancel(ErrTimeout) })
 	defer deadline.stop()
 	if r.Pause != nil {
 		timed = beforeResend(timed, func() {
@@ -124,6 +136,9 @@ func (c *Client) Get(ctx context.Context, r Request) (*Response, error) {
 			defer deadline.resume(deadline.stop())
 			return wait(size, most)
 		}
+	}
+	if open := r.Spill.Open; open != nil {
+		r.Spill.Open = func(most int64) io.Writer { return untimed{open(most), deadline} }
 	}
 
 	response, err := c.exchange(timed, r, func() { cancel(nil) })
@@ -198,15 +213,20 @@ func (c *Client) exchange(ctx context.Context, r Request, abort func()) (*Respon
 		secrets.redact(head, true)
 		return r.Limit(response.Status, response.Header, head)
 	}
-	reserve := &memory{reserve: r.Reserve, wire: wire, maxBuffer: c.settings.MaxSize}
+	clean := func(body []byte, binary, cut bool) []byte {
+		body = marker.markBody(body, binary, cut)
+		secrets.redact(body, cut)
+		return body
+	}
+	reserve := &memory{reserve: r.Reserve, wire: wire, spill: spiller{r.Spill, clean}}
+	reserve.maxBuffer = reserve.inMemory(c.settings.MaxSize)
 	if err := readBody(response, wire, raw.ContentLength, reserve, limit); err != nil {
 		if response.Unread {
 			return response, err
 		}
 		return nil, err
 	}
-	response.Body = marker.markBody(response.Body, response.Truncated)
-	secrets.redact(response.Body, response.Truncated)
+	response.Body = clean(response.Body, isBinary(response.Body), response.Truncated)
 	discardRest(raw, abort)
 	return response, nil
 }

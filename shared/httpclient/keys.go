@@ -45,9 +45,8 @@ func (m keyMarker) markText(text string) string { return string(m.mark([]byte(te
 
 // markBody redacts instead in a binary file, whose offsets must not move. In a truncated body it also redacts the start
 // of a key at the end.
-func (m keyMarker) markBody(body []byte, cut bool) []byte {
-	head := body[:min(len(body), headSize)]
-	if bytes.IndexByte(head, 0) < 0 && !bytes.Contains(head, []byte("%PDF-")) {
+func (m keyMarker) markBody(body []byte, binary, cut bool) []byte {
+	if !binary {
 		body = m.mark(body)
 		if !cut {
 			return body
@@ -57,4 +56,9 @@ func (m keyMarker) markBody(body []byte, cut bool) []byte {
 		secrets{key.secret}.redact(body, cut)
 	}
 	return body
+}
+
+func isBinary(body []byte) bool {
+	head := body[:min(len(body), headSize)]
+	return bytes.IndexByte(head, 0) >= 0 || bytes.Contains(head, []byte("%PDF-"))
 }

@@ -1,8 +1,6 @@
 package httpclient
 
 import (
-	"time"
-
 	"github.com/klauspost/compress/zstd"
 )
 
@@ -19,6 +17,7 @@ const (
 type memory struct {
 	reserve func(size, most int) error
 	wire    *spool
+	spill   spiller
 	// maxBuffer is the largest that the body's buffer can become.
 	maxBuffer int64
 	windows   int // the history that brotli and zstd decoders keep
@@ -58,23 +57,10 @@ func zstdWindow(start []byte) int {
 	return int(min(max(h.WindowSize, h.FrameContentSize), maxZstdWindow))
 }
 
-// stopwatch is a request's timeout. It can be stopped, so that waiting for memory does not count against the server.
-type stopwatch struct {
-	timer *time.Timer
-	end   time.Time
-}
-
-func startStopwatch(limit time.Duration, expire func()) *stopwatch {
-	return &stopwatch{time.AfterFunc(limit, expire), time.Now().Add(limit)}
-}
-
-// stop returns the time that is left.
-func (s *stopwatch) stop() time.Duration {
-	s.timer.Stop()
-	return time.Until(s.end)
-}
-
-func (s *stopwatch) resume(left time.Duration) {
-	s.end = time.Now().Add(left)
-	s.timer.Reset(left)
+// inMemory is how much of a body of the given size is held in memory.
+func (m *memory) inMemory(size int64) int64 {
+	if m.spill.Open == nil {
+		return size
+	}
+	return min(size, m.spill.Above)
 }

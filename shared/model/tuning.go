@@ -17,6 +17,9 @@ type Tuning struct {
 	SegmentBytes int
 	// Memory is the budget of bytes that a process's visits and steps share.
 	Memory int
+	// Spill is the size above which a body goes through a temporary file, and Disk the budget of bytes for those files.
+	// Without them, every body is held in memory.
+	Spill, Disk int
 	// Wait is the longest that a visit sleeps for a host's politeness delay, and RetryWait for a retry. A longer wait
 	// parks the host.
 	Wait, RetryWait time.Duration
@@ -56,6 +59,17 @@ func AWSTuning() Tuning {
 		SegmentBytes: 64 << 20, Memory: budget.Default, Plans: 16, PlainClaims: 3,
 		Hold: 10 * time.Second, Resend: time.Minute, Skew: 2 * time.Second, Backoff: 50 * time.Millisecond, Shards: 64,
 	}
+}
+
+// Within returns the tuning for a Lambda function of so many MB.
+func (t Tuning) Within(memoryMB int) Tuning {
+	// The program and its connections take about 64 MB, and half of the rest is left for garbage.
+	memory := memoryMB << 20
+	t.Memory = min(t.Memory, (memory-64<<20)/2)
+	t.VisitBytes, t.SegmentBytes = min(t.VisitBytes, memory/32), min(t.SegmentBytes, memory/4)
+	// Ten responses, at three times their size each, take a third of the budget. A function's /tmp holds 512 MB.
+	t.Spill, t.Disk = t.Memory/96, 480<<20
+	return t
 }
 
 // FetchTimeout is the timeout of the fetch function: a whole visit, one last request, and the commit. The hosts of a

@@ -36,6 +36,7 @@ func New(b stage.Backend) *Pipeline {
 		Seed: opener,
 		Fetch: fetch.New(env, fetch.Network{
 			Credentials: b.Credentials, TrustSeeds: b.TrustSeeds, Renderer: b.Renderer, Transport: b.Transport,
+			Stalled: b.Stalled,
 		}),
 		Parse:       parse.New(env, b.Parse),
 		Dedup:       dedup.New(env),

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/weftcrawl/weft/shared/model"
+	"github.com/weftcrawl/weft/shared/stage/fetch"
 )
 
 // errKilled ends an invocation that crashed or timed out, and so could not report on its batch.
@@ -169,6 +170,8 @@ func (p *platform) deliver(f model.Function, q *sqsQueue, batch []*delivery) {
 	case err == nil:
 		q.remove(batch)
 	case q.fifo() && !errors.Is(err, errKilled):
+		failed := func(d *delivery) bool { return fetch.FailureOf(d.Host, err) != nil }
+		q.remove(slices.DeleteFunc(slices.Clone(batch), failed))
 		p.showAfter(ticketRetry, q, batch)
 	default:
 		p.showAfter(time.Until(visible), q, batch)

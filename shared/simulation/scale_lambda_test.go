@@ -47,7 +47,7 @@ func (a *account) newLambda(function model.Function) *lambda {
 	f.stages = pipeline.New(stage.Backend{
 		Tables: m.Tables(limitedTables{folder.Tables, a.limits, a.deployment, f.Stage}),
 		Bucket: m.Bucket(slowBucket{folder.Bucket, a.limits}),
-		Queue:  m.Queue(a), Meter: m, Tuning: model.AWSTuning(), Expires: true, Transport: f, Parse: f.parse,
+		Queue:  m.Queue(a), Meter: m, Tuning: model.AWSTuning().Within(f.MemoryMB), Expires: true, Transport: f, Parse: f.parse,
 		Events:      m.Events(slowBus{a.limits}),
 		Rand:        rand.NewPCG(a.world.seed, uint64(a.world.newProcess(f.Stage).number)),
 		Credentials: func(_ context.Context, c config.Credentials) (config.Credentials, error) { return c, nil },

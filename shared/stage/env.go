@@ -48,6 +48,8 @@ type Backend struct {
 	Renderer browser.Renderer
 	Events   store.Events
 	Meter    Meter
+	// Stalled returns for how long in all the process has waited for a CPU, which no site is blamed for.
+	Stalled func() time.Duration
 	// Counted is told what each committed step has added to a run's counts.
 	Counted func(model.RunID, model.Counts)
 	// Blame takes an error that concerns one run. If it returns nil, the stage goes on with the others.

@@ -34,7 +34,8 @@ func stagedKey(g *model.Segment, name Staged) string {
 	return StagedPrefix + g.Run.Source + "/" + g.ID + "." + string(name)
 }
 
-// bulk returns the large fields of pages. They are stored raw after the gob, which would copy them several times.
+// bulk returns the large fields of pages, each page's Record first. They are stored raw after the gob, which would copy
+// them several times.
 func bulk(pages []model.Page) (fields []*[]byte) {
 	for i := range pages {
 		fields = append(fields, &pages[i].Record, &pages[i].Plain, &pages[i].Content)
@@ -51,12 +52,36 @@ func (s *Store) StagePages(ctx context.Context, g *model.Segment, name Staged, p
 type writer func(ctx context.Context, key string, data []byte) error
 
 func stagePages(ctx context.Context, write writer, key string, pages []model.Page) error {
-	pages = slices.Clone(pages)
-	var parts [][]byte
-	for _, field := range bulk(pages) {
+	pages, parts := withoutBulk(pages)
+	return stage(ctx, write, key, pages, parts)
+}
+
+func withoutBulk(pages []model.Page) (rest []model.Page, parts [][]byte) {
+	rest = slices.Clone(pages)
+	for _, field := range bulk(rest) {
 		parts, *field = append(parts, *field), nil
 	}
-	return stage(ctx, write, key, pages, parts)
+	return rest, parts
+}
+
+// StageSpilled stores the same Results as StagePages, where some records are not in memory. records has those by the
+// index of their pages.
+func (s *Store) StageSpilled(
+	ctx context.Context, g *model.Segment, pages []model.Page, records map[int]*io.SectionReader,
+) error {
+	inMemory := func(data []byte) *io.SectionReader {
+		return io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data)))
+	}
+	pages, parts := withoutBulk(pages)
+	readers := model.Map(parts, inMemory)
+	for i, record := range records {
+		readers[i*len(parts)/len(pages)] = record
+	}
+	head, err := stagedHead(pages, model.Map(readers, func(r *io.SectionReader) int { return int(r.Size()) }))
+	if err != nil {
+		return err
+	}
+	return Upload(ctx, s.bucket, stagedKey(g, Results), append(sections{inMemory(head)}, readers...).joined())
 }
 
 // StagedPages reads what StagePages stored, or returns ErrNotFound.
@@ -113,13 +138,18 @@ func (s *Store) StagedSeeds(ctx context.Context, g *model.Segment, part int) (li
 
 // stage writes the gobs of a value and of the parts' sizes, and then the parts.
 func stage(ctx context.Context, write writer, key string, v any, parts [][]byte) error {
-	sizes := model.Map(parts, func(part []byte) int { return len(part) })
-	var head bytes.Buffer
-	encoder := gob.NewEncoder(&head)
-	if err := errors.Join(encoder.Encode(v), encoder.Encode(sizes)); err != nil {
+	head, err := stagedHead(v, model.Map(parts, func(part []byte) int { return len(part) }))
+	if err != nil {
 		return err
 	}
-	return write(ctx, key, bytes.Join(slices.Insert(parts, 0, head.Bytes()), nil))
+	return write(ctx, key, bytes.Join(slices.Insert(parts, 0, head), nil))
+}
+
+func stagedHead(v any, sizes []int) ([]byte, error) {
+	var head bytes.Buffer
+	encoder := gob.NewEncoder(&head)
+	err := errors.Join(encoder.Encode(v), encoder.Encode(sizes))
+	return head.Bytes(), err
 }
 
 // readStaged is the inverse of stage. An empty part is nil.

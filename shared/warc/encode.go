@@ -1,8 +1,11 @@
 package warc
 
 import (
+	"bufio"
 	"bytes"
+	"cmp"
 	"fmt"
+	"io"
 	"maps"
 	"net/http"
 	"slices"
@@ -37,12 +40,24 @@ var compressors = sync.Pool{New: func() any {
 
 // Encode returns r as a response record. Its HTTP headers describe the body as it is stored:
 // Content-Encoding and Transfer-Encoding are dropped, and Content-Length is corrected.
-func Encode(r Response) []byte {
+func Encode(r Response) []byte { return deflate(responseHeads(r, len(r.Body)), r.Body) }
+
+// EncodeTo is Encode for a body that is not in memory. r.Digest must be that of body, which has size bytes.
+func EncodeTo(out io.Writer, r Response, body io.Reader, size int) error {
+	c := compressors.Get().(*compressor)
+	defer compressors.Put(c)
+	// The compressor writes a few hundred bytes at a time.
+	buffered := bufio.NewWriterSize(out, 64<<10)
+	defer c.zip.Reset(nil)
+	return cmp.Or(c.write(buffered, responseHeads(r, size), body), buffered.Flush())
+}
+
+func responseHeads(r Response, size int) []byte {
 	head := recordHead("response", r)
 	if r.Truncated {
 		head = field(head, "WARC-Truncated", "length")
 	}
-	return pack(head, httpHead(r, strconv.Itoa(len(r.Body))), r.Body)
+	return joinHeads(head, httpHead(r, strconv.Itoa(size)), size)
 }
 
 // EncodeRevisit returns a record with r's HTTP headers, which says that its body is the same as that of another.
@@ -128,8 +143,12 @@ func field(head []byte, name, value string) []byte {
 func date(t time.Time) string { return t.UTC().Format(time.RFC3339Nano) }
 
 func pack(head, httpHead, body []byte) []byte {
-	head = field(head, "Content-Length", strconv.Itoa(len(httpHead)+len(body)))
-	return deflate(slices.Concat(head, []byte(crlf), httpHead), body)
+	return deflate(joinHeads(head, httpHead, len(body)), body)
+}
+
+func joinHeads(head, httpHead []byte, bodySize int) []byte {
+	head = field(head, "Content-Length", strconv.Itoa(len(httpHead)+bodySize))
+	return slices.Concat(head, []byte(crlf), httpHead)
 }
 
 // deflate ends a record, and returns it as a gzip member.
@@ -137,16 +156,20 @@ func deflate(heads, body []byte) []byte {
 	c := compressors.Get().(*compressor)
 	defer compressors.Put(c)
 	c.out.Reset()
-	c.zip.Reset(&c.out)
-	// A bytes.Buffer takes every write, so nothing below can fail.
-	_, _ = c.zip.Write(heads)
-	_ = c.zip.Flush() // a reader pauses here, so DecodeHead inflates none of the body
-	_, _ = c.zip.Write(body)
-	_, _ = c.zip.Write([]byte(crlf + crlf))
-	_ = c.zip.Close()
+	_ = c.write(&c.out, heads, bytes.NewReader(body)) // a buffer takes every write
 	record := bytes.Clone(c.out.Bytes())
 	if c.out.Cap() > keptBuffer {
 		c.out = bytes.Buffer{}
 	}
 	return record
+}
+
+// write relies on the gzip writer to keep its first error, which Close returns.
+func (c *compressor) write(out io.Writer, heads []byte, body io.Reader) error {
+	c.zip.Reset(out)
+	_, _ = c.zip.Write(heads)
+	_ = c.zip.Flush() // a reader pauses here, so DecodeHead inflates none of the body
+	_, err := io.Copy(c.zip, body)
+	_, _ = c.zip.Write([]byte(crlf + crlf))
+	return cmp.Or(err, c.zip.Close())
 }

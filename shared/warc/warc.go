@@ -6,6 +6,7 @@ package warc
 import (
 	"crypto/sha256"
 	"fmt"
+	"io"
 	"net/http"
 	"time"
 
@@ -33,6 +34,13 @@ type Original struct {
 
 // Digest returns the payload digest of body: "sha256:" and the hash in hex.
 func Digest(body []byte) string { return fmt.Sprintf("sha256:%x", sha256.Sum256(body)) }
+
+// DigestOf is Digest for a body that is not in memory. It also returns the body's size.
+func DigestOf(body io.Reader) (digest string, size int, err error) {
+	hash := sha256.New()
+	n, err := io.Copy(hash, body)
+	return fmt.Sprintf("sha256:%x", hash.Sum(nil)), int(n), err
+}
 
 // ID returns a record ID derived from name, so that repeating a stage gives the same bytes.
 func ID(name string) string {

@@ -29,9 +29,14 @@ type bucket struct {
 }
 
 func (b *bucket) Put(ctx context.Context, key string, data []byte) error {
+	return b.Upload(ctx, key, io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data))))
+}
+
+func (b *bucket) Upload(ctx context.Context, key string, body *io.SectionReader) error {
 	return b.failed("writing", key, retrying(ctx, func(ctx context.Context) error {
-		_, err := b.s3.PutObject(ctx,
-			&s3.PutObjectInput{Bucket: &b.name, Key: &key, Body: bytes.NewReader(data), IfNoneMatch: new("*")})
+		_, err := b.s3.PutObject(ctx, &s3.PutObjectInput{
+			Bucket: &b.name, Key: &key, Body: io.NewSectionReader(body, 0, body.Size()), IfNoneMatch: new("*"),
+		})
 		switch errorCode(err) {
 		case "PreconditionFailed":
 			return nil

@@ -54,9 +54,16 @@ func NewFunction(ctx context.Context) (*Function, error) {
 	if err != nil {
 		return nil, err
 	}
-	stack := Connect(cfg, r)
-	ports := stack.Backend()
+	return newFunction(Connect(cfg, r), lambdacontext.MemoryLimitInMB), nil
+}
+
+// newFunction takes 0 for memoryMB where no Lambda says how large the function is.
+func newFunction(stack *Stack, memoryMB int) *Function {
+	r, ports := stack.Resources, stack.Backend()
 	ports.Log = slog.New(slog.NewJSONHandler(os.Stdout, &slog.HandlerOptions{ReplaceAttr: lambdacontext.ReplaceAttr}))
+	if memoryMB > 0 {
+		ports.Tuning, ports.Stalled = ports.Tuning.Within(memoryMB), func() time.Duration { return stalled(memoryMB) }
+	}
 	sources := sync.OnceValues(func() (Sources, error) { return readSources(os.Getenv("LAMBDA_TASK_ROOT")) })
 	f := &Function{idle: pipeline.New(ports), metrics: &metrics{out: os.Stdout, stack: r.StackName, now: time.Now}, queue: stack.queue, log: ports.Log, sources: sources}
 	f.stack = stack
@@ -69,7 +76,7 @@ func NewFunction(ctx context.Context) (*Function, error) {
 		ports.Renderer = meteredRenderer{stack.Renderer(r.RenderFunction), m, r.RenderArch}
 	}
 	f.stages = pipeline.New(ports)
-	return f, nil
+	return f
 }
 
 // Seed takes up the seeds files that S3 or the sweep announces, and starts the runs that schedules call for.

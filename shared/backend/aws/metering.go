@@ -2,6 +2,7 @@ package aws
 
 import (
 	"context"
+	"errors"
 	"sync"
 	"time"
 
@@ -59,6 +60,10 @@ type meteredRenderer struct {
 }
 
 func (r meteredRenderer) Render(ctx context.Context, p browser.Page) (*browser.Result, error) {
-	defer func(began time.Time) { r.meter.Ran(r.arch, RenderMemory, time.Since(began)) }(time.Now())
-	return r.Renderer.Render(ctx, p)
+	began := time.Now()
+	result, err := r.Renderer.Render(ctx, p)
+	if !errors.Is(err, browser.ErrBusy) {
+		r.meter.Ran(r.arch, RenderMemory, time.Since(began))
+	}
+	return result, err
 }

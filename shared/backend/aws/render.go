@@ -2,19 +2,20 @@ package aws
 
 import (
 	"bytes"
-	"compress/gzip"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"net/http"
+	"slices"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
 	"github.com/aws/aws-sdk-go-v2/service/lambda"
-	"github.com/sethvargo/go-retry"
+	"github.com/klauspost/compress/gzip"
 
 	"github.com/weftcrawl/weft/shared/browser"
 )
@@ -63,9 +64,8 @@ type renderer struct {
 func (r *renderer) Render(ctx context.Context, p browser.Page) (*browser.Result, error) {
 	timed, cancel := context.WithTimeout(ctx, p.Settings.Timeout+renderStartTime)
 	defer cancel()
-	p.Body = gzipped(p.Body)
 	var response RenderResponse
-	err := retrying(timed, func(ctx context.Context) error { return r.invoke(ctx, p, &response) })
+	err := r.invoke(timed, p, &response)
 	switch {
 	case err != nil && ctx.Err() != nil:
 		return nil, ctx.Err()
@@ -76,15 +76,15 @@ func (r *renderer) Render(ctx context.Context, p browser.Page) (*browser.Result,
 	case response.Failure != "":
 		return nil, errors.New(response.Failure)
 	}
-	for _, body := range bodiesOf(&response.Result) {
-		if *body, err = gunzipped(*body); err != nil {
-			return nil, fmt.Errorf("reading the render function's answer: %w", err)
-		}
-	}
+	response.Result.Gzipped = true
 	return &response.Result, nil
 }
 
 func (r *renderer) invoke(ctx context.Context, p browser.Page, response *RenderResponse) error {
+	var fits bool
+	if p.Body, fits = gzippedWithin(p.Body, maxPayload); !fits {
+		return errors.New("page too large to render on AWS (over 6 MB compressed, which is what Lambda carries)")
+	}
 	deadline, _ := ctx.Deadline()
 	payload, err := encodePayload("page", RenderRequest{Page: p, Within: time.Until(deadline)})
 	if err != nil {
@@ -94,7 +94,7 @@ func (r *renderer) invoke(ctx context.Context, p browser.Page, response *RenderR
 	switch code := errorCode(err); {
 	case code == "TooManyRequestsException":
 		// A throttled invocation never ran.
-		return retry.RetryableError(errors.New("the render function is throttled; raise the account's Lambda concurrency"))
+		return browser.ErrBusy
 	case code == "ResourceNotFoundException":
 		return fmt.Errorf("no function named %s; deploy the stack with its render function (see docs/rendering.md)", r.name)
 	case err != nil:
@@ -127,11 +127,22 @@ func encodePayload(what string, message any) ([]byte, error) {
 }
 
 func gzipped(data []byte) []byte {
+	packed, _ := gzippedWithin(data, math.MaxInt)
+	return packed
+}
+
+// gzippedWithin gives up soon after the result has passed limit.
+func gzippedWithin(data []byte, limit int) (_ []byte, fits bool) {
 	var packed bytes.Buffer
 	w := gzip.NewWriter(&packed)
-	_, _ = w.Write(data) // a buffer takes every write
+	for part := range slices.Chunk(data, 1<<20) {
+		_, _ = w.Write(part) // a buffer takes every write
+		if packed.Len() > limit {
+			return nil, false
+		}
+	}
 	_ = w.Close()
-	return packed.Bytes()
+	return packed.Bytes(), true
 }
 
 func gunzipped(packed []byte) ([]byte, error) {

@@ -64,6 +64,8 @@ func TestRenderThroughInvoke(t *testing.T) {
 	p.Settings.Credentials.Headers = map[string]string{"X-Key": "${ssm:/weft/weft/key}"}
 	result, err := renderer.Render(t.Context(), p)
 	must(t, err)
+	result.HTML, err = gunzipped(result.HTML)
+	must(t, err)
 	if html := string(result.HTML); !strings.Contains(html, "the tram leaves at 11"+padding) || result.Requests != 1 {
 		t.Errorf("%d requests, and %d bytes that start with %.200s", result.Requests, len(html), html)
 	}
@@ -95,11 +97,12 @@ func TestRendererFailures(t *testing.T) {
 		want        string
 		invocations int
 	}{
-		{"only throttling is tried again", "", []response{refusal(429, "TooManyRequestsException"), refusal(500, "ServiceException")}, "ServiceException", 2},
+		{"throttled", "", []response{refusal(429, "TooManyRequestsException")}, browser.ErrBusy.Error(), 1},
+		{"an error is not tried again", "", []response{refusal(500, "ServiceException")}, "ServiceException", 1},
 		{"not deployed", "", []response{refusal(404, "ResourceNotFoundException")}, "no function named weft-render", 1},
 		{"killed", "", []response{{200, `{"errorMessage":"Task timed out"}`, map[string]string{"X-Amz-Function-Error": "Unhandled"}}}, "Task timed out", 1},
 		{"the page failed", "", []response{ok(RenderResponse{Failure: "timed out after 30s"})}, "timed out after 30s", 1},
-		{"another function", "", []response{ok("null")}, "reading the render function's answer", 1},
+		{"another function", "", []response{ok("[]")}, "reading the render function's answer", 1},
 		{"too large", string(noise), []response{ok("null")}, "page too large to render on AWS", 0},
 	} {
 		t.Run(c.name, func(t *testing.T) {

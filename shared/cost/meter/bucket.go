@@ -22,12 +22,21 @@ func (m *Meter) Bucket(b store.Bucket) store.Bucket { return bucket{b, m} }
 
 // Put counts the bytes as stored even if the key existed, because the port does not report that.
 func (b bucket) Put(ctx context.Context, key string, data []byte) error {
+	b.put(key, int64(len(data)))
+	return b.Bucket.Put(ctx, key, data)
+}
+
+func (b bucket) Upload(ctx context.Context, key string, body *io.SectionReader) error {
+	b.put(key, body.Size())
+	return store.Upload(ctx, b.Bucket, key, body)
+}
+
+func (b bucket) put(key string, size int64) {
 	used := cost.Usage{Puts: 1}
 	if !strings.HasPrefix(key, store.StagedPrefix) {
-		used.BucketBytes = float64(len(data))
+		used.BucketBytes = float64(size)
 	}
 	b.meter.add(used)
-	return b.Bucket.Put(ctx, key, data)
 }
 
 func (b bucket) Replace(ctx context.Context, key string, data []byte) error {

@@ -41,7 +41,7 @@ func (p *plan) robotsPage(o *origin, r reply) model.Page {
 
 // keepLoaded archives the data that a rendered page has fetched, and links the page to its scripts and styles. As with
 // robots.txt, the results are not definite.
-func (p *plan) keepLoaded(r *reply, rendered *browser.Result) {
+func (p *plan) keepLoaded(r *reply, rendered *browser.Result) (err error) {
 	from := r.page.Link
 	for _, url := range rendered.Assets {
 		r.page.Links = append(r.page.Links, model.Link{URL: urls.Without(url, p.Params), Depth: from.Depth, Asset: true})
@@ -53,14 +53,16 @@ func (p *plan) keepLoaded(r *reply, rendered *browser.Result) {
 			Result: result.Skip(model.RuleAsset, "loaded by a page's script, and kept so that the page replays"),
 			Loaded: true,
 		}
-		kept := p.capture(page, page.Link.URL, &httpclient.Response{
-			IP: x.IP, Status: x.Status, Header: x.Header, Body: x.Body,
-		})
-		page.Record, page.Request = warc.Encode(kept), warc.EncodeRequest(kept, x.Sent)
+		kept := p.capture(page, page.Link.URL, &httpclient.Response{IP: x.IP, Status: x.Status, Header: x.Header})
+		if page.Record, err = encodeRendered(&kept, x.Body, rendered.Gzipped); err != nil {
+			return err
+		}
+		page.Request = warc.EncodeRequest(kept, x.Sent)
 		if x.Post != nil {
 			page.Request = warc.EncodePost(kept, x.Sent, x.Post)
 		}
-		r.loaded, r.size = append(r.loaded, page), r.size+x.Size()
+		r.loaded, r.size = append(r.loaded, page), r.size+len(x.Post)+warc.Size(page.Record)
 	}
 	r.unkept = rendered.Unkept
+	return nil
 }

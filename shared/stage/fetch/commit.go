@@ -3,11 +3,13 @@ package fetch
 import (
 	"context"
 	"errors"
+	"io"
 	"maps"
 	"slices"
 	"sync"
 	"time"
 
+	"github.com/weftcrawl/weft/shared/budget"
 	"github.com/weftcrawl/weft/shared/cost"
 	"github.com/weftcrawl/weft/shared/frontier"
 	"github.com/weftcrawl/weft/shared/model"
@@ -148,7 +150,13 @@ func (s *Stage) commitGroup(ctx context.Context, visits []*visit, used cost.Usag
 func (s *Stage) stagePages(ctx context.Context, visits []*visit) (*model.Segment, *stage.Handoff, error) {
 	segment := &model.Segment{Run: visits[0].lease.Run, Kind: model.Pages}
 	staged := &stage.Handoff{Bodies: map[string][]byte{}}
+	records := map[int]*io.SectionReader{}
 	for _, v := range visits {
+		for i, page := range v.pages {
+			if s := v.spilled[page.Link.URL]; s != nil && page.Result.Digest != "" {
+				records[len(staged.Results)+i] = s.record.reader()
+			}
+		}
 		staged.Results = append(staged.Results, v.pages...)
 		maps.Copy(staged.Bodies, v.bodies)
 	}
@@ -156,6 +164,11 @@ func (s *Stage) stagePages(ctx context.Context, visits []*visit) (*model.Segment
 		return segment, nil, nil
 	}
 	segment.ID = s.env.NewID()
+	if len(records) > 0 {
+		// A step on a segment with such large pages runs alone.
+		segment.Memory = budget.Default
+		return segment, nil, s.env.Store.StageSpilled(ctx, segment, staged.Results, records)
+	}
 	// Staging copies the records. It must not wait for memory, since the visits free theirs only afterwards.
 	copied := s.env.Budget.Claim()
 	defer copied.Release()

@@ -26,6 +26,7 @@ type Network struct {
 	TrustSeeds  bool
 	Renderer    browser.Renderer
 	Transport   http.RoundTripper
+	Stalled     func() time.Duration
 }
 
 // Stage visits hosts. It is safe for concurrent use.
@@ -34,6 +35,8 @@ type Stage struct {
 	network Network
 	plans   stage.Plans[*plan]
 	ending  gatherer
+	// disk is the budget of the spilled responses.
+	disk *budget.Budget
 }
 
 // New returns the stage.
@@ -42,7 +45,10 @@ func New(env *stage.Env, network Network) *Stage {
 		rules, err := admit.New(env.Store, p.ID.Source, p.Settings)
 		return &plan{Plan: p, rules: rules, origins: budget.NewCache[string, *origin](cachedRobots)}, err
 	})
-	return &Stage{env: env, network: network, plans: plans}
+	if network.Stalled == nil {
+		network.Stalled = func() time.Duration { return 0 }
+	}
+	return &Stage{env: env, network: network, plans: plans, disk: budget.New(env.Tuning.Disk)}
 }
 
 // Handle visits the tickets' hosts side by side, and returns when all the visits are committed. FailureOf tells which

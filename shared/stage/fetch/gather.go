@@ -13,7 +13,7 @@ const minGather = 2 * time.Second
 // gatherWait is how long an ended visit may wait to share a segment with others.
 func (v *visit) gatherWait() time.Duration {
 	// Only the visits of one run share a segment, and a job's caller is waiting.
-	if model.IsJob(v.lease.Run.Source) || (v.bytes > 0 && v.env.Budget.Tight()) {
+	if model.IsJob(v.lease.Run.Source) || v.tight() {
 		return 0
 	}
 	// It waits no longer than it has worked, so a host that yields few links at a time still moves.

@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/weftcrawl/weft/shared/browser"
 	"github.com/weftcrawl/weft/shared/config"
 	"github.com/weftcrawl/weft/shared/extract"
 	"github.com/weftcrawl/weft/shared/extract/sitemap"
@@ -66,21 +67,47 @@ func (q *requester) fetchPage(ctx context.Context, e frontier.Entry, request cal
 		return r
 	}
 
-	r.bounce, r.size = bounces(e.URL, response), len(response.Body)
-	plain := q.plan.capture(r.page, e.URL, response)
-	if result.Outcome == model.OK {
-		result.Digest, r.page.Validators = plain.Digest, q.plan.validatorsOf(response.Header)
-	}
-	if result.Outcome == model.OK && kind == "html" && q.plan.renders(e, plain) {
-		q.render(ctx, &r, request, plain)
-	} else {
-		r.page.Record, r.page.Request = warc.Encode(plain), q.plan.requestRecord(plain, response)
-		if result.Digest != "" && r.size <= keptBodies(q.env.Tuning) {
-			r.body = response.Body
-		}
+	r.bounce = bounces(e.URL, response)
+	if err := q.keep(ctx, &r, request, kind); err != nil {
+		r.cancelled = ctx.Err() != nil
+		*result = result.Skip(model.RuleMaxSize, "body too large for the temporary folder")
+		result.Digest, r.page.Validators = "", model.Validators{}
 	}
 	response.Body = nil
 	return r
+}
+
+// keep makes the records of a response, after rendering it if that is called for. Only a spilled body can fail.
+func (q *requester) keep(ctx context.Context, r *reply, request call, kind string) (err error) {
+	e, response, result := r.entry, r.response, &r.page.Result
+	plain := q.plan.capture(r.page, e.URL, response)
+	mayRender := result.Outcome == model.OK && kind == "html" && q.plan.mayRender(e)
+	r.size = len(response.Body)
+	if response.Spilled {
+		if plain.Digest, r.size, err = warc.DigestOf(request.spill.body.reader()); err == nil && mayRender {
+			// The browser refuses a page that is any longer.
+			plain.Body, err = request.spill.load(ctx, request.memory, browser.MaxBytes+1, renderMemory)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if result.Outcome == model.OK {
+		result.Digest, r.page.Validators = plain.Digest, q.plan.validatorsOf(response.Header)
+	}
+	if mayRender && q.plan.renders(e, plain) {
+		q.render(ctx, r, request, plain)
+		return nil
+	}
+	r.page.Request = q.plan.requestRecord(plain, response)
+	if response.Spilled {
+		return request.spill.encode(plain)
+	}
+	r.page.Record = warc.Encode(plain)
+	if result.Digest != "" && r.size <= keptBodies(q.env.Tuning) {
+		r.body = response.Body
+	}
+	return nil
 }
 
 // bounces reports whether a response set a cookie and redirected to its own URL.

@@ -56,7 +56,9 @@ func (q *requester) client(ctx context.Context) (*httpclient.Client, error) {
 	if settings.Credentials, err = q.network.Credentials(ctx, settings.Credentials); err != nil {
 		return nil, err
 	}
-	c, err := httpclient.New(httpclient.Options{Settings: settings, Transport: q.network.Transport})
+	c, err := httpclient.New(httpclient.Options{
+		Settings: settings, Transport: q.network.Transport, Stalled: q.network.Stalled,
+	})
 	if err != nil {
 		return nil, err
 	}

@@ -3,6 +3,7 @@ package fetch
 import (
 	"context"
 	"fmt"
+	"io"
 	"net/http"
 	"time"
 
@@ -45,6 +46,8 @@ type reply struct {
 	unkept int
 	// body is kept for the handoff to parse, if it is small.
 	body []byte
+	// spilled is set if the page's record is there, and not in page.
+	spilled *spill
 }
 
 // call is one request. gap is the delay before it is sent again, if a reused connection turns out to be closed.
@@ -55,6 +58,8 @@ type call struct {
 	robots []byte
 	// memory grows with the response. The caller of ask shrinks it to what it keeps.
 	memory *budget.Claim
+	// spill takes a page's body if that is large. It is nil where every body is held in memory.
+	spill *spill
 }
 
 // requester makes a visit's requests. Its methods run concurrently with the visit's goroutine, so its fields never
@@ -73,17 +78,22 @@ type requester struct {
 func (q *requester) ask(ctx context.Context, request call) reply {
 	r, limit := reply{start: q.env.Now()}, request.Limit
 	var waited time.Duration
+	stalledAt := q.network.Stalled()
 	request.Reserve = func(size, most int) error {
 		defer func(from time.Time) { waited += q.env.Now().Sub(from) }(q.env.Now())
 		return request.memory.Grow(ctx, size, most)
 	}
 	request.Limit = func(status int, header http.Header, head []byte) (int64, bool) {
-		r.latency = q.env.Now().Sub(r.start) - waited
+		r.latency = max(q.env.Now().Sub(r.start)-waited-(q.network.Stalled()-stalledAt), 0)
 		return limit(status, header, head)
 	}
 	request.Pause = func() {
 		_ = model.Sleep(ctx, request.gap) // an ended ctx also ends the request
-		r.start = q.env.Now()
+		r.start, stalledAt = q.env.Now(), q.network.Stalled()
+	}
+	if s := request.spill; s != nil {
+		request.Spill.Above = int64(q.env.Tuning.Spill)
+		request.Spill.Open = func(most int64) io.Writer { return s.open(ctx, most) }
 	}
 	client, err := q.client(ctx)
 	if err != nil {
@@ -92,6 +102,9 @@ func (q *requester) ask(ctx context.Context, request call) reply {
 		r.response, r.err = client.Get(ctx, request.Request)
 	}
 	r.end = q.env.Now()
+	if request.spill != nil {
+		waited += request.spill.waited
+	}
 	r.cancelled = r.err != nil && (ctx.Err() != nil || (waited > serverPatience && r.response == nil))
 	if !r.cancelled {
 		r.fault = faultOf(r.response, r.err, r.end)

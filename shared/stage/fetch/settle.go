@@ -32,6 +32,9 @@ func (v *visit) ended(r reply) {
 // settle records the reply to a request for a page, or puts its URL back for another try.
 func (v *visit) settle(r reply) {
 	e, page := r.entry, r.page
+	if r.spilled != nil {
+		v.spilled[e.URL] = r.spilled
+	}
 	if e.Guess {
 		v.settleGuess(r)
 		return

@@ -78,9 +78,7 @@ func (s *shift) finish(v *visit) {
 	}
 	s.running.Add(-1)
 	s.ending.join(v, v.gatherWait(), func(ended []*visit) { s.commit(s.writes, ended) })
-	for _, claim := range v.claims {
-		claim.Release()
-	}
+	v.free()
 }
 
 // note takes in a visit whose commit has returned.

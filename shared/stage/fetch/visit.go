@@ -51,6 +51,8 @@ type visit struct {
 	popped bool
 
 	pages []model.Page
+	// spilled holds the records that are not in pages, by URL.
+	spilled map[string]*spill
 	// bodies is for the handoff to parse.
 	bodies map[string][]byte
 	// unsettled has the index in pages of each URL that waits for a retry, whose result replaces it.
@@ -74,7 +76,8 @@ func (s *shift) newVisit(p *plan, h *frontier.Host, work *frontier.Work, now tim
 		env: s.env, shift: s, plan: p, host: h, blocks: work.Blocks, closed: closed,
 		lease: frontier.Lease{ID: s.env.NewID(), Run: p.ID}, resumed: h.Lease == s.keep,
 		requester: &requester{env: s.env, network: s.network, plan: p, fallback: work.Fallback},
-		unsettled: map[string]int{}, bodies: map[string][]byte{}, replies: make(chan reply),
+		unsettled: map[string]int{}, bodies: map[string][]byte{}, spilled: map[string]*spill{},
+		replies: make(chan reply),
 	}
 	v.gate = &gate{
 		env: s.env, perHost: p.PerHost, perDomain: p.PerDomain, counts: &v.counts, fallback: work.Fallback,
@@ -216,18 +219,41 @@ func (v *visit) step(ctx, writes context.Context) (bool, error) {
 	}
 	v.inFlight++
 	v.traps.asked(e)
-	request := v.call(e.URL, o, keys)
-	go func() {
-		r := v.requester.fetchPage(ctx, e, request)
-		request.memory.Keep(stage.Footprint(&r.page) + stage.Footprints(r.loaded) + cap(r.body))
-		v.replies <- r
-	}()
+	go v.request(ctx, e, v.call(e.URL, o, keys))
 	return true, nil
+}
+
+// request fetches a page, and keeps only what the commit needs. It runs beside the visit's goroutine.
+func (v *visit) request(ctx context.Context, e frontier.Entry, request call) {
+	if v.env.Tuning.Spill > 0 {
+		request.spill = &spill{disk: v.shift.disk.Claim()}
+	}
+	r := v.requester.fetchPage(ctx, e, request)
+	request.memory.Keep(stage.Footprint(&r.page) + stage.Footprints(r.loaded) + cap(r.body))
+	if request.spill != nil && request.spill.dropBody() {
+		r.spilled = request.spill
+	}
+	v.replies <- r
+}
+
+// tight reports whether others may be waiting for the memory or the disk that the visit holds.
+func (v *visit) tight() bool {
+	return (v.bytes > 0 && v.env.Budget.Tight()) || (len(v.spilled) > 0 && v.shift.disk.Tight())
+}
+
+// free gives back the visit's memory and disk.
+func (v *visit) free() {
+	for _, claim := range v.claims {
+		claim.Release()
+	}
+	for _, s := range v.spilled {
+		s.close()
+	}
 }
 
 // full reports whether the visit should commit what it holds before it asks for more.
 func (v *visit) full() bool {
-	return v.bytes >= v.env.Tuning.VisitBytes || (v.bytes > 0 && v.env.Budget.Tight()) || v.traps.suspects >= maxSuspects
+	return v.bytes >= v.env.Tuning.VisitBytes || v.tight() || v.traps.suspects >= maxSuspects
 }
 
 // forbidden returns the result for a URL that is on the deny list, or is a poison URL.
