@@ -15,7 +15,7 @@ import (
 func (b *builder) addFunction(f model.Function, code awslambda.Code, env map[string]string) {
 	logs := b.newLogGroup(f.Stage)
 	// Go's collector does not know the function's memory, and would let the heap double past it.
-	variables := map[string]*string{"GOMEMLIMIT": new(fmt.Sprintf("%dMiB", f.MemoryMB*4/5))}
+	variables := map[string]*string{"GOMEMLIMIT": new(fmt.Sprintf("%dMiB", model.HeapLimitMB(f.MemoryMB)))}
 	for key, value := range env {
 		variables[key] = &value
 	}

@@ -57,3 +57,6 @@ func (f Function) Visibility() time.Duration {
 	}
 	return 6 * f.Timeout
 }
+
+// HeapLimitMB is the GOMEMLIMIT of a function. The program's own pages and Lambda's agent take memory beside the heap.
+func HeapLimitMB(memoryMB int) int { return min(memoryMB*4/5, memoryMB-96) }

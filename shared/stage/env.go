@@ -157,15 +157,15 @@ const maxBackoff = 500 * time.Millisecond
 
 // Retry calls attempt, which reads and then writes, again after each conflict with another writer.
 func (e *Env) Retry(ctx context.Context, attempt func(n int) error) error {
-	return e.retry(ctx, attempt, func(n int) bool { return n == maxAttempts })
+	return retry(ctx, e, attempt, func(n int) bool { return n == maxAttempts })
 }
 
-// RetryUntil is Retry with a deadline in place of a number of attempts.
-func (e *Env) RetryUntil(ctx context.Context, deadline time.Time, attempt func(n int) error) error {
-	return e.retry(ctx, attempt, func(int) bool { return !time.Now().Before(deadline) })
+// RetryUntil is Env.Retry with a deadline in place of a number of attempts.
+func RetryUntil(ctx context.Context, e *Env, deadline time.Time, attempt func(n int) error) error {
+	return retry(ctx, e, attempt, func(int) bool { return !time.Now().Before(deadline) })
 }
 
-func (e *Env) retry(ctx context.Context, attempt func(n int) error, last func(n int) bool) error {
+func retry(ctx context.Context, e *Env, attempt func(n int) error, last func(n int) bool) error {
 	for n := 0; ; n++ {
 		err := attempt(n)
 		if !errors.Is(err, store.ErrConflict) || last(n) {

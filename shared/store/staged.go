@@ -64,8 +64,8 @@ func withoutBulk(pages []model.Page) (rest []model.Page, parts [][]byte) {
 	return rest, parts
 }
 
-// StageSpilled stores the same Results as StagePages, where some records are not in memory. records has those by the
-// index of their pages.
+// StageSpilled stores the same Results as StagePages, without a copy of them in memory. records has the records that
+// are not in their pages, by the pages' indexes.
 func (s *Store) StageSpilled(
 	ctx context.Context, g *model.Segment, pages []model.Page, records map[int]*io.SectionReader,
 ) error {

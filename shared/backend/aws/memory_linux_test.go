@@ -85,7 +85,8 @@ func (c memoryCase) run(t testing.TB, throttled bool) (peak int, cpu time.Durati
 	child := exec.Command(os.Args[0], "-test.run=^TestAsFetchFunction$")
 	child.Stdout, child.Stderr = &output, &output
 	child.Env = []string{
-		childVariable + "=" + string(encoded), fmt.Sprintf("GOMEMLIMIT=%dMiB", fetchMemory()*4/5), "GOMAXPROCS=2",
+		childVariable + "=" + string(encoded), fmt.Sprintf("GOMEMLIMIT=%dMiB", model.HeapLimitMB(fetchMemory())),
+		"GOMAXPROCS=2",
 		"AWS_ENDPOINT_URL=" + web.aws.URL, "AWS_REGION=eu-west-1", "AWS_ACCESS_KEY_ID=test", "AWS_SECRET_ACCESS_KEY=test",
 		"AWS_EC2_METADATA_DISABLED=true", "TMPDIR=" + t.TempDir(),
 	}

@@ -112,7 +112,7 @@ func (s *shift) tryBegin(ctx context.Context, names []string, into *begun) error
 func (s *shift) beginAt(ctx context.Context, h *frontier.Host, counters *stage.Counters) (*visit, error) {
 	for now := s.env.Now(); ; {
 		work, _ := h.Next(now, s.env.Policy)
-		if work == nil || (h.Lease == s.keep && !s.resumes(h)) {
+		if k := s.kept[h.Name]; work == nil || (k != nil && k.leaving) {
 			h.Schedule(now, s.env.Policy)
 			return nil, nil
 		}

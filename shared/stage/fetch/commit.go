@@ -81,7 +81,7 @@ func (s *Stage) commitBilled(ctx context.Context, visits []*visit, share float64
 func (s *Stage) commitGroup(ctx context.Context, visits []*visit, used cost.Usage, deadline time.Time) error {
 	var segment *model.Segment
 	var staged *stage.Handoff
-	return s.env.RetryUntil(ctx, deadline, func(int) (err error) {
+	return stage.RetryUntil(ctx, s.env, deadline, func(int) (err error) {
 		if segment == nil {
 			if segment, staged, err = s.stagePages(ctx, visits); err != nil {
 				return err
@@ -122,7 +122,7 @@ func (s *Stage) commitGroup(ctx context.Context, visits []*visit, used cost.Usag
 			}
 			total.Add(did)
 			messages = append(messages, v.refill(&tx, hosts[i])...)
-			v.release(&tx, hosts[i])
+			v.release(&tx, hosts[i], segment)
 		}
 		counters.Write(&tx)
 		if segment.ID != "" {
@@ -164,9 +164,9 @@ func (s *Stage) stagePages(ctx context.Context, visits []*visit) (*model.Segment
 		return segment, nil, nil
 	}
 	segment.ID = s.env.NewID()
-	if len(records) > 0 {
-		// A step on a segment with such large pages runs alone.
-		segment.Memory = budget.Default
+	if spill := s.env.Tuning.Spill; len(records) > 0 || (spill > 0 && stage.Footprints(staged.Results) > spill) {
+		// A step on a segment with spilled records runs alone.
+		segment.Memory = max(s.env.ParseMemory(staged.Results), min(len(records), 1)*budget.Default)
 		return segment, nil, s.env.Store.StageSpilled(ctx, segment, staged.Results, records)
 	}
 	// Staging copies the records. It must not wait for memory, since the visits free theirs only afterwards.
@@ -177,7 +177,7 @@ func (s *Stage) stagePages(ctx context.Context, visits []*visit) (*model.Segment
 }
 
 // release writes what the visit did into the host's record, which may have got new URLs meanwhile.
-func (v *visit) release(tx *store.Tx, h *frontier.Host) {
+func (v *visit) release(tx *store.Tx, h *frontier.Host, segment *model.Segment) {
 	work := h.WorkFor(v.lease.Run)
 	v.queue.write(tx, h, work)
 	if v.closed == model.HostDown {
@@ -191,8 +191,8 @@ func (v *visit) release(tx *store.Tx, h *frontier.Host) {
 	work.Blocks -= v.blocks
 	work.Visited(v.plan.Priority)
 	h.Schedule(v.env.Now(), v.env.Policy)
-	v.kept = v.shift.keeps(v, h)
-	if v.kept {
+	v.kept = v.shift.keeps(v, h, segment)
+	if v.kept != nil {
 		h.Begin(v.shift.keep, v.shift.leaseEnd)
 	}
 	tx.PutHost(h)

@@ -21,7 +21,7 @@ func (v *visit) gatherWait() time.Duration {
 	if v.gate.asked {
 		worked = v.env.Now().Sub(v.gate.first)
 	}
-	if !v.resumed {
+	if !v.chained {
 		worked = max(worked, minGather)
 	}
 	// It uses little of the host's delay, because the later stages may need the rest to find the host's next URL.

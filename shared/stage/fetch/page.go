@@ -12,6 +12,7 @@ import (
 	"github.com/weftcrawl/weft/shared/frontier"
 	"github.com/weftcrawl/weft/shared/httpclient"
 	"github.com/weftcrawl/weft/shared/model"
+	"github.com/weftcrawl/weft/shared/stage"
 	"github.com/weftcrawl/weft/shared/urls"
 	"github.com/weftcrawl/weft/shared/warc"
 )
@@ -24,6 +25,19 @@ const (
 	maxHeaderText   = 200
 	precheckTimeout = 800 * time.Millisecond
 )
+
+// fetchAndTrim is fetchPage, after which the request holds only the memory and the disk that the commit needs.
+func (q *requester) fetchAndTrim(ctx context.Context, e frontier.Entry, request call) reply {
+	if q.env.Tuning.Spill > 0 {
+		request.spill = &spill{disk: q.disk.Claim()}
+	}
+	r := q.fetchPage(ctx, e, request)
+	request.memory.Keep(stage.Footprint(&r.page) + stage.Footprints(r.loaded) + cap(r.body))
+	if request.spill != nil && request.spill.dropBody() {
+		r.spilled = request.spill
+	}
+	return r
+}
 
 // fetchPage requests a page and turns the response into what the segment stages. It runs concurrently with the
 // visit's goroutine, so it reads only fields that never change.

@@ -68,6 +68,7 @@ type requester struct {
 	env     *stage.Env
 	network Network
 	plan    *plan
+	disk    *budget.Budget
 	// fallback is set if the requests go through fallback_proxy.
 	fallback bool
 	// denials is the whole deny list, which only a browser needs.

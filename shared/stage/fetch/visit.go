@@ -24,8 +24,10 @@ type visit struct {
 	// host is the record as the visit found it, and is only read.
 	host  *frontier.Host
 	lease frontier.Lease
-	// resumed is set if the shift has kept the host since an earlier visit, and kept if it keeps it after this one.
-	resumed, kept bool
+	// resumed is set if the shift has kept the host since an earlier visit, and chained if other visits went on then.
+	resumed, chained bool
+	// kept is set if the shift keeps the host after this visit.
+	kept *keptHost
 
 	queue     hostQueue
 	gate      *gate
@@ -75,7 +77,7 @@ func (s *shift) newVisit(p *plan, h *frontier.Host, work *frontier.Work, now tim
 	v := &visit{
 		env: s.env, shift: s, plan: p, host: h, blocks: work.Blocks, closed: closed,
 		lease: frontier.Lease{ID: s.env.NewID(), Run: p.ID}, resumed: h.Lease == s.keep,
-		requester: &requester{env: s.env, network: s.network, plan: p, fallback: work.Fallback},
+		requester: &requester{env: s.env, network: s.network, plan: p, fallback: work.Fallback, disk: s.disk},
 		unsettled: map[string]int{}, bodies: map[string][]byte{}, spilled: map[string]*spill{},
 		replies: make(chan reply),
 	}
@@ -83,6 +85,7 @@ func (s *shift) newVisit(p *plan, h *frontier.Host, work *frontier.Work, now tim
 		env: s.env, perHost: p.PerHost, perDomain: p.PerDomain, counts: &v.counts, fallback: work.Fallback,
 		politeness: h.Politeness, delay: h.SharedDelay(), until: now.Add(p.visitTime(s.env.Tuning)),
 	}
+	v.chained = v.resumed && s.goesOn()
 	if v.resumed && s.until.Before(v.gate.until) {
 		v.gate.until = s.until
 	}
@@ -219,36 +222,14 @@ func (v *visit) step(ctx, writes context.Context) (bool, error) {
 	}
 	v.inFlight++
 	v.traps.asked(e)
-	go v.request(ctx, e, v.call(e.URL, o, keys))
+	request := v.call(e.URL, o, keys)
+	go func() { v.replies <- v.requester.fetchAndTrim(ctx, e, request) }()
 	return true, nil
-}
-
-// request fetches a page, and keeps only what the commit needs. It runs beside the visit's goroutine.
-func (v *visit) request(ctx context.Context, e frontier.Entry, request call) {
-	if v.env.Tuning.Spill > 0 {
-		request.spill = &spill{disk: v.shift.disk.Claim()}
-	}
-	r := v.requester.fetchPage(ctx, e, request)
-	request.memory.Keep(stage.Footprint(&r.page) + stage.Footprints(r.loaded) + cap(r.body))
-	if request.spill != nil && request.spill.dropBody() {
-		r.spilled = request.spill
-	}
-	v.replies <- r
 }
 
 // tight reports whether others may be waiting for the memory or the disk that the visit holds.
 func (v *visit) tight() bool {
 	return (v.bytes > 0 && v.env.Budget.Tight()) || (len(v.spilled) > 0 && v.shift.disk.Tight())
-}
-
-// free gives back the visit's memory and disk.
-func (v *visit) free() {
-	for _, claim := range v.claims {
-		claim.Release()
-	}
-	for _, s := range v.spilled {
-		s.close()
-	}
 }
 
 // full reports whether the visit should commit what it holds before it asks for more.
