@@ -19,7 +19,7 @@ RACE_PACKAGES := ./shared/backend/local ./shared/budget ./shared/httpclient ./sh
 INTEGRATION_TESTS := go test -tags integration -count=1 -timeout 30m -parallel 32 $(TESTFLAGS) ./localstack/integration $(ARGS)
 
 .PHONY: build functions test race lint clients integration localstack-test integration-tools fuzz simulate dist
-.PHONY: example bench bench-recrawl bench-cost bench-scale
+.PHONY: example bench bench-recrawl bench-cost bench-scale bench-fetch
 
 build:
 	$(BUILD) -o bin/weft ./cmd/weft

@@ -30,8 +30,8 @@ type Tuning struct {
 	// Gather is how long an ended visit waits for others, to share one segment. It waits up
 	// to five times as long if its host has to wait anyway, but not much longer than it has worked.
 	Gather time.Duration
-	// Linger is how long a batch's last visits may wait for their pages' links. If it is set, a batch also keeps the
-	// hosts of its ended visits while others go on. That is for a queue that holds back their tickets meanwhile.
+	// Linger is how long a batch may wait for links that are likely to come. If it is set, a batch also keeps the hosts
+	// of its ended visits while others go on. That is for a queue that holds back their tickets meanwhile.
 	Linger time.Duration
 	// Handoff is how many bytes of what a step has staged stay in memory, for a next step in the same process.
 	Handoff int

@@ -165,8 +165,10 @@ func (s *Stage) stagePages(ctx context.Context, visits []*visit) (*model.Segment
 	}
 	segment.ID = s.env.NewID()
 	if spill := s.env.Tuning.Spill; len(records) > 0 || (spill > 0 && stage.Footprints(staged.Results) > spill) {
-		// A step on a segment with spilled records runs alone.
-		segment.Memory = max(s.env.ParseMemory(staged.Results), min(len(records), 1)*budget.Default)
+		segment.Memory = s.env.ParseMemory(staged.Results)
+		if len(records) > 0 {
+			segment.Memory = budget.Default // a step on such large pages runs alone
+		}
 		return segment, nil, s.env.Store.StageSpilled(ctx, segment, staged.Results, records)
 	}
 	// Staging copies the records. It must not wait for memory, since the visits free theirs only afterwards.

@@ -1,9 +1,9 @@
 // Package fetch is the second stage. For each ticket it leases the host, takes URLs from the host's
 // batches, and requests them politely. Then it stages the responses as a segment for parse.
 //
-// Read begin.go, visit.go and commit.go first, in that order. A visit takes URLs from queue.go, checks them with
-// robots.go, waits at gate.go, requests them in page.go and records the replies in settle.go. shift.go runs the
-// visits of one batch. The package may import package stage and the layers above it, but no other stage.
+// Read begin.go, visit.go and commit.go first, in that order. Each step of a visit (step.go) takes a URL from queue.go,
+// checks it with robots.go, waits at gate.go and requests it in page.go, and settle.go records the reply. shift.go runs
+// the visits of one batch. The package may import package stage and the layers above it, but no other stage.
 package fetch
 
 import (

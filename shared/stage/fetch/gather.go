@@ -11,7 +11,7 @@ import (
 const minGather = 2 * time.Second
 
 // gatherWait is how long an ended visit may wait to share a segment with others.
-func (v *visit) gatherWait() time.Duration {
+func gatherWait(v *visit) time.Duration {
 	// Only the visits of one run share a segment, and a job's caller is waiting.
 	if model.IsJob(v.lease.Run.Source) || v.tight() {
 		return 0

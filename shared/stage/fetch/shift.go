@@ -69,7 +69,7 @@ func (s *shift) finish(v *visit) {
 		v.err = s.env.Blame(v.lease.Run, err)
 	}
 	s.running.Add(-1)
-	s.ending.join(v, v.gatherWait(), func(ended []*visit) { s.commit(s.writes, ended) })
+	s.ending.join(v, gatherWait(v), func(ended []*visit) { s.commit(s.writes, ended) })
 	for _, claim := range v.claims {
 		claim.Release()
 	}
