@@ -45,20 +45,23 @@ func TestALongSitemapLosesNoCommit(t *testing.T) {
 	t.Parallel()
 	pages := sized(5000, 50_000)
 	for seed := range uint64(sized(1, 100)) {
-		simulate(t, seed, faults{}, newWeb(), func(w *world) {
-			a := w.deploySitemap(pages, 1e9)
-			time.Sleep(8 * time.Minute)
-			env := stage.NewEnv(stage.Backend{Tables: w.folder.Tables, Bucket: w.folder.Bucket})
-			w.expect(env.Stop(w.t.Context(), w.lastRun().ID, model.Paused))
-			counts := a.awaitEnd().Counts
-			a.close()
-			if a.failures.Load() > 0 || a.web.twice > 0 || counts.Pages != a.web.pages || counts.Pages < 250 {
-				w.fatalf("%d invocations failed; of %d pages served, %d came twice and %d were recorded",
-					a.failures.Load(), a.web.pages, a.web.twice, counts.Pages)
-			}
-			if pending := counts.Claimed - counts.Settled(); pending != pages-counts.Pages {
-				w.fatalf("%d of %d pages were fetched, and %d are pending", counts.Pages, pages, pending)
-			}
+		t.Run(fmt.Sprint(seed), func(t *testing.T) {
+			t.Parallel()
+			simulate(t, seed, faults{}, newWeb(), func(w *world) {
+				a := w.deploySitemap(pages, 1e9)
+				time.Sleep(8 * time.Minute)
+				env := stage.NewEnv(stage.Backend{Tables: w.folder.Tables, Bucket: w.folder.Bucket})
+				w.expect(env.Stop(w.t.Context(), w.lastRun().ID, model.Paused))
+				counts := a.awaitEnd().Counts
+				a.close()
+				if a.failures.Load() > 0 || a.web.twice > 0 || counts.Pages != a.web.pages || counts.Pages < 250 {
+					w.fatalf("%d invocations failed; of %d pages served, %d came twice and %d were recorded",
+						a.failures.Load(), a.web.pages, a.web.twice, counts.Pages)
+				}
+				if pending := counts.Claimed - counts.Settled(); pending != pages-counts.Pages {
+					w.fatalf("%d of %d pages were fetched, and %d are pending", counts.Pages, pages, pending)
+				}
+			})
 		})
 	}
 }
