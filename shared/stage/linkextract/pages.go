@@ -32,7 +32,7 @@ func takePages(ctx context.Context, j *job) error {
 	if err != nil {
 		return err
 	}
-	found.unparsed = append(unparsed, screened.failed...)
+	found.unparsed = slices.Concat(unparsed, screened.failed)
 	found.counts.Add(screened.counts)
 	return j.takeIn(ctx, found, scope, nil, store.Results, store.Parsed)
 }
