@@ -19,9 +19,9 @@ const (
 	visitURLs                 = 256
 	responseSeconds           = 0.2
 	linksPerPage              = 10
-	fetchGB                   = 1.0
+	fetchGB                   = 0.25
 	// defaultConcurrency is the stack's fetchConcurrency.
-	defaultConcurrency = 8
+	defaultConcurrency = 2
 )
 
 // DefaultBatch is how many tickets a fetch function of a default stack gets in a crawl of so many hosts.
@@ -49,8 +49,11 @@ func (c Crawl) Estimate() Usage {
 	waiting := ((pages+hosts)*gap + hosts*responseSeconds) / c.Batch * (1 + 0.025*(c.Batch-1))
 
 	return Usage{GBSeconds: waiting * fetchGB}.
-		Plus(Usage{Writes: 4.75, Reads: 2.25, GBSeconds: 0.008, BucketBytes: 13_300, TableBytes: 1350}, pages).
-		Plus(Usage{Writes: 8, Reads: 6.5, BucketBytes: 2200, TableBytes: 2200}, hosts).
-		Plus(Usage{Writes: 17, Reads: 7, FIFO: 2.5}, visits).
-		Plus(Usage{Writes: 21, Reads: 13, Puts: 4, Gets: 4, Queue: 9, Calls: 4, GBSeconds: 0.5, BucketBytes: 3400}, segments)
+		Plus(Usage{Writes: 3.1, Reads: 2.25, GBSeconds: 0.011, BucketBytes: 13_300, TableBytes: 1350}, pages).
+		Plus(Usage{Writes: 7.5, Reads: 12, BucketBytes: 2200, TableBytes: 2200}, hosts).
+		Plus(Usage{Writes: 10, Reads: 7}, visits).
+		Plus(Usage{
+			Writes: 22, Reads: 13, Puts: 4, Gets: 4, Queue: 9, FIFO: 3, Events: 1, Calls: 4, GBSeconds: 0.8,
+			BucketBytes: 3400,
+		}, segments)
 }

@@ -35,6 +35,7 @@ func TestPauseAndResume(t *testing.T) {
 func TestPauseKeepsTheRestOfARecrawl(t *testing.T) {
 	t.Parallel()
 	simulate(t, 1, faults{}, oneSite(4)(), func(w *world) {
+		w.settings.Sitemaps = false // a look for one would be due again
 		w.crawl()
 		time.Sleep(100 * day)
 		in := w.newRound()

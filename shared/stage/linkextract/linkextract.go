@@ -155,7 +155,7 @@ func (j *job) admit(ctx context.Context, found *findings) error {
 	if err := (*claimer)(j).claim(ctx, admitted); err != nil {
 		return err
 	}
-	return j.checkLinks(ctx, probes, found.refused)
+	return checkLinks(ctx, j, probes, found.refused)
 }
 
 // unhandled drops the plain links that this process has dealt with in the run.

@@ -39,9 +39,9 @@ func locateBodies(ctx context.Context, j *job) error {
 		next = &model.Cursor{After: keys[i]}
 	}
 	if next == nil {
-		err = j.markLocated(ctx)
+		err = markLocated(ctx, j)
 	} else {
-		err = j.putLocations(ctx, files, model.Union(sitemaps, nil))
+		err = putLocations(ctx, j, files, model.Union(sitemaps, nil))
 	}
 	if err != nil {
 		return err
@@ -50,7 +50,7 @@ func locateBodies(ctx context.Context, j *job) error {
 }
 
 // putLocations takes the rows file of each digest. Of two copies of a body the later counts, since it expires later.
-func (j *job) putLocations(ctx context.Context, files map[string]string, sitemaps []string) error {
+func putLocations(ctx context.Context, j *job, files map[string]string, sitemaps []string) error {
 	source := j.plan.ID.Source
 	return j.env.Retry(ctx, func(int) error {
 		originals, err := j.env.Store.Originals(ctx, source, slices.Sorted(maps.Keys(files))...)
@@ -82,7 +82,7 @@ func (j *job) putLocations(ctx context.Context, files map[string]string, sitemap
 	})
 }
 
-func (j *job) markLocated(ctx context.Context) error {
+func markLocated(ctx context.Context, j *job) error {
 	return j.env.Retry(ctx, func(int) error {
 		source, err := j.env.Store.Source(ctx, j.plan.ID.Source)
 		if err != nil || !source.Exists() {

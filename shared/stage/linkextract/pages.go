@@ -42,7 +42,7 @@ func (j *job) findLinks(ctx context.Context, pages []model.Page) (_ *findings, s
 	if err := (*claimer)(j).handleBlocks(ctx, pages); err != nil {
 		return nil, nil, err
 	}
-	if err := j.checkUnlisted(ctx, pages); err != nil {
+	if err := checkUnlisted(ctx, j, pages); err != nil {
 		return nil, nil, err
 	}
 	if err := followDetours(ctx, j, pages); err != nil {

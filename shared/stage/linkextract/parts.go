@@ -2,6 +2,7 @@ package linkextract
 
 import (
 	"context"
+	"slices"
 
 	"github.com/weftcrawl/weft/shared/model"
 	"github.com/weftcrawl/weft/shared/store"
@@ -10,6 +11,9 @@ import (
 
 // takeSeeds takes in the next staged part of the seeds, and widens the scope to cover them.
 func takeSeeds(ctx context.Context, j *job) error {
+	if err := planRefusals(ctx, j); err != nil {
+		return err
+	}
 	part := j.step.Segment.Cursor.Part
 	list, err := j.env.Store.StagedSeeds(ctx, j.step.Segment, part)
 	if err != nil {
@@ -28,6 +32,23 @@ func takeSeeds(ctx context.Context, j *job) error {
 		scope = append(append(scope, urls.SeedKeys(url)...), urls.OriginKey(url))
 	}
 	return j.takeIn(ctx, &found, scope, j.nextPart(), store.SeedsPart(part))
+}
+
+// planRefusals has the refused links judged again if these seeds opened the run, and later ones have overtaken them.
+// The pages of those may have met too narrow a scope.
+func planRefusals(ctx context.Context, j *job) error {
+	if slices.Contains(j.step.Segment.Then, model.Refusals) || j.plan.ID.Number > 1 {
+		return nil
+	}
+	ledger, err := j.env.Store.Ledger(ctx, j.plan.ID)
+	if err != nil || ledger.Counts().Claimed == 0 {
+		return err
+	}
+	return j.step.Write(ctx, func(tx *store.Tx, _ int) error {
+		j.step.Segment.Then = append(j.step.Segment.Then, model.Refusals)
+		tx.PutSegment(j.step.Segment)
+		return nil
+	})
 }
 
 // takeStored opens the next part of a reparse as a segment of its own.

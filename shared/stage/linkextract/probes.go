@@ -22,7 +22,7 @@ func (f *findings) takeProbes() *findings {
 
 // checkLinks claims the given probes, and one for each refused link that check_links asks for. It follows the step's
 // other claims, so that a URL which one link has brought into the crawl is not probed for another.
-func (j *job) checkLinks(ctx context.Context, probes *findings, refused []model.RefusedLink) error {
+func checkLinks(ctx context.Context, j *job, probes *findings, refused []model.RefusedLink) error {
 	if !j.plan.CheckLinks || j.plan.Run.Kind == model.Reparse {
 		return nil
 	}

@@ -9,7 +9,7 @@ import (
 
 // checkUnlisted claims the stored pages that a change in their sitemap has put in doubt. They are no links of the
 // sitemap, so one that the source does not know is neither claimed nor counted as refused.
-func (j *job) checkUnlisted(ctx context.Context, pages []model.Page) error {
+func checkUnlisted(ctx context.Context, j *job, pages []model.Page) error {
 	for i := range pages {
 		for some := range slices.Chunk(pages[i].Check, claimsPerRead) {
 			records, err := j.env.Store.Seen(ctx, j.plan.ID.Source, some...)
