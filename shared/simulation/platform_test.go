@@ -111,18 +111,6 @@ func (p *platform) allQueues() []*sqsQueue {
 	return append(slices.Concat(p.queues, p.groups), p.former)
 }
 
-// depth returns how many of a stage's messages wait, and how many are in flight.
-func (p *platform) depth(stage model.Stage) (waiting, inFlight int) {
-	p.lock.Lock()
-	defer p.lock.Unlock()
-	for _, q := range p.allQueues() {
-		if q.Stage == stage {
-			waiting, inFlight = waiting+len(q.waiting), inFlight+len(q.inFlight)
-		}
-	}
-	return waiting, inFlight
-}
-
 // poll gives a queue's messages to its function. A mapping does not know the account's limit, so it receives a batch
 // first. If that is throttled, it stays in flight until its visibility timeout ends. The caller holds the lock.
 func (p *platform) poll(q *sqsQueue) {
@@ -219,10 +207,4 @@ func (p *platform) stop() {
 	p.closed = true
 	p.lock.Unlock()
 	p.running.Wait()
-}
-
-func (p *platform) counts() tally {
-	p.lock.Lock()
-	defer p.lock.Unlock()
-	return p.tally
 }

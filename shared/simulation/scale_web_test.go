@@ -115,11 +115,12 @@ func (w *wideWeb) page(host string, site *wideSite, n int) string {
 	}
 	fmt.Fprintf(&b, "<!doctype html><html lang=en><title>Page %d of %s</title>", n, host)
 	after, count := n*fanOut, fanOut
-	if site.chain {
+	switch {
+	case site.chain:
 		after, count = n, 1
-	} else if w.ahead > 0 && n == 0 {
+	case w.ahead > 0 && n == 0:
 		count = w.ahead
-	} else if w.ahead > 0 {
+	case w.ahead > 0:
 		after, count = n+w.ahead-1, 1
 	}
 	if w.pageBytes == 0 {
