@@ -19,7 +19,7 @@ RACE_PACKAGES := ./shared/backend/local ./shared/budget ./shared/httpclient ./sh
 INTEGRATION_TESTS := go test -tags integration -count=1 -timeout 30m -parallel 32 $(TESTFLAGS) ./localstack/integration $(ARGS)
 
 .PHONY: build functions test race lint clients integration localstack-test integration-tools fuzz simulate dist
-.PHONY: example bench bench-recrawl bench-cost bench-scale bench-fetch
+.PHONY: binaries workspace example bench bench-recrawl bench-cost bench-scale bench-fetch
 
 build:
 	$(BUILD) -o bin/weft ./cmd/weft
@@ -42,11 +42,17 @@ race:
 	CGO_ENABLED=1 go test -race -short $(TESTFLAGS) $(RACE_PACKAGES)
 	CGO_ENABLED=1 go test -race $(TESTFLAGS) ./shared/simulation -run 'TestRandomFaults' -seeds 1
 
-lint: clients/node_modules/.package-lock.json
+# The example is a module of its own. In a workspace with weft, their common packages are compiled and analysed once.
+WORKSPACE := GOWORK=$(CURDIR)/build/go.work
+workspace:
+	mkdir -p build && rm -f build/go.work
+	$(WORKSPACE) go work init $(CURDIR) $(CURDIR)/examples/indexer
+
+lint: workspace clients/node_modules/.package-lock.json
 	@unformatted=$$(git ls-files -z --cached --others --exclude-standard '*.go' | xargs -0 gofmt -l); \
 	  test -z "$$unformatted" || { echo "run gofmt -w on:" $$unformatted >&2; exit 1; }
-	go vet -tags integration ./...
-	$(GOLANGCI) run ./...
+	$(WORKSPACE) go vet -tags integration ./... ./examples/indexer/...
+	$(WORKSPACE) $(GOLANGCI) run ./... ./examples/indexer/...
 	git grep -l --untracked '^#!/usr/bin/env bash' -- ':!*.md' | xargs shellcheck
 	$(ACTIONLINT) .github/workflows/*.yml
 	$(RUFF) check --no-cache examples
@@ -54,16 +60,16 @@ lint: clients/node_modules/.package-lock.json
 	$(MYPY) --strict --cache-dir /dev/null examples
 	clients/with-node npm run --silent lint
 
-# The example is a module of its own. The listing fails if its go.mod needs go mod tidy, as it may after a change to
-# weft's. The rest runs in a workspace, where Go reuses weft's compiled packages.
-example: export GOWORK = $(CURDIR)/build/example/go.work
-example:
+# The listing fails if the example's go.mod needs go mod tidy, as it may after a change to weft's.
+example: workspace
 	cd examples/indexer && GOWORK=off go list -deps ./... github.com/weftcrawl/weft/functions/... >/dev/null
-	rm -rf build/example && mkdir -p build/example
-	go work init $(CURDIR) $(CURDIR)/examples/indexer
-	cd examples/indexer && go vet ./... && $(GOLANGCI) run ./... && go test -vet=off ./function
-	cd examples/indexer && CDK_OUTDIR=$(CURDIR)/build/example/cdk.out go run -buildvcs=false .
+	rm -rf build/example
+	cd examples/indexer && $(WORKSPACE) go test -vet=off ./function
+	cd examples/indexer && $(WORKSPACE) CDK_OUTDIR=$(CURDIR)/build/example/cdk.out go run -buildvcs=false .
 	grep -q '"Rows Stored"' build/example/cdk.out/search.template.json
+
+binaries:
+	.ci/binaries
 
 clients: build clients/node_modules/.package-lock.json
 	clients/with-node node --test --test-reporter spec firecrawl.test.ts

@@ -47,7 +47,7 @@ func TestCostOfAMeteredRun(t *testing.T) {
 
 func TestCostWithNoData(t *testing.T) {
 	c := decodeLines[query.Costs](t, weftOutput(t, "cost", "--pages", "1000000", "--hosts", "5000", "--json"))[0]
-	if c.Metered || c.Crawl.Dollars < 4 || c.Crawl.Dollars > 8 {
+	if c.Metered || c.Crawl.Dollars < 2.8 || c.Crawl.Dollars > 4 {
 		t.Errorf("a million pages on deep hosts: %+v", c)
 	}
 	for _, flags := range []string{"--pages 0", "--pages 5 --hosts 6", "--pages 5 --delay -1s", "--hosts 3", "--pages 5 --run 1"} {

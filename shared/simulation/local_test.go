@@ -12,6 +12,7 @@ func (w *world) crawlOnLaptop() { w.runOnLaptop(w.seeds(source, w.web.seeds...))
 
 // runOnLaptop repeats a command until its run has ended, as a user would after a crash.
 func (w *world) runOnLaptop(in seed.Request) {
+	w.faults.skew = 0 // its processes share one clock
 	for began, runs := time.Now(), len(w.runsOf(in.Source)); ; {
 		if time.Since(began) > giveUp {
 			w.fatalf("promise 6: the run has not ended")

@@ -195,9 +195,6 @@ func onBothBackends(t *testing.T, seed uint64, f faults, sites func() *web, body
 			simulate(t, seed, f, sites(), func(w *world) {
 				w.settings.MaxPages = twoShards
 				w.onLaptop = backend == "local"
-				if w.onLaptop {
-					w.faults.skew = 0
-				}
 				body(w)
 			})
 		})
