@@ -20,7 +20,7 @@ func detourWeb() *web {
 
 func TestDetoursAndLoopsUnderFaults(t *testing.T) {
 	t.Parallel()
-	for seed := range uint64(sized(3, 30)) {
+	for seed := range uint64(sized(13, 30)) {
 		f := faults{atRandom: 0.03, lose: 0.1, repeat: 0.2, skew: time.Second}
 		onBothBackends(t, seed, f, detourWeb, func(w *world) {
 			w.run(w.seeds(source, w.web.seeds...))

@@ -96,9 +96,12 @@ func (d *detours) lookAhead(ctx context.Context, start string) error {
 		chain, cookie, next = append(chain, next), cookie || hop.SetCookie, hop.RedirectTo
 	}
 	if next == start {
-		// The pages of a loop are the URLs by which the crawl entered it.
+		// The pages of a loop are the URLs by which the crawl entered it. A hop that sets a cookie for such a page is
+		// none, although another page's detour may have reached it first.
+		hasPage := slices.ContainsFunc(chain, func(url string) bool { return d.records[url].Hops == 0 })
 		for _, url := range chain {
-			if link := d.records[url].Link; link.Hops == 0 || !slices.Contains(chain, link.Via) {
+			link, servesPage := d.records[url].Link, hasPage && d.redirect(url).SetCookie
+			if link.Hops == 0 || (!slices.Contains(chain, link.Via) && !servesPage) {
 				d.returning[url] = true
 			}
 		}
