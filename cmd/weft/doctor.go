@@ -21,9 +21,7 @@ func doctorCommand() *cobra.Command {
 		Example: "  weft doctor --stack weft",
 		Args:    cobra.NoArgs,
 	}
-	w := addTarget(c)
-	source := c.Flags().Lookup("source")
-	source.Usage, source.DefValue = "check the stack in the region of the source of this `name`", ""
+	w := addTargetWith(c, "check the stack in the region of the source of this `name`")
 	asJSON := c.Flags().Bool("json", false, "print JSON")
 	c.RunE = func(c *cobra.Command, _ []string) error {
 		if err := w.check(); err != nil {

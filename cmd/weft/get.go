@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"io"
-	"log/slog"
 	"slices"
 	"strings"
 
@@ -50,10 +49,9 @@ func getCommand() *cobra.Command {
 			return err
 		}
 		out := pagePrinter{format: *format, several: len(args) > 1, stdout: c.OutOrStdout(), stderr: c.ErrOrStderr()}
-		log := slog.New(slog.NewTextHandler(out.stderr, &slog.HandlerOptions{Level: slog.LevelWarn}))
 		request := backend.GetRequest{URLs: input.urls, Settings: settings, HTML: *format == "html"}
 		// Nothing is printed until the temporary folder is gone, since a closed pipe ends the process.
-		pages, counts, err := backend.Get(c.Context(), request, out.warn, log)
+		pages, counts, err := backend.Get(c.Context(), request, out.warn, warningLog(c))
 		if err != nil {
 			return err
 		}

@@ -127,7 +127,7 @@ func (s *server) serve(ctx context.Context, listener net.Listener, visit func(co
 
 // work runs the schedules or the jobs beside the dashboard.
 func (s *server) work(ctx context.Context, b *backend.Backend, listener net.Listener, duties backend.Duties) error {
-	duties.Jobs = s.api.open(b, s.log(), s.warn)
+	duties.Jobs = s.api.open(b, warningLog(s.command), s.warn)
 	worker, err := backend.NewServer(ctx, b, duties)
 	if err != nil {
 		return err

@@ -31,20 +31,18 @@ func statusCommand() *cobra.Command {
 		Example: "  weft status\n  weft status --source news\n  weft status --stack weft --check",
 		Args:    cobra.NoArgs,
 	}
-	w := addTarget(c)
-	source := c.Flags().Lookup("source")
-	source.Usage, source.DefValue = "show only the source of this `name`, in detail", ""
+	w := addTargetWith(c, "show only the source of this `name`, in detail")
 	asJSON := c.Flags().Bool("json", false, "print JSON, with the whole audit records")
 	check := c.Flags().Bool("check", false, "exit with status 3 if there is trouble")
 	c.RunE = func(c *cobra.Command, _ []string) error {
-		report, err := readStatus(w, source.Changed)
+		report, err := readStatus(w, c.Flags().Changed("source"))
 		if err != nil {
 			return err
 		}
 		if *asJSON {
 			err = printJSON(c.OutOrStdout(), report)
 		} else {
-			err = printStatus(c.OutOrStdout(), report, w, source.Changed)
+			err = printStatus(c.OutOrStdout(), report, w, c.Flags().Changed("source"))
 		}
 		if err == nil && *check && report.Trouble {
 			return errIncomplete

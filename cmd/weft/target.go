@@ -58,15 +58,16 @@ func (w *target) open(ctx context.Context, why backend.Purpose, body func(*backe
 	if err := w.check(); err != nil {
 		return err
 	}
-	b, err := backend.Open(ctx, w.location(), why, w.warn, w.log())
+	b, err := backend.Open(ctx, w.location(), why, w.warn, warningLog(w.command))
 	if err != nil {
 		return err
 	}
 	return errors.Join(body(b), b.Close())
 }
 
-func (w *target) log() *slog.Logger {
-	return slog.New(slog.NewTextHandler(w.command.ErrOrStderr(), &slog.HandlerOptions{Level: slog.LevelWarn}))
+// warningLog returns the log of a command, which shows only warnings and errors.
+func warningLog(c *cobra.Command) *slog.Logger {
+	return slog.New(slog.NewTextHandler(c.ErrOrStderr(), &slog.HandlerOptions{Level: slog.LevelWarn}))
 }
 
 func (w *target) warn(text string) { fmt.Fprintln(w.command.ErrOrStderr(), printable(text)) }
@@ -115,9 +116,14 @@ func (w *target) withSources(ctx context.Context, body func(b *backend.Backend, 
 
 // addTargetAll is addTarget for such a command.
 func addTargetAll(c *cobra.Command) *target {
+	return addTargetWith(c, "only the source of this `name` (default all)")
+}
+
+// addTargetWith is addTarget for a command whose --source has its own meaning, and no default to show.
+func addTargetWith(c *cobra.Command, sourceUsage string) *target {
 	w := addTarget(c)
 	flag := c.Flags().Lookup("source")
-	flag.Usage, flag.DefValue = "only the source of this `name` (default all)", ""
+	flag.Usage, flag.DefValue = sourceUsage, ""
 	return w
 }
 

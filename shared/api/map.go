@@ -78,20 +78,21 @@ func (m *siteMap) collect(ctx context.Context, g reading) error {
 		}
 		return true
 	})
-	for after := ""; err == nil && len(m.links) < m.limit; {
-		var refused []model.RefusedLink
-		refused, after, err = g.reader.Store.Refused(ctx, g.job.Run.ID.Source, after)
+	if err != nil || len(m.links) >= m.limit {
+		return err
+	}
+	for refused, err := range g.reader.Store.AllRefused(ctx, g.job.Run.ID.Source) {
 		for _, link := range refused {
 			m.answered = true
 			if link.Rule == model.RuleInclude && m.isPage(link.URL) {
 				m.add(mapLink{URL: link.URL})
 			}
 		}
-		if after == "" {
-			break
+		if err != nil || len(m.links) >= m.limit {
+			return err
 		}
 	}
-	return err
+	return nil
 }
 
 // isPage reports whether a URL is on the site, and passes the built-in rules of a crawl.

@@ -90,15 +90,13 @@ func (g *graph) newTargets() targets {
 // addUnsettled reads the refused links, and then the URLs' records, since a later link may have been taken in.
 func (t targets) addUnsettled(ctx context.Context, now time.Time) error {
 	source := t.run.ID.Source
-	for after, more := "", true; more; more = after != "" {
-		links, next, err := t.store.Refused(ctx, source, after)
+	for links, err := range t.store.AllRefused(ctx, source) {
 		if err := t.Tolerate(err); err != nil {
 			return err
 		}
 		for _, l := range links {
 			t.unsettled.Set(urls.Untracked(l.URL), Answer{Outcome: query.Refused, Rule: l.Rule, Reason: l.Detail})
 		}
-		after = next
 	}
 	defer t.Flush()
 	return t.store.EachSeen(ctx, source, func(seen *model.Seen) error {

@@ -155,16 +155,15 @@ func (r Reader) explainExport(ctx context.Context, ex *Explanation) error {
 
 // findRefused returns the first stored link to the URL, or nil.
 func findRefused(ctx context.Context, s *store.Store, source, url string) (*model.RefusedLink, error) {
-	for after := ""; ; {
-		links, next, err := s.Refused(ctx, source, after)
+	for links, err := range s.AllRefused(ctx, source) {
 		if i := slices.IndexFunc(links, func(l model.RefusedLink) bool { return urls.Untracked(l.URL) == url }); i >= 0 {
 			return &links[i], nil
 		}
-		after = next
-		if err != nil || after == "" {
+		if err != nil {
 			return nil, err
 		}
 	}
+	return nil, nil
 }
 
 func chain(ctx context.Context, s *store.Store, source string, link model.Link) ([]string, error) {

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"iter"
 	"sync"
 
 	"github.com/klauspost/compress/zstd"
@@ -112,6 +113,19 @@ func (s *Store) Refused(ctx context.Context, source, after string) (links []mode
 		}
 	}
 	return links, "", nil
+}
+
+// AllRefused yields what Refused gives, from the first link to the last. It goes on after a file that cannot be read.
+func (s *Store) AllRefused(ctx context.Context, source string) iter.Seq2[[]model.RefusedLink, error] {
+	return func(yield func([]model.RefusedLink, error) bool) {
+		for after := ""; ; {
+			links, next, err := s.Refused(ctx, source, after)
+			if !yield(links, err) || next == "" {
+				return
+			}
+			after = next
+		}
+	}
 }
 
 func (s *Store) appendRefused(ctx context.Context, links []model.RefusedLink, key string) ([]model.RefusedLink, error) {

@@ -86,9 +86,12 @@ func (r Responses) In(ctx context.Context, file, digest string) (*warc.Response,
 	return nil, nil
 }
 
-// unlessLost drops an error which says that an object is missing or damaged.
+// IsLost reports whether an error says that an object is missing or damaged.
+func IsLost(err error) bool { return errors.Is(err, ErrNotFound) || errors.Is(err, ErrDamaged) }
+
+// unlessLost drops such an error.
 func unlessLost(err error) error {
-	if errors.Is(err, ErrNotFound) || errors.Is(err, ErrDamaged) {
+	if IsLost(err) {
 		return nil
 	}
 	return err

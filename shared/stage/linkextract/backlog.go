@@ -3,7 +3,6 @@ package linkextract
 import (
 	"cmp"
 	"context"
-	"errors"
 	"maps"
 	"slices"
 
@@ -142,7 +141,7 @@ func (b *backlogger) store(ctx context.Context, from listing, lane frontier.Lane
 	}
 	if old := backlogs[0]; old.Exists() {
 		left, _, err := b.env.Store.BacklogLinks(ctx, old, old.Total)
-		if err != nil && !unreadable(err) {
+		if err != nil && !store.IsLost(err) {
 			return err
 		}
 		again := make(map[string]bool, len(listed))
@@ -159,11 +158,6 @@ func (b *backlogger) store(ctx context.Context, from listing, lane frontier.Lane
 		backlog.Object, backlog.Depth, backlog.Next, backlog.Total = object, links[0].Depth, 0, len(links)
 		backlog.Expires = b.env.Now().Add(b.plan.Retention)
 	})
-}
-
-// unreadable reports whether a backlog's object has expired, or is left for a repair.
-func unreadable(err error) bool {
-	return errors.Is(err, store.ErrNotFound) || errors.Is(err, store.ErrDamaged)
 }
 
 // update edits some of one host's backlogs as they are stored now, and counts what they have left among the run's URLs.

@@ -69,7 +69,7 @@ func (b *backlogger) refill(ctx context.Context, host string) (done bool, err er
 			}
 			n := min(max(room[backlog.Lane], least), claimsPerRead)
 			links, next, err := b.env.Store.BacklogLinks(ctx, backlog, n)
-			if unreadable(err) {
+			if store.IsLost(err) {
 				b.env.Log.Warn("a sitemap's pending URLs cannot be read; run weft repair", "error", err)
 				break
 			} else if err != nil {

@@ -3,7 +3,6 @@ package parse
 import (
 	"errors"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/weftcrawl/weft/shared/config"
@@ -82,10 +81,9 @@ func (j *job) parsePage(page *model.Page, in extract.Input, counts *model.Counts
 		return nil
 	}
 
-	switch {
-	case p.OnlySeeds && refreshTarget(page.Link.URL, doc) != "":
-		// A crawl follows a refresh as a link. Here no link is followed, and the stub is not what was asked for.
-		result.Outcome, result.RedirectTo = model.Redirect, urls.Without(refreshTarget(page.Link.URL, doc), p.Params)
+	switch target := p.refreshTarget(page.Link.URL, doc); {
+	case target != "":
+		result.Outcome, result.RedirectTo = model.Redirect, urls.Without(target, p.Params)
 		result.Reason, result.Digest = "the page refreshes to "+result.RedirectTo, ""
 		return nil
 	case doc.NotFound:
@@ -132,14 +130,19 @@ func (p *plan) document(parser Parser, in extract.Input) (*extract.Document, err
 	return doc, err
 }
 
-// refreshTarget returns where a page leads if it is little more than a meta refresh, or else "".
-func refreshTarget(url string, doc *extract.Document) string {
+// refreshTarget returns where a page leads if it is little more than a meta refresh, or else "". Only a run that
+// follows no links needs that, since a crawl follows a refresh as a link.
+func (p *plan) refreshTarget(url string, doc *extract.Document) string {
 	const maxStubText = 300
-	i := slices.IndexFunc(doc.Links, func(l extract.Link) bool { return l.Kind == extract.Refresh && l.URL != url })
-	if i < 0 || len(doc.Text) > maxStubText {
+	if !p.OnlySeeds || len(doc.Text) > maxStubText {
 		return ""
 	}
-	return doc.Links[i].URL
+	for _, l := range doc.Links {
+		if l.Kind == extract.Refresh && l.URL != url {
+			return l.URL
+		}
+	}
+	return ""
 }
 
 // blockedBy returns the reason if a page with status 200 is really a block page, or else "".

@@ -2,7 +2,6 @@ package lsm
 
 import (
 	"bufio"
-	"errors"
 	"fmt"
 	"io"
 	"iter"
@@ -107,7 +106,7 @@ func (t *table) fetch(from, to int64) error {
 		}
 		data, err := t.db.store.ReadCatalogObject(t.db.ctx, t.db.record.Source, partName(t.Name, at), at%partSize,
 			min(fetchSize, t.Size-at))
-		if errors.Is(err, store.ErrNotFound) || errors.Is(err, store.ErrDamaged) {
+		if store.IsLost(err) {
 			return unreadable(err)
 		} else if err != nil {
 			return err
